@@ -1,0 +1,21 @@
+/* Allocation that never returns NULL: running out of memory ends the program in one place. */
+#pragma once
+
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "base/util.h"
+
+/* Sets the function that is called when memory runs out. It must not return. */
+void alloc_on_failure(void (*handler)(void));
+
+/* Returns @pointer, the result of a library's allocation, unless it is NULL. */
+void *alloc_check(void *pointer) __attribute__((returns_nonnull));
+
+void *xmalloc(size_t size) __attribute__((returns_nonnull));
+void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
+void *xreallocarray(void *pointer, size_t count, size_t size) __attribute__((returns_nonnull));
+char *xstrdup(const char *string) __attribute__((returns_nonnull));
+char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
+char *xvasprintf(const char *format, va_list arguments) PRINTF_LIKE(1, 0)
+	__attribute__((returns_nonnull));

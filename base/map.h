@@ -1,0 +1,58 @@
+/* A hash table from 64-bit keys to array indexes. A zeroed one is empty. */
+#pragma once
+
+#include "base/util.h"
+
+struct map_slot {
+	uint64_t key;
+	uint32_t value;
+	bool used;
+};
+
+struct map {
+	struct map_slot *slots;
+	size_t count;
+	size_t capacity; /* a power of two */
+};
+
+/* Doubles the table. map_put() calls it as needed. */
+void map_grow(struct map *map);
+void map_free(struct map *map);
+
+static inline uint64_t map_key(uint32_t high, uint32_t low)
+{
+	return (uint64_t)high << 32 | low;
+}
+
+static inline struct map_slot *map_probe(const struct map *map, uint64_t key)
+{
+	uint64_t hash = (key ^ key >> 29) * 0x9e3779b97f4a7c15;
+	size_t index = hash >> (__builtin_clzll(map->capacity) + 1);
+
+	while (map->slots[index].used && map->slots[index].key != key)
+		index = (index + 1) & (map->capacity - 1);
+	return &map->slots[index];
+}
+
+/* The value of @key, or NONE. */
+static inline uint32_t map_get(const struct map *map, uint64_t key)
+{
+	const struct map_slot *slot = map->count ? map_probe(map, key) : NULL;
+
+	return slot && slot->used ? slot->value : NONE;
+}
+
+/* Where the value of @key is kept, until the next map_put(). A new key has the value NONE. */
+static inline uint32_t *map_put(struct map *map, uint64_t key)
+{
+	struct map_slot *slot;
+
+	if (map->count >= map->capacity / 2)
+		map_grow(map);
+	slot = map_probe(map, key);
+	if (!slot->used) {
+		*slot = (struct map_slot){ key, NONE, true };
+		map->count++;
+	}
+	return &slot->value;
+}

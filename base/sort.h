@@ -1,0 +1,26 @@
+/* Ordering and ranking by integer keys, in linear time. */
+#pragma once
+
+#include "base/vec.h"
+
+/* An array index, with the key that it is to be ordered by. */
+struct keyed {
+	int64_t key;
+	uint32_t index;
+};
+
+typedef VEC(struct keyed) keyed_vec;
+
+static inline void keyed_add(keyed_vec *items, int64_t key, uint32_t index)
+{
+	*vec_push(items) = (struct keyed){ key, index };
+}
+
+/* Sorts by rising key, and keeps the order of equal keys. Sorted input costs one pass. */
+void keyed_sort(keyed_vec *items);
+
+/* The first position in sorted @items whose key is at least @key; the count if there is none. */
+size_t keyed_search(const keyed_vec *items, int64_t key);
+
+/* Returns the value that sorting would put at @rank, and leaves no greater one before it. */
+int64_t select_rank(int64_t *values, size_t count, size_t rank);

@@ -1,0 +1,133 @@
+/* Slices of bytes that belong to someone else, and the scanning that parsers share. */
+#pragma once
+
+#include <endian.h>
+#include <string.h>
+
+#include "base/util.h"
+
+struct text {
+	const char *at;
+	size_t length;
+};
+
+#define TEXT(literal) ((struct text){ "" literal, sizeof(literal) - 1 })
+
+static inline struct text text_of(const char *string)
+{
+	return (struct text){ string, strlen(string) };
+}
+
+static inline struct text text_between(const char *start, const char *end)
+{
+	return (struct text){ start, (size_t)(end - start) };
+}
+
+static inline const char *text_end(struct text text)
+{
+	return text.at + text.length;
+}
+
+static inline bool text_starts_with(struct text text, struct text prefix)
+{
+	return text.length >= prefix.length && !memcmp(text.at, prefix.at, prefix.length);
+}
+
+static inline bool text_ends_with(struct text text, struct text suffix)
+{
+	return text.length >= suffix.length &&
+	       !memcmp(text_end(text) - suffix.length, suffix.at, suffix.length);
+}
+
+static inline bool text_equal(struct text a, struct text b)
+{
+	return a.length == b.length && (!a.length || !memcmp(a.at, b.at, a.length));
+}
+
+/* The first occurrence of @needle, or NULL. */
+static inline const char *text_find(struct text text, struct text needle)
+{
+	return memmem(text.at, text.length, needle.at, needle.length);
+}
+
+/* Takes @prefix off the front of @text, if it is there. */
+static inline bool text_skip(struct text *text, struct text prefix)
+{
+	if (!text_starts_with(*text, prefix))
+		return false;
+	text->at += prefix.length;
+	text->length -= prefix.length;
+	return true;
+}
+
+static inline bool is_digit(char c)
+{
+	return (unsigned char)(c - '0') < 10;
+}
+
+static inline bool is_blank(char c)
+{
+	return c == ' ' || c == '\t';
+}
+
+static inline struct text text_trim_end(struct text text)
+{
+	while (text.length && is_blank(text.at[text.length - 1]))
+		text.length--;
+	return text;
+}
+
+static inline struct text text_trim(struct text text)
+{
+	while (text.length && is_blank(*text.at)) {
+		text.at++;
+		text.length--;
+	}
+	return text_trim_end(text);
+}
+
+/* Eight bytes as a number, the first byte lowest. */
+static inline uint64_t load_le64(const void *bytes)
+{
+	uint64_t word;
+
+	memcpy(&word, bytes, sizeof(word));
+	return le64toh(word);
+}
+
+/*
+ * Reads the decimal digits at @at, modulo 2^64, and returns the first byte after them.
+ * Something other than a digit must follow, as it does in a chunk or a C string.
+ */
+static inline const char *scan_decimal(const char *at, uint64_t *value)
+{
+	uint64_t number = 0;
+
+	for (; is_digit(*at); at++)
+		number = number * 10 + (uint64_t)(*at - '0');
+	*value = number;
+	return at;
+}
+
+/* Like scan_decimal(), for hexadecimal digits of either case without the "0x". */
+static inline const char *scan_hex(const char *at, uint64_t *value)
+{
+	uint64_t number = 0;
+
+	for (; is_digit(*at) || (unsigned char)((*at | 0x20) - 'a') < 6; at++)
+		number = number << 4 | (uint64_t)((*at & 0xf) + (*at >> 6) * 9);
+	*value = number;
+	return at;
+}
+
+/* A hash of the bytes, for tables in memory. It may change between releases. */
+uint64_t text_hash(struct text text);
+
+/*
+ * A copy that is safe to show anywhere: valid UTF-8 without control characters. Any other byte is
+ * spelled \xNN. The caller frees it.
+ */
+char *text_printable(struct text text);
+
+/* Whether text_printable() would leave @text as it is. */
+bool text_is_printable(struct text text);

@@ -1,0 +1,36 @@
+/* Growable typed arrays. A zeroed one is empty; growing moves the elements. */
+#pragma once
+
+#include "base/alloc.h"
+
+#define VEC(type)                     \
+	struct {                      \
+		__typeof__(type) *at; \
+		size_t count;         \
+		size_t capacity;      \
+	}
+
+/* Makes room for @extra more elements. */
+#define vec_reserve(vec, extra)                                                             \
+	(!(vec)->at || (vec)->count + (extra) > (vec)->capacity                             \
+		 ? (void)((vec)->at = vec_grow((vec)->at, &(vec)->capacity,                 \
+					       (vec)->count + (extra), sizeof(*(vec)->at))) \
+		 : (void)0)
+
+/* Appends an element and returns its address. The caller fills it in. */
+#define vec_push(vec) (vec_reserve(vec, 1), &(vec)->at[(vec)->count++])
+
+#define vec_last(vec) (&(vec)->at[(vec)->count - 1])
+
+#define vec_free(vec) (free((vec)->at), (vec)->at = NULL, (vec)->count = (vec)->capacity = 0)
+
+/* Declares @item, and points it at each element in turn. */
+#define vec_for_each(item, vec)                          \
+	for (__typeof__ (&*(vec)->at)(item) = (vec)->at; \
+	     (item) && (item) < (vec)->at + (vec)->count; (item)++)
+
+static inline void *vec_grow(void *elements, size_t *capacity, size_t needed, size_t element_size)
+{
+	*capacity = max_size(needed, max_size(*capacity * 2, 8));
+	return xreallocarray(elements, *capacity, element_size);
+}

@@ -1,0 +1,8 @@
+/* Says what an input is, when no parser found a trace in it. */
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+
+/* Sets @error to what the input that begins with @head seems to be. */
+void diagnose_no_trace(struct text head, struct error *error);

@@ -1,0 +1,92 @@
+/* One row per span. */
+#include "reports/quoted.h"
+#include "reports/writer.h"
+
+/* A spreadsheet runs a cell that starts like a formula, quoted or not. An apostrophe stops it. */
+static void quote_field(struct sink *out, struct text text)
+{
+	bool is_formula = strspn(text.at + strspn(text.at, " "), "=+-@");
+	bool needs_quotes = strpbrk(text.at, ",\";");
+
+	sink_string(out, needs_quotes ? "\"" : "");
+	sink_string(out, is_formula ? "'" : "");
+	for (const char *quote; (quote = memchr(text.at, '"', text.length));) {
+		sink_text(out, text_between(text.at, quote + 1));
+		sink_char(out, '"');
+		text = text_between(quote + 1, text_end(text));
+	}
+	sink_text(out, text);
+	sink_string(out, needs_quotes ? "\"" : "");
+}
+
+static void put_name(struct sink *out, struct quoted_names *quoted, name_t name)
+{
+	sink_quoted(out, quoted, name);
+	sink_char(out, ',');
+}
+
+static void put_number(struct sink *out, int64_t value, bool is_unsigned)
+{
+	if (is_unsigned)
+		sink_unsigned(out, (uint64_t)value);
+	else
+		sink_signed(out, value);
+	sink_char(out, ',');
+}
+
+/* The columns from `source` to `name`, which the spans of one work mostly share. */
+static void put_identity(struct sink *out, const struct model *model, struct quoted_names *quoted,
+			 const struct span *span)
+{
+	const struct work *work = &model->works.at[span->work];
+	const struct context *context = span_context(model, span);
+	const struct engine *engine =
+		span->engine == NONE ? NULL : &model->engines.at[span->engine];
+
+	put_name(out, quoted, model->sources.at[context->source].path);
+	put_name(out, quoted, engine ? engine->device : 0);
+	put_name(out, quoted, engine ? engine->name : 0);
+	put_name(out, quoted, context->id);
+	put_name(out, quoted, context_process_name(model, context));
+	if (work->id_kind == ID_NUMBER)
+		put_number(out, (int64_t)work->id, true);
+	else
+		put_name(out, quoted, work->id_kind == ID_NAME ? (name_t)work->id : 0);
+	put_name(out, quoted, work->name);
+}
+
+void write_csv(struct sink *out, const struct model *model, const struct report_options *options)
+{
+	struct quoted_names quoted = quoted_names_new(&model->names, quote_field);
+	struct sink identity = sink_to(SINK_MEMORY);
+
+	(void)options;
+	sink_string(out,
+		    "source,device,engine,context,process,id,name,phase,start_ns,end_ns,quality,"
+		    "raw_start_ns,raw_duration_ns,reason,detail\n");
+	vec_for_each(span, &model->spans) {
+		int64_t shift_ns = model->sources.at[span_context(model, span)->source].shift_ns;
+		bool start_unsigned = span->flags & SPAN_RAW_START_UNSIGNED;
+
+		if (span == model->spans.at || span->work != span[-1].work ||
+		    span->engine != span[-1].engine) {
+			identity.bytes.count = 0;
+			put_identity(&identity, model, &quoted, span);
+		}
+		sink_text(out, sink_contents(&identity));
+		sink_string(out, phase_names[span->phase]);
+		sink_char(out, ',');
+		put_number(out, sub_saturating(span->start_ns, shift_ns), false);
+		put_number(out, sub_saturating(span->end_ns, shift_ns), false);
+		sink_string(out, quality_names[span->quality]);
+		sink_char(out, ',');
+		put_number(out, sub_saturating(span->raw_start_ns, start_unsigned ? 0 : shift_ns),
+			   start_unsigned);
+		put_number(out, span->raw_duration_ns, span->flags & SPAN_RAW_DURATION_UNSIGNED);
+		put_name(out, &quoted, span->reason);
+		sink_quoted(out, &quoted, model->works.at[span->work].detail);
+		sink_char(out, '\n');
+	}
+	sink_free(&identity);
+	quoted_names_free(&quoted);
+}

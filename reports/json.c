@@ -1,0 +1,108 @@
+#include "reports/json.h"
+
+#include <inttypes.h>
+
+#include "reports/writer.h"
+#include "timelines/summary.h"
+
+static json_t *cell_to_json(const struct names *names, enum column_type type, union cell cell)
+{
+	if (!cell_is_known(type, cell) || (column_is_real(type) && isinf(cell.real)))
+		return json_null();
+	if (type == COLUMN_TEXT)
+		return json_stringn_nocheck(names_string(names, cell.name),
+					    names_text(names, cell.name).length);
+	return column_is_real(type) ? json_real(cell.real) : json_integer(cell.integer);
+}
+
+static json_t *row_to_json(const struct names *names, const struct table_kind *kind,
+			   const union cell *row)
+{
+	json_t *object = json_object();
+
+	for (size_t i = 0; i < kind->column_count; i++)
+		if (kind->columns[i].type != COLUMN_WORK)
+			json_object_set_new_nocheck(
+				object, kind->columns[i].key,
+				cell_to_json(names, kind->columns[i].type, row[i]));
+	return object;
+}
+
+json_t *table_to_json(const struct names *names, const struct table *table)
+{
+	const struct table_kind *kind = table->kind;
+	json_t *json = kind->is_object ? json_object() : json_array();
+
+	for (size_t i = 0; i < table_row_count(table); i++) {
+		const union cell *row = table_row(table, i);
+
+		if (kind->is_object)
+			json_object_set_new(json, names_string(names, row[0].name),
+					    cell_to_json(names, kind->columns[1].type, row[1]));
+		else
+			json_array_append_new(json, row_to_json(names, kind, row));
+	}
+	return json;
+}
+
+static json_t *findings_to_json(const struct model *model)
+{
+	json_t *findings = json_array();
+
+	vec_for_each(finding, &model->findings) {
+		const struct finding_info *info = &finding_table[finding->kind];
+
+		json_array_append_new(findings,
+				      json_pack("{ss ss sI ss++}", "code", info->code, "severity",
+						severity_names[info->severity], "count",
+						(json_int_t)finding->count, "message",
+						model_string(model, finding->statement), " ",
+						info->advice));
+	}
+	return findings;
+}
+
+static json_t *duration_to_json(int64_t ns)
+{
+	return cell_to_json(NULL, COLUMN_DURATION, (union cell){ .integer = ns });
+}
+
+json_t *summary_to_json(const struct model *model)
+{
+	/* The keys that every summary has, in their order. The tables fill them in, and add others.
+	 */
+	json_t *summary = json_pack("{si s[] so so so sb s[] s[] s[] s[] s[] s[] s[] s{} s{}}",
+				    "schema", SUMMARY_SCHEMA, "sources", "origin_ns",
+				    json_sprintf("%" PRId64, model->start_ns), "duration_ns",
+				    duration_to_json(summary_duration_ns(model)), "busy_ns",
+				    duration_to_json(model->busy_ns), "busy_is_estimate",
+				    model->busy_is_estimate, "engines", "contexts", "commands",
+				    "calls", "errors", "leaks", "tests", "counters", "metrics");
+
+	vec_for_each(table, &model->tables)
+		json_object_set_new(summary, (*table)->kind->key,
+				    table_to_json(&model->names, *table));
+	json_object_set_new(summary, "findings", findings_to_json(model));
+	return summary;
+}
+
+static int put_bytes(const char *bytes, size_t length, void *out)
+{
+	sink_text(out, (struct text){ bytes, length });
+	return 0;
+}
+
+void sink_json(struct sink *out, const json_t *json, size_t flags)
+{
+	json_dump_callback(json, put_bytes, out, flags | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+}
+
+void write_json(struct sink *out, const struct model *model, const struct report_options *options)
+{
+	json_t *summary = summary_to_json(model);
+
+	(void)options;
+	sink_json(out, summary, JSON_INDENT(1));
+	sink_char(out, '\n');
+	json_decref(summary);
+}

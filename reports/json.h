@@ -1,0 +1,19 @@
+/* The summary as JSON. */
+#pragma once
+
+#include <jansson.h>
+
+#include "base/sink.h"
+#include "timelines/model.h"
+
+/* Raised only when a key changes its meaning; added keys leave it alone. */
+#define SUMMARY_SCHEMA 1
+
+/* The summary of a summarised model. The caller releases it with json_decref(). */
+json_t *summary_to_json(const struct model *model);
+
+/* A table as an array of objects, or as one object if its kind says so. */
+json_t *table_to_json(const struct names *names, const struct table *table);
+
+/* Writes @json with jansson's @flags. Real numbers get 15 significant digits. */
+void sink_json(struct sink *out, const json_t *json, size_t flags);

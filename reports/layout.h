@@ -1,0 +1,16 @@
+/* Tables and prose for people, as aligned text and as Markdown. */
+#pragma once
+
+#include "base/sink.h"
+#include "timelines/table.h"
+
+/* Each writes a blank line, the title and the first brief_rows rows; nothing for an empty table. */
+void layout_text_table(struct sink *out, const struct names *names, const struct table *table,
+		       size_t width);
+void layout_markdown_table(struct sink *out, const struct names *names, const struct table *table);
+
+/* Writes @prose in lines of at most @width columns, each indented by @indent. */
+void layout_paragraph(struct sink *out, const char *prose, size_t indent, size_t width);
+
+/* Writes @string so that Markdown shows it as it is. */
+void layout_markdown_text(struct sink *out, const char *string);

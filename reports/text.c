@@ -1,0 +1,85 @@
+/* The summary for people: as text that fits a terminal, and as Markdown. */
+#include "base/units.h"
+#include "reports/layout.h"
+#include "reports/writer.h"
+#include "timelines/summary.h"
+
+#define STATEMENTS_PER_KIND 8
+
+static void put_headline(struct sink *out, const struct model *model)
+{
+	int64_t duration_ns = summary_duration_ns(model);
+
+	if (duration_ns == UNKNOWN) {
+		sink_string(out, "The input has no timestamps.\n");
+		return;
+	}
+	sink_printf(out, "%s traced", units_duration(duration_ns).text);
+	if (model->busy_ns != UNKNOWN && duration_ns)
+		sink_printf(out, "; the GPU was busy for %s%.2f%% of it",
+			    model->busy_is_estimate ? "an estimated " : "",
+			    100.0 * (double)model->busy_ns / (double)duration_ns);
+	sink_string(out, ".\n");
+}
+
+/* The run's sentence number @index: its statements, then the advice. NULL after that. */
+static char *run_sentence(const struct model *model, struct finding_run run, size_t index)
+{
+	size_t shown = min_size(run.length, STATEMENTS_PER_KIND);
+
+	if (index < shown && run.length > 1 && run.first[index].count > 1)
+		return xasprintf("%s (%s)", model_string(model, run.first[index].statement),
+				 units_count(run.first[index].count).text);
+	if (index < shown)
+		return xstrdup(model_string(model, run.first[index].statement));
+	if (index == shown && shown < run.length)
+		return xasprintf("The JSON summary has %zu more. %s", run.length - shown,
+				 run.info->advice);
+	return index == shown ? xstrdup(run.info->advice) : NULL;
+}
+
+void write_text(struct sink *out, const struct model *model, const struct report_options *options)
+{
+	put_headline(out, model);
+	vec_for_each(table, &model->tables)
+		layout_text_table(out, &model->names, *table, options->width);
+	if (model->findings.count)
+		sink_string(out, "\nFindings\n");
+	for (size_t i = 0; i < model->findings.count;) {
+		struct finding_run run = findings_run_at(model, i);
+		char *sentence;
+
+		sink_printf(out, "  %s: %s (%s)\n", severity_names[run.info->severity],
+			    run.info->code, units_count(run.count).text);
+		for (size_t n = 0; (sentence = run_sentence(model, run, n)); n++) {
+			layout_paragraph(out, sentence, 4, options->width);
+			free(sentence);
+		}
+		i += run.length;
+	}
+}
+
+void write_markdown(struct sink *out, const struct model *model,
+		    const struct report_options *options)
+{
+	(void)options;
+	put_headline(out, model);
+	vec_for_each(table, &model->tables)
+		layout_markdown_table(out, &model->names, *table);
+	if (model->findings.count)
+		sink_string(out, "\n### Findings\n\n");
+	for (size_t i = 0; i < model->findings.count;) {
+		struct finding_run run = findings_run_at(model, i);
+		char *sentence;
+
+		sink_printf(out, "- **%s: %s** (%s)\n", severity_names[run.info->severity],
+			    run.info->code, units_count(run.count).text);
+		for (size_t n = 0; (sentence = run_sentence(model, run, n)); n++) {
+			sink_string(out, "  - ");
+			layout_markdown_text(out, sentence);
+			sink_char(out, '\n');
+			free(sentence);
+		}
+		i += run.length;
+	}
+}

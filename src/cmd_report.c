@@ -1,0 +1,187 @@
+/* gtline [FILE...]: one report from all the inputs. */
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/units.h"
+#include "src/analyse.h"
+#include "src/commands.h"
+#include "src/help.h"
+#include "src/load.h"
+#include "src/terminal.h"
+
+struct target {
+	const char *path; /* NULL for standard output */
+	const struct writer *writer;
+};
+
+struct report {
+	const struct options *options;
+	input_files files;
+	VEC(struct target) targets;
+	struct model model;
+	struct error error;
+};
+
+static int add_target(struct report *report, const char *path)
+{
+	const char *format = report->options->format;
+	struct target target = { path_is_standard(path) ? NULL : path };
+
+	if (format || !target.path)
+		target.writer = writer_by_name(format ? format : "text");
+	else
+		target.writer = writer_by_path(path);
+	if (!target.writer && format)
+		return error_set(&report->error,
+				 "there is no format \"%s\"; choose text, markdown, "
+				 "json, csv, html, chrome or classic",
+				 format);
+	if (!target.writer)
+		return error_set(&report->error,
+				 "cannot tell a format from the name %s; end it in "
+				 ".html, .csv, .json, .trace.json, .md or .txt, or give --format",
+				 path);
+	*vec_push(&report->targets) = target;
+	return 0;
+}
+
+/* The status of @path, or of @standard_fd if the path stands for that. */
+static int stat_of(const char *path, int standard_fd, struct stat *status)
+{
+	return path_is_standard(path) ? fstat(standard_fd, status) : stat(path, status);
+}
+
+static bool is_same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static int protect_inputs(struct report *report, const struct target *target)
+{
+	struct stat output, input;
+
+	if (stat_of(target->path, STDOUT_FILENO, &output) || !S_ISREG(output.st_mode))
+		return 0;
+	vec_for_each(file, &report->files)
+		if (!stat_of(file->path, STDIN_FILENO, &input) && is_same_file(&input, &output))
+			return error_set(&report->error,
+					 "%s is an input, and will not be overwritten",
+					 target->path ? target->path : file->path);
+	return 0;
+}
+
+static int plan_targets(struct report *report)
+{
+	if (!report->options->outputs.count && add_target(report, NULL))
+		return -1;
+	vec_for_each(path, &report->options->outputs)
+		if (add_target(report, *path))
+			return -1;
+	vec_for_each(target, &report->targets)
+		if (protect_inputs(report, target))
+			return -1;
+	return 0;
+}
+
+static int list_files(struct report *report)
+{
+	const struct options *options = report->options;
+
+	for (size_t i = 0; i < options->operand_count; i++)
+		if (paths_expand(&report->files, options->operands[i], &report->error))
+			return -1;
+	return options->operand_count ? 0 : paths_expand(&report->files, "-", &report->error);
+}
+
+static void show_progress(int64_t position)
+{
+	terminal_progress("gtline: read %s", units_bytes((double)position).text);
+}
+
+/* Whether the reader of standard error has just been shown the findings, in the summary. */
+static bool findings_were_shown(const struct report *report)
+{
+	struct stat out, err;
+
+	vec_for_each(target, &report->targets)
+		if (!target->path && target->writer->write == write_text)
+			return !fstat(STDOUT_FILENO, &out) && !fstat(STDERR_FILENO, &err) &&
+			       is_same_file(&out, &err);
+	return false;
+}
+
+/* A line for each kind: its first statement, and the count of all. */
+static void say_findings(const struct model *model)
+{
+	for (size_t i = 0; i < model->findings.count;) {
+		struct finding_run run = findings_run_at(model, i);
+
+		terminal_say("%s: %s (%s): %s", severity_names[run.info->severity], run.info->code,
+			     units_count(run.count).text,
+			     model_string(model, run.first->statement));
+		i += run.length;
+	}
+}
+
+static int write_targets(struct report *report, bool drawing)
+{
+	vec_for_each(target, &report->targets)
+		if (target->writer->draws_spans == drawing &&
+		    analyse_write(&report->model, target->writer, target->path, report->options,
+				  &report->error))
+			return -1;
+	return 0;
+}
+
+static int fail(const struct report *report)
+{
+	terminal_say("%s", report->error.message);
+	return EXIT_FAILED;
+}
+
+static int run(struct report *report)
+{
+	const struct options *options = report->options;
+	struct read_options read = options->read;
+	enum read_result result;
+
+	if (list_files(report))
+		return fail(report);
+	if (plan_targets(report))
+		return terminal_usage_error("%s", report->error.message);
+	read.progress = options->quiet ? NULL : show_progress;
+	result = load_files(&report->model, &report->files, &read, &report->error);
+	if (result != READ_TRACE) {
+		fail(report);
+		if (result == READ_NO_TRACE)
+			help_capturing(stderr);
+		return EXIT_FAILED;
+	}
+	if (analyse(&report->model, options, &report->error))
+		return fail(report);
+	terminal_clear_progress();
+	/* Summaries go first, since drawing may drop spans. */
+	if (write_targets(report, false) || write_targets(report, true))
+		return fail(report);
+	if (!options->quiet && !findings_were_shown(report))
+		say_findings(&report->model);
+	return EXIT_DONE;
+}
+
+int cmd_report(const struct options *options)
+{
+	struct report report = { .options = options };
+	int status;
+
+	if (!options->operand_count && isatty(STDIN_FILENO)) {
+		help_usage(stderr);
+		return terminal_usage_error("give a file, or pipe a trace in");
+	}
+	model_init(&report.model);
+	status = run(&report);
+	model_free(&report.model);
+	paths_free(&report.files);
+	vec_free(&report.targets);
+	return status;
+}

@@ -1,0 +1,8 @@
+/* The subcommands, one file each. They return an enum exit_status. */
+#pragma once
+
+#include "src/options.h"
+
+typedef int command_fn(const struct options *options);
+
+command_fn cmd_report;

@@ -1,0 +1,32 @@
+/* Bytes from a file or a pipe, decompressed, and member by member if it is a zip or tar archive. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/error.h"
+
+/* How many archives may lie inside one another. */
+#define MAX_ARCHIVE_DEPTH 4
+/* Past the first EXPANSION_FREE_BYTES, an input may grow by this factor when unpacked. */
+#define MAX_EXPANSION 1000
+#define EXPANSION_FREE_BYTES (INT64_C(1) << 30)
+
+struct input;
+
+/*
+ * Called for each stream of bytes, to read it with input_read(). @member is its name in the
+ * archive, or NULL if the input is no archive. Returns 0 to go on, or -1 with an error set.
+ */
+typedef int input_visit_fn(struct input *input, const char *member, void *data);
+
+/* Visits what @fd holds. An empty input has one empty stream. Leaves @fd open. */
+int input_walk(int fd, input_visit_fn *visit, void *data, struct error *error);
+
+/* Reads up to @length bytes. Returns fewer only at the end of the stream, and -1 on failure. */
+ssize_t input_read(struct input *input, void *bytes, size_t length, struct error *error);
+
+/* If the stream ended early because it is cut or corrupt, what was wrong. Otherwise NULL. */
+const char *input_damage(const struct input *input);
+
+/* How many bytes have been taken from the file descriptor. */
+int64_t input_position(const struct input *input);

@@ -1,0 +1,18 @@
+/* Reads files into a model. */
+#pragma once
+
+#include "src/paths.h"
+#include "src/reader.h"
+
+/*
+ * Opens @file and visits its streams, as input_walk() does. An error does not name the file.
+ */
+int load_walk(const struct input_file *file, input_visit_fn *visit, void *data,
+	      struct error *error);
+
+/*
+ * Reads all of @files into @model. A file that was named must hold a trace. Others, in folders and
+ * archives, are skipped with a finding, as long as something holds one.
+ */
+enum read_result load_files(struct model *model, const input_files *files,
+			    const struct read_options *options, struct error *error);

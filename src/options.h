@@ -1,0 +1,38 @@
+/* The command line. */
+#pragma once
+
+#include "reports/writer.h"
+#include "src/reader.h"
+#include "timelines/select.h"
+
+enum command {
+	COMMAND_REPORT,
+	COMMAND_BATCH,
+	COMMAND_INDEX,
+	COMMAND_DIFF,
+	COMMAND_RECORD,
+};
+
+struct options {
+	enum command command;
+	char **operands;
+	size_t operand_count;
+	VEC(const char *) outputs;
+	const char *format; /* or NULL */
+	bool quiet;
+	bool help;
+	bool version;
+	struct read_options read;
+	struct selection selection;
+	struct report_options report;
+	unsigned int hidden_phases; /* a bit for each enum phase */
+	size_t max_works;	    /* 0 for no limit */
+	unsigned int shard;	    /* from 1 to shard_count */
+	unsigned int shard_count;
+	const char *log_pattern; /* or NULL */
+};
+
+/* Fills in @options from the arguments after the subcommand's name, which is argv[0]. */
+int options_parse(struct options *options, enum command command, int argc, char **argv,
+		  struct error *error);
+void options_free(struct options *options);

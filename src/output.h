@@ -1,0 +1,21 @@
+/* Output files that appear whole or not at all. */
+#pragma once
+
+#include "base/error.h"
+#include "base/sink.h"
+
+struct output {
+	struct sink sink;
+	const char *path;     /* as given; NULL for standard output */
+	char *target;	      /* what to replace; NULL when writing straight to a device or pipe */
+	char *temporary_path; /* NULL while the file has no name */
+};
+
+/* Starts writing to @path, or to standard output if that is NULL or "-". */
+int output_open(struct output *output, const char *path, struct error *error);
+
+/* Puts the file in place if all was written, and frees @output either way. */
+int output_commit(struct output *output, struct error *error);
+
+/* Frees @output and leaves no file. */
+void output_abandon(struct output *output);

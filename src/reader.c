@@ -1,0 +1,295 @@
+#include "src/reader.h"
+
+#include <pthread.h>
+
+#include "parsers/diagnose.h"
+#include "src/decoder.h"
+
+#define SLOTS_PER_THREAD 3
+
+struct slot {
+	struct sink buffer;
+	struct chunk chunk;
+	size_t used; /* bytes, by the parser */
+	bool parsed;
+};
+
+struct reader {
+	const struct read_options *options;
+	const struct format *format;
+	struct slot *slots; /* a ring; chunk n is in slot n % slot_count */
+	size_t slot_count;
+
+	/* These belong to the one thread that is filling. */
+	struct decoder decoder;
+	struct sink unread; /* read from the input, from unread_start on not yet in a chunk */
+	size_t unread_start;
+
+	/* These belong to the one thread that is merging. */
+	struct build build;
+	struct sink unparsed; /* what the last chunk's parser left */
+	uint64_t parse_state;
+
+	pthread_mutex_t lock; /* over the rest, and each slot's parsed */
+	pthread_cond_t changed;
+	size_t filled;
+	size_t merged;
+	bool filling;
+	bool merging;
+	bool all_filled;
+	bool failed;
+	struct error *error;
+};
+
+static int too_long(struct error *error)
+{
+	return error_set(error, "has a line or record of more than %zu MiB, which is the limit",
+			 MAX_RECORD_BYTES >> 20);
+}
+
+static bool is_drained(const struct reader *reader)
+{
+	return reader->decoder.ended && reader->unread_start == reader->unread.bytes.count;
+}
+
+/* Appends about @length bytes of the input to @buffer. */
+static int take(struct reader *reader, struct sink *buffer, size_t length, struct error *error)
+{
+	struct text unread = sink_contents(&reader->unread);
+	size_t count = min_size(length, unread.length - reader->unread_start);
+
+	sink_text(buffer, (struct text){ unread.at + reader->unread_start, count });
+	reader->unread_start += count;
+	if (count == length || reader->decoder.ended)
+		return 0;
+	return decoder_read(&reader->decoder, buffer, length - count, error);
+}
+
+static void put_back(struct reader *reader, struct text bytes)
+{
+	if (reader->unread_start < reader->unread.bytes.count) {
+		reader->unread_start -= bytes.length;
+	} else {
+		reader->unread_start = reader->unread.bytes.count = 0;
+		sink_text(&reader->unread, bytes);
+	}
+}
+
+static int fill(struct reader *reader, struct slot *slot, struct error *error)
+{
+	struct sink *buffer = &slot->buffer;
+	size_t length = 0;
+
+	buffer->bytes.count = 0;
+	while (!length) {
+		size_t wanted = max_size(reader->options->chunk_bytes, buffer->bytes.count);
+
+		if (buffer->bytes.count >= MAX_RECORD_BYTES)
+			return too_long(error);
+		if (take(reader, buffer, wanted, error))
+			return -1;
+		slot->chunk.last = is_drained(reader);
+		if (slot->chunk.last)
+			return 0;
+		length = reader->format->cut(sink_contents(buffer));
+	}
+	put_back(reader,
+		 (struct text){ sink_contents(buffer).at + length, buffer->bytes.count - length });
+	buffer->bytes.count = length;
+	if (reader->options->progress)
+		reader->options->progress(input_position(reader->decoder.input));
+	return 0;
+}
+
+static void parse(const struct reader *reader, struct slot *slot, uint64_t state)
+{
+	struct chunk *chunk = &slot->chunk;
+
+	memset(sink_reserve(&slot->buffer, CHUNK_PADDING), '\n', CHUNK_PADDING);
+	chunk->bytes = slot->buffer.bytes.at;
+	chunk->length = slot->buffer.bytes.count;
+	chunk->state = state;
+	chunk->options = &reader->options->parse;
+	chunk->events.count = chunk->runs.count = 0;
+	slot->used = reader->format->parse(chunk);
+}
+
+/* The chunk was parsed on a wrong guess about how the one before would end. */
+static void parse_again(struct reader *reader, struct slot *slot)
+{
+	struct sink joined = reader->unparsed;
+
+	sink_text(&joined, sink_contents(&slot->buffer));
+	reader->unparsed = slot->buffer;
+	slot->buffer = joined;
+	parse(reader, slot, reader->parse_state);
+}
+
+static int merge(struct reader *reader, struct slot *slot, struct error *error)
+{
+	const struct chunk *chunk = &slot->chunk;
+	const uint64_t *events;
+
+	if (reader->parse_state || reader->unparsed.bytes.count)
+		parse_again(reader, slot);
+	if (chunk->length - slot->used > MAX_RECORD_BYTES)
+		return too_long(error);
+	reader->parse_state = chunk->state;
+	reader->unparsed.bytes.count = 0;
+	sink_text(&reader->unparsed,
+		  text_between(chunk->bytes + slot->used, chunk->bytes + chunk->length));
+
+	events = chunk->events.at;
+	reader->build.error = error;
+	vec_for_each(run, &chunk->runs) {
+		if (build_add(&reader->build, run->builder, events, run->count))
+			return -1;
+		events += run->count * run->builder->event_size / sizeof(*events);
+	}
+	return 0;
+}
+
+/* Runs @step on @slot without the lock, while @busy keeps other threads from the same step. */
+static void run_exclusively(struct reader *reader, struct slot *slot, bool *busy,
+			    int (*step)(struct reader *, struct slot *, struct error *))
+{
+	struct error error;
+	int status;
+
+	*busy = true;
+	pthread_mutex_unlock(&reader->lock);
+	status = step(reader, slot, &error);
+	pthread_mutex_lock(&reader->lock);
+	*busy = false;
+	if (status && !reader->failed) {
+		reader->failed = true;
+		*reader->error = error;
+	}
+	pthread_cond_broadcast(&reader->changed);
+}
+
+static void fill_and_parse(struct reader *reader)
+{
+	struct slot *slot = &reader->slots[reader->filled % reader->slot_count];
+
+	slot->chunk.first = !reader->filled++;
+	run_exclusively(reader, slot, &reader->filling, fill);
+	if (reader->failed)
+		return;
+	reader->all_filled = slot->chunk.last;
+	pthread_mutex_unlock(&reader->lock);
+	parse(reader, slot, 0);
+	pthread_mutex_lock(&reader->lock);
+	slot->parsed = true;
+}
+
+/* Every thread does whatever is due, so none sleeps while there is work. */
+static void *work(void *argument)
+{
+	struct reader *reader = argument;
+
+	pthread_mutex_lock(&reader->lock);
+	while (!reader->failed) {
+		struct slot *oldest = &reader->slots[reader->merged % reader->slot_count];
+
+		if (oldest->parsed && !reader->merging) {
+			run_exclusively(reader, oldest, &reader->merging, merge);
+			oldest->parsed = false;
+			reader->merged++;
+		} else if (reader->all_filled) {
+			break;
+		} else if (!reader->filling &&
+			   reader->filled - reader->merged < reader->slot_count) {
+			fill_and_parse(reader);
+		} else {
+			pthread_cond_wait(&reader->changed, &reader->lock);
+		}
+	}
+	pthread_mutex_unlock(&reader->lock);
+	return NULL;
+}
+
+static int run_threads(struct reader *reader)
+{
+	/* An input that ended within its head is done before a thread would have started. */
+	size_t extra = reader->decoder.ended ? 0 : reader->options->threads - 1, started = 0;
+	pthread_t *threads = xcalloc(extra, sizeof(*threads));
+
+	reader->slot_count = extra ? (extra + 1) * SLOTS_PER_THREAD : 1;
+	reader->slots = xcalloc(reader->slot_count, sizeof(*reader->slots));
+	for (size_t i = 0; i < reader->slot_count; i++)
+		reader->slots[i].buffer = sink_to(SINK_MEMORY);
+
+	while (started < extra && !pthread_create(&threads[started], NULL, work, reader))
+		started++;
+	work(reader);
+	while (started)
+		pthread_join(threads[--started], NULL);
+
+	for (size_t i = 0; i < reader->slot_count; i++) {
+		sink_free(&reader->slots[i].buffer);
+		vec_free(&reader->slots[i].chunk.events);
+		vec_free(&reader->slots[i].chunk.runs);
+	}
+	free(reader->slots);
+	free(threads);
+	return reader->failed ? -1 : 0;
+}
+
+static enum read_result read_stream(struct reader *reader, struct sink *head)
+{
+	struct build *build = &reader->build;
+	size_t source_count = build->model->sources.count;
+	const char *damage;
+
+	if (decoder_read(&reader->decoder, head, HEAD_BYTES, reader->error))
+		return READ_FAILED;
+	sink_text(&reader->unread, sink_contents(head));
+	*sink_reserve(head, 1) = '\0';
+	reader->format = format_recognise(sink_contents(head));
+	if (reader->format->refusal)
+		return error_set(reader->error, "%s", reader->format->refusal);
+	if (run_threads(reader))
+		return READ_FAILED;
+	build->error = reader->error;
+	if (build_finish(build))
+		return READ_FAILED;
+
+	damage = input_damage(reader->decoder.input);
+	if (build->model->sources.count == source_count) {
+		if (damage)
+			return error_set(reader->error, "cannot be unpacked: %s", damage);
+		diagnose_no_trace(sink_contents(head), reader->error);
+		return READ_NO_TRACE;
+	}
+	if (damage)
+		finding_state(build->model, FINDING_CUT_INPUT, 1, NONE,
+			      "%s could not be unpacked to its end (%s).", build->path, damage);
+	return READ_TRACE;
+}
+
+enum read_result reader_read(struct model *model, struct input *input, const char *path,
+			     const struct read_options *options, struct error *error)
+{
+	struct reader reader = {
+		.options = options,
+		.unread = sink_to(SINK_MEMORY),
+		.build = { .model = model, .path = path, .raw = options->raw },
+		.unparsed = sink_to(SINK_MEMORY),
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.changed = PTHREAD_COND_INITIALIZER,
+		.error = error,
+	};
+	struct sink head = sink_to(SINK_MEMORY);
+	enum read_result result;
+
+	if (decoder_open(&reader.decoder, input, error))
+		return READ_FAILED;
+	result = read_stream(&reader, &head);
+	decoder_close(&reader.decoder);
+	build_release(&reader.build);
+	sink_free(&reader.unread);
+	sink_free(&reader.unparsed);
+	sink_free(&head);
+	return result;
+}

@@ -1,0 +1,27 @@
+/* The one input path: cuts a stream into chunks, parses them on threads, builds in input order. */
+#pragma once
+
+#include "parsers/parser.h"
+#include "src/input.h"
+
+/* The longest line or record. */
+#define MAX_RECORD_BYTES ((size_t)16 << 20)
+#define DEFAULT_CHUNK_BYTES ((size_t)256 << 10)
+
+struct read_options {
+	unsigned int threads; /* neither this nor chunk_bytes changes the result */
+	size_t chunk_bytes;
+	bool raw;
+	struct parse_options parse;
+	void (*progress)(int64_t position); /* called now and then with input_position(); or NULL */
+};
+
+enum read_result {
+	READ_FAILED = -1,
+	READ_TRACE,
+	READ_NO_TRACE, /* the error says what was there instead */
+};
+
+/* Adds the trace in @input to @model, under the name @path. */
+enum read_result reader_read(struct model *model, struct input *input, const char *path,
+			     const struct read_options *options, struct error *error);

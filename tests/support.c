@@ -1,0 +1,156 @@
+#include "tests/support.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "src/analyse.h"
+
+struct options default_options(void)
+{
+	struct options options;
+	struct error error;
+
+	ck_assert_int_eq(
+		options_parse(&options, COMMAND_REPORT, 1, (char *[]){ "gtline", NULL }, &error),
+		0);
+	return options;
+}
+
+enum read_result try_model(struct model *model, struct text bytes, const struct options *options,
+			   struct error *error)
+{
+	int fd = memfd_create("test", 0);
+	struct input_file file = { xasprintf("/proc/self/fd/%d", fd), "test", false };
+	enum read_result result;
+
+	ck_assert_int_eq(write(fd, bytes.at, bytes.length), bytes.length);
+	model_init(model);
+	result = load_files(model, &(input_files){ &file, 1, 1 }, &options->read, error);
+	if (result == READ_TRACE && analyse(model, options, error))
+		result = READ_FAILED;
+	free(file.path);
+	close(fd);
+	return result;
+}
+
+struct model model_from(struct text bytes, const struct options *options)
+{
+	struct options defaults = default_options();
+	struct error error = { "" };
+	struct model model;
+	enum read_result result = try_model(&model, bytes, options ? options : &defaults, &error);
+
+	ck_assert_msg(result == READ_TRACE, "%s", error.message);
+	assert_model_is_sound(&model);
+	return model;
+}
+
+char *written(const struct model *model, const char *format)
+{
+	struct sink out = sink_to(SINK_MEMORY);
+
+	writer_by_name(format)->write(&out, model, &(struct report_options){ .width = 80 });
+	sink_char(&out, '\0');
+	return out.bytes.at;
+}
+
+int64_t finding_total(const struct model *model, const char *code)
+{
+	bool known = false;
+	int64_t total = 0;
+
+	for (size_t kind = FINDING_NONE + 1; kind < FINDING_KIND_COUNT; kind++)
+		known |= !strcmp(finding_table[kind].code, code);
+	ck_assert_msg(known, "there is no finding %s", code);
+	vec_for_each(finding, &model->findings)
+		if (!strcmp(finding_table[finding->kind].code, code))
+			total += finding->count;
+	return total;
+}
+
+struct text source_file(const char *path)
+{
+	char *full_path = xasprintf("%s/%s", SOURCE_DIR, path), *bytes;
+	int fd = open(full_path, O_RDONLY);
+	struct stat status = { 0 };
+
+	ck_assert_msg(fd >= 0 && !fstat(fd, &status), "cannot open %s", full_path);
+	bytes = xcalloc((size_t)status.st_size + 1, 1);
+	ck_assert_int_eq(read(fd, bytes, (size_t)status.st_size), status.st_size);
+	close(fd);
+	free(full_path);
+	return (struct text){ bytes, (size_t)status.st_size };
+}
+
+static char *everything_from(struct text bytes, unsigned int threads, size_t chunk_bytes)
+{
+	struct options options = default_options();
+	struct model model;
+	char *spans, *summary, *both;
+
+	options.read.threads = threads;
+	options.read.chunk_bytes = chunk_bytes;
+	model = model_from(bytes, &options);
+	spans = written(&model, "csv");
+	summary = written(&model, "json");
+	both = xasprintf("%s%s", spans, summary);
+	free(spans);
+	free(summary);
+	model_free(&model);
+	return both;
+}
+
+void assert_chunking_is_invisible(struct text bytes)
+{
+	static const size_t chunk_sizes[] = { 1, 97, 4096, 50000 };
+	char *whole = everything_from(bytes, 1, bytes.length + 1);
+
+	for (size_t i = 0; i < ARRAY_SIZE(chunk_sizes); i++) {
+		char *chunked = everything_from(bytes, i + 1, chunk_sizes[i]);
+
+		ck_assert_msg(!strcmp(whole, chunked), "differs in chunks of %zu", chunk_sizes[i]);
+		free(chunked);
+	}
+	free(whole);
+}
+
+/* Check writes to a file for every assertion that passes, which is too slow for every span. */
+#define REQUIRE(condition) ((condition) ? (void)0 : ck_abort_msg("unsound model: %s", #condition))
+
+void assert_model_is_sound(const struct model *model)
+{
+	vec_for_each(span, &model->spans) {
+		REQUIRE(span->start_ns <= span->end_ns);
+		REQUIRE(span->work < model->works.count);
+		REQUIRE(span == model->spans.at || span->work >= span[-1].work);
+		REQUIRE(span->engine == NONE || span->engine < model->engines.count);
+	}
+	vec_for_each(work, &model->works) {
+		REQUIRE(work->context < model->contexts.count);
+		REQUIRE(work->submitter == NONE || work->submitter < model->works.count);
+		REQUIRE(work->waiter == NONE || work->waiter < model->works.count);
+	}
+	vec_for_each(series, &model->series)
+		vec_for_each(point, &series->points)
+			REQUIRE(point == series->points.at || point->time_ns >= point[-1].time_ns);
+	ck_assert(model->busy_ns <= sub_saturating(model->end_ns, model->start_ns));
+}
+
+int main(void)
+{
+	Suite *suite = suite_create(program_invocation_short_name);
+	TCase *tests = tcase_create("all");
+	SRunner *runner = srunner_create(suite);
+	int failures;
+
+	tcase_set_timeout(tests, 300);
+	add_tests(tests);
+	suite_add_tcase(suite, tests);
+	srunner_run_all(runner, CK_ENV);
+	failures = srunner_ntests_failed(runner);
+	srunner_free(runner);
+	return failures ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -1,0 +1,49 @@
+#include "timelines/builder.h"
+
+#include "base/units.h"
+
+void *build_state(struct build *build, const struct builder *builder)
+{
+	vec_for_each(active, &build->active)
+		if (active->builder == builder)
+			return active->state;
+	*vec_push(&build->active) =
+		(struct active_builder){ builder, xcalloc(1, builder->state_size) };
+	return vec_last(&build->active)->state;
+}
+
+static int check_lanes(const struct build *build)
+{
+	if (build->model->engines.count + build->model->contexts.count <= MAX_LANES)
+		return 0;
+	return error_set(build->error, "more than %s engines and contexts, which is the limit",
+			 units_count(MAX_LANES).text);
+}
+
+int build_add(struct build *build, const struct builder *builder, const void *events, size_t count)
+{
+	if (builder->add(build, build_state(build, builder), events, count))
+		return -1;
+	return check_lanes(build);
+}
+
+int build_finish(struct build *build)
+{
+	/* By index: finishing one builder may begin another. */
+	for (size_t i = 0; i < build->active.count; i++) {
+		struct active_builder active = build->active.at[i];
+
+		if (active.builder->finish(build, active.state))
+			return -1;
+	}
+	return check_lanes(build);
+}
+
+void build_release(struct build *build)
+{
+	vec_for_each(active, &build->active) {
+		active->builder->release(active->state);
+		free(active->state);
+	}
+	vec_free(&build->active);
+}

@@ -1,0 +1,43 @@
+/*
+ * Builders turn the events of one input into the model. There is one for each family of events.
+ * They are called on one thread at a time, with the events in input order.
+ */
+#pragma once
+
+#include "timelines/model.h"
+
+struct build;
+
+struct builder {
+	size_t event_size; /* a multiple of 8 */
+	size_t state_size; /* the state starts out zeroed, when the first event arrives */
+	/* Takes @count events. Text that they point to is gone once this returns. */
+	int (*add)(struct build *build, void *state, const void *events, size_t count);
+	/* Draws the conclusions. If the events made a trace, a source is in the model by now. */
+	int (*finish)(struct build *build, void *state);
+	/* Frees what the state holds, whether or not finish() was reached. */
+	void (*release)(void *state);
+};
+
+struct active_builder {
+	const struct builder *builder;
+	void *state;
+};
+
+/* One input on its way into a model. A builder that fails sets @error. */
+struct build {
+	struct model *model;
+	const char *path; /* as reports name it */
+	bool raw;	  /* repairs will be undone, so report none */
+	struct error *error;
+	VEC(struct active_builder) active;
+};
+
+/* The state of @builder for this input. Builders that work together reach each other with it. */
+void *build_state(struct build *build, const struct builder *builder);
+
+int build_add(struct build *build, const struct builder *builder, const void *events, size_t count);
+
+/* Finishes the builders, in the order in which they began. */
+int build_finish(struct build *build);
+void build_release(struct build *build);

@@ -1,0 +1,25 @@
+/* Chooses what is reported: as repaired or as recorded, which engines, and which stretch of time.
+ */
+#pragma once
+
+#include "timelines/model.h"
+
+struct selection {
+	bool raw;
+	VEC(const char *) ignored_engines; /* by name or by ring */
+	/* From the start of the trace or, if beyond its length, on its clock. UNKNOWN for no bound.
+	 */
+	int64_t from_ns;
+	int64_t to_ns;
+};
+
+#define SELECT_ALL ((struct selection){ .from_ns = UNKNOWN, .to_ns = UNKNOWN })
+
+/* Drops the spans that are not selected, and sets the model's start and end. */
+int select_spans(struct model *model, const struct selection *selection, struct error *error);
+
+/*
+ * Thins out what is drawn, after the figures have been taken: drops the phases whose bits are in
+ * @hidden_phases, and all but the @max_works works that begin first (0 for no limit).
+ */
+void select_drawn(struct model *model, unsigned int hidden_phases, size_t max_works);

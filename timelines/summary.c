@@ -1,0 +1,62 @@
+#include "timelines/summary.h"
+
+#include "timelines/named.h"
+#include "timelines/usage.h"
+
+static const struct column source_columns[] = {
+	{ "path", "Input", COLUMN_TEXT },
+	{ "format", "Format", COLUMN_TEXT },
+	{ "variant", "From", COLUMN_TEXT },
+};
+
+static const struct table_kind sources_table = {
+	"sources",
+	"Inputs",
+	TABLE_COLUMNS(source_columns),
+	.brief_rows = 4,
+};
+
+static void add_sources(struct model *model)
+{
+	struct table *table = model_table(model, &sources_table);
+
+	vec_for_each(source, &model->sources)
+		table_add(table, { .name = source->path }, { .name = source->format },
+			  { .name = source->variant });
+}
+
+/* Moves the first @count tables, which the builders made, behind the general ones. */
+static void rotate_tables(struct model *model, size_t count)
+{
+	struct table **tables = model->tables.at;
+
+	while (count--) {
+		struct table *first = tables[0];
+
+		memmove(tables, tables + 1, (model->tables.count - 1) * sizeof(*tables));
+		*vec_last(&model->tables) = first;
+	}
+}
+
+void summarise(struct model *model)
+{
+	size_t built_tables = model->tables.count;
+
+	add_sources(model);
+	usage_summarise(model);
+	named_summarise(model);
+	rotate_tables(model, built_tables);
+	vec_for_each(analysis, &model->analyses)
+		(*analysis)(model);
+	findings_sort(model);
+}
+
+int64_t summary_duration_ns(const struct model *model)
+{
+	vec_for_each(source, &model->sources)
+		if (!source->untimed)
+			return model->spans.count || model->series.count
+				       ? sub_saturating(model->end_ns, model->start_ns)
+				       : UNKNOWN;
+	return UNKNOWN;
+}

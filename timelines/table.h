@@ -1,0 +1,90 @@
+/*
+ * Tables of figures. The summary is a list of them, and every writer shows them all, so a new
+ * format or analysis adds its figures without touching a writer.
+ */
+#pragma once
+
+#include <math.h>
+
+#include "base/names.h"
+
+enum column_type {
+	COLUMN_TEXT,	 /* .name; empty is unknown */
+	COLUMN_ID,	 /* .integer, shown without separators */
+	COLUMN_COUNT,	 /* .integer */
+	COLUMN_DURATION, /* .integer, nanoseconds */
+	COLUMN_TIME,	 /* .integer, nanoseconds from the start of the trace */
+	COLUMN_BYTES,	 /* .integer */
+	COLUMN_WORK,	 /* .integer, the work that the row leads to on the page; not written out */
+	COLUMN_NUMBER,	 /* .real */
+	COLUMN_PERCENT,	 /* .real */
+	COLUMN_RATE,	 /* .real, bytes a second */
+};
+
+struct column {
+	const char *key;   /* in JSON */
+	const char *title; /* for people; NULL keeps the column to JSON */
+	enum column_type type;
+};
+
+/* An integer figure that the input cannot support. For a real one it is NAN. */
+#define UNKNOWN INT64_MIN
+
+union cell {
+	name_t name;
+	int64_t integer;
+	double real;
+};
+
+struct table_kind {
+	const char *key;   /* in JSON */
+	const char *title; /* for people; NULL keeps the table to JSON */
+	const struct column *columns;
+	size_t column_count;
+	size_t brief_rows; /* how many of the first rows the text summary shows */
+	bool is_object; /* in JSON, one object: the first column has the keys, the second the values
+			 */
+};
+
+#define TABLE_COLUMNS(array) .columns = (array), .column_count = ARRAY_SIZE(array)
+
+struct table {
+	const struct table_kind *kind;
+	VEC(union cell) cells;
+};
+
+static inline bool column_is_real(enum column_type type)
+{
+	return type >= COLUMN_NUMBER;
+}
+
+static inline bool cell_is_known(enum column_type type, union cell cell)
+{
+	if (type == COLUMN_TEXT)
+		return cell.name;
+	return column_is_real(type) ? !isnan(cell.real) : cell.integer != UNKNOWN;
+}
+
+static inline size_t table_row_count(const struct table *table)
+{
+	return table->cells.count / table->kind->column_count;
+}
+
+static inline union cell *table_row(const struct table *table, size_t row)
+{
+	return table->cells.at + row * table->kind->column_count;
+}
+
+/* Appends a row. After @table comes one initialiser per column: `{ .name = n }, { .real = 1.5 }`.
+ */
+#define table_add(table, ...)                                       \
+	table_add_cells(table, (const union cell[]){ __VA_ARGS__ }, \
+			ARRAY_SIZE(((const union cell[]){ __VA_ARGS__ })))
+
+void table_add_cells(struct table *table, const union cell *cells, size_t count);
+
+/* Puts the rows with the greatest value in the integer column @key first. Ties keep their order. */
+void table_sort_descending(struct table *table, const char *key);
+
+/* The position of the column @key, which must exist. */
+size_t table_column(const struct table *table, const char *key);

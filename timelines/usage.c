@@ -1,0 +1,288 @@
+#include "timelines/usage.h"
+
+/* The phases whose percentiles are given, which are the first in enum phase. */
+#define TIMED_PHASES (PHASE_EXECUTE + 1)
+
+static const struct column engine_columns[] = {
+	{ "device", "Device", COLUMN_TEXT },	    { "name", "Engine", COLUMN_TEXT },
+	{ "requests", "Requests", COLUMN_COUNT },   { "busy_ns", "Busy time", COLUMN_DURATION },
+	{ "busy_percent", "Busy", COLUMN_PERCENT },
+};
+
+static const struct column phase_columns[] = {
+	{ "device", "Device", COLUMN_TEXT },	  { "engine", "Engine", COLUMN_TEXT },
+	{ "phase", "Phase", COLUMN_TEXT },	  { "count", NULL, COLUMN_COUNT },
+	{ "total_ns", "Total", COLUMN_DURATION }, { "p50_ns", "p50", COLUMN_DURATION },
+	{ "p99_ns", "p99", COLUMN_DURATION },	  { "max_ns", "Max", COLUMN_DURATION },
+	{ "slowest", NULL, COLUMN_WORK },
+};
+
+static const struct column process_columns[] = {
+	{ "name", "Process", COLUMN_TEXT },
+	{ "pid", "PID", COLUMN_ID },
+	{ "rank", "Rank", COLUMN_ID },
+	{ "requests", "Requests", COLUMN_COUNT },
+	{ "busy_ns", "Busy time", COLUMN_DURATION },
+	{ "busy_percent", "Busy", COLUMN_PERCENT },
+};
+
+static const struct column context_columns[] = {
+	{ "id", "Context", COLUMN_TEXT },
+	{ "process", "Process", COLUMN_TEXT },
+	{ "pid", "PID", COLUMN_ID },
+	{ "requests", "Requests", COLUMN_COUNT },
+	{ "busy_ns", "Busy time", COLUMN_DURATION },
+	{ "busy_percent", "Busy", COLUMN_PERCENT },
+	{ "slowest", NULL, COLUMN_WORK },
+};
+
+static const struct table_kind engines_table = {
+	"engines",
+	"Engines",
+	TABLE_COLUMNS(engine_columns),
+	.brief_rows = 16,
+};
+
+static const struct table_kind phases_table = {
+	"phases",
+	"Time per request",
+	TABLE_COLUMNS(phase_columns),
+	.brief_rows = 24,
+};
+
+static const struct table_kind processes_table = {
+	"processes",
+	"Processes",
+	TABLE_COLUMNS(process_columns),
+	.brief_rows = 5,
+};
+
+static const struct table_kind contexts_table = {
+	"contexts",
+	"Contexts",
+	TABLE_COLUMNS(context_columns),
+	.brief_rows = 5,
+};
+
+struct context_usage {
+	struct usage usage;
+	int64_t longest_ns;
+	uint32_t slowest;
+};
+
+struct tally {
+	const struct model *model;
+	struct usage *engines;
+	struct context_usage *contexts;
+	struct usage *processes;
+	struct usage all;
+	sample_vec samples; /* grouped by engine and timed phase */
+	keyed_vec executing;
+};
+
+static int64_t visible_ns(const struct model *model, const struct span *span)
+{
+	return sub_saturating(min_i64(span->end_ns, model->end_ns),
+			      max_i64(span->start_ns, model->start_ns));
+}
+
+static void count_request(struct usage *usage, unsigned int phases)
+{
+	usage->requests++;
+	usage->executed += phases >> PHASE_EXECUTE & 1;
+	usage->phases |= phases;
+}
+
+/* Tallies the work that @span is the first span of, and returns the span after its last. */
+static const struct span *tally_work(struct tally *tally, const struct span *span)
+{
+	const struct model *model = tally->model;
+	const struct span *end = model->spans.at + model->spans.count;
+	uint32_t index = span->work;
+	const struct work *work = &model->works.at[index];
+	struct context_usage *context = &tally->contexts[work->context];
+	uint32_t process = model->contexts.at[work->context].process;
+	int64_t phase_ns[PHASE_COUNT] = { 0 };
+	unsigned int phases = 0;
+
+	for (; span < end && span->work == index; span++) {
+		phases |= 1U << span->phase;
+		phase_ns[span->phase] =
+			add_saturating(phase_ns[span->phase], span_duration_ns(span));
+		if (span->engine == NONE)
+			continue;
+		int64_t *sum_ns = &tally->engines[span->engine].phase_ns[span->phase];
+
+		*sum_ns = add_saturating(*sum_ns, visible_ns(model, span));
+		tally->engines[span->engine].phases |= 1U << span->phase;
+		if (span->phase == PHASE_EXECUTE)
+			keyed_add(&tally->executing, span->start_ns, span - model->spans.at);
+	}
+	if (work->engine == NONE || work->kind == WORK_OTHER)
+		return span;
+	if (!context->usage.requests || phase_ns[PHASE_EXECUTE] > context->longest_ns) {
+		context->longest_ns = phase_ns[PHASE_EXECUTE];
+		context->slowest = index;
+	}
+	count_request(&tally->engines[work->engine], 0);
+	tally->engines[work->engine].executed += phases >> PHASE_EXECUTE & 1;
+	count_request(&context->usage, phases);
+	count_request(&tally->all, phases);
+	if (process != NONE)
+		count_request(&tally->processes[process], phases);
+	for (uint32_t phase = 0; phases >> PHASE_EXECUTE & 1 && phase < TIMED_PHASES; phase++)
+		*vec_push(&tally->samples) =
+			(struct sample){ phase_ns[phase], work->engine * TIMED_PHASES + phase,
+					 index };
+	return span;
+}
+
+static void tally_busy(struct tally *tally)
+{
+	const struct model *model = tally->model;
+
+	keyed_sort(&tally->executing);
+	vec_for_each(item, &tally->executing) {
+		const struct span *span = &model->spans.at[item->index];
+		uint32_t context = model->works.at[span->work].context;
+		uint32_t process = model->contexts.at[context].process;
+		int64_t start_ns = max_i64(span->start_ns, model->start_ns);
+		int64_t end_ns = min_i64(span->end_ns, model->end_ns);
+
+		coverage_add(&tally->all.busy, start_ns, end_ns);
+		coverage_add(&tally->engines[span->engine].busy, start_ns, end_ns);
+		coverage_add(&tally->contexts[context].usage.busy, start_ns, end_ns);
+		if (process != NONE)
+			coverage_add(&tally->processes[process].busy, start_ns, end_ns);
+	}
+}
+
+static struct tally tally_model(const struct model *model)
+{
+	struct tally tally = {
+		.model = model,
+		.engines = xcalloc(model->engines.count, sizeof(*tally.engines)),
+		.contexts = xcalloc(model->contexts.count, sizeof(*tally.contexts)),
+		.processes = xcalloc(model->processes.count, sizeof(*tally.processes)),
+	};
+
+	if (model->engines.count) {
+		vec_reserve(&tally.samples, model->works.count * TIMED_PHASES);
+		vec_reserve(&tally.executing, model->works.count);
+		for (size_t i = 0; i < model->spans.count;)
+			i = (size_t)(tally_work(&tally, &model->spans.at[i]) - model->spans.at);
+	}
+	tally_busy(&tally);
+	return tally;
+}
+
+static void tally_free(struct tally *tally)
+{
+	free(tally->engines);
+	free(tally->contexts);
+	free(tally->processes);
+	vec_free(&tally->samples);
+	vec_free(&tally->executing);
+}
+
+struct usage *usage_of_engines(const struct model *model)
+{
+	struct tally tally = tally_model(model);
+	struct usage *engines = tally.engines;
+
+	tally.engines = NULL;
+	tally_free(&tally);
+	return engines;
+}
+
+int64_t usage_busy_ns(const struct usage *usage)
+{
+	return !usage->busy.begun && usage->phases >> PHASE_PENDING & 1 ? UNKNOWN
+									: usage->busy.covered_ns;
+}
+
+static double busy_percent(const struct model *model, const struct usage *usage)
+{
+	int64_t duration_ns = sub_saturating(model->end_ns, model->start_ns);
+
+	if (usage_busy_ns(usage) == UNKNOWN || !duration_ns)
+		return NAN;
+	return 100.0 * (double)usage->busy.covered_ns / (double)duration_ns;
+}
+
+static void add_engines(struct model *model, const struct tally *tally)
+{
+	struct table *engines = model_table(model, &engines_table);
+	struct table *phases = model_table(model, &phases_table);
+	struct stats *groups = stats_by_group(&tally->samples, model->engines.count * TIMED_PHASES);
+
+	for (size_t index = 0; index < model->engines.count; index++) {
+		const struct engine *engine = &model->engines.at[index];
+		const struct usage *usage = &tally->engines[index];
+
+		if (!usage->requests && !usage->phases)
+			continue;
+		table_add(engines, { .name = engine->device }, { .name = engine->name },
+			  { .integer = usage->requests }, { .integer = usage_busy_ns(usage) },
+			  { .real = busy_percent(model, usage) });
+		for (size_t phase = 0; phase < TIMED_PHASES; phase++) {
+			const struct stats *stats = &groups[index * TIMED_PHASES + phase];
+
+			if (!stats->count || !(usage->phases >> phase & 1))
+				continue;
+			table_add(phases, { .name = engine->device }, { .name = engine->name },
+				  { .name = model_name(model, phase_names[phase]) },
+				  { .integer = stats->count }, { .integer = stats->total_ns },
+				  { .integer = stats->p50_ns }, { .integer = stats->p99_ns },
+				  { .integer = stats->max_ns }, { .integer = stats->slowest });
+		}
+	}
+	free(groups);
+}
+
+static void sort_by_use(struct table *table)
+{
+	table_sort_descending(table, "requests");
+	table_sort_descending(table, "busy_ns");
+}
+
+static void add_owners(struct model *model, const struct tally *tally)
+{
+	struct table *processes = model_table(model, &processes_table);
+	struct table *contexts = model_table(model, &contexts_table);
+
+	vec_for_each(process, &model->processes) {
+		const struct usage *usage = &tally->processes[process - model->processes.at];
+
+		if (usage->requests)
+			table_add(processes, { .name = process->name }, { .integer = process->pid },
+				  { .integer = process->rank }, { .integer = usage->requests },
+				  { .integer = usage_busy_ns(usage) },
+				  { .real = busy_percent(model, usage) });
+	}
+	vec_for_each(context, &model->contexts) {
+		const struct context_usage *own = &tally->contexts[context - model->contexts.at];
+		int64_t pid = context->process == NONE ? UNKNOWN
+						       : model->processes.at[context->process].pid;
+
+		if (own->usage.requests)
+			table_add(contexts, { .name = context->id },
+				  { .name = context_process_name(model, context) },
+				  { .integer = pid }, { .integer = own->usage.requests },
+				  { .integer = usage_busy_ns(&own->usage) },
+				  { .real = busy_percent(model, &own->usage) },
+				  { .integer = own->slowest });
+	}
+	sort_by_use(processes);
+	sort_by_use(contexts);
+}
+
+void usage_summarise(struct model *model)
+{
+	struct tally tally = tally_model(model);
+
+	model->busy_ns = tally.all.requests ? usage_busy_ns(&tally.all) : UNKNOWN;
+	add_engines(model, &tally);
+	add_owners(model, &tally);
+	tally_free(&tally);
+}

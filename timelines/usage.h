@@ -1,0 +1,23 @@
+/* How the engines were used and by whom: the tables of engines, phases, processes and contexts. */
+#pragma once
+
+#include "timelines/model.h"
+#include "timelines/stats.h"
+
+/* What one engine, context or process did in the stretch that is reported on. */
+struct usage {
+	int64_t requests;
+	int64_t executed; /* those of the requests that have an execute span */
+	struct coverage busy;
+	int64_t phase_ns[PHASE_COUNT]; /* summed, so overlaps count twice */
+	unsigned int phases;	       /* a bit for each phase that occurs */
+};
+
+/* The usage of each of the model's engines. The caller frees it. */
+struct usage *usage_of_engines(const struct model *model);
+
+/* UNKNOWN if work was outstanding but nothing tells when any of it ran. */
+int64_t usage_busy_ns(const struct usage *usage);
+
+/* Adds the tables, and sets the model's busy time. */
+void usage_summarise(struct model *model);
