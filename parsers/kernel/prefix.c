@@ -1,0 +1,173 @@
+/*
+ * A task's name is up to 15 bytes of anything, and columns vary between versions. So everything
+ * here is read from the right.
+ */
+#include "parsers/kernel/prefix.h"
+
+#include "base/units.h"
+
+#define LONGEST_TASK_NAME 15
+#define LATEST_NS (INT64_C(1) << 62)
+
+/* Reads the digits that end at @end, and returns where they start. */
+static const char *scan_back(const char *line, const char *end, uint64_t *value)
+{
+	uint64_t number = 0;
+
+	for (uint64_t weight = 1; end > line && is_digit(end[-1]); weight *= 10)
+		number += (uint64_t)(*--end - '0') * weight;
+	*value = number;
+	return end;
+}
+
+bool prefix_read_time(const char *line, const char *colon, struct timestamp *time)
+{
+	static const uint64_t ns_per_last_digit[] = { 0,     100000000, 10000000, 1000000, 100000,
+						      10000, 1000,	100,	  10,	   1 };
+	const char *end = colon;
+	uint64_t whole, fraction_ns = 0, unit_ns = 1;
+
+	/* latency-format has "1234us+:", where the mark says how long the next gap is. */
+	if (!is_digit(end[-1])) {
+		if (colon - line < 4 || colon[-3] != 'u' || colon[-2] != 's')
+			return false;
+		end = colon - 3;
+		unit_ns = NS_PER_US;
+	}
+	time->start = scan_back(line, end, &whole);
+	if (time->start > line && time->start[-1] == '.' && time->start < end) {
+		if (end - time->start > 9)
+			return false;
+		fraction_ns = whole * ns_per_last_digit[end - time->start];
+		unit_ns = NS_PER_S;
+		end = time->start - 1;
+		time->start = scan_back(line, end, &whole);
+	}
+	time->is_counter = unit_ns == 1;
+	if (time->start == end || end - time->start > 19 ||
+	    __builtin_mul_overflow(whole, unit_ns, &time->ns) || time->ns >= LATEST_NS)
+		return false;
+	time->ns += (int64_t)fraction_ns;
+	return true;
+}
+
+/* Takes the last word off @text, with the blanks before it. */
+static struct text take_word(struct text *text)
+{
+	const char *end = text_end(*text), *start = end;
+
+	while (start > text->at && !is_blank(start[-1]))
+		start--;
+	*text = text_trim_end(text_between(text->at, start));
+	return text_between(start, end);
+}
+
+static struct text last_word(struct text text)
+{
+	return take_word(&text);
+}
+
+/* Takes the digits off the end of @text. Returns their value, or NONE if there are none. */
+static uint32_t take_number(struct text *text)
+{
+	const char *end = text_end(*text);
+	uint64_t value;
+
+	*text = text_between(text->at, scan_back(text->at, end, &value));
+	return text_end(*text) == end ? NONE : (uint32_t)value;
+}
+
+static bool take_char(struct text *text, char c)
+{
+	bool found = text->length && text_end(*text)[-1] == c;
+
+	text->length -= found;
+	return found;
+}
+
+static bool is_number(struct text word)
+{
+	return take_number(&word) != NONE && !word.length;
+}
+
+static bool is_cpu(struct text word)
+{
+	return take_char(&word, ']') && take_number(&word) != NONE && text_equal(word, TEXT("["));
+}
+
+/* Takes off "[003]" with any flags after it, or the "3d.s1." of latency formats. */
+static struct text without_cpu(struct text prefix, bool from_perf)
+{
+	struct text rest = prefix, word = take_word(&rest), before = last_word(rest);
+
+	if (is_cpu(word) || !word.length)
+		return rest;
+	if (!is_digit(*word.at) && is_cpu(before)) {
+		take_word(&rest);
+		return rest;
+	}
+	if (!from_perf)
+		return is_digit(*word.at) && word.length > 4 &&
+				       !memchr(word.at, '-', word.length) && !is_number(word)
+			       ? rest
+			       : prefix;
+	/* perf's one-letter mode; or -L's CPU, whose column is narrower than any thread id's. */
+	if ((word.length == 1 && (*word.at == 'K' || *word.at == 'U')) ||
+	    (is_number(word) && is_number(before) && prefix.length - rest.length == 4))
+		return rest;
+	return prefix;
+}
+
+/* Takes off record-tgid's "(   4101)" or "(-------)". */
+static uint32_t take_tgid(struct text *prefix)
+{
+	struct text rest = *prefix;
+	uint32_t tgid;
+
+	if (!take_char(&rest, ')'))
+		return NONE;
+	tgid = take_number(&rest);
+	while (take_char(&rest, ' ') || take_char(&rest, '-'))
+		;
+	if (!take_char(&rest, '('))
+		return NONE;
+	*prefix = text_trim_end(rest);
+	return tgid;
+}
+
+/* Takes off perf's " 4107" or " 4101/4107", or the others' "-4107". */
+static void take_ids(struct text *prefix, bool from_perf, struct kernel_task *task)
+{
+	struct text rest = *prefix;
+	uint32_t tid = take_number(&rest), pid = task->pid;
+
+	if (tid == NONE)
+		return;
+	if (from_perf && take_char(&rest, '/'))
+		pid = take_number(&rest);
+	if (rest.length && !take_char(&rest, ' ') && (from_perf || !take_char(&rest, '-')))
+		return;
+	*prefix = text_trim_end(rest);
+	task->tid = tid;
+	task->pid = pid;
+}
+
+struct kernel_task prefix_read_task(struct text prefix, bool from_perf)
+{
+	struct kernel_task task = { .tid = NONE, .pid = NONE };
+	const char *instance_end;
+
+	prefix = without_cpu(text_trim(prefix), from_perf);
+	if (!from_perf)
+		task.pid = take_tgid(&prefix);
+	take_ids(&prefix, from_perf, &task);
+	/* trace-cmd puts the name of a buffer instance in front. */
+	if (prefix.length > LONGEST_TASK_NAME && (instance_end = text_find(prefix, TEXT(": "))))
+		prefix = text_trim(text_between(instance_end + 1, text_end(prefix)));
+
+	task.name = prefix;
+	if (text_equal(prefix, TEXT("<...>")) || text_starts_with(prefix, TEXT(":-1")) ||
+	    (text_skip(&prefix, TEXT(":")) && is_number(prefix)))
+		task.name.length = 0;
+	return task;
+}

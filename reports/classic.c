@@ -1,0 +1,55 @@
+/* The lines that IGT's trace.pl printed, which scripts still parse. */
+#include "base/units.h"
+#include "reports/writer.h"
+#include "timelines/usage.h"
+
+static double percent(const struct model *model, int64_t ns)
+{
+	int64_t duration_ns = sub_saturating(model->end_ns, model->start_ns);
+
+	return duration_ns && ns != UNKNOWN ? 100.0 * (double)ns / (double)duration_ns : 0;
+}
+
+static double mean_us(const struct usage *usage, enum phase phase)
+{
+	int64_t count = phase == PHASE_QUEUED ? usage->requests : usage->executed;
+
+	return count ? (double)usage->phase_ns[phase] / (double)count / NS_PER_US : 0;
+}
+
+static void put_ring(struct sink *out, const struct model *model, const struct engine *engine,
+		     const struct usage *usage, bool delay_stats)
+{
+	double busy = percent(model, usage->busy.covered_ns);
+
+	sink_printf(out,
+		    "Ring%s: ", model_string(model, engine->ring ? engine->ring : engine->name));
+	sink_signed(out, usage->requests);
+	sink_printf(out, " batches, %.2f (%.2f) avg batch us, %.2f%% idle, %.2f%% busy, ",
+		    mean_us(usage, PHASE_EXECUTE),
+		    mean_us(usage, PHASE_EXECUTE) + mean_us(usage, PHASE_CTXSAVE), 100 - busy,
+		    busy);
+	sink_printf(out, "%.2f%% runnable, %.2f%% queued, %.2f%% wait",
+		    percent(model, usage->phase_ns[PHASE_READY]),
+		    percent(model, usage->phase_ns[PHASE_QUEUED]),
+		    percent(model, usage->phase_ns[PHASE_WAIT]));
+	if (delay_stats)
+		sink_printf(out, ", submit/execute/save-avg=(%.2f/%.2f/%.2f)",
+			    mean_us(usage, PHASE_QUEUED), mean_us(usage, PHASE_READY),
+			    mean_us(usage, PHASE_CTXSAVE));
+	sink_char(out, '\n');
+}
+
+void write_classic(struct sink *out, const struct model *model,
+		   const struct report_options *options)
+{
+	struct usage *usages = usage_of_engines(model);
+	double busy = percent(model, model->busy_ns);
+
+	sink_printf(out, "GPU: %.2f%% idle, %.2f%% busy\n", 100 - busy, busy);
+	for (size_t i = 0; i < model->engines.count; i++)
+		if (usages[i].requests || usages[i].phases)
+			put_ring(out, model, &model->engines.at[i], &usages[i],
+				 options->delay_stats);
+	free(usages);
+}

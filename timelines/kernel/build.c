@@ -1,0 +1,180 @@
+/* The builder for kernel traces: vets the stream of events, then runs the passes over them. */
+#include "timelines/kernel/collect.h"
+#include "timelines/kernel/passes.h"
+
+struct kernel_build {
+	struct capture capture;
+	int64_t event_count;
+	int64_t first_ns;
+	int64_t previous_ns;
+	int64_t backward_steps;
+	int64_t lost_events;
+	int64_t damaged_lines;
+	bool is_cut;
+	bool has_counter_clock;
+	uint16_t usual_fields[KERNEL_EVENT_KIND_COUNT];
+	bool holds_first;
+	struct kernel_event first; /* held back, in case its timestamp was cut */
+};
+
+static void accept(struct kernel_build *build, const struct kernel_event *event)
+{
+	if (!build->event_count++)
+		build->first_ns = event->time_ns;
+	build->backward_steps += event->time_ns < build->previous_ns;
+	build->previous_ns = event->time_ns;
+	build->has_counter_clock |= event->flags & KERNEL_COUNTER_TIME;
+	build->usual_fields[event->kind] = event->present;
+	collect_event(&build->capture, event);
+}
+
+/* A last line with no newline may be whole. It is not if it lacks a field, or its seqno is short.
+ */
+static bool is_cut_short(struct kernel_build *build, const struct kernel_event *event)
+{
+	return event->flags & KERNEL_ENDS_INPUT &&
+	       (event->kind == KERNEL_DAMAGED ||
+		build->usual_fields[event->kind] & ~event->present ||
+		collect_is_stray(&build->capture, event));
+}
+
+/* A first line that starts with its timestamp is whole only if the next one starts so too. */
+static void release_first(struct kernel_build *build, bool is_whole)
+{
+	if (is_whole)
+		accept(build, &build->first);
+	else
+		build->damaged_lines++;
+	build->holds_first = false;
+}
+
+static void vet(struct kernel_build *build, const struct kernel_event *event)
+{
+	if (build->holds_first)
+		release_first(build, !(event->flags & KERNEL_HAS_PREFIX));
+	if (event->kind == KERNEL_LOST) {
+		build->lost_events += max_i64(event->fields[FIELD_AMOUNT], 1);
+	} else if (is_cut_short(build, event)) {
+		build->is_cut = true;
+	} else if (event->kind == KERNEL_DAMAGED) {
+		build->damaged_lines++;
+	} else if (event->flags & KERNEL_OPENS_INPUT && event->kind != KERNEL_FENCE_INIT) {
+		build->first = *event;
+		build->first.task.name = TEXT("");
+		build->holds_first = true;
+	} else {
+		accept(build, event);
+	}
+}
+
+static int add(struct build *input, void *state, const void *events, size_t count)
+{
+	struct kernel_build *build = state;
+
+	if (!build->capture.model)
+		build->capture = (struct capture){ .model = input->model, .start_ns = NEVER };
+	for (size_t i = 0; i < count; i++)
+		vet(build, (const struct kernel_event *)events + i);
+	return 0;
+}
+
+static const char *describe_kernel(const struct capture *capture)
+{
+	if (has_kind(capture->seen, KERNEL_OUT))
+		return capture->in_for_last_only ? "execlists, Linux 5.4 or later"
+						 : "execlists, before Linux 5.4";
+	if (has_kind(capture->seen, KERNEL_IN))
+		return "GuC submission";
+	return has_kind(capture->seen, KERNEL_EXECUTE) ? "ring submission" : "stock kernel";
+}
+
+static void emit_frequencies(struct capture *capture, uint32_t source)
+{
+	struct model *model = capture->model;
+	keyed_vec order = { 0 };
+
+	if (!capture->frequencies.count)
+		return;
+	model_add_series(model, source, model_name(model, "Frequency"), "MHz");
+	vec_for_each(point, &capture->frequencies)
+		keyed_add(&order, point->time_ns, point - capture->frequencies.at);
+	keyed_sort(&order);
+	vec_for_each(item, &order)
+		*vec_push(&vec_last(&model->series)->points) = capture->frequencies.at[item->index];
+	vec_free(&order);
+}
+
+static void report_requests(const struct capture *capture)
+{
+	int64_t on_virtual = 0, wraps = 0, inferred = 0;
+
+	vec_for_each(request, &capture->requests) {
+		const struct kernel_engine *engine = &capture->engines.at[request->engine];
+
+		on_virtual += engine->instance == VIRTUAL_INSTANCE && request->bound_ns != NEVER &&
+			      !has_kind(capture->seen, KERNEL_OUT);
+		inferred += !engine->has_outs && request->first_slice != NONE;
+	}
+	vec_for_each(timeline, &capture->timelines)
+		wraps += timeline->count &&
+			 capture_request_at(capture, timeline->first)->order >> 32 !=
+				 timeline->newest_order >> 32;
+	finding_count(capture->model, FINDING_VIRTUAL_ENGINE, on_virtual);
+	finding_count(capture->model, FINDING_SEQNO_WRAPPED, wraps);
+	capture->model->busy_is_estimate |= inferred > 0;
+}
+
+static void report_stream(const struct kernel_build *build)
+{
+	struct model *model = build->capture.model;
+
+	finding_count(model, FINDING_LOST_EVENTS, build->lost_events);
+	finding_count(model, FINDING_CUT_INPUT, build->is_cut);
+	finding_count(model, FINDING_UNREADABLE_RECORDS, build->damaged_lines);
+	finding_count(model, FINDING_OUT_OF_ORDER, build->backward_steps);
+	finding_count(model, FINDING_COUNTER_CLOCK, build->has_counter_clock);
+}
+
+static int finish(struct build *input, void *state)
+{
+	struct kernel_build *build = state;
+	struct capture *capture = &build->capture;
+	uint32_t source;
+
+	if (build->holds_first)
+		release_first(build, true);
+	if (!capture->requests.count)
+		return 0;
+	if (!build->first_ns && build->backward_steps > max_i64(build->event_count / 8, 2))
+		return error_set(input->error, "its timestamps are the gaps between events; "
+					       "run perf script without --deltatime");
+	capture->lossy = build->lost_events || build->damaged_lines;
+	source = model_add_source(input->model, input->path, "i915-tracepoints",
+				  build->has_counter_clock ? CLOCK_KIND_NONE : CLOCK_KIND_KERNEL);
+
+	collect_early_fences(capture);
+	capture_order_requests(capture);
+	pass_pair_waits(capture);
+	pass_find_completions(capture);
+	pass_replay_ports(capture);
+	pass_split_residencies(capture);
+	pass_place_by_completion(capture);
+	pass_emit_lanes(capture, source);
+	pass_emit_spans(capture, input->raw);
+
+	emit_frequencies(capture, source);
+	input->model->sources.at[source].variant =
+		model_name(input->model, describe_kernel(capture));
+	report_requests(capture);
+	report_stream(build);
+	return 0;
+}
+
+static void release(void *state)
+{
+	capture_free(&((struct kernel_build *)state)->capture);
+}
+
+const struct builder kernel_builder = {
+	sizeof(struct kernel_event), sizeof(struct kernel_build), add, finish, release,
+};

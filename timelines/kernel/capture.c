@@ -1,0 +1,210 @@
+#include "timelines/kernel/capture.h"
+
+/* How many timelines with one id are looked through: far more than there are GPUs in a machine. */
+#define MOST_NAMESAKES 64
+
+uint32_t capture_engine(struct capture *capture, struct kernel_engine engine)
+{
+	uint32_t place = engine.ring != NONE
+				 ? engine.ring | 1U << 31
+				 : (engine.class & 0x7fff) << 16 | (engine.instance & 0xffff);
+	uint32_t *index = map_put(&capture->engine_index, map_key(engine.device, place));
+
+	if (*index == NONE) {
+		*index = capture->engines.count;
+		*vec_push(&capture->engines) = engine;
+	}
+	return *index;
+}
+
+uint32_t capture_task(struct capture *capture, const struct kernel_task *task)
+{
+	name_t name = names_add(&capture->model->names, task->name);
+	uint32_t *index = map_put(&capture->task_index, map_key(name, task->tid));
+
+	if (*index == NONE) {
+		*index = capture->tasks.count;
+		*vec_push(&capture->tasks) = (struct task){ name, task->tid, NONE };
+	}
+	if (task->pid != NONE)
+		capture->tasks.at[*index].pid = task->pid;
+	return *index;
+}
+
+static uint32_t add_timeline(struct capture *capture, uint32_t device, uint64_t id)
+{
+	uint32_t *newest = map_put(&capture->timeline_index, (uint32_t)id);
+
+	*vec_push(&capture->timelines) = (struct timeline){
+		.id = id,
+		.device = device,
+		.same_id = *newest,
+		.owner = NONE,
+		.added_ns = NEVER,
+	};
+	*newest = capture->timelines.count - 1;
+	return *newest;
+}
+
+uint32_t capture_timeline(struct capture *capture, uint32_t device, uint64_t id)
+{
+	uint32_t index = map_get(&capture->timeline_index, (uint32_t)id);
+
+	for (int tries = 0; index != NONE && tries < MOST_NAMESAKES; tries++) {
+		const struct timeline *timeline = &capture->timelines.at[index];
+
+		if (timeline->id == id && timeline->device == device)
+			return index;
+		index = timeline->same_id;
+	}
+	return add_timeline(capture, device, id);
+}
+
+uint32_t capture_reuse_timeline(struct capture *capture, uint32_t previous)
+{
+	return add_timeline(capture, capture->timelines.at[previous].device,
+			    capture->timelines.at[previous].id);
+}
+
+uint32_t capture_find_request(const struct capture *capture, uint32_t timeline, uint32_t seqno)
+{
+	return map_get(&capture->request_index, map_key(timeline, seqno));
+}
+
+uint32_t capture_request(struct capture *capture, uint32_t timeline_index, uint32_t seqno)
+{
+	uint32_t *index = map_put(&capture->request_index, map_key(timeline_index, seqno));
+	struct timeline *timeline = &capture->timelines.at[timeline_index];
+	int64_t order;
+
+	if (*index != NONE)
+		return *index;
+	order = timeline->count++ ? timeline_order(timeline, seqno) : seqno;
+	timeline->newest_order = max_i64(timeline->newest_order, order);
+	*index = capture->requests.count;
+	*vec_push(&capture->requests) = (struct request){
+		.order = order,
+		.add_ns = NEVER,
+		.submit_ns = NEVER,
+		.handed_ns = NEVER,
+		.in_ns = NEVER,
+		.signal_ns = NEVER,
+		.woken_ns = NEVER,
+		.bound_ns = NEVER,
+		.done_ns = NEVER,
+		.timeline = timeline_index,
+		.engine = NONE,
+		.first_slice = NONE,
+		.first_wait = NONE,
+	};
+	return *index;
+}
+
+void capture_order_requests(struct capture *capture)
+{
+	keyed_vec all = { 0 }, own = { 0 };
+	uint32_t position = 0;
+
+	vec_for_each(timeline, &capture->timelines) {
+		timeline->first = position;
+		position += timeline->count;
+		timeline->count = 0;
+	}
+	vec_reserve(&all, capture->requests.count);
+	vec_for_each(request, &capture->requests) {
+		struct timeline *timeline = &capture->timelines.at[request->timeline];
+
+		all.at[timeline->first + timeline->count++] =
+			(struct keyed){ request->order, request - capture->requests.at };
+	}
+	capture->sequence = xcalloc(capture->requests.count, sizeof(*capture->sequence));
+	vec_for_each(timeline, &capture->timelines) {
+		own.count = 0;
+		vec_reserve(&own, timeline->count);
+		own.count = timeline->count;
+		memcpy(own.at, all.at + timeline->first, own.count * sizeof(*own.at));
+		keyed_sort(&own);
+		for (uint32_t i = 0; i < timeline->count; i++) {
+			capture->sequence[timeline->first + i] = own.at[i].index;
+			capture->requests.at[own.at[i].index].position = timeline->first + i;
+		}
+	}
+	vec_free(&own);
+	vec_free(&all);
+}
+
+void steps_sort(step_vec *steps)
+{
+	step_vec sorted = { 0 };
+	keyed_vec order = { 0 };
+	size_t in_order = 1;
+
+	while (in_order < steps->count &&
+	       steps->at[in_order].time_ns >= steps->at[in_order - 1].time_ns)
+		in_order++;
+	if (in_order >= steps->count)
+		return;
+	vec_for_each(step, steps)
+		keyed_add(&order, step->time_ns, step - steps->at);
+	keyed_sort(&order);
+	vec_for_each(item, &order)
+		*vec_push(&sorted) = steps->at[item->index];
+	vec_free(&order);
+	vec_free(steps);
+	*steps = sorted;
+}
+
+int64_t *capture_predecessor_ends(const struct capture *capture)
+{
+	int64_t *ends_ns = xcalloc(capture->requests.count, sizeof(*ends_ns));
+
+	vec_for_each(request, &capture->requests) {
+		const struct timeline *timeline = &capture->timelines.at[request->timeline];
+
+		if (request->first_slice != NONE &&
+		    request->position + 1 < timeline->first + timeline->count)
+			ends_ns[request->position + 1] =
+				capture->slices.at[request->last_slice].end_ns;
+	}
+	vec_for_each(timeline, &capture->timelines)
+		for (uint32_t i = timeline->first + 1; i < timeline->first + timeline->count; i++)
+			ends_ns[i] = max_i64(ends_ns[i], ends_ns[i - 1]);
+	return ends_ns;
+}
+
+void capture_add_slice(struct capture *capture, struct request *request, struct slice slice)
+{
+	uint32_t index = capture->slices.count;
+
+	slice.next = NONE;
+	*vec_push(&capture->slices) = slice;
+	if (request->first_slice == NONE)
+		request->first_slice = index;
+	else
+		capture->slices.at[request->last_slice].next = index;
+	request->last_slice = index;
+}
+
+void capture_free(struct capture *capture)
+{
+	vec_for_each(engine, &capture->engines) {
+		vec_free(&engine->ports);
+		vec_free(&engine->notifies);
+		vec_free(&engine->residencies);
+	}
+	vec_free(&capture->engines);
+	vec_free(&capture->tasks);
+	vec_free(&capture->timelines);
+	vec_free(&capture->requests);
+	vec_free(&capture->wait_steps);
+	vec_free(&capture->frequencies);
+	vec_free(&capture->early_fences);
+	vec_free(&capture->slices);
+	vec_free(&capture->waits);
+	map_free(&capture->engine_index);
+	map_free(&capture->task_index);
+	map_free(&capture->timeline_index);
+	map_free(&capture->request_index);
+	map_free(&capture->fence_owners);
+	free(capture->sequence);
+}

@@ -1,0 +1,226 @@
+/*
+ * What a kernel trace says about its requests, and what the passes in passes.h conclude from it.
+ *
+ * Events may arrive out of order. So a request keeps only the time of each thing that happened to
+ * it, and what must be replayed in order is kept as steps, which are sorted first.
+ */
+#pragma once
+
+#include "base/sort.h"
+#include "timelines/kernel/event.h"
+
+/* The time of something that the capture does not hold. It is later than any real time. */
+#define NEVER INT64_MAX
+
+enum engine_class {
+	CLASS_RENDER,
+	CLASS_COPY,
+	CLASS_VIDEO,
+	CLASS_ENHANCE,
+	CLASS_COMPUTE,
+	CLASS_OTHER,
+};
+
+/* Stands for any of several engines, which may run its requests at the same time. */
+#define VIRTUAL_INSTANCE 0xfffe
+
+/* A time during which one context held an engine. */
+struct residency {
+	int64_t start_ns;
+	int64_t end_ns;
+	int64_t in_ns;	      /* when it was put in a port */
+	int64_t displaced_ns; /* when the driver decided to take it off, if it did not complete */
+	uint32_t last;	      /* the last request that it could have run */
+	uint32_t engine;
+	bool completed;	 /* all up to that request finished */
+	bool start_lost; /* no event marks the start */
+	enum {
+		END_RECORDED,
+		END_GUESSED,
+		END_LOST,    /* the end is only a bound */
+		END_CAPTURE, /* it was still running when the capture ended */
+	} end;
+};
+
+/* An in, out or notify on an engine, or the beginning or end of a wait. */
+struct step {
+	int64_t time_ns;
+	uint32_t subject; /* the request; for a notify, the global number */
+	uint32_t value;	  /* the port; whether completed, NONE if not said; the waiting task */
+	enum kernel_event_kind kind;
+};
+
+typedef VEC(struct step) step_vec;
+
+struct kernel_engine {
+	uint32_t device;
+	uint32_t ring; /* or NONE, on kernels that print class and instance */
+	uint32_t class;
+	uint32_t instance;
+	bool has_outs;
+	step_vec ports;
+	step_vec notifies;
+	VEC(struct residency) residencies; /* in time order, never overlapping */
+	uint32_t model_index;
+};
+
+struct task {
+	name_t name;
+	uint32_t tid; /* or NONE */
+	uint32_t pid; /* or NONE */
+};
+
+/* A fence context: requests that run one after another, in the order of their seqnos. */
+struct timeline {
+	uint64_t id;
+	uint32_t device;
+	uint32_t same_id;   /* an earlier timeline with this id, on any device; or NONE */
+	uint32_t owner;	    /* a task, or NONE */
+	uint8_t owner_rank; /* how good the evidence for the owner is */
+	int64_t newest_order;
+	int64_t added_order; /* of the request that was added last */
+	int64_t added_ns;
+	uint32_t first; /* its requests are sequence[first] and on */
+	uint32_t count;
+	uint32_t model_index;
+};
+
+struct request {
+	int64_t order; /* the seqno, carried on past its wraps */
+	int64_t add_ns;
+	int64_t submit_ns;
+	int64_t handed_ns;	/* first given to the hardware or the firmware */
+	int64_t in_ns;		/* the first in */
+	int64_t last_handed_ns; /* or 0 */
+	int64_t unfinished_ns;	/* the latest time at which it had not finished, or 0 */
+	int64_t signal_ns;	/* the fence's signal, or the notify of its global number */
+	int64_t woken_ns;	/* when the last wait on it ended */
+	int64_t bound_ns;	/* it had finished by then */
+	int64_t done_ns;	/* when it finished, if that is known */
+	uint32_t timeline;
+	uint32_t engine;   /* physical if any event said so */
+	uint32_t position; /* in the sequence */
+	uint32_t global;
+	uint32_t first_slice; /* or NONE */
+	uint32_t last_slice;
+	uint32_t first_wait; /* or NONE */
+	uint16_t seen;	     /* a bit for each enum kernel_event_kind */
+	bool handed_again;   /* which follows a preemption */
+	bool finished;	     /* its last slice is its end */
+};
+
+enum slice_basis {
+	BASIS_RECORDED,
+	BASIS_AFTER_PREDECESSOR,
+	BASIS_AFTER_ENGINE,
+	BASIS_SHARED,
+	BASIS_WOKEN,
+	BASIS_LOST_EVENT,
+	BASIS_HANDED_OVER,
+	BASIS_ADDED,
+	BASIS_OVERTAKEN,
+	BASIS_BEFORE_CAPTURE,
+	BASIS_AFTER_CAPTURE,
+	BASIS_COUNT,
+};
+
+/* A time during which one request ran. */
+struct slice {
+	int64_t start_ns;
+	int64_t end_ns;
+	int64_t raw_start_ns;
+	int64_t raw_end_ns;
+	uint32_t save_ns; /* how long after its end the context left the engine */
+	uint32_t engine;
+	uint32_t next; /* of the same request, or NONE */
+	enum slice_basis basis;
+};
+
+struct wait {
+	int64_t start_ns; /* or NEVER */
+	int64_t end_ns;	  /* or NEVER */
+	uint32_t task;
+	uint32_t next; /* on the same request, or NONE */
+	enum kernel_event_kind begun_by;
+};
+
+struct capture {
+	struct model *model;
+	VEC(struct kernel_engine) engines;
+	VEC(struct task) tasks;
+	VEC(struct timeline) timelines;
+	VEC(struct request) requests;
+	step_vec wait_steps;
+	VEC(struct point) frequencies;
+	VEC(struct kernel_event)
+		early_fences; /* events of fences that are not, or not yet, requests */
+	struct map engine_index;
+	struct map task_index;
+	struct map timeline_index; /* the newest with each id, cut to 32 bits as fences have it */
+	struct map request_index;
+	struct map fence_owners;
+
+	int64_t start_ns; /* of the events about requests */
+	int64_t end_ns;
+	uint32_t seen;		 /* a bit for each enum kernel_event_kind */
+	uint16_t request_fields; /* the FIELD_BITs of the events about requests */
+	bool old_names;
+	bool lossy;	       /* events are known to be missing */
+	bool in_for_last_only; /* execlists as from Linux 5.4 */
+
+	uint32_t *sequence; /* the requests, by timeline and order */
+	VEC(struct slice) slices;
+	VEC(struct wait) waits;
+};
+
+static inline bool has_kind(uint32_t seen, enum kernel_event_kind kind)
+{
+	return seen >> kind & 1;
+}
+
+static inline struct request *capture_request_at(const struct capture *capture, uint32_t position)
+{
+	return &capture->requests.at[capture->sequence[position]];
+}
+
+/* The earliest time at which @request could have started, by its own events. */
+static inline int64_t request_earliest_ns(const struct capture *capture,
+					  const struct request *request)
+{
+	if (request->handed_ns != NEVER)
+		return request->handed_ns;
+	if (request->submit_ns != NEVER)
+		return request->submit_ns;
+	return request->add_ns != NEVER ? request->add_ns : capture->start_ns;
+}
+
+/* Each finds the thing, adds it if it is new, and returns its index. */
+uint32_t capture_engine(struct capture *capture, struct kernel_engine engine);
+uint32_t capture_task(struct capture *capture, const struct kernel_task *task);
+uint32_t capture_timeline(struct capture *capture, uint32_t device, uint64_t id);
+uint32_t capture_request(struct capture *capture, uint32_t timeline, uint32_t seqno);
+
+/* Starts a timeline that takes over the id of @previous. */
+uint32_t capture_reuse_timeline(struct capture *capture, uint32_t previous);
+
+/* The request, if it is known; otherwise NONE. */
+uint32_t capture_find_request(const struct capture *capture, uint32_t timeline, uint32_t seqno);
+
+/* @seqno, carried on past the wraps that @timeline has seen. */
+static inline int64_t timeline_order(const struct timeline *timeline, uint32_t seqno)
+{
+	return timeline->newest_order + (int32_t)(seqno - (uint32_t)timeline->newest_order);
+}
+
+/* Fills in the sequence, once all events are in. */
+void capture_order_requests(struct capture *capture);
+
+/* Puts @steps in time order, keeping the order of the input on ties. */
+void steps_sort(step_vec *steps);
+
+/* By position: when the last slice of any earlier request of its timeline ends. The caller frees
+ * it. */
+int64_t *capture_predecessor_ends(const struct capture *capture);
+
+void capture_add_slice(struct capture *capture, struct request *request, struct slice slice);
+void capture_free(struct capture *capture);

@@ -1,0 +1,12 @@
+/* Files each i915 and dma_fence event under the request that it is about. */
+#pragma once
+
+#include "timelines/kernel/capture.h"
+
+void collect_event(struct capture *capture, const struct kernel_event *event);
+
+/* Tries again the fence events that came before any other event of their request. */
+void collect_early_fences(struct capture *capture);
+
+/* Whether @event is about a request that is older than its timeline's newest, yet unknown. */
+bool collect_is_stray(struct capture *capture, const struct kernel_event *event);

@@ -1,0 +1,77 @@
+/* Kernel tracepoints, as the parser hands them to the builder. */
+#pragma once
+
+#include "timelines/builder.h"
+
+enum kernel_event_kind {
+	/* About one i915 request */
+	KERNEL_QUEUE,
+	KERNEL_ADD,
+	KERNEL_SUBMIT,
+	KERNEL_EXECUTE,
+	KERNEL_IN,
+	KERNEL_OUT,
+	KERNEL_RETIRE,
+	KERNEL_WAIT_BEGIN,
+	KERNEL_WAIT_END,
+
+	KERNEL_NOTIFY,	  /* FIELD_SEQNO is the engine's global number */
+	KERNEL_FREQUENCY, /* FIELD_AMOUNT is in MHz */
+
+	/* About any driver's fence */
+	KERNEL_FENCE_INIT, /* the task is the fence's owner */
+	KERNEL_FENCE_LISTEN,
+	KERNEL_FENCE_SIGNAL,
+	KERNEL_FENCE_WAIT_BEGIN,
+	KERNEL_FENCE_WAIT_END,
+
+	/* About the capture; these have no time */
+	KERNEL_LOST,	/* FIELD_AMOUNT events; 0 if the number is unknown */
+	KERNEL_DAMAGED, /* one of the above, without the fields that it needs */
+	KERNEL_EVENT_KIND_COUNT,
+};
+
+enum kernel_field {
+	FIELD_CONTEXT,
+	FIELD_SEQNO,
+	FIELD_DEVICE,
+	FIELD_RING,
+	FIELD_CLASS,
+	FIELD_INSTANCE,
+	FIELD_GLOBAL,
+	FIELD_PORT,
+	FIELD_COMPLETED,
+	FIELD_HW_ID,
+	FIELD_AMOUNT,
+	FIELD_COUNT,
+};
+
+#define FIELD_BIT(name) (1U << FIELD_##name)
+
+enum kernel_event_flag {
+	KERNEL_OLD_NAME = 1 << 0,     /* i915_gem_request_*, whose rings are numbered differently */
+	KERNEL_COUNTER_TIME = 1 << 1, /* the time had no unit */
+	KERNEL_OPENS_INPUT =
+		1 << 2,		    /* the input begins with its time, whose front may be missing */
+	KERNEL_ENDS_INPUT = 1 << 3, /* no newline follows it, so its end may be missing */
+	KERNEL_HAS_PREFIX = 1 << 4, /* something stands before its time */
+};
+
+/* The thread that was on the CPU. It is read only for events where that is the client. */
+struct kernel_task {
+	struct text name; /* empty if unknown */
+	uint32_t tid;	  /* or NONE */
+	uint32_t pid;	  /* or NONE */
+};
+
+struct kernel_event {
+	int64_t time_ns;  /* from 0 to 2^62 */
+	uint64_t context; /* all of FIELD_CONTEXT */
+	struct kernel_task task;
+	uint32_t fields[FIELD_COUNT]; /* 0 where absent */
+	uint16_t present;	      /* a FIELD_BIT for each field in the line */
+	uint8_t kind;
+	uint8_t flags;
+};
+
+extern const struct builder kernel_builder;

@@ -1,0 +1,183 @@
+/*
+ * With GuC submission, and on stock kernels, nothing records a start. But an engine runs one
+ * request at a time, so a request that completes has had the engine since the completion before it,
+ * or since it became runnable if that was later.
+ */
+#include "base/units.h"
+#include "timelines/kernel/passes.h"
+#include "timelines/kernel/run.h"
+
+/* Shorter gaps are the time that a submission or an interrupt takes. */
+#define SHORTEST_GAP_NS (20 * NS_PER_US)
+
+struct gap {
+	int64_t start_ns;
+	int64_t end_ns;
+};
+
+struct engine_cursor {
+	int64_t free_ns;      /* the end of all that has been placed */
+	int64_t busy_from_ns; /* since when it has been busy without a break */
+	size_t residency;     /* the first that ends later than the completions seen so far */
+	VEC(struct gap) gaps; /* in time order */
+};
+
+struct placing {
+	struct capture *capture;
+	struct engine_cursor *engines;
+	int64_t *predecessor_ends_ns; /* as the ports gave them */
+	int64_t *timeline_free_ns;
+};
+
+/* Keeps clear of the turns that port events account for. Returns the latest end that does. */
+static int64_t avoid_residencies(const struct kernel_engine *engine, struct engine_cursor *cursor,
+				 int64_t end_ns)
+{
+	for (; cursor->residency < engine->residencies.count; cursor->residency++) {
+		const struct residency *residency = &engine->residencies.at[cursor->residency];
+
+		if (residency->end_ns >= end_ns)
+			return min_i64(end_ns, residency->start_ns);
+		cursor->free_ns = max_i64(cursor->free_ns, residency->end_ns);
+	}
+	return end_ns;
+}
+
+/*
+ * Takes into @run the predecessors with no known end that would still have been running, had they
+ * taken as long as the others. The rest finished unseen, and stay pending.
+ */
+static void extend_run(const struct capture *capture, struct run *run, int64_t floor_ns,
+		       int64_t busy_from_ns)
+{
+	uint32_t first =
+		capture->timelines.at[capture_request_at(capture, run->last)->timeline].first;
+
+	for (; run->first > first; run->first--) {
+		const struct request *request = capture_request_at(capture, run->first - 1);
+		int64_t earliest_ns = request_earliest_ns(capture, request);
+		int64_t start_ns = clamp_i64(earliest_ns, floor_ns, run->start_ns);
+
+		if (request->first_slice != NONE || request->done_ns != NEVER ||
+		    request->engine != run->engine || request->bound_ns <= start_ns ||
+		    (earliest_ns < floor_ns && earliest_ns < busy_from_ns) ||
+		    run->start_ns - start_ns >=
+			    (run->end_ns - run->start_ns) / (run->last - run->first + 1))
+			return;
+		run->start_ns = start_ns;
+	}
+}
+
+/*
+ * The firmware does not leave an engine idle while it holds runnable work. So a request that others
+ * overtook ran in the gaps between them, from @from_ns on.
+ */
+static void fill_gaps(struct capture *capture, struct engine_cursor *cursor, const struct run *run,
+		      int64_t from_ns)
+{
+	struct request *request = capture_request_at(capture, run->first);
+	size_t first = cursor->gaps.count, kept;
+
+	while (first && cursor->gaps.at[first - 1].end_ns - from_ns >= SHORTEST_GAP_NS)
+		first--;
+	kept = first;
+	for (size_t i = first; i < cursor->gaps.count; i++) {
+		struct gap *gap = &cursor->gaps.at[i];
+
+		capture_add_slice(capture, request,
+				  (struct slice){ .start_ns = max_i64(gap->start_ns, from_ns),
+						  .end_ns = gap->end_ns,
+						  .raw_start_ns = request->handed_ns,
+						  .raw_end_ns = run->end_ns,
+						  .engine = run->engine,
+						  .basis = BASIS_OVERTAKEN });
+		if (from_ns - gap->start_ns >= SHORTEST_GAP_NS) {
+			gap->end_ns = from_ns;
+			kept++;
+		}
+	}
+	cursor->gaps.count = kept;
+}
+
+static enum slice_basis start_basis(const struct capture *capture, const struct run *run)
+{
+	const struct request *request = capture_request_at(capture, run->first);
+
+	if (capture->engines.at[run->engine].has_outs)
+		return BASIS_LOST_EVENT;
+	if (request->handed_ns == NEVER)
+		return BASIS_ADDED;
+	return run->start_ns > request->handed_ns ? BASIS_AFTER_ENGINE : BASIS_HANDED_OVER;
+}
+
+static void place(struct placing *placing, const struct request *request)
+{
+	struct capture *capture = placing->capture;
+	const struct kernel_engine *engine = &capture->engines.at[request->engine];
+	struct engine_cursor *cursor = &placing->engines[request->engine];
+	int64_t *timeline_free_ns = &placing->timeline_free_ns[request->timeline];
+	int64_t own_floor_ns =
+			max_i64(*timeline_free_ns, placing->predecessor_ends_ns[request->position]),
+		floor_ns;
+	bool is_shared = engine->instance == VIRTUAL_INSTANCE;
+	struct run run = {
+		.first = request->position,
+		.last = request->position,
+		.engine = request->engine,
+		.end_ns = avoid_residencies(engine, cursor, request->done_ns),
+		.raw_start_ns = NEVER,
+		.finishes = true,
+	};
+	const struct request *first;
+
+	if (request->first_slice != NONE)
+		own_floor_ns =
+			max_i64(own_floor_ns, capture->slices.at[request->last_slice].end_ns);
+	floor_ns = max_i64(own_floor_ns, is_shared ? 0 : cursor->free_ns);
+	run.start_ns = max_i64(floor_ns, request_earliest_ns(capture, request));
+	if (run.start_ns > run.end_ns)
+		return;
+	extend_run(capture, &run, floor_ns, is_shared ? 0 : cursor->busy_from_ns);
+	run.basis = worse_basis(start_basis(capture, &run), completion_basis(request));
+	first = capture_request_at(capture, run.first);
+
+	if (!is_shared && !engine->has_outs && first->handed_ns != NEVER) {
+		size_t slice_count = capture->slices.count;
+
+		fill_gaps(capture, cursor, &run, max_i64(first->handed_ns, own_floor_ns));
+		if (capture->slices.count > slice_count)
+			run.basis = worse_basis(run.basis, BASIS_OVERTAKEN);
+		if (run.start_ns - cursor->free_ns >= SHORTEST_GAP_NS)
+			*vec_push(&cursor->gaps) = (struct gap){ cursor->free_ns, run.start_ns };
+	}
+	if (run.start_ns - cursor->free_ns >= SHORTEST_GAP_NS)
+		cursor->busy_from_ns = run.start_ns;
+	run_share(capture, &run);
+	cursor->free_ns = *timeline_free_ns = run.end_ns;
+}
+
+void pass_place_by_completion(struct capture *capture)
+{
+	struct placing placing = { .capture = capture };
+	keyed_vec order = { 0 };
+
+	vec_for_each(request, &capture->requests)
+		if (!request->finished && request->done_ns != NEVER)
+			keyed_add(&order, request->done_ns, request - capture->requests.at);
+	if (!order.count)
+		return;
+	keyed_sort(&order);
+	placing.engines = xcalloc(capture->engines.count, sizeof(*placing.engines));
+	placing.timeline_free_ns =
+		xcalloc(capture->timelines.count, sizeof(*placing.timeline_free_ns));
+	placing.predecessor_ends_ns = capture_predecessor_ends(capture);
+	vec_for_each(item, &order)
+		place(&placing, &capture->requests.at[item->index]);
+
+	for (size_t i = 0; i < capture->engines.count; i++)
+		vec_free(&placing.engines[i].gaps);
+	free(placing.engines);
+	free(placing.timeline_free_ns);
+	free(placing.predecessor_ends_ns);
+	vec_free(&order);
+}

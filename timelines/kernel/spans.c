@@ -1,0 +1,239 @@
+/* Turns each request, with its slices and waits, into spans that say how they are known. */
+#include "timelines/kernel/passes.h"
+
+/* How a span is known, beyond the ways that a slice can be. */
+enum {
+	BASIS_RETIRED = BASIS_COUNT,
+	BASIS_NO_SUBMIT,
+	BASIS_TURN,
+	BASIS_AFTER_GUESS,
+	BASIS_NO_WAIT_END,
+	ALL_BASES,
+};
+
+static const struct {
+	enum quality quality;
+	enum finding_kind finding;
+	const char *reason;
+} bases[ALL_BASES] = {
+	[BASIS_RECORDED] = { QUALITY_MEASURED, FINDING_NONE, "" },
+	[BASIS_AFTER_PREDECESSOR] = { QUALITY_SPLIT, FINDING_SPLIT_REQUESTS,
+				      "starts when the request before it in its context ended" },
+	[BASIS_AFTER_ENGINE] = { QUALITY_SPLIT, FINDING_SPLIT_REQUESTS,
+				 "starts when the work ahead of it on the engine ended" },
+	[BASIS_SHARED] = { QUALITY_ESTIMATED, FINDING_SHARED_RUNS,
+			   "a share of a coalesced run with no completion event inside it" },
+	[BASIS_WOKEN] = { QUALITY_ESTIMATED, FINDING_ENDED_BY_WAIT,
+			  "ends when a thread that waited for it woke" },
+	[BASIS_LOST_EVENT] = { QUALITY_ESTIMATED, FINDING_GUESSED_BOUNDS,
+			       "the event that marks its start or end is missing" },
+	[BASIS_HANDED_OVER] = { QUALITY_ESTIMATED, FINDING_INFERRED_STARTS,
+				"starts when it was handed to the firmware" },
+	[BASIS_ADDED] = { QUALITY_ESTIMATED, FINDING_INFERRED_STARTS,
+			  "starts when it had been added and the work ahead had ended" },
+	[BASIS_OVERTAKEN] = { QUALITY_ESTIMATED, FINDING_INFERRED_STARTS,
+			      "later work finished first; it is given the time around that" },
+	[BASIS_BEFORE_CAPTURE] = { QUALITY_INCOMPLETE, FINDING_INCOMPLETE_REQUESTS,
+				   "it began before the capture" },
+	[BASIS_AFTER_CAPTURE] = { QUALITY_INCOMPLETE, FINDING_INCOMPLETE_REQUESTS,
+				  "it had not ended when the capture did" },
+	[BASIS_RETIRED] = { QUALITY_ESTIMATED, FINDING_PENDING_REQUESTS,
+			    "it had finished by this time; when it ran is unknown" },
+	[BASIS_NO_SUBMIT] = { QUALITY_ESTIMATED, FINDING_NONE,
+			      "may include waiting for dependencies, which was not recorded" },
+	[BASIS_TURN] = { QUALITY_SPLIT, FINDING_NONE,
+			 "lasts from its turn in its context to its turn on the engine" },
+	[BASIS_AFTER_GUESS] = { QUALITY_ESTIMATED, FINDING_NONE, "ends at an estimated start" },
+	[BASIS_NO_WAIT_END] = { QUALITY_INCOMPLETE, FINDING_INCOMPLETE_REQUESTS,
+				"the capture lacks one end of this wait" },
+};
+
+struct emitter {
+	struct capture *capture;
+	struct model *model;
+	bool raw;
+	name_t reasons[ALL_BASES];
+	name_t *waiters;	      /* by task */
+	int64_t *predecessor_ends_ns; /* by position */
+	int64_t counts[FINDING_KIND_COUNT];
+	uint32_t counted[FINDING_KIND_COUNT]; /* one more than the work that was last counted */
+};
+
+static struct span *add_span(struct emitter *emitter, enum phase phase, int64_t start_ns,
+			     int64_t end_ns, int basis)
+{
+	struct span *span =
+		model_add_span(emitter->model, phase, start_ns, max_i64(start_ns, end_ns));
+
+	span->quality = bases[basis].quality;
+	span->finding = bases[basis].finding;
+	span->reason = emitter->reasons[basis];
+	emitter->counts[span->finding] += emitter->counted[span->finding] != span->work + 1;
+	emitter->counted[span->finding] = span->work + 1;
+	return span;
+}
+
+static void set_recorded(struct span *span, int64_t start_ns, int64_t end_ns)
+{
+	span->raw_start_ns = start_ns;
+	span->raw_duration_ns = max_i64(end_ns - start_ns, 0);
+}
+
+/* Since when @request has been waiting for the engine, as far as the trace tells. */
+static int64_t runnable_ns(const struct capture *capture, const struct request *request)
+{
+	if (request->submit_ns != NEVER)
+		return request->submit_ns;
+	return request->add_ns != NEVER ? request->add_ns : capture->start_ns;
+}
+
+/*
+ * The wait for the engine before @slice. A request is not waiting for the engine while its
+ * predecessor is unfinished, so the time that a coalesced group spends runnable is counted for its
+ * first member.
+ */
+static void emit_ready(struct emitter *emitter, const struct request *request,
+		       const struct slice *slice, const struct slice *before)
+{
+	const struct capture *capture = emitter->capture;
+	int64_t recorded_ns = before ? before->end_ns : runnable_ns(capture, request);
+	int64_t start_ns = max_i64(recorded_ns, emitter->predecessor_ends_ns[request->position]);
+	int basis = slice->basis > BASIS_AFTER_ENGINE ? BASIS_AFTER_GUESS : BASIS_RECORDED;
+	struct span *span;
+
+	if (emitter->raw ? recorded_ns >= slice->raw_start_ns : start_ns >= slice->start_ns)
+		return;
+	if (!before && request->submit_ns == NEVER)
+		basis = request->add_ns == NEVER ? BASIS_BEFORE_CAPTURE : BASIS_NO_SUBMIT;
+	else if (basis == BASIS_RECORDED &&
+		 (start_ns != recorded_ns || slice->basis != BASIS_RECORDED))
+		basis = BASIS_TURN;
+	span = add_span(emitter, PHASE_READY, min_i64(start_ns, slice->start_ns), slice->start_ns,
+			basis);
+	span->engine = capture->engines.at[slice->engine].model_index;
+	set_recorded(span, recorded_ns, slice->raw_start_ns);
+}
+
+static void emit_slices(struct emitter *emitter, const struct request *request)
+{
+	const struct capture *capture = emitter->capture;
+	const struct slice *before = NULL;
+
+	for (uint32_t index = request->first_slice; index != NONE; index = before->next) {
+		const struct slice *slice = &capture->slices.at[index];
+		uint32_t engine = capture->engines.at[slice->engine].model_index;
+		struct span *span;
+
+		emit_ready(emitter, request, slice, before);
+		span = add_span(emitter, PHASE_EXECUTE, slice->start_ns, slice->end_ns,
+				slice->basis);
+		span->engine = engine;
+		set_recorded(span, slice->raw_start_ns, slice->raw_end_ns);
+		if (slice->save_ns)
+			add_span(emitter, PHASE_CTXSAVE, slice->end_ns,
+				 slice->end_ns + slice->save_ns, BASIS_RECORDED)
+				->engine = engine;
+		before = slice;
+	}
+}
+
+/* What is left of a request that was not seen to run to its end. */
+static void emit_outstanding(struct emitter *emitter, const struct request *request)
+{
+	const struct capture *capture = emitter->capture;
+	int64_t start_ns = runnable_ns(capture, request),
+		end_ns = min_i64(request->bound_ns, capture->end_ns);
+	int basis = request->bound_ns == NEVER ? BASIS_AFTER_CAPTURE : BASIS_RETIRED;
+	bool is_blocked = has_kind(capture->seen, KERNEL_SUBMIT) && request->add_ns != NEVER &&
+			  request->submit_ns == NEVER && request->handed_ns == NEVER &&
+			  request->bound_ns == NEVER;
+
+	if (request->first_slice != NONE) {
+		start_ns = capture->slices.at[request->last_slice].end_ns;
+		if (start_ns >= end_ns)
+			return;
+	} else if (request->add_ns == NEVER && request->submit_ns == NEVER) {
+		basis = BASIS_BEFORE_CAPTURE;
+	}
+	add_span(emitter, is_blocked && request->first_slice == NONE ? PHASE_QUEUED : PHASE_PENDING,
+		 start_ns, end_ns, basis);
+}
+
+static name_t waiter_name(struct emitter *emitter, uint32_t index)
+{
+	const struct task *task = &emitter->capture->tasks.at[index];
+
+	if (!emitter->waiters[index] && task->tid != NONE)
+		emitter->waiters[index] =
+			names_printf(&emitter->model->names, "%s[%u]",
+				     model_string(emitter->model, task->name), task->tid);
+	return task->tid == NONE ? task->name : emitter->waiters[index];
+}
+
+static void emit_waits(struct emitter *emitter, const struct request *request)
+{
+	const struct capture *capture = emitter->capture;
+
+	for (uint32_t index = request->first_wait; index != NONE;
+	     index = capture->waits.at[index].next) {
+		const struct wait *wait = &capture->waits.at[index];
+		int64_t start_ns = wait->start_ns, end_ns = wait->end_ns;
+		int basis =
+			start_ns == NEVER || end_ns == NEVER ? BASIS_NO_WAIT_END : BASIS_RECORDED;
+
+		if (start_ns == NEVER)
+			start_ns = request->add_ns == NEVER ? capture->start_ns : end_ns;
+		if (end_ns == NEVER)
+			end_ns = min_i64(request->bound_ns, capture->end_ns);
+		add_span(emitter, PHASE_WAIT, start_ns, end_ns, basis)->reason =
+			waiter_name(emitter, wait->task);
+	}
+}
+
+static void emit_request(struct emitter *emitter, const struct request *request)
+{
+	const struct capture *capture = emitter->capture;
+	uint32_t engine = request->first_slice == NONE
+				  ? request->engine
+				  : capture->slices.at[request->last_slice].engine;
+	struct work *work = model_add_work(emitter->model, WORK_REQUEST, 0,
+					   capture->timelines.at[request->timeline].model_index,
+					   capture->engines.at[engine].model_index);
+
+	work->id = (uint32_t)request->order;
+	work->id_kind = ID_NUMBER;
+	if (request->add_ns < request->submit_ns && request->submit_ns != NEVER)
+		add_span(emitter, PHASE_QUEUED, request->add_ns, request->submit_ns,
+			 BASIS_RECORDED);
+	emit_slices(emitter, request);
+	if (!request->finished)
+		emit_outstanding(emitter, request);
+	emit_waits(emitter, request);
+}
+
+void pass_emit_spans(struct capture *capture, bool raw)
+{
+	struct model *model = capture->model;
+	struct emitter emitter = {
+		.capture = capture,
+		.model = model,
+		.raw = raw,
+		.waiters = xcalloc(capture->tasks.count, sizeof(*emitter.waiters)),
+		.predecessor_ends_ns = capture_predecessor_ends(capture),
+	};
+
+	for (size_t i = 0; i < ALL_BASES; i++)
+		emitter.reasons[i] = model_name(model, bases[i].reason);
+	vec_reserve(&model->works, capture->requests.count);
+	vec_reserve(&model->spans,
+		    capture->requests.count + 3 * capture->slices.count + capture->waits.count);
+	vec_for_each(request, &capture->requests)
+		emit_request(&emitter, request);
+
+	if (raw)
+		emitter.counts[FINDING_SPLIT_REQUESTS] = emitter.counts[FINDING_SHARED_RUNS] = 0;
+	for (enum finding_kind kind = FINDING_NONE + 1; kind < FINDING_KIND_COUNT; kind++)
+		finding_count(model, kind, emitter.counts[kind]);
+	free(emitter.waiters);
+	free(emitter.predecessor_ends_ns);
+}
