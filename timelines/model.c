@@ -22,6 +22,11 @@ void model_free(struct model *model)
 		vec_free(&(*table)->cells);
 		free(*table);
 	}
+	vec_for_each(annex, &model->annexes) {
+		annex->kind->release(annex->state);
+		free(annex->state);
+	}
+	vec_free(&model->annexes);
 	vec_free(&model->sources);
 	vec_free(&model->engines);
 	vec_free(&model->processes);
@@ -97,6 +102,15 @@ struct table *model_table(struct model *model, const struct table_kind *kind)
 	added->kind = kind;
 	*vec_push(&model->tables) = added;
 	return added;
+}
+
+void *model_annex(struct model *model, const struct annex_kind *kind)
+{
+	vec_for_each(annex, &model->annexes)
+		if (annex->kind == kind)
+			return annex->state;
+	*vec_push(&model->annexes) = (struct annex){ kind, xcalloc(1, kind->size) };
+	return vec_last(&model->annexes)->state;
 }
 
 void model_request_analysis(struct model *model, analysis_fn *analysis)

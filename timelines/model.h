@@ -166,6 +166,17 @@ struct model;
 /* Adds tables to the summary, from the spans that are left after filtering. */
 typedef void analysis_fn(struct model *model);
 
+/* State that a builder leaves in the model for its analysis. */
+struct annex_kind {
+	size_t size;
+	void (*release)(void *state);
+};
+
+struct annex {
+	const struct annex_kind *kind;
+	void *state;
+};
+
 struct model {
 	struct names names;
 	VEC(struct source) sources;
@@ -181,10 +192,12 @@ struct model {
 	struct map finding_index;
 	VEC(struct table *) tables;
 	VEC(analysis_fn *) analyses;
+	VEC(struct annex) annexes;
 
 	/* The stretch of time that is reported on. Spans may reach outside it. */
 	int64_t start_ns;
 	int64_t end_ns;
+	bool narrowed;	 /* the user chose the stretch */
 	int64_t busy_ns; /* how long any engine was executing; UNKNOWN if the input cannot tell */
 	bool busy_is_estimate; /* some source does not record when work starts */
 };
@@ -262,6 +275,9 @@ static inline name_t context_process_name(const struct model *model, const struc
 
 /* The table of @kind. It is added, empty, on first use; its address never changes. */
 struct table *model_table(struct model *model, const struct table_kind *kind);
+
+/* The state of @kind. It is added, zeroed, on first use; its address never changes. */
+void *model_annex(struct model *model, const struct annex_kind *kind);
 
 /* Has @analysis run when the model is summarised: once, however often it is asked for. */
 void model_request_analysis(struct model *model, analysis_fn *analysis);

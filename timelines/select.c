@@ -116,6 +116,7 @@ static int narrow_window(struct model *model, const struct selection *selection,
 			units_duration(sub_saturating(model->end_ns, model->start_ns)).text);
 	model->start_ns = start_ns;
 	model->end_ns = end_ns;
+	model->narrowed = true;
 	keep_spans(model, is_in_window, NULL);
 	return 0;
 }
