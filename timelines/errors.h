@@ -1,0 +1,13 @@
+/* The summary's table of API calls that failed, which every format with results adds to. */
+#pragma once
+
+#include "timelines/model.h"
+
+/*
+ * Counts one @call that returned @result instead of success. ZE_RESULT_NOT_READY, the normal answer
+ * to a poll, is not counted. A row leads to the first @work given for it, which may be NONE.
+ */
+void errors_count(struct model *model, name_t call, name_t result, uint32_t work);
+
+/* Whether errors_count() would count @result. */
+bool errors_is_failure(const struct model *model, name_t result);
