@@ -11,6 +11,10 @@ static const struct {
 } near_misses[] = {
 	{ "\"schema\": 1",
 	  "is a gtline summary; give the trace itself, or compare two with gtline diff" },
+	{ "\"unitrace version\"",
+	  "is unitrace's run_config.json, which is no trace; give the folder that it is in" },
+	{ "\"traceEvents\"", "is a trace-event file with no slices; a program that crashes leaves "
+			     "one, unless unitrace has --chrome-event-buffer-size 0" },
 	{ "i915_gem_ring_dispatch",
 	  "has the tracepoints of Linux 4.11 or older, which name no context" },
 	{ "_request_add:", "names i915 events, but none with a timestamp and its fields; "

@@ -134,6 +134,20 @@ static int write_targets(struct report *report, bool drawing)
 	return 0;
 }
 
+static int judge(const struct model *model, const struct gate *gate)
+{
+	vec_for_each(finding, &model->findings) {
+		const struct finding_info *info = &finding_table[finding->kind];
+
+		if (gate_holds(gate, info->code, severity_names[info->severity])) {
+			terminal_say("--fail-on: found %s (%s)", info->code,
+				     severity_names[info->severity]);
+			return EXIT_CONDITION;
+		}
+	}
+	return EXIT_DONE;
+}
+
 static int fail(const struct report *report)
 {
 	terminal_say("%s", report->error.message);
@@ -166,7 +180,7 @@ static int run(struct report *report)
 		return fail(report);
 	if (!options->quiet && !findings_were_shown(report))
 		say_findings(&report->model);
-	return EXIT_DONE;
+	return judge(&report->model, &options->gate);
 }
 
 int cmd_report(const struct options *options)

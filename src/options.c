@@ -117,6 +117,54 @@ static const char *set_log_pattern(struct options *options, const char *value)
 	return NULL;
 }
 
+static const char *set_match(struct options *options, const char *value)
+{
+	options->match = value;
+	return NULL;
+}
+
+static const char *set_process(struct options *options, const char *value)
+{
+	*vec_push(&options->selection.processes) = value;
+	return NULL;
+}
+
+static const char *set_gate(struct options *options, const char *value)
+{
+	return gate_add(&options->gate, value)
+		       ? NULL
+		       : "info, warning, error, or finding codes from gtline(1)";
+}
+
+static const char *set_threshold(struct options *options, const char *value)
+{
+	char *end;
+
+	options->threshold_percent = strtod(value, &end);
+	return is_digit(*value) && !end[*end == '%'] ? NULL : "a percentage, such as 10";
+}
+
+static const char *set_tick_hz(struct options *options, const char *value)
+{
+	char *end;
+	double hz = strtod(value, &end);
+
+	if (*end || !(hz >= 1e3 && hz <= 1e10))
+		return "a frequency in Hz, such as 19200000 or 19.2e6";
+	options->read.ticks.hz = llround(hz);
+	return NULL;
+}
+
+static const char *set_tick_bits(struct options *options, const char *value)
+{
+	uint64_t bits;
+
+	if (!parse_count(value, '\0', 64, &bits) || bits < 8)
+		return "a number from 8 to 64";
+	options->read.ticks.bits = bits;
+	return NULL;
+}
+
 #define FOR(command) (1U << COMMAND_##command)
 #define READING (FOR(REPORT) | FOR(BATCH) | FOR(DIFF))
 #define DRAWING (FOR(REPORT) | FOR(BATCH))
@@ -131,17 +179,24 @@ static const struct option_spec {
 	unsigned int commands;
 	setter_fn *set;
 	size_t flag_offset;
+	bool spares_reports; /* what they hold is the same with it as without */
 } specs[] = {
-	{ "output", 'o', true, ALL & ~FOR(INDEX), set_output },
-	{ "format", 'f', true, ALL & ~FOR(RECORD), set_format },
-	{ "jobs", 'j', true, READING | FOR(INDEX), set_jobs },
-	{ "quiet", 'q', false, ALL, FLAG(quiet) },
+	{ "output", 'o', true, ALL & ~FOR(INDEX), set_output, .spares_reports = true },
+	{ "format", 'f', true, ALL & ~FOR(RECORD), set_format, .spares_reports = true },
+	{ "jobs", 'j', true, READING | FOR(INDEX), set_jobs, .spares_reports = true },
+	{ "quiet", 'q', false, ALL, FLAG(quiet), .spares_reports = true },
 	{ "help", 'h', false, ALL, FLAG(help) },
 	{ "version", 'V', false, ALL, FLAG(version) },
 	{ "raw", 0, false, READING, FLAG(selection.raw) },
 	{ "from", 0, true, READING, set_from },
 	{ "to", 0, true, READING, set_to },
-	{ "shard", 0, true, FOR(BATCH), set_shard },
+	{ "match", 0, true, READING, set_match },
+	{ "process", 0, true, READING, set_process },
+	{ "tick-hz", 0, true, READING, set_tick_hz },
+	{ "tick-bits", 0, true, READING, set_tick_bits },
+	{ "fail-on", 0, true, DRAWING | FOR(INDEX), set_gate, .spares_reports = true },
+	{ "threshold", 0, true, FOR(DIFF), set_threshold },
+	{ "shard", 0, true, FOR(BATCH), set_shard, .spares_reports = true },
 	{ "log-pattern", 0, true, READING, set_log_pattern },
 	/* trace.pl's */
 	{ "html", 0, false, FOR(REPORT) | FOR(DIFF), set_format },
@@ -187,6 +242,10 @@ static int apply(struct options *options, int code, const char *argument, struct
 				 code == ':' ? "a" : "no");
 	if (!(spec->commands >> options->command & 1))
 		return error_set(error, "--%s does not apply to this command", spec->name);
+	if (!spec->spares_reports)
+		options->fingerprint = options->fingerprint * 31 +
+				       text_hash(text_of(spec->name)) * 3 +
+				       text_hash(text_of(spec->takes_value ? optarg : ""));
 	if (spec->flag_offset)
 		*((bool *)options + spec->flag_offset) = true;
 	else if (spec->set)
@@ -215,6 +274,7 @@ int options_parse(struct options *options, enum command command, int argc, char 
 		.command = command,
 		.read = { .threads = default_threads(command), .chunk_bytes = DEFAULT_CHUNK_BYTES },
 		.selection = SELECT_ALL,
+		.threshold_percent = NAN,
 		.shard = 1,
 		.shard_count = 1,
 	};
@@ -238,11 +298,13 @@ int options_parse(struct options *options, enum command command, int argc, char 
 	if (options->selection.to_ns != UNKNOWN &&
 	    options->selection.from_ns >= options->selection.to_ns)
 		return error_set(error, "--from must be earlier than --to");
-	return 0;
+	return options->match ? match_compile(&options->selection.match, options->match, error) : 0;
 }
 
 void options_free(struct options *options)
 {
 	vec_free(&options->outputs);
 	vec_free(&options->selection.ignored_engines);
+	vec_free(&options->selection.processes);
+	match_free(options->selection.match);
 }

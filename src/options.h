@@ -2,6 +2,7 @@
 #pragma once
 
 #include "reports/writer.h"
+#include "src/gate.h"
 #include "src/reader.h"
 #include "timelines/select.h"
 
@@ -27,7 +28,11 @@ struct options {
 	struct report_options report;
 	unsigned int hidden_phases; /* a bit for each enum phase */
 	size_t max_works;	    /* 0 for no limit */
-	unsigned int shard;	    /* from 1 to shard_count */
+	const char *match;	    /* or NULL */
+	struct gate gate;
+	double threshold_percent; /* or NAN */
+	uint64_t fingerprint;	  /* of the options given that change what a report holds */
+	unsigned int shard;	  /* from 1 to shard_count */
 	unsigned int shard_count;
 	const char *log_pattern; /* or NULL */
 };

@@ -236,6 +236,17 @@ static int run_threads(struct reader *reader)
 	return reader->failed ? -1 : 0;
 }
 
+static enum read_result divert(struct reader *reader, struct text head)
+{
+	sink_text(reader->options->diverted, head);
+	while (!reader->decoder.ended)
+		if (decoder_read(&reader->decoder, reader->options->diverted, DEFAULT_CHUNK_BYTES,
+				 reader->error))
+			return READ_FAILED;
+	diagnose_no_trace(head, reader->error);
+	return READ_NO_TRACE;
+}
+
 static enum read_result read_stream(struct reader *reader, struct sink *head)
 {
 	struct build *build = &reader->build;
@@ -246,6 +257,8 @@ static enum read_result read_stream(struct reader *reader, struct sink *head)
 		return READ_FAILED;
 	sink_text(&reader->unread, sink_contents(head));
 	*sink_reserve(head, 1) = '\0';
+	if (reader->options->diverts && reader->options->diverts(sink_contents(head)))
+		return divert(reader, sink_contents(head));
 	reader->format = format_recognise(sink_contents(head));
 	if (reader->format->refusal)
 		return error_set(reader->error, "%s", reader->format->refusal);
@@ -274,7 +287,10 @@ enum read_result reader_read(struct model *model, struct input *input, const cha
 	struct reader reader = {
 		.options = options,
 		.unread = sink_to(SINK_MEMORY),
-		.build = { .model = model, .path = path, .raw = options->raw },
+		.build = { .model = model,
+			   .path = path,
+			   .raw = options->raw,
+			   .ticks = options->ticks },
 		.unparsed = sink_to(SINK_MEMORY),
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.changed = PTHREAD_COND_INITIALIZER,

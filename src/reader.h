@@ -1,6 +1,7 @@
 /* The one input path: cuts a stream into chunks, parses them on threads, builds in input order. */
 #pragma once
 
+#include "base/sink.h"
 #include "parsers/parser.h"
 #include "src/input.h"
 
@@ -12,7 +13,11 @@ struct read_options {
 	unsigned int threads; /* neither this nor chunk_bytes changes the result */
 	size_t chunk_bytes;
 	bool raw;
+	struct tick_options ticks;
 	struct parse_options parse;
+	/* An input whose head this accepts is not parsed, but appended to @diverted. Or NULL. */
+	bool (*diverts)(struct text head);
+	struct sink *diverted;
 	void (*progress)(int64_t position); /* called now and then with input_position(); or NULL */
 };
 

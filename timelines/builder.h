@@ -24,11 +24,18 @@ struct active_builder {
 	void *state;
 };
 
+/* The GPU's timer, if the user gave it. Otherwise 0, and it is inferred. */
+struct tick_options {
+	uint64_t hz;
+	unsigned int bits;
+};
+
 /* One input on its way into a model. A builder that fails sets @error. */
 struct build {
 	struct model *model;
 	const char *path; /* as reports name it */
 	bool raw;	  /* repairs will be undone, so report none */
+	struct tick_options ticks;
 	struct error *error;
 	VEC(struct active_builder) active;
 };

@@ -65,6 +65,67 @@ static void ignore_engines(struct model *model, const struct selection *selectio
 	free(ignored);
 }
 
+static bool has_kept_process(const struct model *model, const struct span *span, const void *data)
+{
+	uint32_t process = span_context(model, span)->process;
+
+	return process != NONE && ((const bool *)data)[process];
+}
+
+static bool process_is_called(const struct model *model, const struct process *process,
+			      const char *name)
+{
+	uint64_t pid;
+
+	return !strcmp(model_string(model, process->name), name) ||
+	       (*name && !*scan_decimal(name, &pid) && (int64_t)pid == process->pid);
+}
+
+static void keep_processes(struct model *model, const struct selection *selection)
+{
+	bool *kept = xcalloc(model->processes.count, sizeof(*kept));
+
+	vec_for_each(name, &selection->processes) {
+		bool found = false;
+
+		vec_for_each(process, &model->processes)
+			if (process_is_called(model, process, *name))
+				found = kept[process - model->processes.at] = true;
+		finding_state(model, FINDING_UNMATCHED_OPTION, !found, NONE,
+			      "There is no process \"%s\".", *name);
+	}
+	keep_spans(model, has_kept_process, kept);
+	free(kept);
+}
+
+/* A kernel request has no name, so it goes by those of its process, context and engine. */
+static bool has_matching_name(const struct model *model, const struct span *span, const void *data)
+{
+	const struct work *work = &model->works.at[span->work];
+	const struct context *context = span_context(model, span);
+	const bool *matches = data;
+
+	if (work->name)
+		return matches[work->name];
+	return matches[context_process_name(model, context)] || matches[context->id] ||
+	       (work->engine != NONE && matches[model->engines.at[work->engine].name]);
+}
+
+static void keep_matches(struct model *model, const struct match *match)
+{
+	bool *matches = match_names(match, &model->names);
+	size_t totals = 0;
+
+	keep_spans(model, has_matching_name, matches);
+	vec_for_each(total, &model->totals)
+		if (matches[total->name])
+			model->totals.at[totals++] = *total;
+	model->totals.count = totals;
+	finding_state(model, FINDING_UNMATCHED_OPTION, !model->spans.count && !totals, NONE,
+		      "Nothing matches --match.");
+	free(matches);
+}
+
 /* Counters may run on long before and after the work, so they count only if there is nothing else.
  */
 static void measure_extent(struct model *model)
@@ -127,7 +188,12 @@ int select_spans(struct model *model, const struct selection *selection, struct 
 		restore_recorded(model);
 	if (selection->ignored_engines.count)
 		ignore_engines(model, selection);
+	/* Times and percentages stay those of the whole trace when it is narrowed to some work. */
 	measure_extent(model);
+	if (selection->processes.count)
+		keep_processes(model, selection);
+	if (selection->match)
+		keep_matches(model, selection->match);
 	if (selection->from_ns == UNKNOWN && selection->to_ns == UNKNOWN)
 		return 0;
 	return narrow_window(model, selection, error);

@@ -55,7 +55,7 @@ int64_t summary_duration_ns(const struct model *model)
 {
 	vec_for_each(source, &model->sources)
 		if (!source->untimed)
-			return model->spans.count || model->series.count
+			return model->works.count || model->series.count
 				       ? sub_saturating(model->end_ns, model->start_ns)
 				       : UNKNOWN;
 	return UNKNOWN;
