@@ -16,6 +16,7 @@ nodist_libgtline_a_SOURCES =
 EXTRA_PROGRAMS =
 check_PROGRAMS =
 check_LIBRARIES =
+check_DATA =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES = $(EXTRA_PROGRAMS)
@@ -26,4 +27,5 @@ include timelines/local.am
 include parsers/local.am
 include reports/local.am
 include src/local.am
+include bench/local.am
 include tests/local.am

@@ -6,12 +6,22 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#ifndef MADV_COLLAPSE
+#define MADV_COLLAPSE 25 /* from Linux 6.1; earlier ones refuse it, which does no harm */
+#endif
+
 #define HUGE_PAGE_BYTES ((size_t)2 << 20)
+/* At least what malloc() puts before a block that it maps. */
+#define HEADER_BYTES 64
 
 static void (*failure_handler)(void) = abort;
 
-void alloc_on_failure(void (*handler)(void))
+void alloc_init(void (*handler)(void))
 {
+	/* Left alone, the threshold rises, and large blocks then come from the heap's small pages.
+	 */
+	mallopt(M_MMAP_THRESHOLD, HUGE_PAGE_BYTES / 2);
+	mallopt(M_TRIM_THRESHOLD, 4 * HUGE_PAGE_BYTES);
 	failure_handler = handler;
 }
 
@@ -23,16 +33,31 @@ void *alloc_check(void *pointer)
 	abort();
 }
 
-/*
- * Faulting in a large array 4 KiB at a time costs more than filling it. The advice covers the
- * block's whole mapping, because realloc() cannot move a mapping that advice has split.
- */
+/* Faulting in a large array 4 KiB at a time costs more than filling it, so it gets huge pages. */
+static bool is_large(size_t size)
+{
+	return size >= HUGE_PAGE_BYTES / 2 && size < SIZE_MAX / 2;
+}
+
+/* The kernel aligns a mapping for huge pages only if its length is a multiple of them. */
+static size_t padded_size(size_t count, size_t size)
+{
+	if (__builtin_mul_overflow(count, size, &size))
+		return SIZE_MAX / 2;
+	if (!is_large(size))
+		return max_size(size, 1);
+	return ((size + HEADER_BYTES - 1) | (HUGE_PAGE_BYTES - 1)) + 1 - HEADER_BYTES;
+}
+
+/* The advice covers the block's whole mapping: realloc() cannot move one that advice has split. */
 static void *prefer_huge_pages(void *block, size_t size)
 {
-	if (size >= HUGE_PAGE_BYTES) {
+	if (is_large(size)) {
 		size_t lead = (uintptr_t)block % (size_t)getpagesize();
 
 		madvise((char *)block - lead, lead + malloc_usable_size(block), MADV_HUGEPAGE);
+		/* malloc() has already touched the first page, and so made it a small one. */
+		madvise((char *)block - lead, HUGE_PAGE_BYTES, MADV_COLLAPSE);
 	}
 	return block;
 }
@@ -44,13 +69,14 @@ void *xmalloc(size_t size)
 
 void *xcalloc(size_t count, size_t size)
 {
-	return prefer_huge_pages(alloc_check(calloc(max_size(count, 1), size)), count * size);
+	size = padded_size(count, size);
+	return prefer_huge_pages(alloc_check(calloc(1, size)), size);
 }
 
 void *xreallocarray(void *pointer, size_t count, size_t size)
 {
-	return prefer_huge_pages(alloc_check(reallocarray(pointer, max_size(count, 1), size)),
-				 count * size);
+	size = padded_size(count, size);
+	return prefer_huge_pages(alloc_check(realloc(pointer, size)), size);
 }
 
 char *xstrdup(const char *string)

@@ -6,8 +6,8 @@
 
 #include "base/util.h"
 
-/* Sets the function that is called when memory runs out. It must not return. */
-void alloc_on_failure(void (*handler)(void));
+/* Tunes malloc(), and sets the function to call when memory runs out. That must not return. */
+void alloc_init(void (*handler)(void));
 
 /* Returns @pointer, the result of a library's allocation, unless it is NULL. */
 void *alloc_check(void *pointer) __attribute__((returns_nonnull));

@@ -7,6 +7,7 @@ void map_grow(struct map *map)
 	struct map old = *map;
 
 	map->capacity = max_size(old.capacity * 2, 16);
+	map->shift = __builtin_clzll(map->capacity) + 1;
 	map->slots = xcalloc(map->capacity, sizeof(*map->slots));
 	for (size_t i = 0; i < old.capacity; i++)
 		if (old.slots[i].used)

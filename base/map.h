@@ -13,6 +13,7 @@ struct map {
 	struct map_slot *slots;
 	size_t count;
 	size_t capacity; /* a power of two */
+	int shift;	 /* that leaves the top bits of a hash, which are the best, as an index */
 };
 
 /* Doubles the table. map_put() calls it as needed. */
@@ -27,7 +28,7 @@ static inline uint64_t map_key(uint32_t high, uint32_t low)
 static inline struct map_slot *map_probe(const struct map *map, uint64_t key)
 {
 	uint64_t hash = (key ^ key >> 29) * 0x9e3779b97f4a7c15;
-	size_t index = hash >> (__builtin_clzll(map->capacity) + 1);
+	size_t index = hash >> map->shift;
 
 	while (map->slots[index].used && map->slots[index].key != key)
 		index = (index + 1) & (map->capacity - 1);

@@ -50,7 +50,7 @@ int main(int argc, char **argv)
 	struct options options;
 	int status;
 
-	alloc_on_failure(out_of_memory);
+	alloc_init(out_of_memory);
 	json_set_alloc_funcs(xmalloc, free);
 	/* Past a file size limit, let the write fail like any other. */
 	signal(SIGXFSZ, SIG_IGN);

@@ -178,7 +178,7 @@ static const struct option_spec {
 	bool takes_value;
 	unsigned int commands;
 	setter_fn *set;
-	size_t flag_offset;
+	unsigned int flag_offset;
 	bool spares_reports; /* what they hold is the same with it as without */
 } specs[] = {
 	{ "output", 'o', true, ALL & ~FOR(INDEX), set_output, .spares_reports = true },

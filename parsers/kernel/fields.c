@@ -22,8 +22,8 @@ static __attribute__((constructor)) void index_keys(void)
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 		*map_put(&fields_by_key, load_le64(keys[i].name)) = keys[i].field;
 	/* Nearly empty, so that a look-up seldom takes a second probe. */
-	map_grow(&fields_by_key);
-	map_grow(&fields_by_key);
+	while (fields_by_key.capacity < 16 * ARRAY_SIZE(keys))
+		map_grow(&fields_by_key);
 }
 
 static bool ends_word(char c)

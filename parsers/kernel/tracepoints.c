@@ -58,9 +58,12 @@ static __attribute__((constructor)) void index_tracepoints(void)
 
 static const char *skip_blanks(const char *at)
 {
-	while (is_blank(*at))
-		at++;
-	return at;
+	uint64_t others;
+
+	while (!(others = load_le64(at) ^ 0x2020202020202020))
+		at += 8;
+	at += __builtin_ctzll(others) / 8;
+	return *at == '\t' ? at + strspn(at, " \t") : at;
 }
 
 /* @count is 0 if the tool does not say how many. */

@@ -1,11 +1,11 @@
 /* The builder for kernel traces: vets the stream of events, then runs the passes over them. */
+#include "base/units.h"
 #include "timelines/kernel/collect.h"
 #include "timelines/kernel/passes.h"
 
 struct kernel_build {
 	struct capture capture;
 	int64_t event_count;
-	int64_t first_ns;
 	int64_t previous_ns;
 	int64_t backward_steps;
 	int64_t lost_events;
@@ -19,8 +19,7 @@ struct kernel_build {
 
 static void accept(struct kernel_build *build, const struct kernel_event *event)
 {
-	if (!build->event_count++)
-		build->first_ns = event->time_ns;
+	build->event_count++;
 	build->backward_steps += event->time_ns < build->previous_ns;
 	build->previous_ns = event->time_ns;
 	build->has_counter_clock |= event->flags & KERNEL_COUNTER_TIME;
@@ -111,14 +110,15 @@ static void report_requests(const struct capture *capture)
 	vec_for_each(request, &capture->requests) {
 		const struct kernel_engine *engine = &capture->engines.at[request->engine];
 
-		on_virtual += engine->instance == VIRTUAL_INSTANCE && request->bound_ns != NEVER &&
-			      !has_kind(capture->seen, KERNEL_OUT);
+		on_virtual += engine->id.instance == VIRTUAL_INSTANCE &&
+			      request->bound_ns != NEVER && !has_kind(capture->seen, KERNEL_OUT);
 		inferred += !engine->has_outs && request->first_slice != NONE;
 	}
 	vec_for_each(timeline, &capture->timelines)
 		wraps += timeline->count &&
-			 capture_request_at(capture, timeline->first)->order >> 32 !=
-				 timeline->newest_order >> 32;
+			 capture_request_at(capture, timeline->first)->seqno >
+				 capture_request_at(capture, timeline->first + timeline->count - 1)
+					 ->seqno;
 	finding_count(capture->model, FINDING_VIRTUAL_ENGINE, on_virtual);
 	finding_count(capture->model, FINDING_SEQNO_WRAPPED, wraps);
 	capture->model->busy_is_estimate |= inferred > 0;
@@ -145,7 +145,8 @@ static int finish(struct build *input, void *state)
 		release_first(build, true);
 	if (!capture->requests.count)
 		return 0;
-	if (!build->first_ns && build->backward_steps > max_i64(build->event_count / 8, 2))
+	if (capture->start_ns < NS_PER_MS &&
+	    build->backward_steps > max_i64(build->event_count / 8, 2))
 		return error_set(input->error, "its timestamps are the gaps between events; "
 					       "run perf script without --deltatime");
 	capture->lossy = build->lost_events || build->damaged_lines;

@@ -2,20 +2,7 @@
 
 /* How many timelines with one id are looked through: far more than there are GPUs in a machine. */
 #define MOST_NAMESAKES 64
-
-uint32_t capture_engine(struct capture *capture, struct kernel_engine engine)
-{
-	uint32_t place = engine.ring != NONE
-				 ? engine.ring | 1U << 31
-				 : (engine.class & 0x7fff) << 16 | (engine.instance & 0xffff);
-	uint32_t *index = map_put(&capture->engine_index, map_key(engine.device, place));
-
-	if (*index == NONE) {
-		*index = capture->engines.count;
-		*vec_push(&capture->engines) = engine;
-	}
-	return *index;
-}
+#define RECENT_MEMBERS 16
 
 uint32_t capture_task(struct capture *capture, const struct kernel_task *task)
 {
@@ -66,24 +53,41 @@ uint32_t capture_reuse_timeline(struct capture *capture, uint32_t previous)
 			    capture->timelines.at[previous].id);
 }
 
+/* Where @order is or belongs among @members. It is nearly always near the end. */
+static size_t find_member(const keyed_vec *members, int64_t order)
+{
+	size_t place = members->count;
+
+	for (int tries = 0; tries < RECENT_MEMBERS; tries++, place--)
+		if (!place || members->at[place - 1].key < order)
+			return place;
+	return keyed_search(members, order);
+}
+
 uint32_t capture_find_request(const struct capture *capture, uint32_t timeline, uint32_t seqno)
 {
-	return map_get(&capture->request_index, map_key(timeline, seqno));
+	const keyed_vec *members = &capture->timelines.at[timeline].members;
+	int64_t order = timeline_order(&capture->timelines.at[timeline], seqno);
+	size_t place = find_member(members, order);
+
+	return place < members->count && members->at[place].key == order ? members->at[place].index
+									 : NONE;
 }
 
 uint32_t capture_request(struct capture *capture, uint32_t timeline_index, uint32_t seqno)
 {
-	uint32_t *index = map_put(&capture->request_index, map_key(timeline_index, seqno));
-	struct timeline *timeline = &capture->timelines.at[timeline_index];
-	int64_t order;
+	keyed_vec *members = &capture->timelines.at[timeline_index].members;
+	int64_t order = timeline_order(&capture->timelines.at[timeline_index], seqno);
+	size_t place = find_member(members, order);
 
-	if (*index != NONE)
-		return *index;
-	order = timeline->count++ ? timeline_order(timeline, seqno) : seqno;
-	timeline->newest_order = max_i64(timeline->newest_order, order);
-	*index = capture->requests.count;
+	if (place < members->count && members->at[place].key == order)
+		return members->at[place].index;
+	vec_reserve(members, 1);
+	memmove(members->at + place + 1, members->at + place,
+		(members->count++ - place) * sizeof(*members->at));
+	members->at[place] = (struct keyed){ order, capture->requests.count };
 	*vec_push(&capture->requests) = (struct request){
-		.order = order,
+		.seqno = seqno,
 		.add_ns = NEVER,
 		.submit_ns = NEVER,
 		.handed_ns = NEVER,
@@ -97,40 +101,23 @@ uint32_t capture_request(struct capture *capture, uint32_t timeline_index, uint3
 		.first_slice = NONE,
 		.first_wait = NONE,
 	};
-	return *index;
+	return members->at[place].index;
 }
 
 void capture_order_requests(struct capture *capture)
 {
-	keyed_vec all = { 0 }, own = { 0 };
 	uint32_t position = 0;
 
-	vec_for_each(timeline, &capture->timelines) {
-		timeline->first = position;
-		position += timeline->count;
-		timeline->count = 0;
-	}
-	vec_reserve(&all, capture->requests.count);
-	vec_for_each(request, &capture->requests) {
-		struct timeline *timeline = &capture->timelines.at[request->timeline];
-
-		all.at[timeline->first + timeline->count++] =
-			(struct keyed){ request->order, request - capture->requests.at };
-	}
 	capture->sequence = xcalloc(capture->requests.count, sizeof(*capture->sequence));
 	vec_for_each(timeline, &capture->timelines) {
-		own.count = 0;
-		vec_reserve(&own, timeline->count);
-		own.count = timeline->count;
-		memcpy(own.at, all.at + timeline->first, own.count * sizeof(*own.at));
-		keyed_sort(&own);
-		for (uint32_t i = 0; i < timeline->count; i++) {
-			capture->sequence[timeline->first + i] = own.at[i].index;
-			capture->requests.at[own.at[i].index].position = timeline->first + i;
+		timeline->first = position;
+		timeline->count = timeline->members.count;
+		vec_for_each(member, &timeline->members) {
+			capture->requests.at[member->index].position = position;
+			capture->sequence[position++] = member->index;
 		}
+		vec_free(&timeline->members);
 	}
-	vec_free(&own);
-	vec_free(&all);
 }
 
 void steps_sort(step_vec *steps)
@@ -192,6 +179,8 @@ void capture_free(struct capture *capture)
 		vec_free(&engine->notifies);
 		vec_free(&engine->residencies);
 	}
+	vec_for_each(timeline, &capture->timelines)
+		vec_free(&timeline->members);
 	vec_free(&capture->engines);
 	vec_free(&capture->tasks);
 	vec_free(&capture->timelines);
@@ -204,7 +193,6 @@ void capture_free(struct capture *capture)
 	map_free(&capture->engine_index);
 	map_free(&capture->task_index);
 	map_free(&capture->timeline_index);
-	map_free(&capture->request_index);
 	map_free(&capture->fence_owners);
 	free(capture->sequence);
 }

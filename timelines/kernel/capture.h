@@ -30,6 +30,7 @@ struct residency {
 	int64_t end_ns;
 	int64_t in_ns;	      /* when it was put in a port */
 	int64_t displaced_ns; /* when the driver decided to take it off, if it did not complete */
+	int64_t resumes_ns;   /* when the context's next turn starts, or NEVER */
 	uint32_t last;	      /* the last request that it could have run */
 	uint32_t engine;
 	bool completed;	 /* all up to that request finished */
@@ -52,11 +53,15 @@ struct step {
 
 typedef VEC(struct step) step_vec;
 
-struct kernel_engine {
+struct engine_id {
 	uint32_t device;
-	uint32_t ring; /* or NONE, on kernels that print class and instance */
-	uint32_t class;
-	uint32_t instance;
+	bool is_ring; /* the kernel printed a ring's number, which is in instance */
+	uint16_t class;
+	uint16_t instance;
+};
+
+struct kernel_engine {
+	struct engine_id id;
 	bool has_outs;
 	step_vec ports;
 	step_vec notifies;
@@ -74,10 +79,10 @@ struct task {
 struct timeline {
 	uint64_t id;
 	uint32_t device;
-	uint32_t same_id;   /* an earlier timeline with this id, on any device; or NONE */
-	uint32_t owner;	    /* a task, or NONE */
-	uint8_t owner_rank; /* how good the evidence for the owner is */
-	int64_t newest_order;
+	uint32_t same_id;    /* an earlier timeline with this id, on any device; or NONE */
+	uint32_t owner;	     /* a task, or NONE */
+	uint8_t owner_rank;  /* how good the evidence for the owner is */
+	keyed_vec members;   /* its requests by order: their seqnos, carried on past the wraps */
 	int64_t added_order; /* of the request that was added last */
 	int64_t added_ns;
 	uint32_t first; /* its requests are sequence[first] and on */
@@ -86,7 +91,6 @@ struct timeline {
 };
 
 struct request {
-	int64_t order; /* the seqno, carried on past its wraps */
 	int64_t add_ns;
 	int64_t submit_ns;
 	int64_t handed_ns;	/* first given to the hardware or the firmware */
@@ -98,6 +102,7 @@ struct request {
 	int64_t bound_ns;	/* it had finished by then */
 	int64_t done_ns;	/* when it finished, if that is known */
 	uint32_t timeline;
+	uint32_t seqno;
 	uint32_t engine;   /* physical if any event said so */
 	uint32_t position; /* in the sequence */
 	uint32_t global;
@@ -153,11 +158,10 @@ struct capture {
 	step_vec wait_steps;
 	VEC(struct point) frequencies;
 	VEC(struct kernel_event)
-		early_fences; /* events of fences that are not, or not yet, requests */
+	early_fences; /* events of fences that are not, or not yet, requests */
 	struct map engine_index;
 	struct map task_index;
 	struct map timeline_index; /* the newest with each id, cut to 32 bits as fences have it */
-	struct map request_index;
 	struct map fence_owners;
 
 	int64_t start_ns; /* of the events about requests */
@@ -195,7 +199,18 @@ static inline int64_t request_earliest_ns(const struct capture *capture,
 }
 
 /* Each finds the thing, adds it if it is new, and returns its index. */
-uint32_t capture_engine(struct capture *capture, struct kernel_engine engine);
+static inline uint32_t capture_engine(struct capture *capture, struct engine_id id)
+{
+	uint32_t place = (id.is_ring ? 0x80000000 : 0) | (id.class & 0x7fffU) << 16 | id.instance;
+	uint32_t *index = map_put(&capture->engine_index, map_key(id.device, place));
+
+	if (*index == NONE) {
+		*index = capture->engines.count;
+		*vec_push(&capture->engines) = (struct kernel_engine){ .id = id };
+	}
+	return *index;
+}
+
 uint32_t capture_task(struct capture *capture, const struct kernel_task *task);
 uint32_t capture_timeline(struct capture *capture, uint32_t device, uint64_t id);
 uint32_t capture_request(struct capture *capture, uint32_t timeline, uint32_t seqno);
@@ -209,7 +224,9 @@ uint32_t capture_find_request(const struct capture *capture, uint32_t timeline, 
 /* @seqno, carried on past the wraps that @timeline has seen. */
 static inline int64_t timeline_order(const struct timeline *timeline, uint32_t seqno)
 {
-	return timeline->newest_order + (int32_t)(seqno - (uint32_t)timeline->newest_order);
+	int64_t newest = timeline->members.count ? vec_last(&timeline->members)->key : seqno;
+
+	return newest + (int32_t)(seqno - (uint32_t)newest);
 }
 
 /* Fills in the sequence, once all events are in. */

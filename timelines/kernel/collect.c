@@ -15,18 +15,14 @@ enum owner_rank {
 
 static uint32_t engine_of(struct capture *capture, const struct kernel_event *event)
 {
-	uint32_t instance = event->fields[FIELD_INSTANCE];
+	bool is_ring = event->present & FIELD_BIT(RING);
+	uint16_t instance = event->fields[is_ring ? FIELD_RING : FIELD_INSTANCE];
 
-	return capture_engine(
-		capture,
-		(struct kernel_engine){
-			.device = event->fields[FIELD_DEVICE],
-			.ring = event->present & FIELD_BIT(RING) ? event->fields[FIELD_RING] : NONE,
-			.class = event->fields[FIELD_CLASS],
-			/* The field was 8 bits wide until Linux 5.6. */
-			.instance =
-				instance == (uint8_t)VIRTUAL_INSTANCE ? VIRTUAL_INSTANCE : instance,
-		});
+	/* The field was 8 bits wide until Linux 5.6. */
+	if (instance == (uint8_t)VIRTUAL_INSTANCE)
+		instance = VIRTUAL_INSTANCE;
+	return capture_engine(capture, (struct engine_id){ event->fields[FIELD_DEVICE], is_ring,
+							   event->fields[FIELD_CLASS], instance });
 }
 
 /* Seqnos only go forwards, so an add that goes back belongs to a new context with the old id. */
@@ -69,6 +65,7 @@ static uint32_t added_request(struct capture *capture, uint32_t index,
 {
 	struct timeline *timeline;
 	uint32_t request;
+	int64_t order;
 
 	if (starts_over(capture, index, event)) {
 		index = capture_reuse_timeline(capture, index);
@@ -76,9 +73,9 @@ static uint32_t added_request(struct capture *capture, uint32_t index,
 	}
 	request = capture_request(capture, index, event->fields[FIELD_SEQNO]);
 	timeline = &capture->timelines.at[index];
-	if (timeline->added_ns == NEVER ||
-	    capture->requests.at[request].order >= timeline->added_order) {
-		timeline->added_order = capture->requests.at[request].order;
+	order = timeline_order(timeline, event->fields[FIELD_SEQNO]);
+	if (timeline->added_ns == NEVER || order >= timeline->added_order) {
+		timeline->added_order = order;
 		timeline->added_ns = event->time_ns;
 	}
 	claim(capture, timeline, event);
@@ -129,14 +126,16 @@ static uint32_t request_of(struct capture *capture, const struct kernel_event *e
 bool collect_is_stray(struct capture *capture, const struct kernel_event *event)
 {
 	uint32_t index = map_get(&capture->timeline_index, event->fields[FIELD_CONTEXT]);
+	const struct timeline *timeline;
 
 	if (event->kind > KERNEL_WAIT_END || index == NONE)
 		return false;
 	if (event->kind <= KERNEL_ADD)
 		return starts_over(capture, index, event);
-	return known_request(capture, event) == NONE &&
-	       timeline_order(&capture->timelines.at[index], event->fields[FIELD_SEQNO]) <
-		       capture->timelines.at[index].newest_order;
+	timeline = &capture->timelines.at[index];
+	return known_request(capture, event) == NONE && timeline->members.count &&
+	       timeline_order(timeline, event->fields[FIELD_SEQNO]) <
+		       vec_last(&timeline->members)->key;
 }
 
 static void add_step(step_vec *steps, const struct kernel_event *event, uint32_t subject,
@@ -219,7 +218,7 @@ static void collect_request_event(struct capture *capture, const struct kernel_e
 	uint32_t index = request_of(capture, event), engine = engine_of(capture, event);
 	struct request *request = &capture->requests.at[index];
 
-	if (request->engine == NONE || capture->engines.at[engine].instance != VIRTUAL_INSTANCE)
+	if (request->engine == NONE || capture->engines.at[engine].id.instance != VIRTUAL_INSTANCE)
 		request->engine = engine;
 	/* Preemption takes the global number back, so it is the last one that counts. */
 	if (event->fields[FIELD_GLOBAL] && event->kind != KERNEL_OUT &&

@@ -42,7 +42,10 @@ static void apply_notifies(struct capture *capture)
 			continue;
 		global = notifies->at[0].key +
 			 (int32_t)(request->global - (uint32_t)notifies->at[0].key);
-		found = keyed_search(notifies, global);
+		/* If every request was notified, the global number is the position. */
+		found = (size_t)(global - notifies->at[0].key);
+		if (found >= notifies->count || notifies->at[found].key != global)
+			found = keyed_search(notifies, global);
 		if (found == notifies->count)
 			continue;
 		time_ns = capture->engines.at[request->engine]
@@ -60,8 +63,10 @@ static void apply_notifies(struct capture *capture)
 			request->bound_ns = min_i64(request->bound_ns, time_ns);
 		}
 	}
-	for (size_t i = 0; i < capture->engines.count; i++)
+	for (size_t i = 0; i < capture->engines.count; i++) {
 		vec_free(&rising[i]);
+		vec_free(&capture->engines.at[i].notifies);
+	}
 	free(rising);
 }
 

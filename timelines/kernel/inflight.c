@@ -119,7 +119,7 @@ static void place(struct placing *placing, const struct request *request)
 	int64_t own_floor_ns =
 			max_i64(*timeline_free_ns, placing->predecessor_ends_ns[request->position]),
 		floor_ns;
-	bool is_shared = engine->instance == VIRTUAL_INSTANCE;
+	bool is_shared = engine->id.instance == VIRTUAL_INSTANCE;
 	struct run run = {
 		.first = request->position,
 		.last = request->position,

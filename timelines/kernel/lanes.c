@@ -22,11 +22,12 @@ static const struct ring rings[] = {
 
 static struct ring identify(const struct capture *capture, const struct kernel_engine *engine)
 {
-	if (engine->ring == NONE)
-		return (struct ring){ min_size(engine->class, CLASS_OTHER), engine->instance };
-	if (engine->ring >= (capture->old_names ? ARRAY_SIZE(old_rings) : ARRAY_SIZE(rings)))
-		return (struct ring){ CLASS_OTHER, engine->ring };
-	return (capture->old_names ? old_rings : rings)[engine->ring];
+	if (!engine->id.is_ring)
+		return (struct ring){ min_size(engine->id.class, CLASS_OTHER),
+				      engine->id.instance };
+	if (engine->id.instance >= (capture->old_names ? ARRAY_SIZE(old_rings) : ARRAY_SIZE(rings)))
+		return (struct ring){ CLASS_OTHER, engine->id.instance };
+	return (capture->old_names ? old_rings : rings)[engine->id.instance];
 }
 
 static struct engine describe(struct capture *capture, const struct kernel_engine *engine,
@@ -37,14 +38,14 @@ static struct engine describe(struct capture *capture, const struct kernel_engin
 
 	return (struct engine){
 		.source = source,
-		.device = names_printf(names, "card%u", engine->device),
+		.device = names_printf(names, "card%u", engine->id.device),
 		.name = ring.instance == VIRTUAL_INSTANCE
 				? names_printf(names, "%s-virtual", class_names[ring.class])
 				: names_printf(names, "%s%u", class_names[ring.class],
 					       ring.instance),
-		.ring = engine->ring == NONE
-				? names_printf(names, "%u:%u", engine->class, engine->instance)
-				: names_printf(names, "%u", engine->ring),
+		.ring = !engine->id.is_ring ? names_printf(names, "%u:%u", engine->id.class,
+							   engine->id.instance)
+					    : names_printf(names, "%u", engine->id.instance),
 	};
 }
 
@@ -56,7 +57,7 @@ static void emit_engines(struct capture *capture, uint32_t source)
 		struct ring ring = identify(capture, engine);
 
 		keyed_add(&order,
-			  (int64_t)engine->device << 24 | ring.class << 16 |
+			  (int64_t)engine->id.device << 24 | ring.class << 16 |
 				  (ring.instance & 0xffff),
 			  engine - capture->engines.at);
 	}

@@ -257,6 +257,7 @@ static void replay_engine(struct capture *capture, struct kernel_engine *engine)
 			replay_out(&replay, step);
 	}
 	finish_engine(&replay);
+	vec_free(&engine->ports);
 	finding_count(capture->model, FINDING_UNPAIRED_PORT_EVENTS, replay.lost_steps);
 }
 

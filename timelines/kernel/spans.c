@@ -200,7 +200,7 @@ static void emit_request(struct emitter *emitter, const struct request *request)
 					   capture->timelines.at[request->timeline].model_index,
 					   capture->engines.at[engine].model_index);
 
-	work->id = (uint32_t)request->order;
+	work->id = request->seqno;
 	work->id_kind = ID_NUMBER;
 	if (request->add_ns < request->submit_ns && request->submit_ns != NEVER)
 		add_span(emitter, PHASE_QUEUED, request->add_ns, request->submit_ns,

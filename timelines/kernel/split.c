@@ -17,7 +17,8 @@
 
 struct cursor {
 	uint32_t position; /* of the timeline's first request that has not finished */
-	int64_t now_ns;	   /* when its last slice ended */
+	int64_t next_turn_ns;
+	int64_t now_ns; /* when its last slice ended */
 };
 
 struct turn {
@@ -145,6 +146,14 @@ static void split_turn(struct turn *turn)
 		residency->end_ns = turn->begun ? cursor->now_ns : residency->start_ns;
 }
 
+static int64_t horizon_ns(const struct residency *residency)
+{
+	if (residency->end != END_RECORDED)
+		return residency->end_ns;
+	return clamp_i64(residency->resumes_ns, residency->end_ns,
+			 residency->end_ns + LATE_SIGNAL_NS);
+}
+
 /* A context on a virtual engine moves between engines, so all their turns are taken in time order.
  */
 void pass_split_residencies(struct capture *capture)
@@ -154,7 +163,7 @@ void pass_split_residencies(struct capture *capture)
 	keyed_vec order = { 0 };
 
 	for (size_t i = 0; i < capture->timelines.count; i++)
-		cursors[i].position = capture->timelines.at[i].first;
+		cursors[i] = (struct cursor){ capture->timelines.at[i].first, NEVER };
 	vec_for_each(engine, &capture->engines) {
 		vec_for_each(residency, &engine->residencies) {
 			keyed_add(&order, residency->end_ns, all.count);
@@ -162,13 +171,19 @@ void pass_split_residencies(struct capture *capture)
 		}
 	}
 	keyed_sort(&order);
+	vec_reserve(&capture->slices, capture->requests.count + all.count);
+	for (size_t i = all.count; i--;) {
+		struct residency *residency = all.at[order.at[i].index];
+		struct cursor *cursor = &cursors[capture->requests.at[residency->last].timeline];
+
+		residency->resumes_ns = cursor->next_turn_ns;
+		cursor->next_turn_ns = residency->start_ns;
+	}
 	for (size_t i = 0; i < all.count; i++) {
 		struct residency *residency = all.at[order.at[i].index];
 		const struct request *last = &capture->requests.at[residency->last];
-		struct turn turn = {
-			capture, residency, &cursors[last->timeline], last->position,
-			residency->end_ns + (residency->end == END_RECORDED ? LATE_SIGNAL_NS : 0)
-		};
+		struct turn turn = { capture, residency, &cursors[last->timeline], last->position,
+				     horizon_ns(residency) };
 
 		split_turn(&turn);
 	}

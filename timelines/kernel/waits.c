@@ -47,4 +47,5 @@ void pass_pair_waits(struct capture *capture)
 			wait->end_ns = step->time_ns;
 	}
 	map_free(&latest);
+	vec_free(&capture->wait_steps);
 }

@@ -1,0 +1,106 @@
+#include "tests/kernel_support.h"
+
+#include <inttypes.h>
+
+#include "base/sort.h"
+#include "base/units.h"
+
+#define ORIGIN_NS (100 * NS_PER_S)
+
+static void expand(struct sink *out, const char *identity, const char *step)
+{
+	uint64_t us, context, seqno;
+	const char *name = scan_decimal(step + strspn(step, " "), &us) + 1, *extras;
+	int length = (int)strcspn(name, " ");
+
+	sink_printf(out, "%16s %5d [000] 100.%06" PRIu64 ": ", "demo", 42, us);
+	if (*name == '!') {
+		sink_printf(out, "%s\n", name + 1);
+		return;
+	}
+	extras = scan_decimal(scan_decimal(name + length + 1, &context) + 1, &seqno);
+	if (!strncmp(name, "signal", 6) || !strncmp(name, "listen", 6))
+		sink_printf(out,
+			    "dma_fence:dma_fence_%s: driver=i915 timeline=x context=%" PRIu64
+			    " seqno=%" PRIu64 "\n",
+			    *name == 's' ? "signaled" : "enable_signal", context, seqno);
+	else
+		sink_printf(out,
+			    "i915:i915_request_%.*s: %s, ctx=%" PRIu64 ", seqno=%" PRIu64 "%s\n",
+			    length, name, identity, context, seqno, extras);
+}
+
+struct model kernel_model(const char *identity, const char *steps, const struct options *options)
+{
+	struct sink trace = sink_to(SINK_MEMORY);
+	char *copy = xstrdup(steps), *rest = copy;
+	struct model model;
+
+	while (rest)
+		expand(&trace, identity, strsep(&rest, ";"));
+	model = model_from(sink_contents(&trace), options);
+	if (!options || !options->selection.raw)
+		assert_kernel_rules(&model);
+	sink_free(&trace);
+	free(copy);
+	return model;
+}
+
+void assert_spans(const struct model *model, enum phase phase, const char *expected)
+{
+	struct sink found = sink_to(SINK_MEMORY);
+
+	vec_for_each(span, &model->spans)
+		if (span->phase == phase)
+			sink_printf(&found, "%s%s/%" PRIu64 " %" PRId64 "-%" PRId64 " %s",
+				    found.bytes.count ? "; " : "",
+				    model_string(model, span_context(model, span)->id),
+				    model->works.at[span->work].id,
+				    (span->start_ns - ORIGIN_NS) / NS_PER_US,
+				    (span->end_ns - ORIGIN_NS) / NS_PER_US,
+				    quality_names[span->quality]);
+	sink_char(&found, '\0');
+	ck_assert_str_eq(found.bytes.at, expected);
+	sink_free(&found);
+}
+
+struct lane {
+	int64_t end_ns;
+	uint32_t seqno;
+};
+
+void assert_kernel_rules(const struct model *model)
+{
+	struct lane *engines = xcalloc(model->engines.count, sizeof(*engines));
+	struct lane *contexts = xcalloc(model->contexts.count, sizeof(*contexts));
+	keyed_vec order = { 0 };
+
+	vec_for_each(span, &model->spans)
+		if (span->phase == PHASE_EXECUTE && span->end_ns > span->start_ns)
+			keyed_add(&order, span->start_ns, span - model->spans.at);
+	keyed_sort(&order);
+	vec_for_each(item, &order) {
+		const struct span *span = &model->spans.at[item->index];
+		const struct work *work = &model->works.at[span->work];
+		struct lane *engine = &engines[span->engine], *context = &contexts[work->context];
+
+		if (span->start_ns < engine->end_ns &&
+		    !strstr(model_string(model, model->engines.at[span->engine].name), "virtual"))
+			ck_abort_msg("two requests are on one engine at %" PRId64, span->start_ns);
+		if (span->start_ns < context->end_ns ||
+		    (context->end_ns && (int32_t)(work->id - context->seqno) < 0))
+			ck_abort_msg("a request runs before its predecessor has ended at %" PRId64,
+				     span->start_ns);
+		*engine = *context = (struct lane){ span->end_ns, work->id };
+	}
+	vec_for_each(table, &model->tables)
+		for (size_t row = 0;
+		     !strcmp((*table)->kind->key, "engines") && row < table_row_count(*table);
+		     row++)
+			ck_assert(!(
+				table_row(*table, row)[table_column(*table, "busy_percent")].real >
+				100));
+	vec_free(&order);
+	free(engines);
+	free(contexts);
+}
