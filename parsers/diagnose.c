@@ -15,6 +15,8 @@ static const struct {
 	  "is unitrace's run_config.json, which is no trace; give the folder that it is in" },
 	{ "\"traceEvents\"", "is a trace-event file with no slices; a program that crashes leaves "
 			     "one, unless unitrace has --chrome-event-buffer-size 0" },
+	{ "draw_start",
+	  "names INTEL_MEASURE's columns, but has no rows of them separated by commas" },
 	{ "i915_gem_ring_dispatch",
 	  "has the tracepoints of Linux 4.11 or older, which name no context" },
 	{ "_request_add:", "names i915 events, but none with a timestamp and its fields; "

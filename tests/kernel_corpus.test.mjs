@@ -81,6 +81,7 @@ for (const name of [
   "6.12-execlists-preempt",
   "6.12-guc",
   "6.12-stock",
+  "6.14-xe",
 ])
   for (const [tool, prefix] of Object.entries(prefixes))
     test(`modelled ${name} from ${tool}`, needsCorpus, (t) => {

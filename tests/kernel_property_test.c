@@ -5,7 +5,6 @@
 #include "tests/kernel_support.h"
 
 #define TOLERANCE_NS (25 * NS_PER_US)
-#define KERNELS (GPU_KERNEL_COUNT - 1)
 
 static struct sink trace_of(const struct gpu_run *run)
 {
@@ -75,10 +74,10 @@ static void assert_accuracy(struct gpu_config config, double least)
 
 START_TEST(a_kind_trace_is_right)
 {
-	struct gpu_config config = gpu_default_config(_i % KERNELS);
+	struct gpu_config config = gpu_default_config(_i % GPU_KERNEL_COUNT);
 
 	config.seed = (uint64_t)_i;
-	config.tool = _i / KERNELS;
+	config.tool = _i / GPU_KERNEL_COUNT;
 	assert_accuracy(config, 0.999);
 	config.lost_lines = 0.01;
 	assert_accuracy(config, 0.94);
@@ -123,7 +122,7 @@ END_TEST
 
 static struct gpu_config random_config(uint64_t *seed)
 {
-	struct gpu_config config = gpu_default_config(random_next(seed) % KERNELS);
+	struct gpu_config config = gpu_default_config(random_next(seed) % GPU_KERNEL_COUNT);
 
 	config.seed = random_next(seed);
 	config.tool = random_next(seed) % GPU_TOOL_COUNT;
@@ -168,7 +167,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-	tcase_add_loop_test(tests, a_kind_trace_is_right, 0, KERNELS * GPU_TOOL_COUNT);
+	tcase_add_loop_test(tests, a_kind_trace_is_right, 0, GPU_KERNEL_COUNT * GPU_TOOL_COUNT);
 	tcase_add_loop_test(tests, preemption_is_followed, 0, GPU_GUC * GPU_TOOL_COUNT);
 	tcase_add_loop_test(tests, busy_time_survives_missing_signals, 0, GPU_GUC);
 	tcase_add_loop_test(tests, the_rules_hold_on_damaged_traces, 0, 25);

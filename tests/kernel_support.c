@@ -36,7 +36,7 @@ struct model kernel_model(const char *identity, const char *steps, const struct 
 	char *copy = xstrdup(steps), *rest = copy;
 	struct model model;
 
-	while (rest)
+	while (rest && *rest)
 		expand(&trace, identity, strsep(&rest, ";"));
 	model = model_from(sink_contents(&trace), options);
 	if (!options || !options->selection.raw)

@@ -28,8 +28,9 @@ struct source {
 	name_t format;
 	name_t variant; /* for people: what wrote it, such as "execlists, Linux 5.4 or later" */
 	enum clock clock;
-	bool untimed;	  /* its times only keep the records in order */
-	int64_t shift_ns; /* what was added to its times to place it beside the other sources */
+	bool is_continuous; /* its series cover all the time that was recorded, busy or not */
+	bool untimed;	    /* its times only keep the records in order */
+	int64_t shift_ns;   /* what was added to its times to place it beside the other sources */
 };
 
 struct engine {

@@ -131,13 +131,16 @@ static void keep_matches(struct model *model, const struct match *match)
 static void measure_extent(struct model *model)
 {
 	int64_t start_ns = INT64_MAX, end_ns = INT64_MIN;
+	bool all_continuous = true;
 
+	vec_for_each(source, &model->sources)
+		all_continuous &= source->is_continuous;
 	vec_for_each(span, &model->spans) {
 		start_ns = min_i64(start_ns, span->start_ns);
 		end_ns = max_i64(end_ns, span->end_ns);
 	}
 	vec_for_each(series, &model->series) {
-		if (model->spans.count || !series->points.count)
+		if ((model->spans.count && !all_continuous) || !series->points.count)
 			continue;
 		start_ns = min_i64(start_ns, series->points.at[0].time_ns);
 		end_ns = max_i64(end_ns, vec_last(&series->points)->time_ns);

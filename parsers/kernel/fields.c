@@ -12,7 +12,10 @@ static const struct {
 	{ "global", FIELD_GLOBAL }, { "global_s", FIELD_GLOBAL },
 	{ "port", FIELD_PORT },	    { "complete", FIELD_COMPLETED },
 	{ "hw_id", FIELD_HW_ID },   { "new_freq", FIELD_AMOUNT },
-	{ "freq", FIELD_AMOUNT },
+	{ "freq", FIELD_AMOUNT },   { "error", FIELD_AMOUNT },
+	{ "fence", FIELD_FENCE },   { "lrc_seqn", FIELD_LRC_SEQNO },
+	{ "gt", FIELD_GT },	    { "gt_id", FIELD_GT },
+	{ "guc_id", FIELD_GUC_ID }, { "logical_", FIELD_MASK },
 };
 
 static struct map fields_by_key;
@@ -45,31 +48,65 @@ static const char *scan_key(const char *at, uint64_t *key)
 	return at;
 }
 
-static void store(struct kernel_event *event, enum kernel_field field, uint64_t value)
+/* "0000:03:00.0" */
+static const char *scan_pci_address(const char *at, uint64_t *address)
 {
-	event->fields[field] = (uint32_t)value;
-	event->present |= 1U << field;
-	if (field == FIELD_CONTEXT)
-		event->context = value;
+	uint64_t domain, bus = 0, slot = 0, function = 0;
+
+	at = scan_hex(at, &domain);
+	if (*at == ':')
+		at = scan_hex(at + 1, &bus);
+	if (*at == ':')
+		at = scan_hex(at + 1, &slot);
+	if (*at == '.')
+		at = scan_hex(at + 1, &function);
+	*address = domain << 16 | bus << 8 | slot << 3 | function;
+	return at;
 }
 
-/* Reads the value at @at into @field, if it is a number, and returns what follows. */
-static const char *scan_value(struct kernel_event *event, enum kernel_field field, const char *at)
+/* The values that are not plain decimal numbers. The digits at @at end at @end. */
+static const char *scan_other_value(struct kernel_event *event, enum kernel_field field,
+				    const char *at, const char *end)
+{
+	uint64_t value;
+
+	if (field == FIELD_CLASS && *end == ':') {
+		scan_decimal(at, &value);
+		fields_store(event, FIELD_CLASS, value);
+		return fields_scan_value(
+			event, end[1] == '0' && end[2] == 'x' ? FIELD_MASK : FIELD_INSTANCE,
+			end + 1);
+	}
+	if (field == FIELD_DEVICE)
+		end = scan_pci_address(at, &value);
+	else if (*at == '-')
+		end = scan_decimal(++at, &value);
+	else if (*end == 'x')
+		end = scan_hex(at = end + 1, &value);
+	else if (field == FIELD_FENCE) /* tracefs prints a hash of the pointer, without "0x" */
+		end = scan_hex(at, &value);
+	else
+		return end;
+	if (end > at && ends_word(*end))
+		fields_store(event, field, value);
+	return end;
+}
+
+static inline const char *scan_value(struct kernel_event *event, enum kernel_field field,
+				     const char *at)
 {
 	uint64_t value;
 	const char *end = scan_decimal(at, &value);
 
-	if (end == at)
-		return at;
-	if (*end == ':' && field == FIELD_CLASS) {
-		store(event, FIELD_CLASS, value);
-		return scan_value(event, FIELD_INSTANCE, end + 1);
-	}
-	if (*end == 'x')
-		end = scan_hex(end + 1, &value);
-	if (ends_word(*end))
-		store(event, field, value);
+	if (end == at || !ends_word(*end) || field == FIELD_FENCE)
+		return scan_other_value(event, field, at, end);
+	fields_store(event, field, value);
 	return end;
+}
+
+const char *fields_scan_value(struct kernel_event *event, enum kernel_field field, const char *at)
+{
+	return scan_value(event, field, at);
 }
 
 void fields_read_pairs(struct kernel_event *event, struct text payload)
@@ -78,6 +115,9 @@ void fields_read_pairs(struct kernel_event *event, struct text payload)
 		uint64_t key;
 		uint32_t field;
 
+		/* An xe queue's "class:0xmask" has no key. */
+		if (is_digit(*at) && at[1] == ':')
+			at = scan_other_value(event, FIELD_CLASS, at, at + 1);
 		at = scan_key(at, &key);
 		if (*at == '=' && (field = map_get(&fields_by_key, key)) != NONE)
 			at = scan_value(event, field, at + 1);
@@ -87,23 +127,49 @@ void fields_read_pairs(struct kernel_event *event, struct text payload)
 	}
 }
 
-/* i915 names a client's timeline "comm[pid]" or "comm[pid]/handle", and its own "[i915]". */
-static void read_owner(struct kernel_event *event, struct text fields)
+void fields_read_engine_name(struct kernel_event *event, struct text name,
+			     enum kernel_field number_field)
 {
-	const char *key = text_find(fields, TEXT("timeline="));
-	struct text timeline =
-		key ? text_between(key + strlen("timeline="), text_end(fields)) : fields;
+	for (size_t class = 0; name.length && is_digit(text_end(name)[-1]) && class < CLASS_OTHER;
+	     class ++) {
+		struct text rest = name;
+		uint64_t number;
+
+		if (text_skip(&rest, text_of(engine_class_names[class])) &&
+		    scan_decimal(rest.at, &number) == text_end(name)) {
+			fields_store(event, FIELD_CLASS, class);
+			fields_store(event, number_field, number);
+		}
+	}
+}
+
+/* i915 names a client's timeline "comm[pid]" or "comm[pid]/handle", and its own "[i915]". */
+static void read_owner(struct kernel_task *task, struct text timeline)
+{
 	const char *bracket = memrchr(timeline.at, '[', timeline.length);
 	uint64_t pid;
 
-	event->task = (struct kernel_task){ .tid = NONE, .pid = NONE };
-	if (text_equal(text_trim(timeline), TEXT("[i915]"))) {
-		event->task.name = text_trim(timeline);
-	} else if (key && bracket && is_digit(bracket[1]) &&
-		   *scan_decimal(bracket + 1, &pid) == ']') {
-		event->task.name = text_between(timeline.at, bracket);
-		event->task.tid = (uint32_t)pid;
-	}
+	task->name.length = 0;
+	if (text_equal(timeline, TEXT("[i915]")))
+		*task = (struct kernel_task){ timeline, NONE, NONE };
+	else if (bracket && is_digit(bracket[1]) && *scan_decimal(bracket + 1, &pid) == ']')
+		*task = (struct kernel_task){ text_between(timeline.at, bracket), (uint32_t)pid,
+					      NONE };
+}
+
+/* @fields ends with the timeline's name, which the driver's comes before. */
+static void read_timeline(struct kernel_event *event, struct text fields)
+{
+	const char *blank = memchr(fields.at, ' ', fields.length);
+	struct text timeline =
+		text_trim(text_between(blank ? blank : text_end(fields), text_end(fields)));
+
+	text_skip(&timeline, TEXT("timeline="));
+	/* The scheduler's own fences are named after its rings, which only look like engines. */
+	if (!text_starts_with(fields, TEXT("driver=drm_sched")))
+		fields_read_engine_name(event, timeline, FIELD_INSTANCE);
+	if (event->kind == KERNEL_FENCE_INIT)
+		read_owner(&event->task, timeline);
 }
 
 void fields_read_fence(struct kernel_event *event, struct text payload)
@@ -117,8 +183,7 @@ void fields_read_fence(struct kernel_event *event, struct text payload)
 			continue;
 		before.length -= strlen("context");
 		fields_read_pairs(event, text_between(text_end(before), text_end(payload)));
-		if (event->kind == KERNEL_FENCE_INIT)
-			read_owner(event, before);
+		read_timeline(event, before);
 		return;
 	}
 }

@@ -10,3 +10,21 @@ typedef void payload_reader_fn(struct kernel_event *event, struct text payload);
 payload_reader_fn fields_read_pairs;
 /* "driver=... timeline=... context=N seqno=N", where the timeline may hold anything. */
 payload_reader_fn fields_read_fence;
+payload_reader_fn fields_read_scheduler;
+
+static inline void fields_store(struct kernel_event *event, enum kernel_field field, uint64_t value)
+{
+	event->fields[field] = (uint32_t)value;
+	event->present |= 1U << field;
+	if (field == FIELD_CONTEXT)
+		event->context = value;
+	if (field == FIELD_FENCE)
+		event->fence = value;
+}
+
+/* Reads the value at @at into @field, if it is well formed, and returns what follows. */
+const char *fields_scan_value(struct kernel_event *event, enum kernel_field field, const char *at);
+
+/* If @name is like "vcs1", stores its class, and its number in @number_field. */
+void fields_read_engine_name(struct kernel_event *event, struct text name,
+			     enum kernel_field number_field);

@@ -9,6 +9,8 @@
 #define TASK_COLUMN 17
 
 #define FENCE_FIELDS (FIELD_BIT(CONTEXT) | FIELD_BIT(SEQNO))
+#define JOB_FIELDS (FIELD_BIT(SEQNO) | FIELD_BIT(GUC_ID))
+#define QUEUE_FIELDS (FIELD_BIT(CLASS) | FIELD_BIT(MASK) | FIELD_BIT(GUC_ID))
 
 struct tracepoint {
 	const char *name;
@@ -40,11 +42,37 @@ static const struct tracepoint tracepoints[] = {
 	REQUEST("wait_end", KERNEL_WAIT_END, 0, true),
 	{ "intel_engine_notify", fields_read_pairs, KERNEL_NOTIFY, FIELD_BIT(SEQNO) },
 	{ "intel_gpu_freq_change", fields_read_pairs, KERNEL_FREQUENCY, FIELD_BIT(AMOUNT) },
-	{ "dma_fence_init", fields_read_fence, KERNEL_FENCE_INIT, FENCE_FIELDS },
+	{ "dma_fence_init", fields_read_fence, KERNEL_FENCE_INIT, FENCE_FIELDS, true },
 	{ "dma_fence_enable_signal", fields_read_fence, KERNEL_FENCE_LISTEN, FENCE_FIELDS },
 	{ "dma_fence_signaled", fields_read_fence, KERNEL_FENCE_SIGNAL, FENCE_FIELDS },
 	{ "dma_fence_wait_start", fields_read_fence, KERNEL_FENCE_WAIT_BEGIN, FENCE_FIELDS, true },
 	{ "dma_fence_wait_end", fields_read_fence, KERNEL_FENCE_WAIT_END, FENCE_FIELDS, true },
+	{ "intel_context_reset", fields_read_pairs, KERNEL_QUEUE_RESET },
+	{ "intel_context_ban", fields_read_pairs, KERNEL_QUEUE_BAN },
+	{ "xe_hw_fence_create", fields_read_pairs, KERNEL_XE_FENCE_CREATE, FENCE_FIELDS, true },
+	{ "xe_hw_fence_signal", fields_read_pairs, KERNEL_XE_FENCE_SIGNAL, FENCE_FIELDS },
+	{ "xe_sched_job_exec", fields_read_pairs, KERNEL_XE_EXEC, JOB_FIELDS, true },
+	{ "xe_sched_job_run", fields_read_pairs, KERNEL_XE_RUN, JOB_FIELDS },
+	{ "xe_sched_job_free", fields_read_pairs, KERNEL_XE_FREE, JOB_FIELDS },
+	{ "xe_sched_job_set_error", fields_read_pairs, KERNEL_XE_ERROR, JOB_FIELDS },
+	{ "xe_sched_job_timedout", fields_read_pairs, KERNEL_XE_TIMEOUT, JOB_FIELDS },
+	{ "xe_sched_job_ban", fields_read_pairs, KERNEL_XE_BAN, JOB_FIELDS },
+	{ "xe_exec_queue_create", fields_read_pairs, KERNEL_XE_QUEUE_CREATE, QUEUE_FIELDS },
+	{ "xe_exec_queue_register", fields_read_pairs, KERNEL_XE_QUEUE_START, QUEUE_FIELDS },
+	{ "xe_exec_queue_scheduling_enable", fields_read_pairs, KERNEL_XE_QUEUE_START,
+	  QUEUE_FIELDS },
+	{ "xe_exec_queue_submit", fields_read_pairs, KERNEL_XE_QUEUE_START, QUEUE_FIELDS },
+	{ "xe_exec_queue_reset", fields_read_pairs, KERNEL_QUEUE_RESET },
+	{ "xe_exec_queue_memory_cat_error", fields_read_pairs, KERNEL_QUEUE_RESET },
+	{ "drm_sched_job", fields_read_scheduler, KERNEL_SCHEDULER_QUEUE, 0, true },
+	{ "drm_run_job", fields_read_scheduler, KERNEL_SCHEDULER_RUN },
+	{ "drm_sched_process_job", fields_read_scheduler, KERNEL_SCHEDULER_DONE, FIELD_BIT(FENCE) },
+	{ "drm_sched_job_wait_dep", fields_read_scheduler, KERNEL_SCHEDULER_BLOCKED },
+	{ "drm_sched_job_queue", fields_read_scheduler, KERNEL_SCHEDULER_QUEUE, 0, true },
+	{ "drm_sched_job_run", fields_read_scheduler, KERNEL_SCHEDULER_RUN },
+	{ "drm_sched_job_done", fields_read_scheduler, KERNEL_SCHEDULER_DONE, FIELD_BIT(FENCE) },
+	{ "drm_sched_job_unschedulable", fields_read_scheduler, KERNEL_SCHEDULER_BLOCKED },
+	{ "drm_sched_job_add_dep", fields_read_scheduler, KERNEL_SCHEDULER_DEPENDS },
 };
 
 /* By the name's hash alone: another tracepoint will not share all 64 bits. */

@@ -2,9 +2,11 @@
 #include "base/units.h"
 #include "timelines/kernel/collect.h"
 #include "timelines/kernel/passes.h"
+#include "timelines/kernel/xe.h"
 
 struct kernel_build {
 	struct capture capture;
+	struct xe xe;
 	int64_t event_count;
 	int64_t previous_ns;
 	int64_t backward_steps;
@@ -24,7 +26,10 @@ static void accept(struct kernel_build *build, const struct kernel_event *event)
 	build->previous_ns = event->time_ns;
 	build->has_counter_clock |= event->flags & KERNEL_COUNTER_TIME;
 	build->usual_fields[event->kind] = event->present;
-	collect_event(&build->capture, event);
+	if (event->kind <= KERNEL_FENCE_WAIT_END)
+		collect_event(&build->capture, event);
+	if (event->kind >= KERNEL_FENCE_INIT)
+		xe_collect(&build->xe, &build->capture, event);
 }
 
 /* A last line with no newline may be whole. It is not if it lacks a field, or its seqno is short.
@@ -82,7 +87,7 @@ static const char *describe_kernel(const struct capture *capture)
 	if (has_kind(capture->seen, KERNEL_OUT))
 		return capture->in_for_last_only ? "execlists, Linux 5.4 or later"
 						 : "execlists, before Linux 5.4";
-	if (has_kind(capture->seen, KERNEL_IN))
+	if (has_kind(capture->seen, KERNEL_IN) || !capture->request_fields)
 		return "GuC submission";
 	return has_kind(capture->seen, KERNEL_EXECUTE) ? "ring submission" : "stock kernel";
 }
@@ -114,8 +119,9 @@ static void report_requests(const struct capture *capture)
 			      request->bound_ns != NEVER && !has_kind(capture->seen, KERNEL_OUT);
 		inferred += !engine->has_outs && request->first_slice != NONE;
 	}
+	/* Every xe queue is made to wrap, which is no news. */
 	vec_for_each(timeline, &capture->timelines)
-		wraps += timeline->count &&
+		wraps += timeline->count && !timeline->is_xe &&
 			 capture_request_at(capture, timeline->first)->seqno >
 				 capture_request_at(capture, timeline->first + timeline->count - 1)
 					 ->seqno;
@@ -139,10 +145,12 @@ static int finish(struct build *input, void *state)
 {
 	struct kernel_build *build = state;
 	struct capture *capture = &build->capture;
-	uint32_t source;
+	uint32_t first_work = input->model->works.count, source;
 
 	if (build->holds_first)
 		release_first(build, true);
+	collect_early_fences(capture);
+	xe_settle(&build->xe, capture);
 	if (!capture->requests.count)
 		return 0;
 	if (capture->start_ns < NS_PER_MS &&
@@ -150,10 +158,10 @@ static int finish(struct build *input, void *state)
 		return error_set(input->error, "its timestamps are the gaps between events; "
 					       "run perf script without --deltatime");
 	capture->lossy = build->lost_events || build->damaged_lines;
-	source = model_add_source(input->model, input->path, "i915-tracepoints",
+	source = model_add_source(input->model, input->path,
+				  capture->request_fields ? "i915-tracepoints" : "xe-tracepoints",
 				  build->has_counter_clock ? CLOCK_KIND_NONE : CLOCK_KIND_KERNEL);
 
-	collect_early_fences(capture);
 	capture_order_requests(capture);
 	pass_pair_waits(capture);
 	pass_find_completions(capture);
@@ -166,6 +174,7 @@ static int finish(struct build *input, void *state)
 	emit_frequencies(capture, source);
 	input->model->sources.at[source].variant =
 		model_name(input->model, describe_kernel(capture));
+	xe_report(&build->xe, capture, first_work);
 	report_requests(capture);
 	report_stream(build);
 	return 0;
@@ -173,7 +182,10 @@ static int finish(struct build *input, void *state)
 
 static void release(void *state)
 {
-	capture_free(&((struct kernel_build *)state)->capture);
+	struct kernel_build *build = state;
+
+	capture_free(&build->capture);
+	xe_free(&build->xe);
 }
 
 const struct builder kernel_builder = {

@@ -26,6 +26,7 @@ static uint32_t add_timeline(struct capture *capture, uint32_t device, uint64_t 
 		.id = id,
 		.device = device,
 		.same_id = *newest,
+		.engine = NONE,
 		.owner = NONE,
 		.added_ns = NEVER,
 	};
@@ -51,6 +52,12 @@ uint32_t capture_reuse_timeline(struct capture *capture, uint32_t previous)
 {
 	return add_timeline(capture, capture->timelines.at[previous].device,
 			    capture->timelines.at[previous].id);
+}
+
+void capture_rename_timeline(struct capture *capture, uint32_t timeline, uint64_t id)
+{
+	capture->timelines.at[timeline].id = id;
+	*map_put(&capture->timeline_index, (uint32_t)id) = timeline;
 }
 
 /* Where @order is or belongs among @members. It is nearly always near the end. */
@@ -194,5 +201,7 @@ void capture_free(struct capture *capture)
 	map_free(&capture->task_index);
 	map_free(&capture->timeline_index);
 	map_free(&capture->fence_owners);
+	vec_free(&capture->dependencies);
+	map_free(&capture->dependency_index);
 	free(capture->sequence);
 }

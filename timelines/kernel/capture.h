@@ -12,15 +12,6 @@
 /* The time of something that the capture does not hold. It is later than any real time. */
 #define NEVER INT64_MAX
 
-enum engine_class {
-	CLASS_RENDER,
-	CLASS_COPY,
-	CLASS_VIDEO,
-	CLASS_ENHANCE,
-	CLASS_COMPUTE,
-	CLASS_OTHER,
-};
-
 /* Stands for any of several engines, which may run its requests at the same time. */
 #define VIRTUAL_INSTANCE 0xfffe
 
@@ -55,13 +46,16 @@ typedef VEC(struct step) step_vec;
 
 struct engine_id {
 	uint32_t device;
-	bool is_ring; /* the kernel printed a ring's number, which is in instance */
 	uint16_t class;
 	uint16_t instance;
+	bool is_ring; /* the kernel printed a ring's number, which is in instance */
+	bool is_xe;
+	uint8_t gt;
 };
 
 struct kernel_engine {
 	struct engine_id id;
+	bool is_used;
 	bool has_outs;
 	step_vec ports;
 	step_vec notifies;
@@ -79,6 +73,9 @@ struct task {
 struct timeline {
 	uint64_t id;
 	uint32_t device;
+	bool is_xe;
+	uint32_t guc_id;     /* xe */
+	uint32_t engine;     /* xe: that of all its requests, or NONE until known */
 	uint32_t same_id;    /* an earlier timeline with this id, on any device; or NONE */
 	uint32_t owner;	     /* a task, or NONE */
 	uint8_t owner_rank;  /* how good the evidence for the owner is */
@@ -108,10 +105,11 @@ struct request {
 	uint32_t global;
 	uint32_t first_slice; /* or NONE */
 	uint32_t last_slice;
-	uint32_t first_wait; /* or NONE */
-	uint16_t seen;	     /* a bit for each enum kernel_event_kind */
-	bool handed_again;   /* which follows a preemption */
-	bool finished;	     /* its last slice is its end */
+	uint32_t first_wait;  /* or NONE */
+	uint32_t seen;	      /* a bit for each enum kernel_event_kind */
+	bool handed_again;    /* which follows a preemption */
+	bool is_long_running; /* nothing marks its end */
+	bool finished;	      /* its last slice is its end */
 };
 
 enum slice_basis {
@@ -149,6 +147,20 @@ struct wait {
 	enum kernel_event_kind begun_by;
 };
 
+/* An event of a fence that is not, or not yet, known as a request. */
+struct early_fence {
+	int64_t time_ns;
+	uint32_t context;
+	uint32_t seqno;
+	enum kernel_event_kind kind;
+};
+
+struct dependency {
+	uint32_t request; /* or NONE, if it is known only as a fence */
+	uint32_t context;
+	uint32_t seqno;
+};
+
 struct capture {
 	struct model *model;
 	VEC(struct kernel_engine) engines;
@@ -157,12 +169,13 @@ struct capture {
 	VEC(struct request) requests;
 	step_vec wait_steps;
 	VEC(struct point) frequencies;
-	VEC(struct kernel_event)
-	early_fences; /* events of fences that are not, or not yet, requests */
+	VEC(struct early_fence) early_fences;
 	struct map engine_index;
 	struct map task_index;
 	struct map timeline_index; /* the newest with each id, cut to 32 bits as fences have it */
 	struct map fence_owners;
+	VEC(struct dependency) dependencies;
+	struct map dependency_index; /* by the request that depends */
 
 	int64_t start_ns; /* of the events about requests */
 	int64_t end_ns;
@@ -176,6 +189,13 @@ struct capture {
 	VEC(struct slice) slices;
 	VEC(struct wait) waits;
 };
+
+/* xe gives a timeline an id of its own making, with the top bit set, until it learns the real one.
+ */
+static inline bool timeline_is_unnamed(const struct timeline *timeline)
+{
+	return timeline->is_xe && timeline->id >> 63;
+}
 
 static inline bool has_kind(uint32_t seen, enum kernel_event_kind kind)
 {
@@ -198,11 +218,17 @@ static inline int64_t request_earliest_ns(const struct capture *capture,
 	return request->add_ns != NEVER ? request->add_ns : capture->start_ns;
 }
 
+static inline uint64_t engine_key(struct engine_id id)
+{
+	return map_key(id.device, id.is_ring * 0x80000000 | id.is_xe * 0x40000000U |
+					  (id.gt & 0x3fU) << 24 | (id.class & 0xffU) << 16 |
+					  id.instance);
+}
+
 /* Each finds the thing, adds it if it is new, and returns its index. */
 static inline uint32_t capture_engine(struct capture *capture, struct engine_id id)
 {
-	uint32_t place = (id.is_ring ? 0x80000000 : 0) | (id.class & 0x7fffU) << 16 | id.instance;
-	uint32_t *index = map_put(&capture->engine_index, map_key(id.device, place));
+	uint32_t *index = map_put(&capture->engine_index, engine_key(id));
 
 	if (*index == NONE) {
 		*index = capture->engines.count;
@@ -217,6 +243,9 @@ uint32_t capture_request(struct capture *capture, uint32_t timeline, uint32_t se
 
 /* Starts a timeline that takes over the id of @previous. */
 uint32_t capture_reuse_timeline(struct capture *capture, uint32_t previous);
+
+/* Gives a timeline the id that it turns out to have. */
+void capture_rename_timeline(struct capture *capture, uint32_t timeline, uint64_t id);
 
 /* The request, if it is known; otherwise NONE. */
 uint32_t capture_find_request(const struct capture *capture, uint32_t timeline, uint32_t seqno);

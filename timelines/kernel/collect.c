@@ -21,8 +21,9 @@ static uint32_t engine_of(struct capture *capture, const struct kernel_event *ev
 	/* The field was 8 bits wide until Linux 5.6. */
 	if (instance == (uint8_t)VIRTUAL_INSTANCE)
 		instance = VIRTUAL_INSTANCE;
-	return capture_engine(capture, (struct engine_id){ event->fields[FIELD_DEVICE], is_ring,
-							   event->fields[FIELD_CLASS], instance });
+	return capture_engine(capture,
+			      (struct engine_id){ event->fields[FIELD_DEVICE],
+						  event->fields[FIELD_CLASS], instance, is_ring });
 }
 
 /* Seqnos only go forwards, so an add that goes back belongs to a new context with the old id. */
@@ -110,7 +111,7 @@ static uint32_t known_request(const struct capture *capture, const struct kernel
 	return found;
 }
 
-static uint32_t request_of(struct capture *capture, const struct kernel_event *event)
+uint32_t collect_request(struct capture *capture, const struct kernel_event *event)
 {
 	uint32_t request = event->kind > KERNEL_ADD ? known_request(capture, event) : NONE,
 		 timeline;
@@ -144,37 +145,41 @@ static void add_step(step_vec *steps, const struct kernel_event *event, uint32_t
 	*vec_push(steps) = (struct step){ event->time_ns, subject, value, event->kind };
 }
 
-static void note_handover(struct request *request, const struct kernel_event *event)
+static void note_handover(struct request *request, enum kernel_event_kind kind, int64_t time_ns)
 {
-	/* From Linux 5.4 an in repeats whenever the ports are rewritten, and proves nothing. */
-	bool is_renewed = event->kind == KERNEL_EXECUTE || !has_kind(request->seen, KERNEL_EXECUTE);
-
-	request->handed_ns = min_i64(request->handed_ns, event->time_ns);
-	if (is_renewed) {
-		request->handed_again |= has_kind(request->seen, event->kind);
-		request->last_handed_ns = max_i64(request->last_handed_ns, event->time_ns);
+	request->handed_ns = min_i64(request->handed_ns, time_ns);
+	/* From Linux 5.4 an in repeats whenever the ports are rewritten, so an execute says more.
+	 */
+	if (kind == KERNEL_EXECUTE || !has_kind(request->seen, KERNEL_EXECUTE)) {
+		request->handed_again |= has_kind(request->seen, kind);
+		request->last_handed_ns = max_i64(request->last_handed_ns, time_ns);
 	}
 }
 
-static void note_out(struct kernel_engine *engine, struct request *request, uint32_t index,
-		     const struct kernel_event *event)
+static void note_port_event(struct kernel_engine *engine, struct request *request, uint32_t index,
+			    const struct kernel_event *event)
 {
 	uint32_t completed =
 		event->present & FIELD_BIT(COMPLETED) ? !!event->fields[FIELD_COMPLETED] : NONE;
 
+	if (event->kind == KERNEL_IN) {
+		request->in_ns = min_i64(request->in_ns, event->time_ns);
+		add_step(&engine->ports, event, index, event->fields[FIELD_PORT]);
+		return;
+	}
 	engine->has_outs = true;
 	add_step(&engine->ports, event, index, completed);
 	if (!completed)
 		request->unfinished_ns = max_i64(request->unfinished_ns, event->time_ns);
 }
 
-static void note(struct capture *capture, uint32_t index, uint32_t engine,
-		 const struct kernel_event *event)
+void collect_note(struct capture *capture, uint32_t index, enum kernel_event_kind kind,
+		  const struct kernel_event *event)
 {
 	struct request *request = &capture->requests.at[index];
 	int64_t time_ns = event->time_ns;
 
-	switch (event->kind) {
+	switch (kind) {
 	case KERNEL_QUEUE:
 	case KERNEL_ADD:
 		if (!has_kind(request->seen, KERNEL_ADD))
@@ -184,16 +189,8 @@ static void note(struct capture *capture, uint32_t index, uint32_t engine,
 		request->submit_ns = min_i64(request->submit_ns, time_ns);
 		break;
 	case KERNEL_IN:
-		request->in_ns = min_i64(request->in_ns, time_ns);
-		add_step(&capture->engines.at[engine].ports, event, index,
-			 event->fields[FIELD_PORT]);
-		note_handover(request, event);
-		break;
 	case KERNEL_EXECUTE:
-		note_handover(request, event);
-		break;
-	case KERNEL_OUT:
-		note_out(&capture->engines.at[engine], request, index, event);
+		note_handover(request, kind, time_ns);
 		break;
 	case KERNEL_RETIRE:
 		request->bound_ns = min_i64(request->bound_ns, time_ns);
@@ -201,21 +198,24 @@ static void note(struct capture *capture, uint32_t index, uint32_t engine,
 	case KERNEL_FENCE_SIGNAL:
 		request->signal_ns = min_i64(request->signal_ns, time_ns);
 		break;
-	case KERNEL_FENCE_LISTEN:
-		break;
-	default:
+	case KERNEL_WAIT_BEGIN:
+	case KERNEL_WAIT_END:
+	case KERNEL_FENCE_WAIT_BEGIN:
+	case KERNEL_FENCE_WAIT_END:
 		add_step(&capture->wait_steps, event, index, capture_task(capture, &event->task));
 		break;
+	default:
+		break;
 	}
-	request->seen |= 1U << event->kind;
-	capture->seen |= 1U << event->kind;
+	request->seen |= 1U << kind;
+	capture->seen |= 1U << kind;
 	capture->start_ns = min_i64(capture->start_ns, time_ns);
 	capture->end_ns = max_i64(capture->end_ns, time_ns);
 }
 
 static void collect_request_event(struct capture *capture, const struct kernel_event *event)
 {
-	uint32_t index = request_of(capture, event), engine = engine_of(capture, event);
+	uint32_t index = collect_request(capture, event), engine = engine_of(capture, event);
 	struct request *request = &capture->requests.at[index];
 
 	if (request->engine == NONE || capture->engines.at[engine].id.instance != VIRTUAL_INSTANCE)
@@ -226,7 +226,9 @@ static void collect_request_event(struct capture *capture, const struct kernel_e
 		request->global = event->fields[FIELD_GLOBAL];
 	capture->request_fields |= event->present;
 	capture->old_names |= event->flags & KERNEL_OLD_NAME;
-	note(capture, index, engine, event);
+	if (event->kind == KERNEL_IN || event->kind == KERNEL_OUT)
+		note_port_event(&capture->engines.at[engine], request, index, event);
+	collect_note(capture, index, event->kind, event);
 }
 
 static void collect_fence_event(struct capture *capture, const struct kernel_event *event)
@@ -234,20 +236,26 @@ static void collect_fence_event(struct capture *capture, const struct kernel_eve
 	uint32_t request = known_request(capture, event);
 
 	if (request != NONE) {
-		note(capture, request, NONE, event);
+		collect_note(capture, request, event->kind, event);
 	} else if (event->kind <= KERNEL_FENCE_SIGNAL) {
-		*vec_push(&capture->early_fences) = *event;
-		vec_last(&capture->early_fences)->task.name = TEXT("");
+		*vec_push(&capture->early_fences) =
+			(struct early_fence){ event->time_ns, event->fields[FIELD_CONTEXT],
+					      event->fields[FIELD_SEQNO], event->kind };
 	}
 }
 
 void collect_early_fences(struct capture *capture)
 {
-	vec_for_each(event, &capture->early_fences) {
-		uint32_t request = known_request(capture, event);
+	vec_for_each(fence, &capture->early_fences) {
+		struct kernel_event event = {
+			.time_ns = fence->time_ns,
+			.kind = fence->kind,
+			.fields = { [FIELD_CONTEXT] = fence->context, [FIELD_SEQNO] = fence->seqno }
+		};
+		uint32_t request = known_request(capture, &event);
 
 		if (request != NONE)
-			note(capture, request, NONE, event);
+			collect_note(capture, request, fence->kind, &event);
 	}
 	vec_free(&capture->early_fences);
 }

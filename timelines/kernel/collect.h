@@ -5,6 +5,13 @@
 
 void collect_event(struct capture *capture, const struct kernel_event *event);
 
+/* The request that @event is about. It is added if it is new. */
+uint32_t collect_request(struct capture *capture, const struct kernel_event *event);
+
+/* Notes that @kind happened to request @index, when and by whom @event says. */
+void collect_note(struct capture *capture, uint32_t index, enum kernel_event_kind kind,
+		  const struct kernel_event *event);
+
 /* Tries again the fence events that came before any other event of their request. */
 void collect_early_fences(struct capture *capture);
 

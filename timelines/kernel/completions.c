@@ -80,6 +80,8 @@ static bool was_listened_to(const struct capture *capture, const struct request 
 /* When @request finished, or NEVER. Its bound_ns is still only its retire, or a later notify. */
 static int64_t prompt_end_ns(const struct capture *capture, const struct request *request)
 {
+	if (request->is_long_running)
+		return NEVER;
 	/* Retiring signals the fence if nothing has yet. */
 	if (request->signal_ns < request->bound_ns && was_listened_to(capture, request))
 		return request->signal_ns;

@@ -14,16 +14,40 @@ enum kernel_event_kind {
 	KERNEL_RETIRE,
 	KERNEL_WAIT_BEGIN,
 	KERNEL_WAIT_END,
+	KERNEL_MENTION, /* tells only that it exists */
 
 	KERNEL_NOTIFY,	  /* FIELD_SEQNO is the engine's global number */
 	KERNEL_FREQUENCY, /* FIELD_AMOUNT is in MHz */
 
 	/* About any driver's fence */
-	KERNEL_FENCE_INIT, /* the task is the fence's owner */
+	KERNEL_FENCE_INIT, /* a task with a name is the fence's owner */
 	KERNEL_FENCE_LISTEN,
 	KERNEL_FENCE_SIGNAL,
 	KERNEL_FENCE_WAIT_BEGIN,
 	KERNEL_FENCE_WAIT_END,
+
+	/* xe */
+	KERNEL_XE_FENCE_CREATE,
+	KERNEL_XE_FENCE_SIGNAL,
+	KERNEL_XE_EXEC,
+	KERNEL_XE_RUN,
+	KERNEL_XE_FREE,
+	KERNEL_XE_ERROR, /* FIELD_AMOUNT is the errno value */
+	KERNEL_XE_TIMEOUT,
+	KERNEL_XE_BAN,
+	KERNEL_XE_QUEUE_CREATE,
+	KERNEL_XE_QUEUE_START, /* follows the run of one of its jobs */
+
+	/* Either driver's GuC queues */
+	KERNEL_QUEUE_RESET,
+	KERNEL_QUEUE_BAN,
+
+	/* gpu_scheduler. In the last two, the fence, context and seqno are the dependency's. */
+	KERNEL_SCHEDULER_QUEUE,
+	KERNEL_SCHEDULER_RUN,
+	KERNEL_SCHEDULER_DONE,
+	KERNEL_SCHEDULER_BLOCKED,
+	KERNEL_SCHEDULER_DEPENDS,
 
 	/* About the capture; these have no time */
 	KERNEL_LOST,	/* FIELD_AMOUNT events; 0 if the number is unknown */
@@ -31,10 +55,22 @@ enum kernel_event_kind {
 	KERNEL_EVENT_KIND_COUNT,
 };
 
+/* As i915 numbers them. */
+enum engine_class {
+	CLASS_RENDER,
+	CLASS_COPY,
+	CLASS_VIDEO,
+	CLASS_ENHANCE,
+	CLASS_COMPUTE,
+	CLASS_OTHER,
+};
+
+extern const char *const engine_class_names[CLASS_OTHER + 1];
+
 enum kernel_field {
 	FIELD_CONTEXT,
 	FIELD_SEQNO,
-	FIELD_DEVICE,
+	FIELD_DEVICE, /* the card's number, or its PCI address in 32 bits */
 	FIELD_RING,
 	FIELD_CLASS,
 	FIELD_INSTANCE,
@@ -43,6 +79,11 @@ enum kernel_field {
 	FIELD_COMPLETED,
 	FIELD_HW_ID,
 	FIELD_AMOUNT,
+	FIELD_FENCE,
+	FIELD_LRC_SEQNO,
+	FIELD_GT,
+	FIELD_GUC_ID,
+	FIELD_MASK, /* of the instances that a queue may use */
 	FIELD_COUNT,
 };
 
@@ -67,6 +108,8 @@ struct kernel_task {
 struct kernel_event {
 	int64_t time_ns;  /* from 0 to 2^62 */
 	uint64_t context; /* all of FIELD_CONTEXT */
+	uint64_t fence;	  /* all of FIELD_FENCE */
+	uint64_t job;	  /* what the scheduler knows a job by */
 	struct kernel_task task;
 	uint32_t fields[FIELD_COUNT]; /* 0 where absent */
 	uint16_t present;	      /* a FIELD_BIT for each field in the line */

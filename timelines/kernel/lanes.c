@@ -3,7 +3,10 @@
 
 #include "timelines/kernel/passes.h"
 
-static const char *const class_names[] = { "rcs", "bcs", "vcs", "vecs", "ccs", "other" };
+const char *const engine_class_names[CLASS_OTHER + 1] = { "rcs",  "bcs", "vcs",
+							  "vecs", "ccs", "other" };
+
+#define MOST_GTS 4
 
 struct ring {
 	enum engine_class class;
@@ -30,6 +33,24 @@ static struct ring identify(const struct capture *capture, const struct kernel_e
 	return (capture->old_names ? old_rings : rings)[engine->id.instance];
 }
 
+/* A GT is named only where it tells engines apart, as the tiles of a Data Center GPU Max are. */
+static name_t device_name(struct capture *capture, struct engine_id id)
+{
+	struct names *names = &capture->model->names;
+	name_t name;
+
+	if (!id.is_xe)
+		return names_printf(names, "card%u", id.device);
+	name = id.device ? names_printf(names, "%04x:%02x:%02x.%x", id.device >> 16,
+					id.device >> 8 & 0xff, id.device >> 3 & 0x1f, id.device & 7)
+			 : model_name(capture->model, "xe");
+	for (struct engine_id other = { id.device, id.class, id.instance, false, true, 0 };
+	     other.gt < MOST_GTS; other.gt++)
+		if (other.gt != id.gt && map_get(&capture->engine_index, engine_key(other)) != NONE)
+			return names_printf(names, "%s gt%u", names_string(names, name), id.gt);
+	return name;
+}
+
 static struct engine describe(struct capture *capture, const struct kernel_engine *engine,
 			      uint32_t source)
 {
@@ -38,10 +59,10 @@ static struct engine describe(struct capture *capture, const struct kernel_engin
 
 	return (struct engine){
 		.source = source,
-		.device = names_printf(names, "card%u", engine->id.device),
+		.device = device_name(capture, engine->id),
 		.name = ring.instance == VIRTUAL_INSTANCE
-				? names_printf(names, "%s-virtual", class_names[ring.class])
-				: names_printf(names, "%s%u", class_names[ring.class],
+				? names_printf(names, "%s-virtual", engine_class_names[ring.class])
+				: names_printf(names, "%s%u", engine_class_names[ring.class],
 					       ring.instance),
 		.ring = !engine->id.is_ring ? names_printf(names, "%u:%u", engine->id.class,
 							   engine->id.instance)
@@ -53,13 +74,16 @@ static void emit_engines(struct capture *capture, uint32_t source)
 {
 	keyed_vec order = { 0 };
 
+	vec_for_each(request, &capture->requests)
+		capture->engines.at[request->engine].is_used = true;
 	vec_for_each(engine, &capture->engines) {
 		struct ring ring = identify(capture, engine);
 
-		keyed_add(&order,
-			  (int64_t)engine->id.device << 24 | ring.class << 16 |
-				  (ring.instance & 0xffff),
-			  engine - capture->engines.at);
+		if (engine->is_used || engine->residencies.count)
+			keyed_add(&order,
+				  (int64_t)engine->id.device << 30 | (engine->id.gt & 0x3f) << 24 |
+					  ring.class << 16 | (ring.instance & 0xffff),
+				  engine - capture->engines.at);
 	}
 	keyed_sort(&order);
 	vec_for_each(item, &order) {
@@ -100,6 +124,8 @@ void pass_emit_lanes(struct capture *capture, uint32_t source)
 					   .id = names_printf(&model->names, "%" PRIu64,
 							      timeline->id) };
 
+		if (timeline_is_unnamed(timeline))
+			context.id = names_printf(&model->names, "guc%u", timeline->guc_id);
 		if (timeline->owner != NONE)
 			context.process =
 				process_of(model, &processes, &capture->tasks.at[timeline->owner]);

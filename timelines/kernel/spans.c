@@ -4,6 +4,7 @@
 /* How a span is known, beyond the ways that a slice can be. */
 enum {
 	BASIS_RETIRED = BASIS_COUNT,
+	BASIS_LONG_RUNNING,
 	BASIS_NO_SUBMIT,
 	BASIS_TURN,
 	BASIS_AFTER_GUESS,
@@ -39,6 +40,8 @@ static const struct {
 				  "it had not ended when the capture did" },
 	[BASIS_RETIRED] = { QUALITY_ESTIMATED, FINDING_PENDING_REQUESTS,
 			    "it had finished by this time; when it ran is unknown" },
+	[BASIS_LONG_RUNNING] = { QUALITY_INCOMPLETE, FINDING_LONG_RUNNING,
+				 "on a long-running queue, where nothing marks the end of a job" },
 	[BASIS_NO_SUBMIT] = { QUALITY_ESTIMATED, FINDING_NONE,
 			      "may include waiting for dependencies, which was not recorded" },
 	[BASIS_TURN] = { QUALITY_SPLIT, FINDING_NONE,
@@ -152,6 +155,8 @@ static void emit_outstanding(struct emitter *emitter, const struct request *requ
 		start_ns = capture->slices.at[request->last_slice].end_ns;
 		if (start_ns >= end_ns)
 			return;
+	} else if (request->is_long_running) {
+		basis = BASIS_LONG_RUNNING;
 	} else if (request->add_ns == NEVER && request->submit_ns == NEVER) {
 		basis = BASIS_BEFORE_CAPTURE;
 	}
@@ -190,6 +195,28 @@ static void emit_waits(struct emitter *emitter, const struct request *request)
 	}
 }
 
+static name_t describe_dependency(const struct emitter *emitter, const struct request *request)
+{
+	const struct capture *capture = emitter->capture;
+	struct model *model = emitter->model;
+	uint32_t index = map_get(&capture->dependency_index, request - capture->requests.at);
+	const struct dependency *dependency =
+		index == NONE ? NULL : &capture->dependencies.at[index];
+	const struct request *other;
+
+	if (!dependency)
+		return 0;
+	if (dependency->request == NONE)
+		return names_printf(&model->names, "depends on fence %u:%u", dependency->context,
+				    dependency->seqno);
+	other = &capture->requests.at[dependency->request];
+	return names_printf(
+		&model->names, "depends on request %u of context %s", other->seqno,
+		model_string(
+			model,
+			model->contexts.at[capture->timelines.at[other->timeline].model_index].id));
+}
+
 static void emit_request(struct emitter *emitter, const struct request *request)
 {
 	const struct capture *capture = emitter->capture;
@@ -202,6 +229,7 @@ static void emit_request(struct emitter *emitter, const struct request *request)
 
 	work->id = request->seqno;
 	work->id_kind = ID_NUMBER;
+	work->detail = describe_dependency(emitter, request);
 	if (request->add_ns < request->submit_ns && request->submit_ns != NEVER)
 		add_span(emitter, PHASE_QUEUED, request->add_ns, request->submit_ns,
 			 BASIS_RECORDED);

@@ -1,0 +1,326 @@
+#include "timelines/kernel/xe.h"
+
+#include <errno.h>
+
+#include "timelines/kernel/collect.h"
+
+static const enum engine_class xe_classes[] = {
+	CLASS_RENDER, CLASS_VIDEO, CLASS_ENHANCE, CLASS_COPY, CLASS_OTHER, CLASS_COMPUTE,
+};
+
+uint64_t xe_unnamed_context(struct xe *xe)
+{
+	return ~(uint64_t)xe->unnamed_timelines++;
+}
+
+uint32_t xe_file(struct capture *capture, const struct kernel_event *event,
+		 enum kernel_event_kind kind, uint64_t context, uint32_t seqno)
+{
+	struct kernel_event translated = *event;
+	uint32_t request;
+	struct timeline *timeline;
+
+	translated.kind = kind;
+	translated.context = context;
+	translated.fields[FIELD_CONTEXT] = (uint32_t)context;
+	translated.fields[FIELD_SEQNO] = seqno;
+	request = collect_request(capture, &translated);
+	collect_note(capture, request, kind, event);
+	timeline = &capture->timelines.at[capture->requests.at[request].timeline];
+	timeline->is_xe = true;
+	timeline->guc_id = event->fields[FIELD_GUC_ID];
+	return request;
+}
+
+static struct xe_fence *fence_at(struct xe *xe, struct map *index, uint64_t key)
+{
+	uint32_t *found = map_put(index, key);
+
+	if (*found == NONE) {
+		*found = xe->fences.count;
+		*vec_push(&xe->fences) = (struct xe_fence){ .request = NONE };
+	}
+	return &xe->fences.at[*found];
+}
+
+/* A guc_id is unique only within a GT, but job events did not name theirs before Linux 6.13. */
+static struct xe_queue *queue_of(struct xe *xe, const struct kernel_event *event, bool by_gt)
+{
+	uint32_t gt = by_gt && event->present & FIELD_BIT(GT) ? event->fields[FIELD_GT] + 1 : 0;
+	uint32_t *found =
+		map_put(&xe->queue_index, map_key(event->fields[FIELD_DEVICE],
+						  gt << 24 ^ event->fields[FIELD_GUC_ID]));
+
+	if (*found == NONE) {
+		*found = xe->queues.count;
+		*vec_push(&xe->queues) = (struct xe_queue){ NONE, NONE };
+	}
+	return &xe->queues.at[*found];
+}
+
+static struct xe_fence fence_from(const struct kernel_event *event)
+{
+	return (struct xe_fence){ event->context, event->fields[FIELD_SEQNO], NONE, true };
+}
+
+/* The job's hardware fence is at its own pointer; or, for a wide queue, is the one its thread just
+ * made. */
+static bool find_context(struct xe *xe, const struct kernel_event *event, uint32_t seqno,
+			 uint64_t *context)
+{
+	struct xe_fence fence = *fence_at(xe, &xe->fences_by_pointer, event->fence);
+
+	if (event->kind == KERNEL_XE_EXEC) {
+		struct xe_fence *latest = fence_at(xe, &xe->fences_by_thread, event->task.tid);
+
+		if (!fence.has_context || fence.seqno != seqno || fence.request != NONE)
+			fence = *latest;
+		latest->has_context = false;
+	}
+	*context = fence.context;
+	return fence.has_context && fence.seqno == seqno;
+}
+
+static uint32_t file_job(struct xe *xe, struct capture *capture, const struct kernel_event *event,
+			 enum kernel_event_kind kind)
+{
+	uint32_t seqno = event->fields[event->present & FIELD_BIT(LRC_SEQNO) ? FIELD_LRC_SEQNO
+									     : FIELD_SEQNO],
+		 request;
+	struct xe_queue *queue = queue_of(xe, event, true);
+	struct timeline *timeline;
+	uint64_t context;
+
+	if (!find_context(xe, event, seqno, &context) || !event->fence)
+		context = queue->timeline == NONE ? xe_unnamed_context(xe)
+						  : capture->timelines.at[queue->timeline].id;
+	request = xe_file(capture, event, kind, context, seqno);
+	*fence_at(xe, &xe->fences_by_pointer, event->fence) =
+		(struct xe_fence){ context, seqno, request, true };
+	xe->has_jobs = true;
+	if (kind == KERNEL_RETIRE && queue->timeline != NONE)
+		return request;
+	queue->timeline = capture->requests.at[request].timeline;
+	timeline = &capture->timelines.at[queue->timeline];
+	if (timeline->engine == NONE)
+		timeline->engine = queue->engine;
+	return request;
+}
+
+/* If the fence's creation was not recorded, its signal is the first to tell a job's context. */
+static void collect_signal(struct xe *xe, struct capture *capture, const struct kernel_event *event)
+{
+	struct xe_fence *fence = fence_at(xe, &xe->fences_by_pointer, event->fence);
+	struct kernel_event signal = *event;
+
+	if (event->fence && fence->request != NONE && fence->seqno == event->fields[FIELD_SEQNO]) {
+		uint32_t timeline = capture->requests.at[fence->request].timeline;
+
+		if (map_get(&capture->timeline_index, (uint32_t)event->context) == NONE)
+			capture_rename_timeline(capture, timeline, event->context);
+		fence->context = capture->timelines.at[timeline].id;
+	} else {
+		*fence = fence_from(event);
+	}
+	signal.kind = KERNEL_FENCE_SIGNAL;
+	collect_event(capture, &signal);
+}
+
+static uint32_t engine_of_queue(struct capture *capture, const struct kernel_event *event)
+{
+	uint32_t class = event->fields[FIELD_CLASS], mask = event->fields[FIELD_MASK];
+
+	return capture_engine(capture, (struct engine_id){ .device = event->fields[FIELD_DEVICE],
+							   .class = class < ARRAY_SIZE(xe_classes)
+									    ? xe_classes[class]
+									    : CLASS_OTHER,
+							   .instance = __builtin_popcount(mask) == 1
+									       ? __builtin_ctz(mask)
+									       : VIRTUAL_INSTANCE,
+							   .gt = event->fields[FIELD_GT],
+							   .is_xe = true });
+}
+
+static void collect_queue(struct xe *xe, struct capture *capture, const struct kernel_event *event)
+{
+	uint32_t engine = engine_of_queue(capture, event);
+	struct xe_queue *queue = queue_of(xe, event, true);
+
+	queue->engine = engine;
+	/* Its guc_id is now another queue's. */
+	if (event->kind == KERNEL_XE_QUEUE_CREATE) {
+		queue->timeline = NONE;
+		queue_of(xe, event, false)->timeline = NONE;
+		return;
+	}
+	if (queue->timeline == NONE)
+		queue = queue_of(xe, event, false);
+	if (queue->timeline != NONE)
+		capture->timelines.at[queue->timeline].engine = engine;
+}
+
+/* A hardware fence's timeline is named after an engine, such as "vcs0". */
+static void look_at_fence(struct xe *xe, const struct kernel_event *event)
+{
+	if (!(event->present & FIELD_BIT(CLASS)))
+		return;
+	*map_put(&xe->engines_by_context, event->fields[FIELD_CONTEXT]) =
+		event->fields[FIELD_CLASS] << 16 | (uint16_t)event->fields[FIELD_INSTANCE];
+	if (event->kind == KERNEL_FENCE_INIT)
+		*fence_at(xe, &xe->fences_by_thread, event->task.tid) = fence_from(event);
+}
+
+static void add_incident(struct xe *xe, const struct kernel_event *event, uint32_t request)
+{
+	*vec_push(&xe->incidents) = (struct xe_incident){
+		event->kind, event->time_ns, request,
+		event->fields[event->kind == KERNEL_XE_ERROR ? FIELD_AMOUNT : FIELD_GUC_ID]
+	};
+}
+
+void xe_collect(struct xe *xe, struct capture *capture, const struct kernel_event *event)
+{
+	uint32_t request;
+
+	switch (event->kind) {
+	case KERNEL_XE_FENCE_CREATE:
+		*fence_at(xe, &xe->fences_by_pointer, event->fence) = fence_from(event);
+		*fence_at(xe, &xe->fences_by_thread, event->task.tid) = fence_from(event);
+		break;
+	case KERNEL_XE_FENCE_SIGNAL:
+		collect_signal(xe, capture, event);
+		break;
+	case KERNEL_XE_EXEC:
+		request = file_job(xe, capture, event, KERNEL_ADD);
+		*map_put(&xe->jobs_by_thread, event->task.tid) = request;
+		break;
+	case KERNEL_XE_RUN:
+		collect_note(capture, file_job(xe, capture, event, KERNEL_SUBMIT), KERNEL_EXECUTE,
+			     event);
+		break;
+	case KERNEL_XE_FREE:
+		file_job(xe, capture, event, KERNEL_RETIRE);
+		break;
+	case KERNEL_XE_ERROR:
+	case KERNEL_XE_TIMEOUT:
+	case KERNEL_XE_BAN:
+		add_incident(xe, event, file_job(xe, capture, event, KERNEL_MENTION));
+		break;
+	case KERNEL_XE_QUEUE_CREATE:
+	case KERNEL_XE_QUEUE_START:
+		collect_queue(xe, capture, event);
+		break;
+	case KERNEL_QUEUE_RESET:
+	case KERNEL_QUEUE_BAN:
+		add_incident(xe, event, NONE);
+		break;
+	default:
+		if (event->kind >= KERNEL_SCHEDULER_QUEUE)
+			scheduler_collect(xe, capture, event);
+		else
+			look_at_fence(xe, event);
+	}
+}
+
+static uint32_t engine_by_fence_name(const struct xe *xe, struct capture *capture,
+				     const struct timeline *timeline)
+{
+	uint32_t named = map_get(&xe->engines_by_context, (uint32_t)timeline->id);
+	struct engine_id id = { .device = timeline->device,
+				.class = CLASS_OTHER,
+				.instance = VIRTUAL_INSTANCE,
+				.is_xe = true };
+
+	if (named != NONE) {
+		id.class = named >> 16;
+		id.instance = (uint16_t)named;
+	}
+	/* The name does not tell the GT, so take that of the same engine in any queue's events. */
+	vec_for_each(engine, &capture->engines)
+		if (engine->id.is_xe && engine->id.device == id.device &&
+		    engine->id.class == id.class)
+			id.gt = engine->id.gt;
+	return capture_engine(capture, id);
+}
+
+/* An error signals the fence of a job that has not run. Long-running queues do that to every job.
+ */
+static void apply_error(const struct xe_incident *incident, struct request *request)
+{
+	request->is_long_running = incident->number == EOPNOTSUPP;
+	request->bound_ns =
+		request->is_long_running ? NEVER : min_i64(request->bound_ns, incident->time_ns);
+	request->signal_ns = NEVER;
+}
+
+void xe_settle(struct xe *xe, struct capture *capture)
+{
+	scheduler_settle(xe, capture);
+	vec_for_each(timeline, &capture->timelines) {
+		if (!timeline->is_xe)
+			continue;
+		if (timeline->engine == NONE)
+			timeline->engine = engine_by_fence_name(xe, capture, timeline);
+		vec_for_each(member, &timeline->members) {
+			struct request *request = &capture->requests.at[member->index];
+
+			request->engine = timeline->engine;
+			/* The scheduler listens to every job's fence. */
+			request->seen |= 1U << KERNEL_FENCE_LISTEN;
+		}
+	}
+	vec_for_each(incident, &xe->incidents)
+		if (incident->kind == KERNEL_XE_ERROR)
+			apply_error(incident, &capture->requests.at[incident->request]);
+	/* A job that hung held the engine until it timed out. */
+	vec_for_each(incident, &xe->incidents) {
+		if (incident->kind == KERNEL_XE_TIMEOUT) {
+			capture->requests.at[incident->request].signal_ns = incident->time_ns;
+			capture->requests.at[incident->request].bound_ns = NEVER;
+		}
+	}
+}
+
+void xe_report(const struct xe *xe, const struct capture *capture, uint32_t first_work)
+{
+	struct model *model = capture->model;
+
+	vec_for_each(incident, &xe->incidents) {
+		uint32_t work = incident->request == NONE ? NONE : first_work + incident->request;
+		const struct context *context =
+			work == NONE ? NULL : &model->contexts.at[model->works.at[work].context];
+		const char *id = context ? model_string(model, context->id) : "";
+
+		if (incident->kind == KERNEL_XE_TIMEOUT)
+			finding_state(model, FINDING_JOB_TIMEOUT, 1, work,
+				      "A job of context %s timed out.", id);
+		else if (incident->kind == KERNEL_XE_BAN)
+			finding_state(model, FINDING_QUEUE_BANNED, 1, work,
+				      "Context %s was banned.", id);
+		else if (incident->kind == KERNEL_QUEUE_BAN)
+			finding_state(model, FINDING_QUEUE_BANNED, 1, NONE,
+				      "The queue with guc_id %u was banned.", incident->number);
+		else if (incident->kind == KERNEL_QUEUE_RESET)
+			finding_state(model, FINDING_QUEUE_RESET, 1, NONE,
+				      "The queue with guc_id %u was reset.", incident->number);
+		else if (incident->number != EOPNOTSUPP)
+			finding_state(model, FINDING_JOB_ERROR, 1, work,
+				      "Jobs of context %s ended with error -%u.", id,
+				      incident->number);
+	}
+}
+
+void xe_free(struct xe *xe)
+{
+	vec_free(&xe->fences);
+	vec_free(&xe->queues);
+	vec_free(&xe->incidents);
+	vec_free(&xe->unclaimed);
+	map_free(&xe->fences_by_pointer);
+	map_free(&xe->fences_by_thread);
+	map_free(&xe->queue_index);
+	map_free(&xe->engines_by_context);
+	map_free(&xe->jobs_by_thread);
+	map_free(&xe->requests_by_job);
+	map_free(&xe->requests_by_finished_fence);
+}
