@@ -29,3 +29,4 @@ include reports/local.am
 include src/local.am
 include bench/local.am
 include tests/local.am
+include reports/viewer/local.am

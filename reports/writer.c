@@ -7,6 +7,7 @@ static const struct writer writers[] = {
 	{ "text", ".txt", write_text, false },	   { "markdown", ".md", write_markdown, false },
 	{ "classic", NULL, write_classic, false }, { "json", ".json", write_json, false },
 	{ "csv", ".csv", write_csv, true },
+	{ "html", ".html", write_html, true },
 };
 
 const struct writer *writer_by_name(const char *name)

@@ -1,0 +1,252 @@
+/*
+ * Writes a report of a made-up model, of any size and without parsing a trace, for the page's tests
+ * and its benchmark. The same arguments give the same model, so the CSV is the truth for the HTML.
+ */
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/units.h"
+#include "bench/random.h"
+#include "reports/html.h"
+#include "reports/writer.h"
+#include "timelines/select.h"
+#include "timelines/summary.h"
+
+#define EPOCH_NS INT64_C(1760000000123456789)
+#define ENGINES 4
+#define KERNELS 40
+
+struct maker {
+	struct model model;
+	uint64_t random;
+	size_t span_count;
+	uint32_t lanes;
+};
+
+static uint32_t add_process(struct model *model, const char *name, int64_t rank)
+{
+	int64_t pid = 4000 + (int64_t)model->processes.count;
+
+	return model_add_process(model, (struct process){ model_name(model, name), pid, rank });
+}
+
+static uint32_t add_context(struct model *model, uint32_t process, enum context_kind kind)
+{
+	name_t id = names_printf(&model->names, "%zu", 100 + model->contexts.count);
+
+	return model_add_context(model, (struct context){ 0, process, id, 0, kind });
+}
+
+static uint32_t add_engine(struct model *model, name_t device, const char *name)
+{
+	return model_add_engine(model, (struct engine){ 0, device, model_name(model, name) });
+}
+
+static void set_id(struct work *work, uint64_t id)
+{
+	work->id = id;
+	work->id_kind = ID_NUMBER;
+}
+
+/* Kernel requests from a context per lane, in bursts that queue up. One runs far longer than the
+ * rest. */
+static void make_requests(struct maker *maker)
+{
+	static const char *const engines[ENGINES] = { "rcs0", "bcs0", "vcs0", "vecs0" };
+	static const char *const processes[] = { "compositor", "encoder", "game" };
+	struct model *model = &maker->model;
+	int64_t now_ns = 1000 * NS_PER_S, free_ns[ENGINES] = { 0 };
+
+	for (size_t i = 0; i < ENGINES; i++)
+		add_engine(model, model_name(model, "card0"), engines[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(processes); i++)
+		add_process(model, processes[i], UNKNOWN);
+	for (uint32_t i = 0; i < maker->lanes; i++)
+		add_context(model, i % ARRAY_SIZE(processes), CONTEXT_DEVICE);
+	for (size_t i = 0; i < maker->span_count / 3; i++) {
+		uint32_t context = random_between(&maker->random, 0, maker->lanes - 1);
+		uint32_t engine = context % ENGINES;
+		int64_t ready_ns = now_ns + random_between(&maker->random, 2000, 90000);
+		int64_t start_ns = max_i64(ready_ns + 4000, free_ns[engine]);
+		int64_t run_ns = random_between(&maker->random, 20000, 400000 / (engine + 1));
+		struct span *span;
+
+		free_ns[engine] = start_ns + (i == maker->span_count / 5 ? 20 * NS_PER_MS : run_ns);
+		set_id(model_add_work(model, WORK_REQUEST, 0, context, engine), i + 1);
+		model_add_span(model, PHASE_QUEUED, now_ns, ready_ns);
+		model_add_span(model, PHASE_READY, ready_ns, start_ns);
+		span = model_add_span(model, PHASE_EXECUTE, ready_ns + 4000, free_ns[engine]);
+		if (span->start_ns != start_ns)
+			span->quality = i % 7 ? QUALITY_SPLIT : QUALITY_ESTIMATED;
+		span->start_ns = start_ns;
+		now_ns += random_between(&maker->random, 1000,
+					 i * 20 / maker->span_count % 2 ? 400000 : 160000);
+	}
+}
+
+static void recover(struct model *model, struct span *span)
+{
+	span->raw_duration_ns += 600 * NS_PER_S;
+	span->quality = QUALITY_RECOVERED;
+	span->finding = FINDING_UNREADABLE_RECORDS;
+	span->reason = model_name(model, "made-up damage");
+	finding_count(model, FINDING_UNREADABLE_RECORDS, 1);
+}
+
+/* A rank per lane, each submitting commands and waiting for them. Three have been repaired. */
+static void make_commands(struct maker *maker)
+{
+	struct model *model = &maker->model;
+	name_t append = model_name(model, "zeCommandListAppendLaunchKernel");
+	name_t wait = model_name(model, "zeEventHostSynchronize"), kernels[KERNELS];
+	size_t total = maker->span_count / 3, made = 0;
+
+	for (int i = 0; i < KERNELS; i++)
+		kernels[i] = names_printf(&model->names, "stencil_%d", i);
+	for (uint32_t rank = 0; rank < maker->lanes; rank++) {
+		uint32_t process = add_process(model, "solver", rank);
+		uint32_t thread = add_context(model, process, CONTEXT_THREAD);
+		uint32_t queue = add_context(model, process, CONTEXT_DEVICE);
+		uint32_t engine = add_engine(
+			model, names_printf(&model->names, "GPU %" PRIu32, rank), "compute");
+		int64_t now_ns = EPOCH_NS;
+
+		for (uint64_t id = 1; made < total * (rank + 1) / maker->lanes; made++) {
+			int64_t kernel = random_between(&maker->random, 0, KERNELS - 1);
+			int64_t sent_ns = now_ns + random_between(&maker->random, 3000, 9000);
+			int64_t end_ns = sent_ns +
+					 random_between(&maker->random, 8000, 12000) * (kernel + 2);
+			struct work *work;
+			struct span *span;
+
+			model_add_work(model, WORK_CALL, append, thread, NONE);
+			model_add_span(model, PHASE_CALL, now_ns, sent_ns);
+			work = model_add_work(model, WORK_COMMAND, kernels[kernel], queue, engine);
+			set_id(work, id++);
+			work->submitter = model->works.count - 2;
+			work->waiter = model->works.count;
+			span = model_add_span(model, PHASE_EXECUTE, sent_ns + 6000, end_ns);
+			if (made % (total / 3 + 1) == total / 6)
+				recover(model, span);
+			model_add_work(model, WORK_CALL, wait, thread, NONE);
+			model_add_span(model, PHASE_CALL, sent_ns + 500, end_ns + 2000);
+			now_ns = end_ns + random_between(&maker->random, 3000, 200000);
+		}
+	}
+}
+
+/* A plot per lane, with a point for each span asked for, and a gap in the middle. */
+static void make_counters(struct maker *maker)
+{
+	struct model *model = &maker->model;
+
+	for (uint32_t lane = 0; lane < maker->lanes; lane++) {
+		uint32_t series = model_add_series(
+			model, 0, names_printf(&model->names, "Counter %" PRIu32, lane), "MHz");
+
+		for (size_t i = 0; i < maker->span_count; i++) {
+			double wave = sin((double)i * (lane + 9) / (double)maker->span_count);
+			double value =
+				700 + 300 * wave + (double)random_between(&maker->random, 0, 90);
+
+			*vec_push(&model->series.at[series].points) =
+				(struct point){ (int64_t)i * 10 * NS_PER_US,
+						i * 20 / maker->span_count == 10 ? NAN : value };
+		}
+	}
+}
+
+/* Markup in every text, and values at the ends of their ranges. */
+static void make_extremes(struct maker *maker)
+{
+	static const char markup[] =
+		"</script><!--<script><img src=x onerror=\"hacked=1\">&amp;\\{{names}}";
+	struct model *model = &maker->model;
+	name_t name = model_name(model, markup);
+	uint32_t process = add_process(model, markup, UNKNOWN);
+	uint32_t context = model_add_context(model, (struct context){ 0, process, name, name });
+	uint32_t engine = add_engine(model, name, markup);
+
+	model->sources.at[0].path = model->sources.at[0].variant = name;
+	model->sources.at[0].shift_ns = -12345;
+	model_add_series(model, 0, name, markup);
+	*vec_push(&model->series.at[0].points) = (struct point){ EPOCH_NS, -1e300 };
+	*vec_push(&model->series.at[0].points) = (struct point){ EPOCH_NS + 1, -7 };
+	*vec_push(&model->marks) =
+		(struct mark){ EPOCH_NS + 900, context, name, FINDING_CUT_INPUT };
+	finding_state(model, FINDING_CUT_INPUT, 1, 0, "%s", markup);
+	for (size_t i = 0; i < maker->span_count; i++) {
+		struct work *work = model_add_work(model, WORK_COMMAND, name, context, engine);
+		int64_t start_ns =
+			EPOCH_NS + (int64_t)(random_next(&maker->random) >> (2 + i % 62));
+		int64_t run_ns = (int64_t)(random_next(&maker->random) >> (3 + i * 7 % 61));
+		struct span *span =
+			model_add_span(model, PHASE_EXECUTE, start_ns, start_ns + run_ns);
+
+		set_id(work, random_next(&maker->random) >> i % 64);
+		work->detail = span->reason = name;
+		span->quality = i % QUALITY_COUNT;
+		span->raw_start_ns = (int64_t)(random_next(&maker->random) >> i % 3) | 1 << 20;
+		span->raw_duration_ns = (int64_t)random_next(&maker->random);
+		span->flags = (span->raw_start_ns < 0 && i % 2 ? SPAN_RAW_START_UNSIGNED : 0) |
+			      (span->raw_duration_ns < 0 && i % 5 ? SPAN_RAW_DURATION_UNSIGNED : 0);
+	}
+}
+
+static const struct {
+	const char *name;
+	void (*make)(struct maker *maker);
+} shapes[] = {
+	{ "requests", make_requests },
+	{ "commands", make_commands },
+	{ "counters", make_counters },
+	{ "extremes", make_extremes },
+};
+
+static int usage(void)
+{
+	fputs("usage: make_report requests|commands|counters|extremes SPANS LANES FORMAT "
+	      "[VIEWER_URL]\n"
+	      "       make_report viewer\n",
+	      stderr);
+	return 2;
+}
+
+static int write_report(struct sink *out, char **arguments)
+{
+	const struct writer *writer = writer_by_name(arguments[3]);
+	struct report_options options = { .width = 100, .viewer_url = arguments[4] };
+	struct maker maker = { .span_count = strtoul(arguments[1], NULL, 10),
+			       .lanes = strtoul(arguments[2], NULL, 10) };
+	struct error error;
+	size_t shape = 0;
+
+	while (shape < ARRAY_SIZE(shapes) && strcmp(shapes[shape].name, arguments[0]) != 0)
+		shape++;
+	if (shape == ARRAY_SIZE(shapes) || !writer || !maker.lanes)
+		return usage();
+	model_init(&maker.model);
+	model_add_source(&maker.model, arguments[0], "made-up", CLOCK_KIND_NONE);
+	shapes[shape].make(&maker);
+	select_spans(&maker.model, &SELECT_ALL, &error);
+	summarise(&maker.model);
+	writer->write(out, &maker.model, &options);
+	model_free(&maker.model);
+	return 0;
+}
+
+int main(int argc, char **argv)
+{
+	struct sink out = sink_to(STDOUT_FILENO);
+	int status = 0;
+
+	if (argc == 2 && !strcmp(argv[1], "viewer"))
+		write_viewer_script(&out);
+	else
+		status = argc == 5 || argc == 6 ? write_report(&out, argv + 1) : usage();
+	if (sink_flush(&out))
+		status = 1;
+	sink_free(&out);
+	return status;
+}

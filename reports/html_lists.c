@@ -1,0 +1,90 @@
+/* The model's other arrays as columns, a line each. reports/viewer/lists.js is the reader. */
+#include "reports/html_data.h"
+
+/* What is left of a float is good for five digits, which is more than a plot can show. */
+#define DROPPED_FLOAT_BITS 7
+
+/* Each number of a row is a step from the one above it, which in sorted lists is small. */
+static void put_steps(struct sink *out, int64_t *above, const int64_t *row, size_t width)
+{
+	for (size_t i = 0; i < width; i++) {
+		column_put_step(out, above[i], row[i]);
+		above[i] = row[i];
+	}
+}
+
+/* Writes a line with a row for each @item of @vec. The other arguments are the row's numbers. */
+#define put_list(out, item, vec, ...)                                             \
+	do {                                                                      \
+		int64_t above[8] = { 0 };                                         \
+		vec_for_each(item, vec) {                                         \
+			const int64_t row[] = { __VA_ARGS__ };                    \
+			_Static_assert(sizeof(row) <= sizeof(above), "too wide"); \
+			put_steps(out, above, row, ARRAY_SIZE(row));              \
+		}                                                                 \
+		sink_char(out, '\n');                                             \
+	} while (0)
+
+static int64_t index_or_minus_one(uint32_t index)
+{
+	return index == NONE ? -1 : (int64_t)index;
+}
+
+static int64_t short_float(double value)
+{
+	float single = isfinite(value) ? (float)value : NAN;
+	uint32_t bits;
+
+	memcpy(&bits, &single, sizeof(bits));
+	return (bits + (1U << (DROPPED_FLOAT_BITS - 1))) >> DROPPED_FLOAT_BITS;
+}
+
+void html_put_series(struct sink *out, struct page *page)
+{
+	const struct model *model = page->model;
+
+	vec_for_each(series, &model->series)
+		put_list(out, point, &series->points,
+			 sub_saturating(point->time_ns, model->start_ns),
+			 short_float(point->value));
+}
+
+/* C leaves open the order in which a row's numbers are worked out, so names get theirs first. */
+static void number_names(struct page *page)
+{
+	const struct model *model = page->model;
+
+	vec_for_each(style, &page->styles) {
+		page_name(page, style->name);
+		page_name(page, style->detail);
+		page_name(page, style->reason);
+	}
+	vec_for_each(engine, &model->engines) {
+		page_name(page, engine->device);
+		page_name(page, engine->name);
+	}
+	vec_for_each(context, &model->contexts) {
+		page_name(page, context->id);
+		page_name(page, context->label);
+	}
+}
+
+void html_put_lists(struct sink *out, struct page *page)
+{
+	const struct model *model = page->model;
+
+	number_names(page);
+	put_list(out, style, &page->styles, page_name(page, style->name),
+		 page_name(page, style->detail), page_name(page, style->reason), style->fields,
+		 style->kind, style->phase, style->quality, style->finding);
+	put_list(out, place, &page->places, place->context, index_or_minus_one(place->engine));
+	put_list(out, engine, &model->engines, engine->source, page_name(page, engine->device),
+		 page_name(page, engine->name));
+	put_list(out, process, &model->processes, page_name(page, process->name),
+		 max_i64(process->pid, -1), max_i64(process->rank, -1));
+	put_list(out, context, &model->contexts, context->source,
+		 index_or_minus_one(context->process), page_name(page, context->id),
+		 page_name(page, context->label), context->kind);
+	put_list(out, mark, &model->marks, sub_saturating(mark->time_ns, model->start_ns),
+		 mark->context, page_name(page, mark->label), mark->finding);
+}

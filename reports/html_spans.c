@@ -1,0 +1,221 @@
+/*
+ * Spans as columns, in blocks that can be decoded alone. A span costs its style and its duration;
+ * the style says which other columns have a number for it. reports/viewer/blocks.js is the reader.
+ */
+#include "reports/html_data.h"
+
+#define BLOCK_SPANS 16384
+
+enum block_column {
+	STYLES,
+	PLACES,
+	STARTS,
+	DURATIONS,
+	IDS,
+	SUBMITTERS,
+	WAITERS,
+	RAW_STARTS,
+	RAW_ENDS,
+	BLOCK_COLUMNS,
+};
+
+/* The lowest bits are enum span_flag. */
+enum style_field {
+	FIRST_OF_WORK = 1 << 3,
+	HAS_PLACE = 1 << 4,
+	HAS_START = 1 << 5,
+	HAS_DURATION = 1 << 6,
+	HAS_ID = 1 << 7,
+	ID_IS_NAME = 1 << 8,
+	HAS_SUBMITTER = 1 << 9,
+	HAS_WAITER = 1 << 10,
+	HAS_RAW_START = 1 << 11,
+	HAS_RAW_END = 1 << 12,
+};
+
+#define SPAN_FLAGS (FIRST_OF_WORK - 1)
+
+/* What the next numbers of a block are counted from. */
+struct bases {
+	struct place place;
+	int64_t work_start_ns;
+	int64_t end_ns;
+	int64_t submitter;
+	int64_t waiter;
+};
+
+struct last_id {
+	uint64_t id;
+	size_t block;
+};
+
+struct encoder {
+	struct page *page;
+	struct sink columns[BLOCK_COLUMNS];
+	struct map style_numbers;
+	struct map place_numbers;
+	struct last_id *last_ids; /* by context, since ids count up on each */
+	size_t block;
+	struct bases bases;
+};
+
+static uint32_t style_number(struct encoder *encoder, const struct style *style)
+{
+	uint64_t small = style->fields | (uint64_t)style->kind << 16 |
+			 (uint64_t)style->phase << 24 | (uint64_t)style->quality << 32 |
+			 (uint64_t)style->finding << 40;
+	uint64_t key = map_key(style->name, style->detail) * 0xbf58476d1ce4e5b9 +
+		       style->reason * 0x94d049bb133111eb + small;
+
+	/* Styles whose hashes collide take the next free key. */
+	for (;; key++) {
+		uint32_t *number = map_put(&encoder->style_numbers, key);
+
+		if (*number == NONE) {
+			*vec_push(&encoder->page->styles) = *style;
+			return *number = encoder->page->styles.count - 1;
+		}
+		if (!memcmp(&encoder->page->styles.at[*number], style, sizeof(*style)))
+			return *number;
+	}
+}
+
+static uint32_t put_place(struct encoder *encoder, struct place place)
+{
+	uint32_t *number;
+
+	if (!memcmp(&place, &encoder->bases.place, sizeof(place)))
+		return 0;
+	number = map_put(&encoder->place_numbers, map_key(place.context, place.engine));
+	if (*number == NONE) {
+		*number = encoder->page->places.count;
+		*vec_push(&encoder->page->places) = place;
+	}
+	column_put(&encoder->columns[PLACES], *number);
+	encoder->bases.place = place;
+	return HAS_PLACE;
+}
+
+/* Puts the step from @base to @value, unless there is none. Returns whether there is. */
+static bool put_change(struct sink *column, int64_t base, int64_t value)
+{
+	if (value != base)
+		column_put_step(column, base, value);
+	return value != base;
+}
+
+/* A work starts near the one before it, and its other spans mostly where the last one ended. */
+static uint32_t put_times(struct encoder *encoder, const struct span *span, bool is_first)
+{
+	struct bases *bases = &encoder->bases;
+	struct sink *columns = encoder->columns;
+	int64_t same_end_ns = (int64_t)((uint64_t)span->end_ns - span->raw_start_ns);
+	uint32_t fields = 0;
+
+	if (put_change(&columns[STARTS], is_first ? bases->work_start_ns : bases->end_ns,
+		       span->start_ns))
+		fields |= HAS_START;
+	if (span->end_ns != span->start_ns) {
+		column_put(&columns[DURATIONS], (uint64_t)span->end_ns - span->start_ns);
+		fields |= HAS_DURATION;
+	}
+	if (put_change(&columns[RAW_STARTS], span->start_ns, span->raw_start_ns))
+		fields |= HAS_RAW_START;
+	if (put_change(&columns[RAW_ENDS], same_end_ns, span->raw_duration_ns))
+		fields |= HAS_RAW_END;
+	if (is_first)
+		bases->work_start_ns = span->start_ns;
+	bases->end_ns = span->end_ns;
+	return fields;
+}
+
+static uint32_t put_id(struct encoder *encoder, const struct work *work)
+{
+	struct last_id *last = &encoder->last_ids[work->context];
+	bool is_name = work->id_kind == ID_NAME;
+	uint64_t id = is_name ? page_name(encoder->page, work->id) : work->id;
+
+	if (work->id_kind == ID_NONE)
+		return 0;
+	column_put_step(&encoder->columns[IDS],
+			last->block == encoder->block ? (int64_t)last->id : 0, (int64_t)id);
+	*last = (struct last_id){ id, encoder->block };
+	return is_name ? HAS_ID | ID_IS_NAME : HAS_ID;
+}
+
+static bool put_link(struct sink *column, int64_t *base, uint32_t span)
+{
+	if (span == NONE)
+		return false;
+	column_put_step(column, *base, span);
+	*base = span;
+	return true;
+}
+
+static uint32_t put_work(struct encoder *encoder, const struct work *work)
+{
+	uint32_t fields = FIRST_OF_WORK | put_id(encoder, work);
+
+	if (put_link(&encoder->columns[SUBMITTERS], &encoder->bases.submitter,
+		     page_span_of(encoder->page, work->submitter)))
+		fields |= HAS_SUBMITTER;
+	if (put_link(&encoder->columns[WAITERS], &encoder->bases.waiter,
+		     page_span_of(encoder->page, work->waiter)))
+		fields |= HAS_WAITER;
+	return fields;
+}
+
+static void put_span(struct encoder *encoder, size_t index)
+{
+	const struct model *model = encoder->page->model;
+	const struct span *span = &model->spans.at[index];
+	const struct work *work = &model->works.at[span->work];
+	bool is_first = !index || span[-1].work != span->work;
+	uint32_t fields = span->flags & SPAN_FLAGS;
+	struct style style;
+
+	fields |= put_place(encoder, (struct place){ work->context, span->engine });
+	fields |= put_times(encoder, span, is_first);
+	if (is_first)
+		fields |= put_work(encoder, work);
+	style = (struct style){ work->name, work->detail, span->reason,	 fields,
+				work->kind, span->phase,  span->quality, span->finding };
+	column_put(&encoder->columns[STYLES], style_number(encoder, &style));
+}
+
+static void put_block(struct sink *out, struct encoder *encoder)
+{
+	const struct model *model = encoder->page->model;
+	size_t first = encoder->block * BLOCK_SPANS;
+
+	encoder->bases = (struct bases){ { NONE, NONE }, model->start_ns, model->start_ns };
+	for (size_t i = first; i < min_size(first + BLOCK_SPANS, model->spans.count); i++)
+		put_span(encoder, i);
+	for (struct sink *column = encoder->columns; column < encoder->columns + BLOCK_COLUMNS;
+	     column++) {
+		sink_text(out, sink_contents(column));
+		sink_char(out, '\n');
+		column->bytes.count = 0;
+	}
+}
+
+void html_put_spans(struct sink *out, struct page *page)
+{
+	const struct model *model = page->model;
+	struct encoder encoder = {
+		.page = page,
+		.last_ids = xcalloc(model->contexts.count, sizeof(*encoder.last_ids)),
+	};
+
+	for (size_t i = model->spans.count; i; i--)
+		page->first_spans[model->spans.at[i - 1].work] = i;
+	for (size_t i = 0; i < BLOCK_COLUMNS; i++)
+		encoder.columns[i] = sink_to(SINK_MEMORY);
+	for (; encoder.block * BLOCK_SPANS < model->spans.count; encoder.block++)
+		put_block(out, &encoder);
+	for (size_t i = 0; i < BLOCK_COLUMNS; i++)
+		sink_free(&encoder.columns[i]);
+	map_free(&encoder.style_numbers);
+	map_free(&encoder.place_numbers);
+	free(encoder.last_ids);
+}

@@ -1,0 +1,199 @@
+/*
+ * The summary and the names, as JSON for the page. reports/viewer/types.d.ts has their shape.
+ *
+ * Rows are arrays and texts are numbers of names, so this is far smaller than the JSON output.
+ */
+#include <inttypes.h>
+
+#include "reports/html_data.h"
+#include "timelines/summary.h"
+
+#define MAX_TABLE_ROWS 2000
+#define MAX_STATEMENTS_PER_KIND 200
+
+static const char *const column_type_names[] = {
+	[COLUMN_TEXT] = "text",		[COLUMN_ID] = "id",	    [COLUMN_COUNT] = "count",
+	[COLUMN_DURATION] = "duration", [COLUMN_TIME] = "time",	    [COLUMN_BYTES] = "bytes",
+	[COLUMN_WORK] = "span",		[COLUMN_NUMBER] = "number", [COLUMN_PERCENT] = "percent",
+	[COLUMN_RATE] = "rate",
+};
+
+/* @string has no control characters. With '<' escaped, it cannot end the element around it. */
+static void put_string(struct sink *out, const char *string)
+{
+	sink_char(out, '"');
+	while (*string) {
+		size_t plain = strcspn(string, "\"\\<");
+
+		sink_text(out, (struct text){ string, plain });
+		string += plain;
+		if (*string == '<')
+			sink_string(out, "\\u003c");
+		else if (*string)
+			sink_string(out, *string == '"' ? "\\\"" : "\\\\");
+		string += *string != '\0';
+	}
+	sink_char(out, '"');
+}
+
+/* Begins an element of an array. */
+static void put_item(struct sink *out, size_t index, const char *opening)
+{
+	sink_string(out, index ? "," : "");
+	sink_string(out, opening);
+}
+
+/* Writes @before, which is JSON, and then @string as a value. */
+static void put_member(struct sink *out, const char *before, const char *string)
+{
+	sink_string(out, before);
+	put_string(out, string ? string : "");
+}
+
+static void put_cell(struct sink *out, struct page *page, enum column_type type, union cell cell)
+{
+	if (!cell_is_known(type, cell) || (column_is_real(type) && isinf(cell.real)) ||
+	    (type == COLUMN_WORK && page_span_of(page, cell.integer) == NONE))
+		sink_string(out, "null");
+	else if (type == COLUMN_TEXT)
+		sink_unsigned(out, page_name(page, cell.name));
+	else if (type == COLUMN_WORK)
+		sink_unsigned(out, page_span_of(page, cell.integer));
+	else if (column_is_real(type))
+		sink_printf(out, "%.9g", cell.real);
+	else
+		sink_signed(out, cell.integer);
+}
+
+static void put_table(struct sink *out, struct page *page, const struct table *table)
+{
+	const struct table_kind *kind = table->kind;
+
+	put_member(out, "\"key\":", kind->key);
+	put_member(out, ",\"title\":", kind->title);
+	sink_printf(out, ",\"rowCount\":%zu,\"columns\":[", table_row_count(table));
+	for (size_t i = 0; i < kind->column_count; i++) {
+		put_item(out, i, "{");
+		put_member(out, "\"key\":", kind->columns[i].key);
+		put_member(out, ",\"title\":", kind->columns[i].title);
+		put_member(out, ",\"type\":", column_type_names[kind->columns[i].type]);
+		sink_char(out, '}');
+	}
+	sink_string(out, "],\"rows\":[");
+	for (size_t row = 0; row < min_size(table_row_count(table), MAX_TABLE_ROWS); row++) {
+		put_item(out, row, "[");
+		for (size_t i = 0; i < kind->column_count; i++) {
+			put_item(out, i, "");
+			put_cell(out, page, kind->columns[i].type, table_row(table, row)[i]);
+		}
+		sink_char(out, ']');
+	}
+	sink_string(out, "]}");
+}
+
+static void put_tables(struct sink *out, struct page *page)
+{
+	size_t shown = 0;
+
+	sink_string(out, ",\"tables\":[");
+	vec_for_each(table, &page->model->tables) {
+		if (!(*table)->kind->title || !table_row_count(*table))
+			continue;
+		put_item(out, shown++, "{");
+		put_table(out, page, *table);
+	}
+	sink_char(out, ']');
+}
+
+static void put_finding_run(struct sink *out, struct page *page, struct finding_run run)
+{
+	put_member(out, "\"code\":", run.info->code);
+	put_member(out, ",\"severity\":", severity_names[run.info->severity]);
+	put_member(out, ",\"advice\":", run.info->advice);
+	sink_printf(out, ",\"kind\":%d,\"count\":%" PRId64 ",\"statementCount\":%zu",
+		    run.first->kind, run.count, run.length);
+	sink_string(out, ",\"statements\":[");
+	for (size_t i = 0; i < min_size(run.length, MAX_STATEMENTS_PER_KIND); i++) {
+		put_item(out, i, "{");
+		put_member(out, "\"text\":", model_string(page->model, run.first[i].statement));
+		sink_printf(out, ",\"count\":%" PRId64 ",\"span\":", run.first[i].count);
+		put_cell(out, page, COLUMN_WORK, (union cell){ .integer = run.first[i].work });
+		sink_char(out, '}');
+	}
+	sink_string(out, "]}");
+}
+
+static void put_findings(struct sink *out, struct page *page)
+{
+	sink_string(out, ",\"findings\":[");
+	for (size_t i = 0; i < page->model->findings.count;) {
+		struct finding_run run = findings_run_at(page->model, i);
+
+		put_item(out, i, "{");
+		put_finding_run(out, page, run);
+		i += run.length;
+	}
+	sink_char(out, ']');
+}
+
+static void put_sources(struct sink *out, const struct model *model)
+{
+	sink_string(out, ",\"sources\":[");
+	vec_for_each(source, &model->sources) {
+		put_item(out, source - model->sources.at, "{");
+		put_member(out, "\"path\":", model_string(model, source->path));
+		put_member(out, ",\"format\":", model_string(model, source->format));
+		put_member(out, ",\"variant\":", model_string(model, source->variant));
+		sink_printf(out, ",\"untimed\":%s,\"shiftNs\":\"%" PRId64 "\"}",
+			    source->untimed ? "true" : "false", source->shift_ns);
+	}
+	sink_string(out, "],\"series\":[");
+	vec_for_each(series, &model->series) {
+		put_item(out, series - model->series.at, "{");
+		put_member(out, "\"name\":", model_string(model, series->name));
+		put_member(out, ",\"unit\":", model_string(model, series->unit));
+		sink_printf(out, ",\"source\":%" PRIu32 "}", series->source);
+	}
+	sink_char(out, ']');
+}
+
+static void put_words(struct sink *out, const char *key, const char *const *words, size_t count)
+{
+	sink_printf(out, ",\"%s\":[", key);
+	for (size_t i = 0; i < count; i++)
+		put_member(out, i ? "," : "", words[i]);
+	sink_char(out, ']');
+}
+
+static void put_duration(struct sink *out, struct page *page, const char *key, int64_t ns)
+{
+	sink_printf(out, ",\"%s\":", key);
+	put_cell(out, page, COLUMN_DURATION, (union cell){ .integer = ns });
+}
+
+void html_put_summary(struct sink *out, struct page *page)
+{
+	const struct model *model = page->model;
+
+	sink_printf(out, "{\"originNs\":\"%" PRId64 "\",\"spanCount\":%zu,\"busyIsEstimate\":%s",
+		    model->start_ns, model->spans.count,
+		    model->busy_is_estimate ? "true" : "false");
+	put_duration(out, page, "lengthNs", sub_saturating(model->end_ns, model->start_ns));
+	put_duration(out, page, "durationNs", summary_duration_ns(model));
+	put_duration(out, page, "busyNs", model->busy_ns);
+	put_duration(out, page, "zoomWidthNs", page->options->zoom_width_ns);
+	put_words(out, "phases", phase_names, PHASE_COUNT);
+	put_words(out, "qualities", quality_names, QUALITY_COUNT);
+	put_sources(out, model);
+	put_tables(out, page);
+	put_findings(out, page);
+	sink_char(out, '}');
+}
+
+void html_put_names(struct sink *out, struct page *page)
+{
+	sink_string(out, "[\"\"");
+	vec_for_each(name, &page->names)
+		put_member(out, ",", model_string(page->model, *name));
+	sink_char(out, ']');
+}

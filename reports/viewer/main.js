@@ -1,0 +1,48 @@
+// Opens the report: decodes the trace, builds the page and joins its parts.
+import body from "./body.html";
+import { Colours } from "./colours.js";
+import { followTheme, showControls } from "./controls.js";
+import { byId, el } from "./dom.js";
+import { followFragment } from "./fragment.js";
+import { followKeys } from "./keys.js";
+import { showLegend } from "./legend.js";
+import { Stepper } from "./matches.js";
+import { showOverview } from "./overview.js";
+import page from "./page.css";
+import panel from "./panel.css";
+import { showPanel } from "./panel.js";
+import { followPointer } from "./pointer.js";
+import { showHeadline } from "./summary.js";
+import lanes from "./timeline.css";
+import { Timeline } from "./timeline.js";
+import { Trace } from "./trace.js";
+
+/** @param {HTMLElement} notice */
+async function open(notice) {
+  document.head.append(el("style", {}, page, lanes, panel));
+  const trace = new Trace();
+  await trace.load((done) => (notice.textContent = `Reading spans: ${Math.round(100 * done)}%`));
+  document.body.innerHTML = body;
+  // Each frame, the parts are drawn in this order.
+  followTheme();
+  showHeadline(trace);
+  showControls(trace);
+  const timeline = new Timeline(trace, new Colours(trace));
+  const stepper = new Stepper(timeline);
+  showOverview(timeline);
+  showLegend(timeline);
+  showPanel(stepper);
+  followPointer(timeline);
+  followKeys(stepper);
+  followFragment(trace);
+}
+
+addEventListener("DOMContentLoaded", () => {
+  const notice = byId("notice");
+  open(notice).catch((error) => {
+    notice.textContent = `This report cannot be shown: ${error.message}.`;
+    document.body.replaceChildren(notice);
+    document.documentElement.dataset.state = "failed";
+    reportError(error);
+  });
+});

@@ -1,0 +1,90 @@
+// The strip that shows the whole trace, with the view and any matches marked on it.
+import { byId, canvasById, drag } from "./dom.js";
+import { paintPlot } from "./painter.js";
+import { Raster, blend, pixelOf } from "./raster.js";
+import { onFrame, state } from "./state.js";
+import { moveView, timeAt, xOf } from "./view.js";
+
+const HEIGHT = 34;
+const MATCH_HEIGHT = 6;
+const LEAST_DRAG = 3;
+
+/**
+ * How many of `spans`, or of all spans, start in each pixel column.
+ * @param {Trace} trace
+ * @param {Scale} scale
+ * @param {Uint32Array} [spans]
+ */
+function countStarts({ times: { start }, count }, scale, spans) {
+  const counts = new Float32Array(scale.width);
+  const perNs = scale.width / (scale.to - scale.from);
+  for (let i = 0; i < (spans?.length ?? count); i++) {
+    const x = Math.floor(start[spans ? spans[i] : i] * perNs);
+    counts[Math.max(0, Math.min(x, scale.width - 1))]++;
+  }
+  return counts;
+}
+
+/**
+ * For traces in which nothing executes. The root keeps a lone span visible beside a crowd.
+ * @param {Trace} trace
+ * @param {Scale} scale
+ * @returns {import("./plots.js").Plot}
+ */
+function activityPlot(trace, scale) {
+  const counts = countStarts(trace, scale).map(Math.sqrt);
+  const ceiling = counts.reduce((a, b) => Math.max(a, b), 1);
+  const outline = () => ({ least: new Float32Array(scale.width), greatest: counts });
+  return { title: "", floor: 0, ceiling, format: String, outline };
+}
+
+/**
+ * @param {Raster} raster
+ * @param {import("./timeline.js").Timeline} timeline
+ * @param {Scale} scale
+ */
+function paint(raster, { trace, layout, theme }, scale) {
+  const [page, plot, accent] = [theme.raised, theme.plot, theme.accent].map(pixelOf);
+  const shown = layout.busy ?? (!trace.count && layout.seriesPlots[0]);
+  const look = { top: 4, bottom: HEIGHT, line: plot, area: blend(plot, page, 0.7) };
+  raster.clear(scale.width, HEIGHT, page);
+  paintPlot(raster, shown || activityPlot(trace, scale), scale, look);
+  if (state.matches)
+    countStarts(trace, scale, state.matches.spans).forEach((count, x) => {
+      if (count) raster.box(Math.max(0, x - 1), x + 1, 0, MATCH_HEIGHT, accent);
+    });
+  raster.show();
+}
+
+/** @param {import("./timeline.js").Timeline} timeline */
+export function showOverview(timeline) {
+  const raster = new Raster(canvasById("overview-picture"));
+  const scale = { from: 0, to: Math.max(1, timeline.trace.summary.lengthNs), width: 0 };
+  const clampedX = (/** @type {number} */ time) =>
+    Math.max(0, Math.min(xOf(scale, time), scale.width));
+
+  onFrame((changed) => {
+    const { width } = timeline.frame.scale;
+    if (changed("raw", "isDark", "matches") || width !== scale.width)
+      paint(raster, timeline, Object.assign(scale, { width }));
+    const { style } = byId("overview-window");
+    style.left = `${Math.min(clampedX(state.from), width - 2)}px`;
+    style.width = `${clampedX(state.to) - clampedX(state.from)}px`;
+  });
+
+  // A drag moves the window if it begins on it, and otherwise draws a new one.
+  byId("overview").onpointerdown = (press) => {
+    const { left } = byId("overview").getBoundingClientRect();
+    const first = timeAt(scale, press.clientX - left);
+    const { from, to } = state;
+    const isOnWindow = press.target === byId("overview-window") && to - from < 0.9 * scale.to;
+    if (!isOnWindow && to - from < 0.9 * scale.to)
+      moveView(first - (to - from) / 2, first + (to - from) / 2);
+    drag(press, ({ clientX }) => {
+      const time = timeAt(scale, clientX - left);
+      if (isOnWindow) moveView(from + time - first, to + time - first);
+      else if (Math.abs(clientX - press.clientX) >= LEAST_DRAG)
+        moveView(Math.min(first, time), Math.max(first, time));
+    });
+  };
+}

@@ -1,0 +1,176 @@
+// Paints the bands: wide spans as boxes, dense stretches as their load, and plots.
+import { INSTANT } from "./blocks.js";
+import { PALETTE } from "./colours.js";
+import { rowHeight, rowTop } from "./layout.js";
+import { PHASES } from "./phases.js";
+import { PATTERNS, Raster, blend, pixelOf } from "./raster.js";
+import { Samples } from "./row.js";
+import { state } from "./state.js";
+
+/** The least room that a label is worth writing in, in pixels. */
+const LABEL_WIDTH = 44;
+const LABEL_HEIGHT = 12;
+const INSTANT_WIDTH = 3;
+
+/**
+ * What is left for others to draw over the picture. Positions are pixels in it.
+ * @typedef {{span: number, band: Band, row: number, left: number, right: number}} Label
+ * @typedef {{x: number, y: number, alarm: number}} Flag
+ * @typedef {import("./layout.js").Band} Band
+ */
+
+/**
+ * @param {Raster} raster
+ * @param {import("./plots.js").Plot} plot
+ * @param {Scale} scale
+ * @param {{top: number, bottom: number, line: number, area: number}} look
+ */
+export function paintPlot(raster, plot, scale, { top, bottom, line, area }) {
+  const { least, greatest } = plot.outline(scale);
+  const perUnit = (bottom - top - 1) / (plot.ceiling - plot.floor);
+  const yOf = (/** @type {number} */ value) =>
+    Math.max(top, bottom - 1 - Math.round((value - plot.floor) * perUnit));
+  for (let x = 0; x < scale.width; x++) {
+    if (Number.isNaN(least[x])) continue;
+    raster.column(x, yOf(least[x]), bottom, area);
+    raster.column(x, yOf(greatest[x]), yOf(least[x]) + 1, line);
+  }
+}
+
+export class Painter {
+  /**
+   * @param {Trace} trace
+   * @param {import("./colours.js").Colours} colours
+   * @param {HTMLCanvasElement} canvas
+   */
+  constructor(trace, colours, canvas) {
+    this.trace = trace;
+    this.colours = colours;
+    this.raster = new Raster(canvas);
+    this.samples = new Samples(0);
+    /** @type {Scale} */
+    this.scale = { from: 0, to: 1, width: 0 };
+    /** @type {Label[]} */
+    this.labels = [];
+    /** @type {Flag[]} */
+    this.flags = [];
+    /** @type {Record<"main" | "minor", {solid: number[], pale: number[]}>} by PALETTE index */
+    this.shades = { main: { solid: [], pale: [] }, minor: { solid: [], pale: [] } };
+  }
+
+  /** @param {number} page */
+  mixShades(page) {
+    const mix = (/** @type {number} */ opacity) =>
+      PALETTE.map((colour) => blend(pixelOf(colour), page, opacity));
+    this.shades = {
+      main: { solid: mix(1), pale: mix(0.5) },
+      minor: { solid: mix(state.isDark ? 0.5 : 0.55), pale: mix(0.28) },
+    };
+  }
+
+  /**
+   * @param {{bands: Band[], scrollTop: number, height: number, scale: Scale}} frame
+   * @param {number[]} gridLines
+   * @param {import("./colours.js").Theme} theme
+   */
+  paint({ bands, scrollTop, height, scale }, gridLines, theme) {
+    const { raster } = this;
+    const [page, grid, plot] = [theme.page, theme.grid, theme.plot].map(pixelOf);
+    if (scale.width !== this.scale.width) this.samples = new Samples(scale.width);
+    Object.assign(this, { scale, labels: [], flags: [] });
+    this.mixShades(page);
+    raster.clear(scale.width, height, page);
+    for (const x of gridLines) raster.column(x, 0, height, grid);
+    for (const band of bands) {
+      const top = band.top - scrollTop;
+      const bottom = top + band.height;
+      if (band.heading) raster.box(0, scale.width, top, bottom, pixelOf(theme.raised));
+      if (band.startsLane || !band.lane) raster.box(0, scale.width, top, top + 1, grid);
+      if (band.plot) {
+        const look = { top: top + 4, bottom, line: plot, area: blend(plot, page, 0.4) };
+        paintPlot(raster, band.plot, scale, look);
+      }
+      if (band.track) this.paintTrack(band, band.track, scrollTop);
+    }
+    raster.show();
+  }
+
+  /**
+   * @param {Band} band
+   * @param {import("./track.js").Track} track
+   * @param {number} scrollTop
+   */
+  paintTrack(band, track, scrollTop) {
+    const { samples } = this;
+    const shades = this.shades[PHASES[track.phase].isMain ? "main" : "minor"];
+    const height = rowHeight(track) - 1;
+    track.rows.forEach((spans, row) => {
+      const top = rowTop(band, row) - scrollTop;
+      if (top + height < 0 || top > this.raster.height) return;
+      spans.sample(this.scale, samples);
+      this.paintColumns(top, top + height, shades);
+      this.paintBoxes(top, top + height, shades);
+      if (height >= LABEL_HEIGHT) this.findLabels(band, row);
+      for (let x = 0; x < this.scale.width; x++)
+        if (samples.alarm[x]) this.flags.push({ x, y: top, alarm: samples.alarm[x] });
+    });
+  }
+
+  /**
+   * A column is pale if anything is there, and solid up to the share of its time that is covered.
+   * @param {number} top
+   * @param {number} bottom
+   * @param {{solid: number[], pale: number[]}} shades
+   */
+  paintColumns(top, bottom, { solid, pale }) {
+    const { raster, trace } = this;
+    const { count, covered, longest, longestNs } = this.samples;
+    for (let x = 0; x < count.length; x++) {
+      if (!count[x]) continue;
+      const colour = this.colours.of(longest[x]);
+      if (!longestNs[x] && trace.has(longest[x], INSTANT)) {
+        const left = Math.max(0, Math.min(x, count.length - INSTANT_WIDTH));
+        raster.box(left, left + INSTANT_WIDTH, top, bottom, solid[colour]);
+        continue;
+      }
+      const level = bottom - Math.max(1, Math.round(Math.min(covered[x], 1) * (bottom - top)));
+      raster.column(x, top, level, pale[colour]);
+      raster.column(x, level, bottom, solid[colour]);
+    }
+  }
+
+  /**
+   * @param {number} top
+   * @param {number} bottom
+   * @param {{solid: number[], pale: number[]}} shades
+   */
+  paintBoxes(top, bottom, { solid, pale }) {
+    for (const box of this.samples.boxes) {
+      const colour = this.colours.of(box.span);
+      const pattern = state.raw ? undefined : PATTERNS[this.trace.qualityOf(box.span)];
+      const left = Math.round(box.left);
+      // The last pixel is left out, to part the box from the next.
+      const right = Math.round(box.right) - Number(box.right < this.scale.width);
+      this.raster.box(left, right, top, bottom, solid[colour]);
+      if (pattern) this.raster.box(left, right, top, bottom, pale[colour], pattern);
+    }
+  }
+
+  /**
+   * A box has its label inside it, and a lone instant in the free room to its right.
+   * @param {Band} band
+   * @param {number} row
+   */
+  findLabels(band, row) {
+    const { boxes, count, longest } = this.samples;
+    for (const { span, left, right } of boxes)
+      if (right - left >= LABEL_WIDTH) this.labels.push({ span, band, row, left, right });
+    for (let x = count.length - 1, right = count.length, box = boxes.length - 1; x >= 0; x--) {
+      if (!count[x]) continue;
+      for (; box >= 0 && boxes[box].right > x; box--) right = Math.min(right, boxes[box].left);
+      if (count[x] === 1 && right - x >= LABEL_WIDTH && this.trace.has(longest[x], INSTANT))
+        this.labels.push({ span: longest[x], band, row, left: x, right });
+      right = x;
+    }
+  }
+}

@@ -1,0 +1,176 @@
+// What the pointer does on the timeline: hovering, selecting, measuring, and the wheel.
+import { INSTANT } from "./blocks.js";
+import { byId, drag, el, fill, muted } from "./dom.js";
+import { formatDuration } from "./format.js";
+import { TRACK_PADDING, rowHeight } from "./layout.js";
+import { Samples } from "./row.js";
+import { state, update } from "./state.js";
+import { pan, timeAt, xOf, zoom } from "./view.js";
+import { titleOf } from "./works.js";
+
+/** How many pixels a click may miss by. */
+const TOLERANCE = 4;
+const MAX_STACKED = 1000;
+const ZOOM_PER_WHEEL_PIXEL = 1.003;
+const WHEEL_LINE_PIXELS = 20;
+
+/** @typedef {import("./timeline.js").Timeline} Timeline */
+
+/** Where the pointer was last seen, as a share of the view's width: the keys zoom about it. */
+export const pointer = { anchor: 0.5 };
+
+/**
+ * @param {Timeline} timeline
+ * @param {MouseEvent} event
+ */
+function placeOf({ frame }, { clientX, clientY }) {
+  const { left, top } = byId("picture").getBoundingClientRect();
+  const y = clientY - top + frame.scrollTop;
+  const band = frame.bands.find((other) => y >= other.top && y < other.top + other.height);
+  return { x: clientX - left, y: y - (band?.top ?? 0), band };
+}
+
+/**
+ * The spans under the pointer, the one that is drawn there first.
+ * @param {Timeline} timeline
+ * @param {MouseEvent} event
+ */
+function spansAt(timeline, event) {
+  const { scale } = timeline.frame;
+  const { x, y, band } = placeOf(timeline, event);
+  if (!band?.track || x < 0) return [];
+  const { rows } = band.track;
+  const index = Math.floor((y - TRACK_PADDING) / rowHeight(band.track));
+  const row = rows[Math.max(0, Math.min(index, rows.length - 1))];
+  const samples = new Samples(scale.width);
+  row.sample(scale, samples);
+  const near = Array.from({ length: 2 * TOLERANCE + 1 }, (_, i) =>
+    Math.floor(x + (i % 2 ? -(i + 1) / 2 : i / 2)),
+  ).filter((column) => samples.count[column]);
+  const flagged = near.find((column) => samples.alarm[column]);
+  const box = samples.boxes.find(({ left, right }) => left <= x && x <= right);
+  if (!box && !near.length) return [];
+  const span =
+    box?.span ?? (flagged === undefined ? samples.longest[near[0]] : samples.flagged[flagged]);
+  const time = box ? timeAt(scale, x) : row.times.start[span];
+  const isStacked = band.track.overflows && row === rows.at(-1);
+  return [
+    ...new Set([span, ...(isStacked ? row.touching({ from: time, to: time }, MAX_STACKED) : [])]),
+  ];
+}
+
+/**
+ * @param {Timeline} timeline
+ * @param {MouseEvent} event
+ * @returns {string[]} a title and a remark, or nothing
+ */
+function describeAt(timeline, event) {
+  const { trace, frame } = timeline;
+  const { x, band } = placeOf(timeline, event);
+  if (x < 0 || !band) return [];
+  if (band.plot) {
+    const column = { from: timeAt(frame.scale, x), to: timeAt(frame.scale, x + 1), width: 1 };
+    const { least, greatest } = band.plot.outline(column);
+    const values = new Set([least[0], greatest[0]].map(band.plot.format));
+    return Number.isNaN(least[0]) ? [] : [[...values].join(" to "), band.plot.title];
+  }
+  if (!band.track) {
+    const isNear = (/** @type {number} */ time) =>
+      Math.abs(xOf(frame.scale, time) - x) <= TOLERANCE;
+    const marks = band.lane?.marks.filter(({ time }) => isNear(time)).slice(0, 5) ?? [];
+    return marks.length ? [marks.map(({ label }) => label).join("; "), ""] : [];
+  }
+  const [span, ...beneath] = spansAt(timeline, event);
+  if (span === undefined) return [];
+  const remarks = [
+    trace.phaseOf(span),
+    !trace.has(span, INSTANT) && formatDuration(trace.durationOf(span)),
+    !state.raw && trace.qualityOf(span) !== "measured" && trace.qualityOf(span),
+    band.track.outliers.includes(span) && "unusually long",
+    beneath.length && "click again for the spans beneath",
+  ];
+  return [titleOf(trace, span), remarks.filter(Boolean).join(" · ")];
+}
+
+/**
+ * @param {string[]} lines
+ * @param {MouseEvent} event
+ */
+function showTip([title, remark], { clientX, clientY }) {
+  const tip = byId("tip");
+  tip.hidden = title === undefined;
+  if (tip.hidden) return;
+  fill(tip, el("b", {}, title), muted(remark));
+  tip.style.left = `${Math.max(0, Math.min(clientX + 12, innerWidth - tip.offsetWidth - 8))}px`;
+  tip.style.top = `${clientY + 16}px`;
+}
+
+/**
+ * @param {Timeline} timeline
+ * @param {PointerEvent} press
+ */
+function measureFrom(timeline, press) {
+  const timeOf = (/** @type {MouseEvent} */ event) =>
+    Math.round(timeAt(timeline.frame.scale, placeOf(timeline, event).x));
+  const first = timeOf(press);
+  update({ range: null });
+  drag(press, (event) => {
+    const [from, to] = [first, timeOf(event)].sort((a, b) => a - b);
+    timeline.stage.isDragged = true;
+    if (to > from) update({ range: { from, to }, tab: "range" });
+  });
+}
+
+/**
+ * As in Perfetto: the wheel scrolls, zooms with Ctrl and pans with Shift. Above the lanes it zooms.
+ * @param {Timeline} timeline
+ * @param {WheelEvent} event
+ */
+function turnWheel(timeline, event) {
+  const pixels = event.deltaMode ? WHEEL_LINE_PIXELS : 1;
+  const { width } = timeline.frame.scale;
+  const isOnLanes = byId("lanes").contains(/** @type {Node} */ (event.target));
+  if (event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY))
+    pan(((event.deltaX || event.deltaY) * pixels) / width);
+  else if (event.ctrlKey || event.metaKey || !isOnLanes)
+    zoom(
+      ZOOM_PER_WHEEL_PIXEL ** (event.deltaY * pixels),
+      Math.max(0, placeOf(timeline, event).x / width),
+    );
+  else return;
+  event.preventDefault();
+}
+
+/** @param {Timeline} timeline */
+export function followPointer(timeline) {
+  const { stage } = timeline;
+  const viewport = byId("viewport");
+  byId("timeline").addEventListener("wheel", (event) => turnWheel(timeline, event), {
+    passive: false,
+  });
+  byId("axis").onpointerdown = (event) => measureFrom(timeline, event);
+  // While capturing, so that vis-timeline does not start to pan as well.
+  viewport.addEventListener(
+    "pointerdown",
+    (event) => {
+      stage.isDragged = false;
+      byId("lanes").focus({ preventScroll: true });
+      if (!event.shiftKey) return;
+      event.stopPropagation();
+      measureFrom(timeline, event);
+    },
+    true,
+  );
+  viewport.onpointermove = (event) => {
+    pointer.anchor = Math.max(0, placeOf(timeline, event).x / timeline.frame.scale.width);
+    showTip(event.buttons ? [] : describeAt(timeline, event), event);
+  };
+  viewport.onpointerleave = (event) => showTip([], event);
+  stage.timeline.on("click", (/** @type {any} */ { item, event }) => {
+    if (stage.isDragged || !event.target.closest(".vis-center")) return;
+    const stack = spansAt(timeline, event);
+    const span = stack[(stack.indexOf(state.span) + 1) % stack.length] ?? item ?? -1;
+    update(span < 0 ? { span, range: null } : { span, tab: "selection" });
+  });
+  stage.timeline.on("doubleClick", () => state.span >= 0 && timeline.reveal(state.span, true));
+}

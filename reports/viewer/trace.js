@@ -1,0 +1,159 @@
+// The trace in the page: its summary and lists, and its spans as parallel arrays.
+import {
+  BLOCK_LINES,
+  BLOCK_SPANS,
+  Block,
+  RAW_DURATION_UNSIGNED,
+  RAW_START_UNSIGNED,
+} from "./blocks.js";
+import { nearest } from "./columns.js";
+import { readLists, readPoints } from "./lists.js";
+
+const SLICE_MS = 100;
+/** Where a recorded value too great for the model is drawn. */
+const BEYOND_NS = 2 ** 63;
+
+/** @param {string} part */
+function textOf(part) {
+  const element = document.getElementById(`data-${part}`);
+  if (!element) throw new Error("the file is cut short");
+  element.remove();
+  return element.textContent ?? "";
+}
+
+export class Trace {
+  constructor() {
+    /** @type {string[]} */
+    this.names = JSON.parse(textOf("names"));
+    /** @type {Summary} */
+    this.summary = JSON.parse(textOf("summary"));
+    this.lists = readLists(textOf("lists").split("\n"), this.names);
+    const lines = textOf("series").split("\n");
+    this.series = this.summary.series.map((series, i) => ({ ...series, ...readPoints(lines[i]) }));
+    this.count = this.summary.spanCount;
+    this.style = new Uint32Array(this.count);
+    this.place = new Uint32Array(this.count);
+    /** @type {Times} */
+    this.repaired = { start: new Float64Array(this.count), end: new Float64Array(this.count) };
+    /** @type {Times | null} */
+    this.recorded = null;
+    /** The times that are shown: one of the two above. */
+    this.times = this.repaired;
+    /** @type {Block[]} */
+    this.blocks = [];
+  }
+
+  /**
+   * Decodes what every view needs, letting the browser breathe now and then.
+   * @param {(done: number) => void} onProgress
+   */
+  async load(onProgress) {
+    const lines = textOf("spans").split("\n");
+    let sliceStart = performance.now();
+    for (let first = 0; first < this.count; first += BLOCK_SPANS) {
+      this.addBlock(lines.slice(this.blocks.length * BLOCK_LINES).slice(0, BLOCK_LINES), first);
+      if (performance.now() - sliceStart < SLICE_MS) continue;
+      onProgress(first / this.count);
+      await new Promise((resolve) => setTimeout(resolve));
+      sliceStart = performance.now();
+    }
+  }
+
+  /**
+   * @param {string[]} lines
+   * @param {number} first
+   */
+  addBlock(lines, first) {
+    const [styles, places] = [this.style, this.place].map((array) =>
+      array.subarray(first, first + BLOCK_SPANS),
+    );
+    const block = new Block(lines, styles, places, this.lists);
+    const [starts, ends] = block.times();
+    const { start, end } = this.repaired;
+    for (let i = 0; i < styles.length; i++) {
+      start[first + i] = nearest(starts, i);
+      end[first + i] = nearest(ends, i);
+    }
+    this.blocks.push(block);
+  }
+
+  /** @param {boolean} raw whether to show the times as recorded */
+  chooseTimes(raw) {
+    this.times = raw ? (this.recorded ??= this.decodeRecorded()) : this.repaired;
+  }
+
+  decodeRecorded() {
+    const [start, end] = [this.repaired.start.slice(), this.repaired.end.slice()];
+    const { fields } = this.lists.styles;
+    this.blocks.forEach((block, number) => {
+      const [startSteps, endSteps] = block.rawSteps();
+      for (let i = 0, span = number * BLOCK_SPANS; i < block.styles.length; i++, span++) {
+        const has = fields[block.styles[i]];
+        start[span] = has & RAW_START_UNSIGNED ? BEYOND_NS : start[span] + nearest(startSteps, i);
+        const rawEnd = has & RAW_DURATION_UNSIGNED ? BEYOND_NS : end[span] + nearest(endSteps, i);
+        end[span] = has & RAW_START_UNSIGNED ? BEYOND_NS : Math.max(start[span], rawEnd);
+      }
+    });
+    return { start, end };
+  }
+
+  /** @param {number} span */
+  has(span, /** @type {number} */ field) {
+    return (this.lists.styles.fields[this.style[span]] & field) !== 0;
+  }
+
+  /** @param {number} span */
+  phaseOf(span) {
+    return this.summary.phases[this.lists.styles.phase[this.style[span]]];
+  }
+
+  /** @param {number} span */
+  qualityOf(span) {
+    return this.summary.qualities[this.lists.styles.quality[this.style[span]]];
+  }
+
+  /**
+   * @param {number} span
+   * @param {"name" | "detail" | "reason"} which
+   */
+  textOf(span, which) {
+    return this.names[this.lists.styles[which][this.style[span]]];
+  }
+
+  /** @param {number} span */
+  contextOf(span) {
+    return this.lists.contexts[this.lists.places.context[this.place[span]]];
+  }
+
+  /** @param {number} span */
+  engineOf(span) {
+    const engine = this.lists.places.engine[this.place[span]];
+    return engine < 0 ? null : this.lists.engines[engine];
+  }
+
+  /** @param {number} span */
+  durationOf(span) {
+    return this.times.end[span] - this.times.start[span];
+  }
+
+  /**
+   * The spans whose style is marked in `styles`, in the order of their works.
+   * @param {ArrayLike<number>} styles
+   */
+  spansWith(styles) {
+    const { style, count } = this;
+    const spans = new Uint32Array(count);
+    let found = 0;
+    for (let span = 0; span < count; span++) if (styles[style[span]]) spans[found++] = span;
+    return spans.subarray(0, found);
+  }
+
+  /**
+   * Marks the styles that have one of some phases.
+   * @param {(phase: string) => boolean} wanted
+   */
+  stylesOfPhase(wanted) {
+    const marked = this.summary.phases.map(wanted);
+    return this.lists.styles.phase.map((phase) => Number(marked[phase]));
+  }
+}

@@ -1,0 +1,78 @@
+// What the page is given: the summary that reports/html_summary.c writes, and what the build adds.
+// Times are nanoseconds from the start of the trace. A span is known by its index.
+
+declare module "*.css" {
+  const text: string;
+  export default text;
+}
+
+declare module "*.html" {
+  const text: string;
+  export default text;
+}
+
+declare const vis: {
+  Timeline: typeof import("vis-timeline/types").Timeline;
+  DataSet: typeof import("vis-data").DataSet;
+};
+
+interface Summary {
+  originNs: string;
+  lengthNs: number;
+  /** The length, unless no source has times. */
+  durationNs: number | null;
+  busyNs: number | null;
+  busyIsEstimate: boolean;
+  zoomWidthNs: number;
+  spanCount: number;
+  phases: string[];
+  qualities: string[];
+  sources: { path: string; format: string; variant: string; untimed: boolean; shiftNs: string }[];
+  series: { name: string; unit: string; source: number }[];
+  tables: Table[];
+  findings: Finding[];
+}
+
+interface Table {
+  key: string;
+  title: string;
+  /** How many rows the table has, of which `rows` are the first. */
+  rowCount: number;
+  columns: TableColumn[];
+  /** A text is the number of a name. */
+  rows: (number | null)[][];
+}
+
+interface TableColumn {
+  key: string;
+  title: string;
+  type: string;
+}
+
+interface Finding {
+  kind: number;
+  code: string;
+  severity: "info" | "warning" | "error";
+  advice: string;
+  count: number;
+  statementCount: number;
+  statements: { text: string; count: number; span: number | null }[];
+}
+
+/** The bounds of every span. */
+interface Times {
+  start: Float64Array;
+  end: Float64Array;
+}
+
+interface Stretch {
+  from: number;
+  to: number;
+}
+
+/** A stretch of time, spread over `width` pixels. */
+interface Scale extends Stretch {
+  width: number;
+}
+
+type Trace = import("./trace.js").Trace;

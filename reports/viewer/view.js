@@ -1,0 +1,82 @@
+// Moves the stretch of time that is in view, keeping it near the trace.
+import { state, update } from "./state.js";
+
+const NARROWEST_NS = 10;
+/** Far from the trace's start, a double cannot tell single nanoseconds apart. */
+const NARROWEST_SHARE = 2 ** -44;
+/** How far the view may reach beyond the spans, as a share of their extent. */
+const SLACK = 0.05;
+
+/** @type {Stretch} */
+let limits = { from: 0, to: 1 };
+let lengthNs = 1;
+
+/**
+ * Lets the view reach every span and mark at the times that are now shown.
+ * @param {Trace} trace
+ */
+export function setLimits({ times: { start, end }, count, summary, lists }) {
+  let from = Math.min(0, lists.marks[0]?.time ?? 0);
+  let to = Math.max(summary.lengthNs, lists.marks.at(-1)?.time ?? 0);
+  for (let span = 0; span < count; span++) {
+    if (start[span] < from) from = start[span];
+    if (end[span] > to) to = end[span];
+  }
+  const slack = Math.max(SLACK * (to - from), NARROWEST_NS);
+  limits = { from: from - slack, to: to + slack };
+  lengthNs = summary.lengthNs;
+}
+
+/** @param {number} width */
+function allowedWidth(width, near = state.from) {
+  const narrowest = Math.max(NARROWEST_NS, Math.abs(near) * NARROWEST_SHARE);
+  return Math.min(Math.max(width, narrowest), limits.to - limits.from);
+}
+
+/**
+ * @param {number} from
+ * @param {number} to
+ */
+export function moveView(from, to) {
+  const width = allowedWidth(to - from, from);
+  const start = Math.max(limits.from, Math.min((from + to - width) / 2, limits.to - width));
+  update({ from: start, to: start + width });
+}
+
+export const showAll = () => moveView(0, lengthNs);
+
+/**
+ * Shows a stretch with `margin` times its length on either side.
+ * @param {Stretch} stretch
+ */
+export function frame({ from, to }, margin = 0.25) {
+  moveView(from - margin * (to - from), to + margin * (to - from));
+}
+
+/**
+ * @param {number} factor below 1 to zoom in
+ * @param {number} anchor the share of the view's width that lies left of the point that stays
+ */
+export function zoom(factor, anchor) {
+  const width = allowedWidth((state.to - state.from) * factor);
+  const from = state.from + anchor * (state.to - state.from - width);
+  moveView(from, from + width);
+}
+
+/** @param {number} share of the view's width */
+export function pan(share) {
+  const step = share * (state.to - state.from);
+  moveView(state.from + step, state.to + step);
+}
+
+/**
+ * @param {Scale} scale
+ * @param {number} time
+ */
+export const xOf = ({ from, to, width }, time) => ((time - from) * width) / (to - from);
+
+/**
+ * @param {Scale} scale
+ * @param {number} x
+ */
+export const timeAt = ({ from, to, width }, x) => from + (x * (to - from)) / width;

@@ -1,0 +1,56 @@
+// What the browser tests and the page's benchmark share: Chromium, and ways to drive a report.
+import assert from "node:assert/strict";
+import { closeSync, existsSync, openSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { buildDir, spawn } from "./support.mjs";
+
+const executablePath =
+  process.env.CHROMIUM ??
+  process.env.PATH.split(delimiter)
+    .flatMap((folder) => ["chromium", "chromium-browser"].map((name) => join(folder, name)))
+    .find(existsSync);
+const playwright = await import("playwright-core").catch(() => null);
+
+/** Why no browser can be driven here, such as in a release tarball; or false. */
+export const browserMissing =
+  (!playwright && "playwright-core is not installed: run npm ci") ||
+  (!executablePath && "there is no chromium on PATH, and CHROMIUM is not set");
+
+export const launch = () =>
+  playwright.chromium.launch({
+    executablePath,
+    args: ["--disable-gpu"],
+    ignoreDefaultArgs: ["--hide-scrollbars"],
+  });
+
+/** Runs bench/make_report with its output going to `path`. */
+export function makeReport(path, ...args) {
+  const file = openSync(path, "w");
+  const { status, stderr } = spawn(join(buildDir, "bench/make_report"), args.map(String), {
+    stdio: ["ignore", file, "pipe"],
+  });
+  closeSync(file);
+  assert.equal(status, 0, stderr);
+  return path;
+}
+
+export const ready = (page) =>
+  page.waitForFunction(() => document.documentElement.dataset.state !== "busy");
+
+/** Opens a report offline. `page.problems` gathers its errors, and its requests for other files. */
+export async function openReport(browser, path, { fragment = "", ...options } = {}) {
+  const viewport = { width: 1366, height: 768 };
+  const page = await browser.newPage({ viewport, offline: true, ...options });
+  const url = pathToFileURL(path).href;
+  page.problems = [];
+  page.on("pageerror", (error) => page.problems.push(error.stack));
+  page.on("console", (message) => page.problems.push(message.text()));
+  page.on(
+    "request",
+    (request) => request.url().startsWith(url) || page.problems.push(request.url()),
+  );
+  await page.goto(url + fragment);
+  await ready(page);
+  return page;
+}
