@@ -141,6 +141,9 @@ static void put_i915(struct printer *printer)
 
 	switch (printer->line->event) {
 	case GPU_ADD:
+		if (kernel <= GPU_LINUX_5_4 && printer->line->request % 32 == 0)
+			put(printer, false, "i915", "intel_gpu_freq_change", "new_freq=%u",
+			    350 + printer->line->request * 7 % 13 * 50);
 		put_request(printer, true, "queue", "", ", flags=0x0");
 		put_request(printer, true, "add", "", "");
 		break;

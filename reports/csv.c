@@ -65,7 +65,8 @@ void write_csv(struct sink *out, const struct model *model, const struct report_
 		    "source,device,engine,context,process,id,name,phase,start_ns,end_ns,quality,"
 		    "raw_start_ns,raw_duration_ns,reason,detail\n");
 	vec_for_each(span, &model->spans) {
-		int64_t shift_ns = model->sources.at[span_context(model, span)->source].shift_ns;
+		const struct source *source = &model->sources.at[span_context(model, span)->source];
+		int64_t shift_ns = sub_saturating(source->shift_ns, source->offset_ns);
 		bool start_unsigned = span->flags & SPAN_RAW_START_UNSIGNED;
 
 		if (span == model->spans.at || span->work != span[-1].work ||

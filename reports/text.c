@@ -15,7 +15,7 @@ static void put_headline(struct sink *out, const struct model *model)
 		return;
 	}
 	sink_printf(out, "%s traced", units_duration(duration_ns).text);
-	if (model->busy_ns != UNKNOWN && duration_ns)
+	if (model->busy_ns != UNKNOWN && duration_ns && !model->has_unrelated_clocks)
 		sink_printf(out, "; the GPU was busy for %s%.2f%% of it",
 			    model->busy_is_estimate ? "an estimated " : "",
 			    100.0 * (double)model->busy_ns / (double)duration_ns);

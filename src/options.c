@@ -22,12 +22,17 @@ static bool parse_count(const char *value, char terminator, uint64_t most, uint6
 	       *count <= most;
 }
 
+static bool parse_time(const char *value, int64_t *ns)
+{
+	return units_parse_duration(value, ns) &&
+	       (!*ns || llabs(*ns) >= LEAST_BARE_NS || !is_digit(value[strlen(value) - 1]));
+}
+
 static const char *parse_bound(const char *value, int64_t *ns)
 {
-	if (!units_parse_duration(value, ns) || *ns < 0 ||
-	    (*ns && *ns < LEAST_BARE_NS && is_digit(value[strlen(value) - 1])))
-		return "a time with a unit, such as 250us, 40ms or 1.5s";
-	return NULL;
+	return parse_time(value, ns) && *ns >= 0
+		       ? NULL
+		       : "a time with a unit, such as 250us, 40ms or 1.5s";
 }
 
 static const char *set_output(struct options *options, const char *value)
@@ -117,6 +122,17 @@ static const char *set_log_pattern(struct options *options, const char *value)
 	return NULL;
 }
 
+static const char *set_offset(struct options *options, const char *value)
+{
+	const char *equals = strrchr(value, '=');
+	struct offset *offset = vec_push(&options->selection.offsets);
+
+	offset->input = text_between(value, equals ? equals : value);
+	return parse_time(equals ? equals + 1 : value, &offset->ns)
+		       ? NULL
+		       : "[FILE=]TIME, such as oa.record=-1.5ms";
+}
+
 static const char *set_match(struct options *options, const char *value)
 {
 	options->match = value;
@@ -190,6 +206,7 @@ static const struct option_spec {
 	{ "raw", 0, false, READING, FLAG(selection.raw) },
 	{ "from", 0, true, READING, set_from },
 	{ "to", 0, true, READING, set_to },
+	{ "offset", 0, true, FOR(REPORT), set_offset },
 	{ "match", 0, true, READING, set_match },
 	{ "process", 0, true, READING, set_process },
 	{ "tick-hz", 0, true, READING, set_tick_hz },
@@ -305,6 +322,7 @@ void options_free(struct options *options)
 {
 	vec_free(&options->outputs);
 	vec_free(&options->selection.ignored_engines);
+	vec_free(&options->selection.offsets);
 	vec_free(&options->selection.processes);
 	match_free(options->selection.match);
 }

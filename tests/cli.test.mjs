@@ -202,3 +202,30 @@ test("a task's name stays text", () => {
   );
   assert.ok(output(["-f", "markdown"], { input }).includes("xff\\|\\<b\\>"));
 });
+
+test("inputs on one clock line up, and --offset shifts one", () => {
+  shell('cp "$1" later.txt');
+  const later = join(dir, "later.txt");
+  const { duration_ns } = summaryOf([trace]);
+  const together = summaryOf([trace, later]);
+  assert.deepEqual(
+    [together.duration_ns, findingTotal(together, "clock-assumed")],
+    [duration_ns, 1],
+  );
+  for (const offset of ["later.txt=2ms", `${later}=2ms`, "2ms"])
+    assert.equal(summaryOf([trace, later, "--offset", offset]).duration_ns, duration_ns + 2e6);
+  assert.equal(spansOf([later, "--offset=-1us"])[0].start_ns, spansOf([later])[0].start_ns - 1000n);
+  assert.equal(run([trace, "--offset", "other.txt=1ms"]).status, 1);
+});
+
+test("unrelated clocks are not lined up, and each input keeps its own figures", () => {
+  const input = text.replaceAll(/(\d+)\.(\d{6}):/g, "7$1$2000:");
+  const [alone, both] = [summaryOf([trace]), summaryOf([trace, "-"], { input })];
+  assert.equal(findingTotal(both, "clocks-unrelated"), 1);
+  assert.ok(both.duration_ns > 2 * alone.duration_ns && both.duration_ns < 3 * alone.duration_ns);
+  assert.deepEqual(both.engines, [...alone.engines, ...alone.engines]);
+  assert.deepEqual(spansOf([trace, "-"], { input }), [
+    ...spansOf([trace]),
+    ...spansOf([], { input }),
+  ]);
+});

@@ -50,6 +50,8 @@ uint32_t model_add_source(struct model *model, const char *path, const char *for
 		.path = model_name(model, path),
 		.format = model_name(model, format),
 		.clock = clock,
+		.start_ns = INT64_MIN,
+		.end_ns = INT64_MAX,
 	};
 	return model->sources.count - 1;
 }

@@ -20,6 +20,7 @@ enum clock {
 	CLOCK_KIND_RAW,	   /* CLOCK_MONOTONIC_RAW */
 	CLOCK_KIND_EPOCH,  /* UTC, since 1970 */
 	CLOCK_KIND_LOCAL,  /* wall-clock time in an unknown zone, read as if it were UTC */
+	CLOCK_KIND_COUNT,
 };
 
 /* The records of one format in one input. */
@@ -28,9 +29,13 @@ struct source {
 	name_t format;
 	name_t variant; /* for people: what wrote it, such as "execlists, Linux 5.4 or later" */
 	enum clock clock;
-	bool is_continuous; /* its series cover all the time that was recorded, busy or not */
-	bool untimed;	    /* its times only keep the records in order */
-	int64_t shift_ns;   /* what was added to its times to place it beside the other sources */
+	bool is_continuous;   /* its series cover all the time that was recorded, busy or not */
+	bool has_submissions; /* it shows when each piece of work was submitted */
+	bool untimed;	      /* its times only keep the records in order */
+	int64_t shift_ns;     /* what was added to its times to place it beside the other sources */
+	int64_t offset_ns;    /* the part of that which the user asked for */
+	int64_t start_ns; /* its part of the time axis, if it shares that with unrelated sources */
+	int64_t end_ns;
 };
 
 struct engine {
@@ -198,8 +203,10 @@ struct model {
 	/* The stretch of time that is reported on. Spans may reach outside it. */
 	int64_t start_ns;
 	int64_t end_ns;
-	bool narrowed;	 /* the user chose the stretch */
-	int64_t busy_ns; /* how long any engine was executing; UNKNOWN if the input cannot tell */
+	bool has_unrelated_clocks;
+	bool is_filtered; /* some of the work on an engine may have been left out */
+	bool narrowed;	  /* the user chose the stretch */
+	int64_t busy_ns;  /* how long any engine was executing; UNKNOWN if the input cannot tell */
 	bool busy_is_estimate; /* some source does not record when work starts */
 };
 
@@ -214,6 +221,17 @@ static inline name_t model_name(struct model *model, const char *string)
 static inline const char *model_string(const struct model *model, name_t name)
 {
 	return names_string(&model->names, name);
+}
+
+/* The stretch that is reported on, as far as @source can have a part in it. */
+static inline int64_t model_start_ns(const struct model *model, uint32_t source)
+{
+	return clamp_i64(model->sources.at[source].start_ns, model->start_ns, model->end_ns);
+}
+
+static inline int64_t model_end_ns(const struct model *model, uint32_t source)
+{
+	return clamp_i64(model->sources.at[source].end_ns, model->start_ns, model->end_ns);
 }
 
 /* Each of these appends to one of the model's arrays, and returns the new index. */

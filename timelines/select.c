@@ -189,10 +189,13 @@ int select_spans(struct model *model, const struct selection *selection, struct 
 {
 	if (selection->raw)
 		restore_recorded(model);
+	if (clocks_align(model, &selection->offsets, error))
+		return -1;
 	if (selection->ignored_engines.count)
 		ignore_engines(model, selection);
 	/* Times and percentages stay those of the whole trace when it is narrowed to some work. */
 	measure_extent(model);
+	model->is_filtered = selection->processes.count || selection->match;
 	if (selection->processes.count)
 		keep_processes(model, selection);
 	if (selection->match)

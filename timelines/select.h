@@ -2,11 +2,12 @@
  */
 #pragma once
 
+#include "timelines/clocks.h"
 #include "timelines/match.h"
-#include "timelines/model.h"
 
 struct selection {
 	bool raw;
+	offset_vec offsets;
 	VEC(const char *) ignored_engines; /* by name or by ring */
 	VEC(const char *) processes;	   /* by name or by pid; none for all */
 	struct match *match;		   /* or NULL */

@@ -1,6 +1,8 @@
 #include "timelines/summary.h"
 
+#include "timelines/idle.h"
 #include "timelines/named.h"
+#include "timelines/slowest.h"
 #include "timelines/usage.h"
 
 static const struct column source_columns[] = {
@@ -41,10 +43,17 @@ static void rotate_tables(struct model *model, size_t count)
 void summarise(struct model *model)
 {
 	size_t built_tables = model->tables.count;
+	keyed_vec by_start = usage_spans_by_start(model);
 
 	add_sources(model);
-	usage_summarise(model);
+	usage_summarise(model, &by_start);
 	named_summarise(model);
+	/* With some work left out, an engine would seem idle while it ran that. */
+	if (by_start.count && !model->is_filtered)
+		idle_summarise(model, &by_start);
+	if (by_start.count)
+		slowest_summarise(model);
+	vec_free(&by_start);
 	rotate_tables(model, built_tables);
 	vec_for_each(analysis, &model->analyses)
 		(*analysis)(model);

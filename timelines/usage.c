@@ -77,7 +77,6 @@ struct tally {
 	struct usage *processes;
 	struct usage all;
 	sample_vec samples; /* grouped by engine and timed phase */
-	keyed_vec executing;
 };
 
 static int64_t visible_ns(const struct model *model, const struct span *span)
@@ -115,8 +114,6 @@ static const struct span *tally_work(struct tally *tally, const struct span *spa
 
 		*sum_ns = add_saturating(*sum_ns, visible_ns(model, span));
 		tally->engines[span->engine].phases |= 1U << span->phase;
-		if (span->phase == PHASE_EXECUTE)
-			keyed_add(&tally->executing, span->start_ns, span - model->spans.at);
 	}
 	if (work->engine == NONE || work->kind == WORK_OTHER)
 		return span;
@@ -137,18 +134,32 @@ static const struct span *tally_work(struct tally *tally, const struct span *spa
 	return span;
 }
 
-static void tally_busy(struct tally *tally)
+keyed_vec usage_spans_by_start(const struct model *model)
+{
+	keyed_vec by_start = { 0 };
+
+	vec_reserve(&by_start, model->engines.count ? model->spans.count : 0);
+	vec_for_each(span, &model->spans)
+		if (span->engine != NONE &&
+		    (span->phase <= PHASE_EXECUTE || span->phase == PHASE_PENDING))
+			keyed_add(&by_start, span->start_ns, span - model->spans.at);
+	keyed_sort(&by_start);
+	return by_start;
+}
+
+static void tally_busy(struct tally *tally, const keyed_vec *by_start)
 {
 	const struct model *model = tally->model;
 
-	keyed_sort(&tally->executing);
-	vec_for_each(item, &tally->executing) {
+	vec_for_each(item, by_start) {
 		const struct span *span = &model->spans.at[item->index];
 		uint32_t context = model->works.at[span->work].context;
 		uint32_t process = model->contexts.at[context].process;
 		int64_t start_ns = max_i64(span->start_ns, model->start_ns);
 		int64_t end_ns = min_i64(span->end_ns, model->end_ns);
 
+		if (span->phase != PHASE_EXECUTE)
+			continue;
 		coverage_add(&tally->all.busy, start_ns, end_ns);
 		coverage_add(&tally->engines[span->engine].busy, start_ns, end_ns);
 		coverage_add(&tally->contexts[context].usage.busy, start_ns, end_ns);
@@ -157,7 +168,7 @@ static void tally_busy(struct tally *tally)
 	}
 }
 
-static struct tally tally_model(const struct model *model)
+static struct tally tally_model(const struct model *model, const keyed_vec *by_start)
 {
 	struct tally tally = {
 		.model = model,
@@ -168,11 +179,17 @@ static struct tally tally_model(const struct model *model)
 
 	if (model->engines.count) {
 		vec_reserve(&tally.samples, model->works.count * TIMED_PHASES);
-		vec_reserve(&tally.executing, model->works.count);
 		for (size_t i = 0; i < model->spans.count;)
 			i = (size_t)(tally_work(&tally, &model->spans.at[i]) - model->spans.at);
 	}
-	tally_busy(&tally);
+	tally_busy(&tally, by_start);
+	vec_for_each(engine, &model->engines)
+		tally.engines[engine - model->engines.at].source = engine->source;
+	vec_for_each(context, &model->contexts) {
+		tally.contexts[context - model->contexts.at].usage.source = context->source;
+		if (context->process != NONE)
+			tally.processes[context->process].source = context->source;
+	}
 	return tally;
 }
 
@@ -182,15 +199,16 @@ static void tally_free(struct tally *tally)
 	free(tally->contexts);
 	free(tally->processes);
 	vec_free(&tally->samples);
-	vec_free(&tally->executing);
 }
 
 struct usage *usage_of_engines(const struct model *model)
 {
-	struct tally tally = tally_model(model);
+	keyed_vec by_start = usage_spans_by_start(model);
+	struct tally tally = tally_model(model, &by_start);
 	struct usage *engines = tally.engines;
 
 	tally.engines = NULL;
+	vec_free(&by_start);
 	tally_free(&tally);
 	return engines;
 }
@@ -203,7 +221,8 @@ int64_t usage_busy_ns(const struct usage *usage)
 
 static double busy_percent(const struct model *model, const struct usage *usage)
 {
-	int64_t duration_ns = sub_saturating(model->end_ns, model->start_ns);
+	int64_t duration_ns = sub_saturating(model_end_ns(model, usage->source),
+					     model_start_ns(model, usage->source));
 
 	if (usage_busy_ns(usage) == UNKNOWN || !duration_ns)
 		return NAN;
@@ -277,9 +296,9 @@ static void add_owners(struct model *model, const struct tally *tally)
 	sort_by_use(contexts);
 }
 
-void usage_summarise(struct model *model)
+void usage_summarise(struct model *model, const keyed_vec *by_start)
 {
-	struct tally tally = tally_model(model);
+	struct tally tally = tally_model(model, by_start);
 
 	model->busy_ns = tally.all.requests ? usage_busy_ns(&tally.all) : UNKNOWN;
 	add_engines(model, &tally);

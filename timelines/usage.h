@@ -6,6 +6,7 @@
 
 /* What one engine, context or process did in the stretch that is reported on. */
 struct usage {
+	uint32_t source;
 	int64_t requests;
 	int64_t executed; /* those of the requests that have an execute span */
 	struct coverage busy;
@@ -19,5 +20,8 @@ struct usage *usage_of_engines(const struct model *model);
 /* UNKNOWN if work was outstanding but nothing tells when any of it ran. */
 int64_t usage_busy_ns(const struct usage *usage);
 
+/* The spans on engines that tell what those were doing, as indexes keyed by start. */
+keyed_vec usage_spans_by_start(const struct model *model);
+
 /* Adds the tables, and sets the model's busy time. */
-void usage_summarise(struct model *model);
+void usage_summarise(struct model *model, const keyed_vec *by_start);

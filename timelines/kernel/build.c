@@ -174,6 +174,8 @@ static int finish(struct build *input, void *state)
 	emit_frequencies(capture, source);
 	input->model->sources.at[source].variant =
 		model_name(input->model, describe_kernel(capture));
+	input->model->sources.at[source].has_submissions =
+		has_kind(capture->seen, KERNEL_ADD) || has_kind(capture->seen, KERNEL_QUEUE);
 	xe_report(&build->xe, capture, first_work);
 	report_requests(capture);
 	report_stream(build);

@@ -1,0 +1,195 @@
+#include "timelines/clocks.h"
+
+#include "base/units.h"
+
+/* The empty time between unrelated sources, as a share of what comes before. */
+#define GAP_DIVISOR 20
+
+struct extent {
+	int64_t start_ns;
+	int64_t end_ns;
+};
+
+#define NO_EXTENT ((struct extent){ INT64_MAX, INT64_MIN })
+
+struct placement {
+	struct extent extent;
+	uint32_t leader; /* the first source on the same clock */
+	bool has_offset;
+	struct extent group; /* of a leader: that of all on its clock */
+};
+
+static bool is_empty(struct extent extent)
+{
+	return extent.start_ns > extent.end_ns;
+}
+
+static void widen(struct extent *extent, struct extent other)
+{
+	extent->start_ns = min_i64(extent->start_ns, other.start_ns);
+	extent->end_ns = max_i64(extent->end_ns, other.end_ns);
+}
+
+static struct extent moved(struct extent extent, int64_t ns)
+{
+	if (is_empty(extent))
+		return extent;
+	return (struct extent){ add_saturating(extent.start_ns, ns),
+				add_saturating(extent.end_ns, ns) };
+}
+
+static void measure(const struct model *model, struct placement *placements)
+{
+	for (size_t i = 0; i < model->sources.count; i++)
+		placements[i].extent = placements[i].group = NO_EXTENT;
+	vec_for_each(span, &model->spans)
+		widen(&placements[span_context(model, span)->source].extent,
+		      (struct extent){ span->start_ns, span->end_ns });
+	vec_for_each(series, &model->series)
+		if (series->points.count && model->sources.at[series->source].is_continuous)
+			widen(&placements[series->source].extent,
+			      (struct extent){ series->points.at[0].time_ns,
+					       vec_last(&series->points)->time_ns });
+}
+
+/* Reports shorten an absolute path to its end, and the user may do the same. */
+static bool ends_in_path(struct text path, struct text end)
+{
+	return text_ends_with(path, end) &&
+	       (path.length == end.length || path.at[path.length - end.length - 1] == '/');
+}
+
+static int apply_offset(struct model *model, struct placement *placements, struct offset offset,
+			struct error *error)
+{
+	struct text input = offset.input.length
+				    ? offset.input
+				    : names_text(&model->names, vec_last(&model->sources)->path);
+	bool found = false;
+
+	vec_for_each(source, &model->sources) {
+		struct text path = names_text(&model->names, source->path);
+
+		if (ends_in_path(path, input) ||
+		    (input.at[0] == '/' && ends_in_path(input, path))) {
+			source->shift_ns = source->offset_ns = offset.ns;
+			found = placements[source - model->sources.at].has_offset = true;
+		}
+	}
+	return found ? 0
+		     : error_set(error, "--offset names %.*s, which is not an input",
+				 (int)input.length, input.at);
+}
+
+static void group_by_clock(const struct model *model, struct placement *placements)
+{
+	uint32_t leaders[CLOCK_KIND_COUNT], reference = 0;
+
+	memset(leaders, 0xff, sizeof(leaders));
+	while (reference + 1 < model->sources.count &&
+	       (placements[reference].has_offset || is_empty(placements[reference].extent)))
+		reference++;
+	for (uint32_t i = 0; i < model->sources.count; i++) {
+		const struct source *source = &model->sources.at[i];
+		struct placement *own = &placements[i];
+
+		if (own->has_offset || is_empty(own->extent))
+			own->leader = reference;
+		else if (source->clock == CLOCK_KIND_NONE || leaders[source->clock] == NONE)
+			own->leader = leaders[source->clock] = i;
+		else
+			own->leader = leaders[source->clock];
+		own->extent = moved(own->extent, source->offset_ns);
+		widen(&placements[own->leader].group, own->extent);
+	}
+}
+
+/* Every boot and every machine starts such a clock afresh, and perf's default is not quite the
+ * monotonic one. */
+static void report_assumption(struct model *model, const struct source *source,
+			      const struct source *leader)
+{
+	if (source != leader && !source->offset_ns && source->clock == leader->clock &&
+	    (source->clock == CLOCK_KIND_KERNEL || source->clock == CLOCK_KIND_RAW))
+		finding_count(model, FINDING_CLOCK_ASSUMED, 1);
+}
+
+static void place_groups(struct model *model, struct placement *placements)
+{
+	int64_t *shifts_ns = xcalloc(model->sources.count, sizeof(*shifts_ns));
+	struct extent all = NO_EXTENT;
+
+	for (uint32_t i = 0; i < model->sources.count; i++) {
+		struct extent *group = &placements[i].group;
+
+		if (!is_empty(*group) && !is_empty(all)) {
+			int64_t gap_ns = sub_saturating(all.end_ns, all.start_ns) / GAP_DIVISOR + 1;
+
+			shifts_ns[i] =
+				sub_saturating(add_saturating(all.end_ns, gap_ns), group->start_ns);
+			*group = moved(*group, shifts_ns[i]);
+			model->has_unrelated_clocks = true;
+			finding_state(model, FINDING_CLOCKS_UNRELATED, 1, NONE,
+				      "%s (%s) is on a clock that cannot be related to those "
+				      "before it. It is shown after them.",
+				      model_string(model, model->sources.at[i].path),
+				      model_string(model, model->sources.at[i].format));
+		}
+		widen(&all, *group);
+	}
+	vec_for_each(source, &model->sources) {
+		const struct placement *own = &placements[source - model->sources.at];
+
+		source->shift_ns = add_saturating(source->shift_ns, shifts_ns[own->leader]);
+		if (model->has_unrelated_clocks && !is_empty(placements[own->leader].group)) {
+			source->start_ns = placements[own->leader].group.start_ns;
+			source->end_ns = placements[own->leader].group.end_ns;
+		}
+		if (!is_empty(own->extent))
+			report_assumption(model, source, &model->sources.at[own->leader]);
+	}
+	free(shifts_ns);
+}
+
+static void shift(int64_t *time_ns, const struct model *model, uint32_t source)
+{
+	*time_ns = add_saturating(*time_ns, model->sources.at[source].shift_ns);
+}
+
+static void apply_shifts(struct model *model)
+{
+	vec_for_each(span, &model->spans) {
+		uint32_t source = span_context(model, span)->source;
+
+		shift(&span->start_ns, model, source);
+		shift(&span->end_ns, model, source);
+		if (!(span->flags & SPAN_RAW_START_UNSIGNED))
+			shift(&span->raw_start_ns, model, source);
+	}
+	vec_for_each(series, &model->series)
+		vec_for_each(point, &series->points)
+			shift(&point->time_ns, model, series->source);
+	vec_for_each(mark, &model->marks)
+		shift(&mark->time_ns, model, model->contexts.at[mark->context].source);
+}
+
+int clocks_align(struct model *model, const offset_vec *offsets, struct error *error)
+{
+	struct placement *placements;
+	int status = 0;
+
+	if (model->sources.count < 2 && !offsets->count)
+		return 0;
+	placements = xcalloc(model->sources.count, sizeof(*placements));
+	for (size_t i = 0; i < offsets->count && !status; i++)
+		status = apply_offset(model, placements, offsets->at[i], error);
+	if (!status) {
+		measure(model, placements);
+		group_by_clock(model, placements);
+		place_groups(model, placements);
+		if (offsets->count || model->has_unrelated_clocks)
+			apply_shifts(model);
+	}
+	free(placements);
+	return status;
+}
