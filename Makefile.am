@@ -20,13 +20,14 @@ check_DATA =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES = $(EXTRA_PROGRAMS)
-EXTRA_DIST = LICENSE README.md bootstrap docs test-data
+EXTRA_DIST = LICENSE README.md CHANGELOG.md bootstrap debian docs test-data
 
 include base/local.am
 include timelines/local.am
 include parsers/local.am
 include reports/local.am
 include src/local.am
+include man/local.am
 include bench/local.am
 include tests/local.am
 include reports/viewer/local.am

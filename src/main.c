@@ -1,5 +1,6 @@
 /* Picks the subcommand and runs it. */
 #include <jansson.h>
+#include <locale.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -50,6 +51,8 @@ int main(int argc, char **argv)
 	struct options options;
 	int status;
 
+	/* libarchive converts the names of members to this. Nothing else looks at the locale. */
+	setlocale(LC_CTYPE, "C.UTF-8");
 	alloc_init(out_of_memory);
 	json_set_alloc_funcs(xmalloc, free);
 	/* Past a file size limit, let the write fail like any other. */

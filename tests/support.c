@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "src/analyse.h"
+#include "tests/exercise.h"
 
 struct options default_options(void)
 {
@@ -117,26 +118,11 @@ void assert_chunking_is_invisible(struct text bytes)
 	free(whole);
 }
 
-/* Check writes to a file for every assertion that passes, which is too slow for every span. */
-#define REQUIRE(condition) ((condition) ? (void)0 : ck_abort_msg("unsound model: %s", #condition))
-
 void assert_model_is_sound(const struct model *model)
 {
-	vec_for_each(span, &model->spans) {
-		REQUIRE(span->start_ns <= span->end_ns);
-		REQUIRE(span->work < model->works.count);
-		REQUIRE(span == model->spans.at || span->work >= span[-1].work);
-		REQUIRE(span->engine == NONE || span->engine < model->engines.count);
-	}
-	vec_for_each(work, &model->works) {
-		REQUIRE(work->context < model->contexts.count);
-		REQUIRE(work->submitter == NONE || work->submitter < model->works.count);
-		REQUIRE(work->waiter == NONE || work->waiter < model->works.count);
-	}
-	vec_for_each(series, &model->series)
-		vec_for_each(point, &series->points)
-			REQUIRE(point == series->points.at || point->time_ns >= point[-1].time_ns);
-	ck_assert(model->busy_ns <= sub_saturating(model->end_ns, model->start_ns));
+	const char *flaw = model_flaw(model);
+
+	ck_assert_msg(!flaw, "unsound model: %s", flaw);
 }
 
 int main(void)

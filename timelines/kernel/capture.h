@@ -46,11 +46,11 @@ typedef VEC(struct step) step_vec;
 
 struct engine_id {
 	uint32_t device;
-	uint16_t class;
-	uint16_t instance;
+	uint32_t class;
+	uint32_t instance;
+	uint32_t gt;
 	bool is_ring; /* the kernel printed a ring's number, which is in instance */
 	bool is_xe;
-	uint8_t gt;
 };
 
 struct kernel_engine {
@@ -222,7 +222,7 @@ static inline uint64_t engine_key(struct engine_id id)
 {
 	return map_key(id.device, id.is_ring * 0x80000000 | id.is_xe * 0x40000000U |
 					  (id.gt & 0x3fU) << 24 | (id.class & 0xffU) << 16 |
-					  id.instance);
+					  (id.instance & 0xffff));
 }
 
 /* Each finds the thing, adds it if it is new, and returns its index. */

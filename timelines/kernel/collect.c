@@ -21,9 +21,9 @@ static uint32_t engine_of(struct capture *capture, const struct kernel_event *ev
 	/* The field was 8 bits wide until Linux 5.6. */
 	if (instance == (uint8_t)VIRTUAL_INSTANCE)
 		instance = VIRTUAL_INSTANCE;
-	return capture_engine(capture,
-			      (struct engine_id){ event->fields[FIELD_DEVICE],
-						  event->fields[FIELD_CLASS], instance, is_ring });
+	return capture_engine(capture, (struct engine_id){ event->fields[FIELD_DEVICE],
+							   event->fields[FIELD_CLASS], instance,
+							   .is_ring = is_ring });
 }
 
 /* Seqnos only go forwards, so an add that goes back belongs to a new context with the old id. */

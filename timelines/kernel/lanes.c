@@ -44,7 +44,7 @@ static name_t device_name(struct capture *capture, struct engine_id id)
 	name = id.device ? names_printf(names, "%04x:%02x:%02x.%x", id.device >> 16,
 					id.device >> 8 & 0xff, id.device >> 3 & 0x1f, id.device & 7)
 			 : model_name(capture->model, "xe");
-	for (struct engine_id other = { id.device, id.class, id.instance, false, true, 0 };
+	for (struct engine_id other = { id.device, id.class, id.instance, .is_xe = true };
 	     other.gt < MOST_GTS; other.gt++)
 		if (other.gt != id.gt && map_get(&capture->engine_index, engine_key(other)) != NONE)
 			return names_printf(names, "%s gt%u", names_string(names, name), id.gt);

@@ -1,0 +1,115 @@
+#include "tests/exercise.h"
+
+#include <assert.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "reports/json.h"
+#include "src/analyse.h"
+
+#define REQUIRE(condition)                 \
+	do {                               \
+		if (!(condition))          \
+			return #condition; \
+	} while (0)
+
+static const char *table_flaw(const struct table *table)
+{
+	for (size_t i = 0; i < table->cells.count; i++) {
+		const struct column *column = &table->kind->columns[i % table->kind->column_count];
+		union cell cell = table->cells.at[i];
+
+		if (!cell_is_known(column->type, cell))
+			continue;
+		REQUIRE(column->type != COLUMN_DURATION || cell.integer >= 0);
+		REQUIRE(strcmp(column->key, "busy_percent") != 0 ||
+			(cell.real >= 0 && cell.real <= 100.000001));
+	}
+	return NULL;
+}
+
+const char *model_flaw(const struct model *model)
+{
+	vec_for_each(span, &model->spans) {
+		REQUIRE(span->start_ns <= span->end_ns);
+		REQUIRE(span->work < model->works.count);
+		REQUIRE(span == model->spans.at || span->work >= span[-1].work);
+		REQUIRE(span->engine == NONE || span->engine < model->engines.count);
+	}
+	vec_for_each(work, &model->works) {
+		REQUIRE(work->context < model->contexts.count);
+		REQUIRE(work->submitter == NONE || work->submitter < model->works.count);
+		REQUIRE(work->waiter == NONE || work->waiter < model->works.count);
+	}
+	vec_for_each(series, &model->series)
+		vec_for_each(point, &series->points)
+			REQUIRE(point == series->points.at || point->time_ns >= point[-1].time_ns);
+	vec_for_each(table, &model->tables)
+		if (table_flaw(*table))
+			return table_flaw(*table);
+	REQUIRE(model->busy_ns <= sub_saturating(model->end_ns, model->start_ns));
+	return NULL;
+}
+
+struct trial {
+	struct model model;
+	struct options options;
+	struct error error;
+	enum read_result result;
+};
+
+static int read_stream(struct input *input, const char *member, void *data)
+{
+	struct trial *trial = data;
+
+	trial->result = reader_read(&trial->model, input, member ? member : "test",
+				    &trial->options.read, &trial->error);
+	return trial->result == READ_TRACE ? 0 : -1;
+}
+
+static void write_every_format(const struct model *model)
+{
+	static const char *const formats[] = {
+		"text", "markdown", "json", "csv", "classic", "html"
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
+		struct sink out = sink_to(SINK_MEMORY);
+
+		/* A link to the viewer saves copying it. */
+		writer_by_name(formats[i])
+			->write(&out, model,
+				&(struct report_options){ .width = 80, .viewer_url = "v.js" });
+		assert(!memchr(sink_contents(&out).at, '\033', out.bytes.count));
+		if (!strcmp(formats[i], "json"))
+			json_decref(
+				alloc_check(json_loadb(out.bytes.at, out.bytes.count, 0, NULL)));
+		sink_free(&out);
+	}
+}
+
+enum read_result exercise(struct text bytes, size_t chunk_bytes, bool raw)
+{
+	struct trial trial = { .options = { .read = { 1, chunk_bytes, raw },
+					    .selection = SELECT_ALL } };
+	int fd = memfd_create("test", 0);
+	ssize_t written = pwrite(fd, bytes.at, bytes.length, 0);
+
+	assert(written == (ssize_t)bytes.length);
+	trial.options.selection.raw = raw;
+	model_init(&trial.model);
+	if (input_walk(fd, read_stream, &trial, &trial.error) ||
+	    analyse(&trial.model, &trial.options, &trial.error)) {
+		assert(trial.error.message[0]);
+		trial.result = trial.result == READ_NO_TRACE ? READ_NO_TRACE : READ_FAILED;
+	} else if (model_flaw(&trial.model)) {
+		fprintf(stderr, "unsound model: %s\n", model_flaw(&trial.model));
+		abort();
+	} else {
+		write_every_format(&trial.model);
+	}
+	model_free(&trial.model);
+	close(fd);
+	return trial.result;
+}
