@@ -23,6 +23,9 @@ const [STYLES, PLACES, STARTS, DURATIONS, IDS, SUBMITTERS, WAITERS, RAW_STARTS, 
   Array(9).keys();
 export const BLOCK_LINES = RAW_ENDS + 1;
 
+/** Fresh memory costs more than the decoding, so the lines of every block are read into these. */
+const [firstScratch, secondScratch] = [0, 1].map(() => new Float64Array(BLOCK_SPANS));
+
 /** The columns that its methods return have a number for each of its spans. */
 export class Block {
   /**
@@ -37,8 +40,8 @@ export class Block {
     this.styles = styles;
     this.places = places;
     this.lists = lists;
-    styles.set(readColumn(lines[STYLES], false).low);
-    const changes = readColumn(lines[PLACES], false).low;
+    styles.set(readColumn(lines[STYLES], false, firstScratch).low);
+    const changes = readColumn(lines[PLACES], false, firstScratch).low;
     const { fields } = lists.styles;
     for (let i = 0, next = 0, place = 0; i < styles.length; i++) {
       if (fields[styles[i]] & HAS_PLACE) place = changes[next++];
@@ -46,14 +49,18 @@ export class Block {
     }
   }
 
-  /** The starts and the ends. */
-  times() {
+  /**
+   * The starts and the ends.
+   * @param {Float64Array[]} lows where to put the low parts of each
+   */
+  times(lows = [0, 1].map(() => new Float64Array(this.styles.length))) {
     const { styles, lines } = this;
     const { fields } = this.lists.styles;
-    const columns = [readColumn(lines[STARTS], true), readColumn(lines[DURATIONS], false)];
-    return mapColumns(columns, ([steps, durations]) => {
-      const starts = new Float64Array(styles.length);
-      const ends = new Float64Array(styles.length);
+    const columns = [
+      readColumn(lines[STARTS], true, firstScratch),
+      readColumn(lines[DURATIONS], false, secondScratch),
+    ];
+    return mapColumns(columns, lows, ([steps, durations], [starts, ends]) => {
       for (let i = 0, step = 0, duration = 0, workStart = 0, time = 0; i < styles.length; i++) {
         const has = fields[styles[i]];
         if (has & FIRST_OF_WORK) time = workStart;
@@ -63,7 +70,6 @@ export class Block {
         if (has & HAS_DURATION) time += durations[duration++];
         ends[i] = time;
       }
-      return [starts, ends];
     });
   }
 
@@ -76,15 +82,14 @@ export class Block {
   sparse(line, field, chainOf) {
     const { styles } = this;
     const { fields } = this.lists.styles;
-    return mapColumns([readColumn(this.lines[line], true)], ([steps]) => {
-      const values = new Float64Array(styles.length);
+    const column = readColumn(this.lines[line], true, firstScratch);
+    return mapColumns([column], [new Float64Array(styles.length)], ([steps], [values]) => {
       const sums = new Map();
       for (let i = 0, next = 0; next < steps.length; i++) {
         if (!(fields[styles[i]] & field)) continue;
         values[i] = steps[next++];
         if (chainOf) sums.set(chainOf(i), (values[i] += sums.get(chainOf(i)) ?? 0));
       }
-      return [values];
     })[0];
   }
 

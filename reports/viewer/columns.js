@@ -5,55 +5,49 @@
  * either part are still exact in a double. `high` is null if it would hold only zeros.
  * @typedef {{low: Float64Array, high: Float64Array | null}} Column
  */
-export const HIGH_UNIT = 2 ** 35;
+const HIGH_UNIT = 2 ** 35;
 
 const FIRST_LOW_DIGIT = 63;
 const FIRST_LAST_DIGIT = 32;
-const LOW_WEIGHTS = 2 * HIGH_UNIT;
+
+/** Digits up to this many bits can be put together with integer operations. */
+const INTEGER_BITS = 24;
 
 const encoder = new TextEncoder();
 let bytes = new Uint8Array(0);
-let lows = new Float64Array(0);
 
 /**
  * @param {string} line
  * @param {boolean} signed whether it holds steps, whose lowest bit is their sign
+ * @param {Float64Array} lows where to put the low parts
  * @returns {Column}
  */
-export function readColumn(line, signed) {
-  const length = line.length;
-  if (length > bytes.length) {
-    bytes = new Uint8Array(2 * length);
-    lows = new Float64Array(2 * length);
-  }
-  const [codes, values] = [bytes, lows];
+export function readColumn(line, signed, lows = new Float64Array(line.length)) {
+  const { length } = line;
+  if (length > bytes.length) bytes = new Uint8Array(2 * length);
+  const codes = bytes;
   encoder.encodeInto(line, codes);
+  const signBit = Number(signed);
   let highs = null;
   let count = 0;
   for (let at = 0; at < length; count++) {
-    const down = signed ? (codes[at] - (codes[at] < FIRST_LOW_DIGIT ? 0 : 1)) & 1 : 0;
-    let low = 0;
-    let high = 0;
-    for (let weight = 1, more = true; more; weight *= 64) {
-      const code = codes[at++];
-      more = code >= FIRST_LOW_DIGIT;
-      const part = (code - (more ? FIRST_LOW_DIGIT : FIRST_LAST_DIGIT)) * weight;
-      if (weight < LOW_WEIGHTS) low += part;
-      else high += part / HIGH_UNIT;
+    let code = codes[at++];
+    let bits = 0;
+    let shift = 0;
+    for (; code >= FIRST_LOW_DIGIT && shift < INTEGER_BITS; code = codes[at++], shift += 6)
+      bits |= (code - FIRST_LOW_DIGIT) << shift;
+    bits |= (code - (code < FIRST_LOW_DIGIT ? FIRST_LAST_DIGIT : FIRST_LOW_DIGIT)) << shift;
+    const sign = 1 - 2 * (bits & signBit);
+    lows[count] = Math.imul(sign, bits >> signBit);
+    for (let weight = 2 ** (INTEGER_BITS + 6 - signBit); code >= FIRST_LOW_DIGIT; weight *= 64) {
+      code = codes[at++];
+      const part =
+        sign * weight * (code - (code < FIRST_LOW_DIGIT ? FIRST_LAST_DIGIT : FIRST_LOW_DIGIT));
+      if (weight < HIGH_UNIT) lows[count] += part;
+      else (highs ??= new Float64Array(lows.length))[count] += part / HIGH_UNIT;
     }
-    const factor = signed ? 0.5 - down : 1;
-    values[count] = (low - down) * factor + 0;
-    if (high) (highs ??= new Float64Array(length))[count] = high * factor;
   }
-  return { low: values.slice(0, count), high: highs?.slice(0, count) ?? null };
-}
-
-/**
- * @param {Column} column
- * @param {number} index
- */
-export function nearest({ low, high }, index) {
-  return high ? low[index] + high[index] * HIGH_UNIT : low[index];
+  return { low: lows.subarray(0, count), high: highs?.subarray(0, count) ?? null };
 }
 
 /**
@@ -65,16 +59,44 @@ export function exact({ low, high }, index) {
 }
 
 /**
- * Applies a function that only adds and copies to both parts of some columns.
- * @param {Column[]} columns
- * @param {(parts: Float64Array[]) => Float64Array[]} linear
+ * Works out columns from others, with a function that only adds and copies and so can be applied
+ * to the low and the high parts in turn.
+ * @param {Column[]} inputs
+ * @param {Float64Array[]} lows where to put the low parts of the results
+ * @param {(inputs: Float64Array[], outputs: Float64Array[]) => void} linear
  * @returns {Column[]}
  */
-export function mapColumns(columns, linear) {
-  const highs = columns.some(({ high }) => high)
-    ? linear(columns.map(({ low, high }) => high ?? new Float64Array(low.length)))
-    : null;
-  return linear(columns.map(({ low }) => low)).map((low, i) => ({ low, high: highs?.[i] ?? null }));
+export function mapColumns(inputs, lows, linear) {
+  const zeros = (/** @type {Float64Array} */ { length }) => new Float64Array(length);
+  const highs = inputs.some(({ high }) => high) ? lows.map(zeros) : null;
+  linear(
+    inputs.map(({ low }) => low),
+    lows,
+  );
+  if (highs)
+    linear(
+      inputs.map(({ low, high }) => high ?? zeros(low)),
+      highs,
+    );
+  return lows.map((low, i) => ({ low, high: highs?.[i] ?? null }));
+}
+
+/**
+ * Gives up exactness beyond 2^53: adds the high parts to the low ones, in place.
+ * @param {Column} column
+ */
+export function rounded({ low, high }) {
+  if (high) for (let i = 0; i < low.length; i++) low[i] += high[i] * HIGH_UNIT;
+  return low;
+}
+
+/**
+ * Turns steps into what they add up to, in place.
+ * @param {Float64Array} steps
+ */
+export function accumulate(steps) {
+  for (let i = 1; i < steps.length; i++) steps[i] += steps[i - 1];
+  return steps;
 }
 
 /**
@@ -83,11 +105,10 @@ export function mapColumns(columns, linear) {
  * @param {number} width
  */
 export function readList(line, width) {
-  const steps = readColumn(line, true);
+  const steps = rounded(readColumn(line, true));
   return Array.from({ length: width }, (_, column) => {
-    const values = new Float64Array(steps.low.length / width);
-    for (let row = 0, value = 0; row < values.length; row++)
-      values[row] = value += nearest(steps, row * width + column);
-    return values;
+    const values = new Float64Array(steps.length / width);
+    for (let row = 0; row < values.length; row++) values[row] = steps[row * width + column];
+    return accumulate(values);
   });
 }

@@ -1,5 +1,5 @@
 // Reads the lists that reports/html_lists.c writes: all of the model but its spans and summary.
-import { readList } from "./columns.js";
+import { accumulate, readList } from "./columns.js";
 
 const DROPPED_FLOAT_BITS = 7;
 const CONTEXT_KINDS = ["Context", "Thread", "Object"];
@@ -60,7 +60,8 @@ export function readLists(lines, names) {
 
 /** @param {string} line */
 export function readPoints(line) {
-  const [times, shortFloats] = readList(line, 2);
-  const bits = new Uint32Array(shortFloats).map((value) => value << DROPPED_FLOAT_BITS);
-  return { times, values: new Float32Array(bits.buffer) };
+  const [intervals, shortFloats] = readList(line, 2);
+  const bits = new Uint32Array(shortFloats);
+  for (let i = 0; i < bits.length; i++) bits[i] <<= DROPPED_FLOAT_BITS;
+  return { times: accumulate(intervals), values: new Float32Array(bits.buffer) };
 }

@@ -73,15 +73,14 @@ export function seriesPlot({ name, unit, times, values }) {
     outline({ from, to, width }) {
       const least = new Float32Array(width);
       const greatest = new Float32Array(width);
-      let next = bisect(0, times.length, (i) => times[i] <= from);
+      let i = bisect(0, times.length, (point) => times[point] <= from);
       for (let x = 0; x < width; x++) {
         const edge = from + ((x + 1) * (to - from)) / width;
-        let [low, high] = [Infinity, -Infinity];
+        let low = Infinity;
+        let high = -Infinity;
         // A value holds until the next point, so a column begins with the one before it.
-        let i = Math.max(next - 1, 0);
-        next = bisect(next, times.length, (point) => times[point] < edge);
-        while (i < next) {
-          const isChunk = i % CHUNK === 0 && i + CHUNK <= next;
+        for (i = Math.max(i - 1, 0); i < times.length && times[i] < edge;) {
+          const isChunk = i % CHUNK === 0 && i + CHUNK < times.length && times[i + CHUNK] < edge;
           const lowHere = isChunk ? lows[i / CHUNK] : values[i];
           const highHere = isChunk ? highs[i / CHUNK] : values[i];
           if (lowHere < low) low = lowHere;

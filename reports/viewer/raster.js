@@ -83,9 +83,12 @@ export class Raster {
    */
   box(left, right, top, bottom, pixel, pattern) {
     const { pixels, width } = this;
-    for (let y = Math.max(top, 0); y < Math.min(bottom, this.height); y++)
-      for (let x = left; x < right; x++)
-        if (!pattern || pattern(x & 7, (y - top) & 7)) pixels[y * width + x] = pixel;
+    for (let y = Math.max(top, 0); y < Math.min(bottom, this.height); y++) {
+      if (!pattern) pixels.fill(pixel, y * width + left, y * width + right);
+      else
+        for (let x = left; x < right; x++)
+          if (pattern(x & 7, (y - top) & 7)) pixels[y * width + x] = pixel;
+    }
   }
 
   show() {

@@ -1,6 +1,6 @@
 // Finds the works that match a query: each of its words must be in a name, or be an id.
 import { BLOCK_SPANS, FIRST_OF_WORK, HAS_ID, ID_IS_NAME } from "./blocks.js";
-import { nearest } from "./columns.js";
+import { rounded } from "./columns.js";
 
 /** Each word has a bit. */
 const MAX_WORDS = 8;
@@ -45,14 +45,14 @@ function idMatcher(trace, words, byName) {
   );
   const isNumber = words.map((word) => /^#?\d+$/.test(word));
   const hasNumbers = isNumber.includes(true);
-  /** @type {import("./columns.js").Column} */
+  /** @type {Float64Array} */
   let ids;
   let decoded = -1;
   return (/** @type {number} */ work, /** @type {number} */ has) => {
     if (!(has & (hasNumbers ? HAS_ID : ID_IS_NAME))) return 0;
     const block = Math.floor(work / BLOCK_SPANS);
-    if (block !== decoded) ids = trace.blocks[(decoded = block)].ids();
-    const id = nearest(ids, work % BLOCK_SPANS);
+    if (block !== decoded) ids = rounded(trace.blocks[(decoded = block)].ids());
+    const id = ids[work % BLOCK_SPANS];
     if (has & ID_IS_NAME) return byName[id];
     let bits = 0;
     for (let i = 0; i < numbers.length; i++) if (isNumber[i] && numbers[i] === id) bits |= 1 << i;

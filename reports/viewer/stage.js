@@ -32,7 +32,11 @@ const OPTIONS = {
   zoomable: false,
 };
 
-/** @typedef {import("./layout.js").Band} Band */
+/**
+ * What is used of vis-timeline beyond its documented interface; check it when its version changes.
+ * @typedef {{emit(event: string): void, timeAxis: {redraw(): boolean}}} Internals
+ * @typedef {import("./layout.js").Band} Band
+ */
 
 export class Stage {
   /**
@@ -54,10 +58,11 @@ export class Stage {
     this.groups = new vis.DataSet();
     const [items, groups, options] = /** @type {any[]} */ ([this.items, this.groups, OPTIONS]);
     this.timeline = new vis.Timeline(element, items, groups, options);
-    /** The events that vis-timeline sends itself. */
-    this.emitter = /** @type {{emit(event: string): void}} */ (/** @type {any} */ (this.timeline));
+    this.inner = /** @type {Internals} */ (/** @type {unknown} */ (this.timeline));
+    // Its axis of dates is not shown, but would be worked out in every frame.
+    this.inner.timeAxis.redraw = () => false;
     // It would stay hidden until a timer reports that its first window is set.
-    this.emitter.emit("rangechanged");
+    this.inner.emit("rangechanged");
     this.isDragged = false;
     this.timeline.on("rangechange", (/** @type {any} */ { start, end, byUser }) => {
       if (!byUser) return;
@@ -90,7 +95,7 @@ export class Stage {
     this.timeline.setWindow(this.toUnits(scale.from), this.toUnits(scale.to), { animation: false });
     this.timeline.setSelection(this.shown.has(state.span) ? [state.span] : []);
     // redraw() waits for the next frame, so that the labels would trail behind their boxes.
-    this.emitter.emit("_change");
+    this.inner.emit("_change");
   }
 
   /** @param {Band[]} bands */

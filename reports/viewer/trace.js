@@ -6,7 +6,7 @@ import {
   RAW_DURATION_UNSIGNED,
   RAW_START_UNSIGNED,
 } from "./blocks.js";
-import { nearest } from "./columns.js";
+import { rounded } from "./columns.js";
 import { readLists, readPoints } from "./lists.js";
 
 const SLICE_MS = 100;
@@ -51,7 +51,7 @@ export class Trace {
     const lines = textOf("spans").split("\n");
     let sliceStart = performance.now();
     for (let first = 0; first < this.count; first += BLOCK_SPANS) {
-      this.addBlock(lines.slice(this.blocks.length * BLOCK_LINES).slice(0, BLOCK_LINES), first);
+      this.addBlock(lines.splice(0, BLOCK_LINES), first);
       if (performance.now() - sliceStart < SLICE_MS) continue;
       onProgress(first / this.count);
       await new Promise((resolve) => setTimeout(resolve));
@@ -68,12 +68,10 @@ export class Trace {
       array.subarray(first, first + BLOCK_SPANS),
     );
     const block = new Block(lines, styles, places, this.lists);
-    const [starts, ends] = block.times();
     const { start, end } = this.repaired;
-    for (let i = 0; i < styles.length; i++) {
-      start[first + i] = nearest(starts, i);
-      end[first + i] = nearest(ends, i);
-    }
+    block
+      .times([start, end].map((times) => times.subarray(first, first + BLOCK_SPANS)))
+      .forEach(rounded);
     this.blocks.push(block);
   }
 
@@ -86,11 +84,11 @@ export class Trace {
     const [start, end] = [this.repaired.start.slice(), this.repaired.end.slice()];
     const { fields } = this.lists.styles;
     this.blocks.forEach((block, number) => {
-      const [startSteps, endSteps] = block.rawSteps();
+      const [startSteps, endSteps] = block.rawSteps().map(rounded);
       for (let i = 0, span = number * BLOCK_SPANS; i < block.styles.length; i++, span++) {
         const has = fields[block.styles[i]];
-        start[span] = has & RAW_START_UNSIGNED ? BEYOND_NS : start[span] + nearest(startSteps, i);
-        const rawEnd = has & RAW_DURATION_UNSIGNED ? BEYOND_NS : end[span] + nearest(endSteps, i);
+        start[span] = has & RAW_START_UNSIGNED ? BEYOND_NS : start[span] + startSteps[i];
+        const rawEnd = has & RAW_DURATION_UNSIGNED ? BEYOND_NS : end[span] + endSteps[i];
         end[span] = has & RAW_START_UNSIGNED ? BEYOND_NS : Math.max(start[span], rawEnd);
       }
     });

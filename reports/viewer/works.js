@@ -9,7 +9,7 @@ import {
   RAW_DURATION_UNSIGNED,
   RAW_START_UNSIGNED,
 } from "./blocks.js";
-import { exact, nearest } from "./columns.js";
+import { exact, rounded } from "./columns.js";
 
 const KEPT_ID_BLOCKS = 64;
 
@@ -97,7 +97,7 @@ export function linksOf(trace, span) {
   while (before >= 0 && context[trace.place[before]] !== context[trace.place[work]]) before--;
   const linked = (/** @type {number} */ field) =>
     trace.has(work, field)
-      ? nearest(trace.blocks[blockOf(work)].links(field), work % BLOCK_SPANS)
+      ? rounded(trace.blocks[blockOf(work)].links(field))[work % BLOCK_SPANS]
       : -1;
   return [
     { role: "Predecessor", span: before, isCause: true },
