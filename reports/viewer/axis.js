@@ -5,6 +5,7 @@ import { state } from "./state.js";
 import { xOf } from "./view.js";
 
 const TICK_SPACING = 110;
+const LABEL_WIDTH = 48;
 
 /** @param {number} least */
 function roundStep(least) {
@@ -38,7 +39,8 @@ export function drawAxis(scale, isTimed) {
     const time = (Math.ceil(from / step) + i) * step;
     const x = Math.round(xOf(scale, time));
     const text = formatTime(time - base, step, Math.max(step, (to - base) / 2));
-    if (x >= 0 && x < width) ticks.push({ x, text: base ? `+${text}` : time ? text : "0" });
+    if (x >= 0 && x < width - LABEL_WIDTH)
+      ticks.push({ x, text: base ? `+${text}` : time ? text : "0" });
   }
   const { range } = state;
   const middle = range && xOf(scale, (Math.max(range.from, from) + Math.min(range.to, to)) / 2);

@@ -47,7 +47,7 @@ export function bandLabel(layout, { heading, plot, lane, track, startsLane, heig
   label.classList.toggle("continued", Boolean(lane && !startsLane));
   label.style.height = `${height}px`;
   if (heading) label.append(toggle(layout, heading));
-  if (plot) label.append(plain(plot.title), muted(plot.format(plot.ceiling)));
+  if (plot) label.append(plain(plot.title), muted(`up to ${plot.format(plot.ceiling)}`));
   if (lane && startsLane)
     label.append(layout.shownTracks(lane).length > 1 ? toggle(layout, lane) : plain(lane.title));
   if (track) label.append(phaseLabel(layout, track));

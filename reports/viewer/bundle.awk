@@ -1,6 +1,6 @@
 # Joins the viewer's files into one classic script, since a page opened from file:// cannot import
 # modules. Each file becomes a function whose result is its exports, so it must come after those
-# that it imports. Styles and markup become default exports. Comments and indentation are dropped.
+# that it imports. Styles and markup become default exports. Comments and most spaces are dropped.
 #
 # It relies on the form that Prettier gives the code, and needs no Node.js.
 
@@ -9,6 +9,20 @@ function end_file() {
 		print "return {" exports "};\n})();"
 	else if (name)
 		print "`;"
+}
+
+# Drops the spaces around punctuation, up to the line's first string, pattern or comment.
+function squeeze(line,    code, done, marks) {
+	code = match(line, /["'`\/]/) ? substr(line, 1, RSTART - 1) : line
+	line = substr(line, length(code) + 1)
+	while (match(code, / ?[=<>(){},;:?&|*%]+ ?/)) {
+		marks = substr(code, RSTART, RLENGTH)
+		done = done substr(code, 1, RSTART - 1)
+		code = substr(code, RSTART + RLENGTH)
+		gsub(/ /, "", marks)
+		done = done marks
+	}
+	return done code line (line == "" && code == "" ? "" : "\n")
 }
 
 BEGIN { print "(() => {\n\"use strict\";\nconst modules = {};" }
@@ -40,6 +54,6 @@ in_import && / from "/ { sub(/ from /, " = modules["); sub(/;$/, "];"); in_impor
 	exports = exports exported ","
 }
 
-{ print }
+{ printf "%s", name ~ /\.js$/ ? squeeze($0) : $0 (name ~ /\.css$/ && /[;{}]$/ ? "" : "\n") }
 
 END { end_file(); print "})();" }

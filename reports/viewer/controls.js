@@ -3,7 +3,7 @@ import { HAS_RAW_END, HAS_RAW_START } from "./blocks.js";
 import { byId, el, fill } from "./dom.js";
 import { PHASES } from "./phases.js";
 import { onFrame, state, update } from "./state.js";
-import { showAll, zoom } from "./view.js";
+import { wholeView, zoom } from "./view.js";
 
 /**
  * A button that is pressed in while `isOn` holds.
@@ -40,7 +40,8 @@ export function followTheme() {
 }
 
 /** @param {Trace} trace */
-export function showControls({ lists: { styles, places }, summary }) {
+export function showControls(trace) {
+  const { styles, places } = trace.lists;
   byId("views").hidden = !places.engine.some((engine) => engine >= 0);
   bindSwitch(
     byId("by-engine"),
@@ -58,9 +59,9 @@ export function showControls({ lists: { styles, places }, summary }) {
     () => state.raw,
     () => ({ raw: !state.raw }),
   );
-  const phases = summary.phases.filter((_, number) => styles.phase.includes(number));
+  const phases = trace.summary.phases.filter((_, number) => styles.phase.includes(number));
   fill(byId("phases"), ...phases.map(phaseSwitch)).hidden = phases.length < 2;
   byId("zoom-in").onclick = () => zoom(0.5, 0.5);
   byId("zoom-out").onclick = () => zoom(2, 0.5);
-  byId("zoom-all").onclick = showAll;
+  byId("zoom-all").onclick = () => update(wholeView(trace));
 }

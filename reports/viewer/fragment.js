@@ -1,5 +1,6 @@
 // Keeps the URL's fragment and the state in step, and says in data-state when both are drawn.
 import { flush, isPending, onFrame, state, update } from "./state.js";
+import { wholeView } from "./view.js";
 
 /** Browsers refuse to rewrite the address much more often than this. */
 const WRITE_INTERVAL_MS = 350;
@@ -24,14 +25,16 @@ function fragmentOfState() {
  * Whatever the fragment leaves out or gets wrong is as in the first view.
  * @param {Trace} trace
  */
-function stateOfFragment({ summary, count }) {
+function stateOfFragment(trace) {
+  const { summary, count } = trace;
+  const all = summary.zoomWidthNs ? null : wholeView(trace);
   const values = new URLSearchParams(location.hash.slice(1));
   const number = (/** @type {string} */ key, /** @type {number} */ fallback) => {
     const value = Number(values.get(key) || NaN);
     return Math.abs(value) <= 2 ** 64 ? value : fallback;
   };
-  const first = number("from", 0);
-  const last = number("to", summary.zoomWidthNs ? first + summary.zoomWidthNs : summary.lengthNs);
+  const first = number("from", all?.from ?? 0);
+  const last = number("to", all?.to ?? first + summary.zoomWidthNs);
   const from = Math.min(first, last);
   const span = number("span", -1);
   return {

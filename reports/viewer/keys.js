@@ -2,7 +2,7 @@
 import { byId } from "./dom.js";
 import { pointer } from "./pointer.js";
 import { state, update } from "./state.js";
-import { frame, pan, showAll, zoom } from "./view.js";
+import { frame, pan, wholeView, zoom } from "./view.js";
 
 /** A tap moves the view as far as holding the key for this long. */
 const TAP_SECONDS = 0.1;
@@ -58,7 +58,7 @@ export function followKeys(stepper) {
     N: () => stepper.step(-1),
     ",": () => selectNeighbour(timeline, -1),
     ".": () => selectNeighbour(timeline, 1),
-    0: showAll,
+    0: () => update(wholeView(timeline.trace)),
     f() {
       if (state.span >= 0) timeline.reveal(state.span, true);
       else if (state.range) frame(state.range, 0.05);

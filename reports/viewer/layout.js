@@ -9,10 +9,12 @@ const HEADING = 22;
 const PLOT = 36;
 const MAIN_ROW = 20;
 const MINOR_ROW = 15;
-const THIN_ROW = 5;
+const THIN_ROW = 6;
 export const TRACK_PADDING = 3;
 
-const MAX_ROWS = 8;
+/** More plots than this, or than two beside a log, would push the lanes off the first screen. */
+const MAX_OPEN_PLOTS = 6;
+const MAX_ROWS = 6;
 const MAX_TALL_ROWS = 256;
 /** Tracks with this many spans in all are packed at once, so that the scroll bar is steady. */
 const EAGER_SPANS = 300000;
@@ -33,7 +35,7 @@ const EAGER_SPANS = 300000;
 
 /** @param {Track} track */
 export function rowHeight({ phase, rows, isTall }) {
-  if (PHASES[phase].isMain) return MAIN_ROW;
+  if (PHASES[phase].isMain) return rows.length <= 3 ? MAIN_ROW : MINOR_ROW;
   return isTall || rows.length <= 2 ? MINOR_ROW : THIN_ROW;
 }
 
@@ -62,7 +64,13 @@ export class Layout {
     /** @type {import("./plots.js").Plot | null} */
     this.busy = null;
     /** @type {import("./lanes.js").Group} */
-    this.plotGroup = { title: "Counters", lanes: [], isOpen: true };
+    this.plotGroup = {
+      title: `Counters (${this.seriesPlots.length})`,
+      lanes: [],
+      isOpen:
+        !trace.count ||
+        this.seriesPlots.length <= (trace.lists.engines.length ? MAX_OPEN_PLOTS : 2),
+    };
     /** @type {Map<boolean, Lanes>} by whether they are contexts */
     this.views = new Map();
     /** @type {Times | null} those that the views were made from */
@@ -168,6 +176,21 @@ export class Layout {
     lane.group.isOpen = true;
     lane.isOpen ||= this.shownTracks(lane)[0]?.phase !== this.trace.phaseOf(span);
     this.stack();
+  }
+
+  /**
+   * Gives a span's track more rows if other spans cover it.
+   * @param {number} span
+   */
+  uncover(span) {
+    const track = this.locate(span)?.track;
+    const last = track?.rows.at(-1);
+    if (!track?.overflows || track.isTall || !last || last.find(span) < 0) return;
+    const { start } = this.trace.times;
+    const around = last.touching({ from: start[span], to: start[span] }, 3);
+    const covers = (/** @type {number} */ other) =>
+      other !== span && (start[other] === start[span] || this.trace.times.end[other] > start[span]);
+    if (around.some(covers)) this.toggleTall(track);
   }
 
   /**

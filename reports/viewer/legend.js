@@ -65,8 +65,5 @@ export function showLegend(timeline) {
   );
   onFrame((changed) => {
     if (changed("isDark")) fill(byId("legend-signs"), ...signs(timeline));
-    byId("legend-outlier").hidden = !timeline.frame.bands.some(
-      ({ track }) => track?.outliers.length,
-    );
   });
 }

@@ -23,6 +23,7 @@ export class Overlay {
     this.frame = frame;
     this.theme = theme;
     this.pen = penOf(canvas);
+    this.hasOutliers = false;
     const [width, height] = [frame.scale.width, frame.height].map((size) =>
       Math.round(size * devicePixelRatio),
     );
@@ -81,8 +82,9 @@ export class Overlay {
     for (const span of track.outliers) {
       const [left, right] = [this.xOf(start[span]), this.xOf(end[span])];
       const x = (left + right) / 2;
-      if (right - left < OUTLIER_WIDTH)
-        this.polygon(this.theme.ink, [x - 4, y], [x, y - 4], [x + 4, y], [x, y + 4]);
+      if (right - left >= OUTLIER_WIDTH || x < 0 || x > this.frame.scale.width) continue;
+      this.hasOutliers = true;
+      this.polygon(this.theme.ink, [x - 4, y], [x, y - 4], [x + 4, y], [x, y + 4]);
     }
   }
 

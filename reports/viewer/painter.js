@@ -1,5 +1,5 @@
 // Paints the bands: wide spans as boxes, dense stretches as their load, and plots.
-import { INSTANT } from "./blocks.js";
+
 import { PALETTE } from "./colours.js";
 import { rowHeight, rowTop } from "./layout.js";
 import { PHASES } from "./phases.js";
@@ -16,6 +16,7 @@ const INSTANT_WIDTH = 3;
  * What is left for others to draw over the picture. Positions are pixels in it.
  * @typedef {{span: number, band: Band, row: number, left: number, right: number}} Label
  * @typedef {{x: number, y: number, alarm: number}} Flag
+ * @typedef {{solid: number[], pale: number[]}} Shades pixels, by PALETTE index
  * @typedef {import("./layout.js").Band} Band
  */
 
@@ -54,7 +55,7 @@ export class Painter {
     this.labels = [];
     /** @type {Flag[]} */
     this.flags = [];
-    /** @type {Record<"main" | "minor", {solid: number[], pale: number[]}>} by PALETTE index */
+    /** @type {Record<"main" | "minor", Shades>} */
     this.shades = { main: { solid: [], pale: [] }, minor: { solid: [], pale: [] } };
   }
 
@@ -63,8 +64,8 @@ export class Painter {
     const mix = (/** @type {number} */ opacity) =>
       PALETTE.map((colour) => blend(pixelOf(colour), page, opacity));
     this.shades = {
-      main: { solid: mix(1), pale: mix(0.5) },
-      minor: { solid: mix(state.isDark ? 0.5 : 0.55), pale: mix(0.28) },
+      main: { solid: mix(1), pale: mix(state.isDark ? 0.62 : 0.55) },
+      minor: { solid: mix(state.isDark ? 0.55 : 0.62), pale: mix(0.36) },
     };
   }
 
@@ -102,13 +103,14 @@ export class Painter {
    */
   paintTrack(band, track, scrollTop) {
     const { samples } = this;
-    const shades = this.shades[PHASES[track.phase].isMain ? "main" : "minor"];
+    const { isMain } = PHASES[track.phase];
+    const shades = this.shades[isMain ? "main" : "minor"];
     const height = rowHeight(track) - 1;
     track.rows.forEach((spans, row) => {
       const top = rowTop(band, row) - scrollTop;
       if (top + height < 0 || top > this.raster.height) return;
       spans.sample(this.scale, samples);
-      this.paintColumns(top, top + height, shades);
+      this.paintColumns(top, top + height, shades, isMain);
       this.paintBoxes(top, top + height, shades);
       if (height >= LABEL_HEIGHT) this.findLabels(band, row);
       for (let x = 0; x < this.scale.width; x++)
@@ -120,15 +122,16 @@ export class Painter {
    * A column is pale if anything is there, and solid up to the share of its time that is covered.
    * @param {number} top
    * @param {number} bottom
-   * @param {{solid: number[], pale: number[]}} shades
+   * @param {Shades} shades
+   * @param {boolean} isMain whether spans of no length are drawn as instants
    */
-  paintColumns(top, bottom, { solid, pale }) {
-    const { raster, trace } = this;
+  paintColumns(top, bottom, { solid, pale }, isMain) {
+    const { raster } = this;
     const { count, covered, longest, longestNs } = this.samples;
     for (let x = 0; x < count.length; x++) {
       if (!count[x]) continue;
       const colour = this.colours.of(longest[x]);
-      if (!longestNs[x] && trace.has(longest[x], INSTANT)) {
+      if (isMain && !longestNs[x]) {
         const left = Math.max(0, Math.min(x, count.length - INSTANT_WIDTH));
         raster.box(left, left + INSTANT_WIDTH, top, bottom, solid[colour]);
         continue;
@@ -142,7 +145,7 @@ export class Painter {
   /**
    * @param {number} top
    * @param {number} bottom
-   * @param {{solid: number[], pale: number[]}} shades
+   * @param {Shades} shades
    */
   paintBoxes(top, bottom, { solid, pale }) {
     for (const box of this.samples.boxes) {
@@ -162,13 +165,13 @@ export class Painter {
    * @param {number} row
    */
   findLabels(band, row) {
-    const { boxes, count, longest } = this.samples;
+    const { boxes, count, longest, longestNs } = this.samples;
     for (const { span, left, right } of boxes)
       if (right - left >= LABEL_WIDTH) this.labels.push({ span, band, row, left, right });
     for (let x = count.length - 1, right = count.length, box = boxes.length - 1; x >= 0; x--) {
       if (!count[x]) continue;
       for (; box >= 0 && boxes[box].right > x; box--) right = Math.min(right, boxes[box].left);
-      if (count[x] === 1 && right - x >= LABEL_WIDTH && this.trace.has(longest[x], INSTANT))
+      if (count[x] === 1 && right - x >= LABEL_WIDTH && !longestNs[x])
         this.labels.push({ span: longest[x], band, row, left: x, right });
       right = x;
     }

@@ -54,8 +54,11 @@ export class Samples {
    */
   add(left, right, covered, count, longest, longestNs) {
     const density = right > left ? covered / (right - left) : 0;
-    const last = Math.min(Math.max(Math.floor(left), Math.ceil(right) - 1), this.count.length - 1);
-    for (let x = Math.max(0, Math.floor(left)); x <= last; x++) {
+    const lastColumn = this.count.length - 1;
+    // What lies exactly on the right edge is still in view.
+    const first = left === this.count.length ? lastColumn : Math.floor(left);
+    const last = Math.min(Math.max(first, Math.ceil(right) - 1), lastColumn);
+    for (let x = Math.max(0, first); x <= last; x++) {
       this.count[x] += count;
       this.covered[x] += density * (Math.min(right, x + 1) - Math.max(left, x));
       if (longestNs <= this.longestNs[x]) continue;
@@ -203,11 +206,11 @@ export class Row {
       const right = isHidden ? left : (end[span] - from) * perNs;
       reach = Math.max(reach, end[span]);
       if (right < 0 || left > width) continue;
-      const x = Math.min(left, width - 1e-6);
+
       if (right - left >= BOX_PIXELS)
         samples.boxes.push({ span, left: Math.max(left, 0), right: Math.min(right, width) });
-      else samples.add(x, right > left ? right : x, right - left, 1, span, end[span] - start[span]);
-      if (this.alarms[this.style[span]]) samples.flag(x, span, this.alarms[this.style[span]]);
+      else samples.add(left, right, right - left, 1, span, end[span] - start[span]);
+      if (this.alarms[this.style[span]]) samples.flag(left, span, this.alarms[this.style[span]]);
     }
   }
 

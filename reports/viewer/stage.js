@@ -1,7 +1,7 @@
 // Drives vis-timeline. It holds the bands in view as its groups and the spans that are wide enough
 // to read as its items, and it does the panning and the selecting of those.
 import { bandLabel } from "./band_labels.js";
-import { INSTANT } from "./blocks.js";
+
 import { el } from "./dom.js";
 import { rowHeight, rowTop } from "./layout.js";
 import { PHASES } from "./phases.js";
@@ -121,7 +121,7 @@ export class Stage {
   itemOf({ span, band, row, left, right }, scale) {
     const { trace } = this.layout;
     const { start, end } = trace.times;
-    const isInstant = trace.has(span, INSTANT);
+    const isInstant = start[span] === end[span];
     const track = /** @type {import("./track.js").Track} */ (band.track);
     const height = rowHeight(track) - 1;
     const isPartlyHidden = track.overflows && row === track.rows.length - 1;

@@ -83,14 +83,16 @@ function findingItem(stepper, finding) {
     const times = isOneOfMany && own > 1 && muted(`×${formatCount(own)} `);
     return el("p", {}, `${text} `, times, isOneOfMany && span !== null && link("Show", show));
   });
+  // With many findings, each gets one statement, so that they are all in sight.
+  const brief = stepper.trace.summary.findings.length > 2 ? 1 : BRIEF_STATEMENTS;
   const unlisted = statementCount - statements.length;
   const rest =
-    lines.length > BRIEF_STATEMENTS &&
+    lines.length > brief &&
     el(
       "details",
       {},
-      el("summary", {}, `${formatCount(statementCount - BRIEF_STATEMENTS)} more`),
-      ...lines.slice(BRIEF_STATEMENTS),
+      el("summary", {}, `${formatCount(statementCount - brief)} more`),
+      ...lines.slice(brief),
       unlisted > 0 && muted(`The JSON summary has the other ${formatCount(unlisted)}.`),
     );
   return el(
@@ -104,7 +106,7 @@ function findingItem(stepper, finding) {
       count > 1 && muted(`×${formatCount(count)}`),
       stepper.canShow(finding) && link("Show on the timeline", () => stepper.showFinding(finding)),
     ),
-    ...lines.slice(0, BRIEF_STATEMENTS),
+    ...lines.slice(0, brief),
     rest,
     el("p", { className: "muted" }, advice),
   );
@@ -127,7 +129,7 @@ export function summaryView(stepper) {
       "section",
       {},
       el("h2", {}, "Findings", findings.length > 0 && muted(String(findings.length))),
-      findings.length ? list : muted("None: nothing was lost, repaired or guessed."),
+      findings.length ? list : muted("None."),
     ),
   );
 }

@@ -100,6 +100,7 @@ export class Timeline {
       overlay.drawOutliers(band);
       overlay.drawMarks(band);
     }
+    byId("legend-outlier").hidden = !overlay.hasOutliers;
     overlay.drawFlags(this.painter.flags);
     if (this.selection) overlay.drawSelection(this.selection);
   }
@@ -159,6 +160,8 @@ export class Timeline {
       this.layout.choose(state);
     }
     update({ span });
+    this.layout.open(span);
+    this.layout.uncover(span);
     this.scrollToSpan(span);
     const width = state.to - state.from;
     const share = (to - from) / width;

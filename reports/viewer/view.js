@@ -5,11 +5,13 @@ const NARROWEST_NS = 10;
 /** Far from the trace's start, a double cannot tell single nanoseconds apart. */
 const NARROWEST_SHARE = 2 ** -44;
 /** How far the view may reach beyond the spans, as a share of their extent. */
-const SLACK = 0.05;
+const SLACK = 0.25;
+/** The room around the whole trace, and after it if it ends in something with a label to its right. */
+const MARGIN = 0.01;
+const LABEL_MARGIN = 0.2;
 
 /** @type {Stretch} */
 let limits = { from: 0, to: 1 };
-let lengthNs = 1;
 
 /**
  * Lets the view reach every span and mark at the times that are now shown.
@@ -24,7 +26,6 @@ export function setLimits({ times: { start, end }, count, summary, lists }) {
   }
   const slack = Math.max(SLACK * (to - from), NARROWEST_NS);
   limits = { from: from - slack, to: to + slack };
-  lengthNs = summary.lengthNs;
 }
 
 /** @param {number} width */
@@ -43,7 +44,18 @@ export function moveView(from, to) {
   update({ from: start, to: start + width });
 }
 
-export const showAll = () => moveView(0, lengthNs);
+/**
+ * The view that shows the whole trace.
+ * @param {Trace} trace
+ */
+export function wholeView({ summary, repaired: { start }, lists }) {
+  const lengthNs = Math.max(summary.lengthNs, NARROWEST_NS);
+  const needsRoom = !lists.engines.length && start.includes(summary.lengthNs);
+  return {
+    from: -Math.floor(MARGIN * lengthNs),
+    to: lengthNs + Math.floor((needsRoom ? LABEL_MARGIN : MARGIN) * lengthNs),
+  };
+}
 
 /**
  * Shows a stretch with `margin` times its length on either side.
