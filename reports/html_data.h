@@ -71,16 +71,21 @@ static inline void column_put(struct sink *column, uint64_t value)
 	sink_commit(column, out);
 }
 
+static inline uint64_t distance(int64_t a, int64_t b)
+{
+	return a < b ? (uint64_t)b - a : (uint64_t)a - b;
+}
+
 /* Puts twice the distance from @base to @value, plus one if it is downwards: up to 65 bits. */
 static inline void column_put_step(struct sink *column, int64_t base, int64_t value)
 {
+	uint64_t length = distance(base, value);
 	bool down = value < base;
-	uint64_t distance = down ? (uint64_t)base - value : (uint64_t)value - base;
 
-	if (distance < LAST_DIGITS / 2) {
-		column_put(column, distance * 2 + down);
+	if (length < LAST_DIGITS / 2) {
+		column_put(column, length * 2 + down);
 		return;
 	}
-	sink_char(column, (char)('?' + (distance & 31) * 2 + down));
-	column_put(column, distance >> 5);
+	sink_char(column, (char)('?' + (length & 31) * 2 + down));
+	column_put(column, length >> 5);
 }

@@ -45,7 +45,10 @@ void html_put_series(struct sink *out, struct page *page)
 
 	/* Points mostly come at a steady rate, so their intervals hardly change. */
 	vec_for_each(series, &model->series)
-		put_list(out, point, &series->points, sub_saturating(point->time_ns, point == series->points.at ? model->start_ns : point[-1].time_ns),
+		put_list(out, point, &series->points,
+			 sub_saturating(point->time_ns, point == series->points.at
+								? model->start_ns
+								: point[-1].time_ns),
 			 short_float(point->value));
 }
 

@@ -1,6 +1,6 @@
 /*
- * Spans as columns, in blocks that can be decoded alone. A span costs its style and its duration;
- * the style says which other columns have a number for it. reports/viewer/blocks.js is the reader.
+ * Spans as columns, in blocks that can be decoded alone. Every span has a style, which says what
+ * other columns have a number for it. reports/viewer/blocks.js is the reader.
  */
 #include "reports/html_data.h"
 
@@ -9,11 +9,11 @@
 enum block_column {
 	STYLES,
 	PLACES,
-	STARTS,
-	DURATIONS,
 	IDS,
 	SUBMITTERS,
 	WAITERS,
+	STARTS,
+	ENDS,
 	RAW_STARTS,
 	RAW_ENDS,
 	BLOCK_COLUMNS,
@@ -23,17 +23,26 @@ enum block_column {
 enum style_field {
 	FIRST_OF_WORK = 1 << 3,
 	HAS_PLACE = 1 << 4,
-	HAS_START = 1 << 5,
-	HAS_DURATION = 1 << 6,
-	HAS_ID = 1 << 7,
-	ID_IS_NAME = 1 << 8,
-	HAS_SUBMITTER = 1 << 9,
-	HAS_WAITER = 1 << 10,
-	HAS_RAW_START = 1 << 11,
-	HAS_RAW_END = 1 << 12,
+	HAS_ID = 1 << 5,
+	ID_IS_NAME = 1 << 6,
+	HAS_SUBMITTER = 1 << 7,
+	HAS_WAITER = 1 << 8,
+	/* These two are for STARTS. The other columns of times have the pairs of bits above. */
+	HAS_STEP = 1 << 9,
+	FROM_PEER = 1 << 10,
 };
 
 #define SPAN_FLAGS (FIRST_OF_WORK - 1)
+
+/* How many times nearer a peer's time must be, to be worth a style of its own. */
+#define PEER_ADVANTAGE 64
+
+/* The last span of a phase. Coalesced requests start at its end, and share its other times. */
+struct peer {
+	int64_t end_ns;
+	int64_t raw_start_ns;
+	int64_t raw_end_ns;
+};
 
 /* What the next numbers of a block are counted from. */
 struct bases {
@@ -42,6 +51,7 @@ struct bases {
 	int64_t end_ns;
 	int64_t submitter;
 	int64_t waiter;
+	struct peer peers[PHASE_COUNT];
 };
 
 struct last_id {
@@ -61,9 +71,9 @@ struct encoder {
 
 static uint32_t style_number(struct encoder *encoder, const struct style *style)
 {
-	uint64_t small = style->fields | (uint64_t)style->kind << 16 |
-			 (uint64_t)style->phase << 24 | (uint64_t)style->quality << 32 |
-			 (uint64_t)style->finding << 40;
+	uint64_t small = style->fields | (uint64_t)style->kind << 24 |
+			 (uint64_t)style->phase << 32 | (uint64_t)style->quality << 40 |
+			 (uint64_t)style->finding << 48;
 	uint64_t key = map_key(style->name, style->detail) * 0xbf58476d1ce4e5b9 +
 		       style->reason * 0x94d049bb133111eb + small;
 
@@ -96,36 +106,37 @@ static uint32_t put_place(struct encoder *encoder, struct place place)
 	return HAS_PLACE;
 }
 
-/* Puts the step from @base to @value, unless there is none. Returns whether there is. */
-static bool put_change(struct sink *column, int64_t base, int64_t value)
+/* Puts @time_ns as a step from @usual_ns or @peer_ns, unless that is 0. Returns the style's bits.
+ */
+static inline uint32_t put_time(struct encoder *encoder, enum block_column column, int64_t time_ns,
+				int64_t usual_ns, int64_t peer_ns)
 {
-	if (value != base)
-		column_put_step(column, base, value);
-	return value != base;
+	bool from_peer = distance(peer_ns, time_ns) < distance(usual_ns, time_ns) / PEER_ADVANTAGE;
+	int64_t base_ns = from_peer ? peer_ns : usual_ns;
+
+	if (time_ns != base_ns)
+		column_put_step(&encoder->columns[column], base_ns, time_ns);
+	return ((time_ns != base_ns ? HAS_STEP : 0) | (from_peer ? FROM_PEER : 0))
+	       << 2 * (column - STARTS);
 }
 
 /* A work starts near the one before it, and its other spans mostly where the last one ended. */
 static uint32_t put_times(struct encoder *encoder, const struct span *span, bool is_first)
 {
 	struct bases *bases = &encoder->bases;
-	struct sink *columns = encoder->columns;
-	int64_t same_end_ns = (int64_t)((uint64_t)span->end_ns - span->raw_start_ns);
-	uint32_t fields = 0;
+	struct peer *peer = &bases->peers[span->phase];
+	int64_t raw_end_ns = (int64_t)((uint64_t)span->raw_start_ns + span->raw_duration_ns);
+	uint32_t fields = put_time(encoder, STARTS, span->start_ns,
+				   is_first ? bases->work_start_ns : bases->end_ns, peer->end_ns) |
+			  put_time(encoder, ENDS, span->end_ns, span->start_ns, peer->end_ns) |
+			  put_time(encoder, RAW_STARTS, span->raw_start_ns, span->start_ns,
+				   peer->raw_start_ns) |
+			  put_time(encoder, RAW_ENDS, raw_end_ns, span->end_ns, peer->raw_end_ns);
 
-	if (put_change(&columns[STARTS], is_first ? bases->work_start_ns : bases->end_ns,
-		       span->start_ns))
-		fields |= HAS_START;
-	if (span->end_ns != span->start_ns) {
-		column_put(&columns[DURATIONS], (uint64_t)span->end_ns - span->start_ns);
-		fields |= HAS_DURATION;
-	}
-	if (put_change(&columns[RAW_STARTS], span->start_ns, span->raw_start_ns))
-		fields |= HAS_RAW_START;
-	if (put_change(&columns[RAW_ENDS], same_end_ns, span->raw_duration_ns))
-		fields |= HAS_RAW_END;
 	if (is_first)
 		bases->work_start_ns = span->start_ns;
 	bases->end_ns = span->end_ns;
+	*peer = (struct peer){ span->end_ns, span->raw_start_ns, raw_end_ns };
 	return fields;
 }
 
@@ -189,6 +200,9 @@ static void put_block(struct sink *out, struct encoder *encoder)
 	size_t first = encoder->block * BLOCK_SPANS;
 
 	encoder->bases = (struct bases){ { NONE, NONE }, model->start_ns, model->start_ns };
+	for (size_t phase = 0; phase < PHASE_COUNT; phase++)
+		encoder->bases.peers[phase] =
+			(struct peer){ model->start_ns, model->start_ns, model->start_ns };
 	for (size_t i = first; i < min_size(first + BLOCK_SPANS, model->spans.count); i++)
 		put_span(encoder, i);
 	for (struct sink *column = encoder->columns; column < encoder->columns + BLOCK_COLUMNS;

@@ -316,7 +316,7 @@ test("a page can take the viewer from a script beside it", async () => {
   makeReport(join(folder, "viewer.js"), "viewer");
   const path = makeReport(join(folder, "linked.html"), "counters", 1000, 2, "html", "viewer.js");
   const page = await openReport(browser, path, { colorScheme: "dark" });
-  assert.deepEqual(await laneTitles(page), ["Counters", "Counter 0", "Counter 1"]);
+  assert.deepEqual(await laneTitles(page), ["Counters (2)", "Counter 0", "Counter 1"]);
   assert.equal(await page.getAttribute("html", "data-theme"), "dark");
   assert.deepEqual(
     page.problems.filter((problem) => !problem.endsWith("/viewer.js")),

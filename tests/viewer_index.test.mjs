@@ -16,7 +16,7 @@ function trackOf(spans, maxRows) {
     Float64Array.from(spans, (span) => span[i] ?? 0),
   );
   const trace = { times: { start, end }, style, durationOf: (span) => end[span] - start[span] };
-  const track = new Track(trace, "execute", Uint32Array.from(spans.keys()), Uint8Array.of(0, 1));
+  const track = new Track(trace, "call", Uint32Array.from(spans.keys()), Uint8Array.of(0, 1));
   track.pack(maxRows);
   return track;
 }

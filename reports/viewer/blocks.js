@@ -9,19 +9,28 @@ export const RAW_START_UNSIGNED = 1 << 1;
 export const RAW_DURATION_UNSIGNED = 1 << 2;
 export const FIRST_OF_WORK = 1 << 3;
 const HAS_PLACE = 1 << 4;
-const HAS_START = 1 << 5;
-const HAS_DURATION = 1 << 6;
-export const HAS_ID = 1 << 7;
-export const ID_IS_NAME = 1 << 8;
-export const HAS_SUBMITTER = 1 << 9;
-export const HAS_WAITER = 1 << 10;
-export const HAS_RAW_START = 1 << 11;
-export const HAS_RAW_END = 1 << 12;
+export const HAS_ID = 1 << 5;
+export const ID_IS_NAME = 1 << 6;
+export const HAS_SUBMITTER = 1 << 7;
+export const HAS_WAITER = 1 << 8;
+const START_STEP = 1 << 9;
+const START_FROM_PEER = 1 << 10;
+const END_STEP = 1 << 11;
+const END_FROM_PEER = 1 << 12;
+const RAW_START_STEP = 1 << 13;
+const RAW_START_FROM_PEER = 1 << 14;
+const RAW_END_STEP = 1 << 15;
+const RAW_END_FROM_PEER = 1 << 16;
+/** A span with any of these is not shown as it was recorded. */
+export const CHANGED = RAW_START_STEP | RAW_START_FROM_PEER | RAW_END_STEP | RAW_END_FROM_PEER;
 
 /** The lines of a block. */
-const [STYLES, PLACES, STARTS, DURATIONS, IDS, SUBMITTERS, WAITERS, RAW_STARTS, RAW_ENDS] =
+const [STYLES, PLACES, IDS, SUBMITTERS, WAITERS, STARTS, ENDS, RAW_STARTS, RAW_ENDS] =
   Array(9).keys();
 export const BLOCK_LINES = RAW_ENDS + 1;
+
+/** A span's peer is the last one of its phase, and a phase is a byte. */
+const PEERS = 256;
 
 /** Fresh memory costs more than the decoding, so the lines of every block are read into these. */
 const [firstScratch, secondScratch] = [0, 1].map(() => new Float64Array(BLOCK_SPANS));
@@ -49,46 +58,80 @@ export class Block {
     }
   }
 
+  /** A column's worth of zeros. */
+  zeros() {
+    return new Float64Array(this.styles.length);
+  }
+
   /**
    * The starts and the ends.
    * @param {Float64Array[]} lows where to put the low parts of each
    */
-  times(lows = [0, 1].map(() => new Float64Array(this.styles.length))) {
+  times(lows = [this.zeros(), this.zeros()]) {
     const { styles, lines } = this;
-    const { fields } = this.lists.styles;
-    const columns = [
+    const { fields, phase } = this.lists.styles;
+    const steps = [
       readColumn(lines[STARTS], true, firstScratch),
-      readColumn(lines[DURATIONS], false, secondScratch),
+      readColumn(lines[ENDS], true, secondScratch),
     ];
-    return mapColumns(columns, lows, ([steps, durations], [starts, ends]) => {
-      for (let i = 0, step = 0, duration = 0, workStart = 0, time = 0; i < styles.length; i++) {
+    return mapColumns(steps, lows, ([startSteps, endSteps], [starts, ends]) => {
+      const peerEnds = new Float64Array(PEERS);
+      for (let i = 0, nextStart = 0, nextEnd = 0, workStart = 0, time = 0; i < styles.length; i++) {
         const has = fields[styles[i]];
+        const peer = phase[styles[i]];
         if (has & FIRST_OF_WORK) time = workStart;
-        if (has & HAS_START) time += steps[step++];
+        if (has & START_FROM_PEER) time = peerEnds[peer];
+        if (has & START_STEP) time += startSteps[nextStart++];
         if (has & FIRST_OF_WORK) workStart = time;
         starts[i] = time;
-        if (has & HAS_DURATION) time += durations[duration++];
-        ends[i] = time;
+        if (has & END_FROM_PEER) time = peerEnds[peer];
+        if (has & END_STEP) time += endSteps[nextEnd++];
+        ends[i] = peerEnds[peer] = time;
       }
     });
   }
 
   /**
-   * A column that has numbers only for the spans with `field`. The others get 0.
+   * The starts and the ends as recorded. An end wraps around as a signed 64-bit number does.
+   * @param {Float64Array[]} lows
+   */
+  rawTimes(lows = [this.zeros(), this.zeros()]) {
+    const { styles } = this;
+    const { fields, phase } = this.lists.styles;
+    const kinds = [
+      { line: RAW_STARTS, hasStep: RAW_START_STEP, fromPeer: RAW_START_FROM_PEER },
+      { line: RAW_ENDS, hasStep: RAW_END_STEP, fromPeer: RAW_END_FROM_PEER },
+    ];
+    return this.times(lows).map((shown, kind) => {
+      const { line, hasStep, fromPeer } = kinds[kind];
+      const inputs = [shown, readColumn(this.lines[line], true, firstScratch)];
+      return mapColumns(inputs, [shown.low], ([usual, steps], [times]) => {
+        const peers = new Float64Array(PEERS);
+        for (let i = 0, next = 0; i < styles.length; i++) {
+          const has = fields[styles[i]];
+          const base = has & fromPeer ? peers[phase[styles[i]]] : usual[i];
+          times[i] = peers[phase[styles[i]]] = has & hasStep ? base + steps[next++] : base;
+        }
+      })[0];
+    });
+  }
+
+  /**
+   * A column that has steps only for the spans with `field`. The others get 0.
    * @param {number} line
    * @param {number} field
-   * @param {(index: number) => number} [chainOf] steps add up along each chain, if there are any
+   * @param {(index: number) => number} chainOf the steps of each chain add up
    */
   sparse(line, field, chainOf) {
     const { styles } = this;
     const { fields } = this.lists.styles;
     const column = readColumn(this.lines[line], true, firstScratch);
-    return mapColumns([column], [new Float64Array(styles.length)], ([steps], [values]) => {
+    return mapColumns([column], [this.zeros()], ([steps], [values]) => {
       const sums = new Map();
-      for (let i = 0, next = 0; next < steps.length; i++) {
+      for (let i = 0, next = 0; i < styles.length; i++) {
         if (!(fields[styles[i]] & field)) continue;
-        values[i] = steps[next++];
-        if (chainOf) sums.set(chainOf(i), (values[i] += sums.get(chainOf(i)) ?? 0));
+        values[i] = (sums.get(chainOf(i)) ?? 0) + steps[next++];
+        sums.set(chainOf(i), values[i]);
       }
     })[0];
   }
@@ -100,10 +143,5 @@ export class Block {
   /** @param {number} field HAS_SUBMITTER or HAS_WAITER */
   links(field) {
     return this.sparse(field === HAS_WAITER ? WAITERS : SUBMITTERS, field, () => 0);
-  }
-
-  /** How far the recorded starts and ends lie from those shown. */
-  rawSteps() {
-    return [this.sparse(RAW_STARTS, HAS_RAW_START), this.sparse(RAW_ENDS, HAS_RAW_END)];
   }
 }

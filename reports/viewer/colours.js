@@ -1,4 +1,5 @@
 // Gives each command, call or context a colour, and reads the theme's colours from the style sheet.
+import { uncapitalised } from "./format.js";
 
 /** After Okabe and Ito, so that readers with any common colour blindness can tell them apart. */
 export const PALETTE = [
@@ -77,6 +78,8 @@ export class Colours {
     const { names, lists } = this.trace;
     const context = lists.contexts[key - names.length];
     if (!context) return names[key];
-    return context.process?.name ? `${context.process.name} · ${context.id}` : context.title;
+    return context.process?.name
+      ? `${context.process.name} (${uncapitalised(context.title)})`
+      : context.title;
   }
 }

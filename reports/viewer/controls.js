@@ -1,5 +1,5 @@
 // The switches above the timeline, and the theme.
-import { HAS_RAW_END, HAS_RAW_START } from "./blocks.js";
+import { CHANGED } from "./blocks.js";
 import { byId, el, fill } from "./dom.js";
 import { PHASES } from "./phases.js";
 import { onFrame, state, update } from "./state.js";
@@ -53,7 +53,7 @@ export function showControls(trace) {
     () => state.byContext,
     () => ({ byContext: true }),
   );
-  byId("raw").hidden = !styles.fields.some((has) => has & (HAS_RAW_START | HAS_RAW_END));
+  byId("raw").hidden = !styles.fields.some((has) => has & CHANGED);
   bindSwitch(
     byId("raw"),
     () => state.raw,

@@ -1,7 +1,7 @@
 // The Selection tab: a span's owner, exact times and quality, its work's phases, and its links.
-import { HAS_RAW_END, HAS_RAW_START, INSTANT } from "./blocks.js";
+import { CHANGED, INSTANT } from "./blocks.js";
 import { el, grid, link, muted } from "./dom.js";
-import { formatDuration, processTitle } from "./format.js";
+import { formatDuration, processTitle, uncapitalised } from "./format.js";
 import { PHASES, QUALITIES } from "./phases.js";
 import { timeCells } from "./span_table.js";
 import { exactTimes, idOf, titleOf } from "./works.js";
@@ -46,7 +46,7 @@ function timeFacts(trace, span) {
       ["Time", exactNs("start_ns", start)],
       ["Duration", "Not recorded"],
     ];
-  const wasChanged = trace.has(span, HAS_RAW_START | HAS_RAW_END);
+  const wasChanged = trace.has(span, CHANGED);
   const rounded = (/** @type {bigint} */ ns) => `${formatDuration(Number(ns))} `;
   return [
     ["Duration", rounded(end - start), muted(exactNs("duration_ns", end - start))],
@@ -112,7 +112,7 @@ export function selectionDetails(timeline) {
       "p",
       { className: "caption" },
       el("b", { title }, title),
-      muted(`${phase}: ${PHASES[phase].meaning.replace(/^./, (first) => first.toLowerCase())}`),
+      muted(`${phase}: ${uncapitalised(PHASES[phase].meaning)}`),
       link("Zoom to it", () => timeline.reveal(span, true)),
     ),
     el(

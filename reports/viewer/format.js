@@ -14,6 +14,10 @@ export function counted(count, noun, plural = `${noun}s`) {
   return `${formatCount(count)} ${count === 1 ? noun : plural}`;
 }
 
+/** @param {string} text */
+export const uncapitalised = (text) =>
+  text.replace(/^[A-Z](?![A-Z])/, (first) => first.toLowerCase());
+
 /**
  * Three significant digits.
  * @param {number} value

@@ -3,8 +3,8 @@ import { processTitle } from "./format.js";
 import { PHASES, alarmsOf } from "./phases.js";
 import { Track } from "./track.js";
 
-/** With more lanes than this, each starts out showing only its first track. */
-const MAX_OPEN_LANES = 16;
+/** With more lanes than this, those of objects start out folded away. */
+const MANY_LANES = 16;
 
 /**
  * @typedef {object} Lane
@@ -12,9 +12,14 @@ const MAX_OPEN_LANES = 16;
  * @property {Group} group
  * @property {Track[]} tracks
  * @property {import("./lists.js").Mark[]} marks
- * @property {boolean} isOpen
+ * @property {boolean} isOpen whether it shows all its tracks, or only the first
  *
- * @typedef {{title: string, lanes: Lane[], isOpen: boolean}} Group
+ * @typedef {object} Group
+ * @property {string} title
+ * @property {Lane[]} lanes
+ * @property {boolean} isOpen
+ * @property {boolean} [isMinor] whether it holds objects rather than work
+ * @property {Stretch | null} [extent] once extentOf() has worked it out
  */
 
 /**
@@ -44,16 +49,38 @@ function partition(trace, laneOfPlace, laneCount) {
  */
 function describe({ lists, summary }, number) {
   const engine = lists.engines[number];
-  const context = lists.contexts[number - lists.engines.length];
-  if (engine)
-    return { title: engine.name, key: engine.device, groupTitle: engine.device || "Engines" };
+  if (engine) {
+    const groupTitle = engine.device || "Engines";
+    return { title: engine.name, key: `device ${engine.device}`, groupTitle, isMinor: false };
+  }
+  const { title, process, processNumber, source, kind } =
+    lists.contexts[number - lists.engines.length];
+  const owner = process ? processTitle(process) : summary.sources[source].path;
+  const isMinor = kind === "Object";
   return {
-    title: context.title,
-    key: context.process ?? context.source,
-    groupTitle: context.process
-      ? processTitle(context.process)
-      : summary.sources[context.source].path,
+    title,
+    key: `${process ? processNumber : `source ${source}`} ${isMinor}`,
+    groupTitle: isMinor ? `${owner} · objects` : owner,
+    isMinor,
   };
+}
+
+/**
+ * The stretch from the first start to the last end of a group's spans; null if it has none.
+ * @param {Group} group
+ */
+export function extentOf(group) {
+  if (group.extent !== undefined) return group.extent;
+  let from = Infinity;
+  let to = -Infinity;
+  for (const { spans, trace } of group.lanes.flatMap(({ tracks }) => tracks)) {
+    const { start, end } = trace.times;
+    for (let i = 0; i < spans.length; i++) {
+      from = Math.min(from, start[spans[i]]);
+      to = Math.max(to, end[spans[i]]);
+    }
+  }
+  return (group.extent = from <= to ? { from, to } : null);
 }
 
 export class Lanes {
@@ -69,7 +96,7 @@ export class Lanes {
     );
     /** @type {Map<number, Lane>} */
     this.byNumber = new Map();
-    /** @type {Map<unknown, Group>} */
+    /** @type {Map<string, Group>} */
     this.groups = new Map();
     const laneCount = engines.length + contexts.length;
     const { spans, bounds } = partition(trace, this.laneOfPlace, laneCount);
@@ -88,7 +115,8 @@ export class Lanes {
       if (tracks.length || marked.has(number)) this.add(number, tracks);
     }
     for (const mark of marks) this.ofMark(mark).marks.push(mark);
-    for (const lane of this.byNumber.values()) lane.isOpen = this.byNumber.size <= MAX_OPEN_LANES;
+    if (this.byNumber.size <= MANY_LANES) return;
+    for (const group of this.groups.values()) group.isOpen = !group.isMinor;
   }
 
   /**
@@ -96,12 +124,18 @@ export class Lanes {
    * @param {Track[]} tracks
    */
   add(number, tracks) {
-    const { title, key, groupTitle } = describe(this.trace, number);
-    const group = this.groups.get(key) ?? { title: groupTitle, lanes: [], isOpen: true };
-    const lane = { title, group, tracks, marks: [], isOpen: true };
+    const { title, key, groupTitle, isMinor } = describe(this.trace, number);
+    const group = this.groups.get(key) ?? { title: groupTitle, lanes: [], isOpen: true, isMinor };
+    const lane = { title, group, tracks, marks: [], isOpen: false };
     group.lanes.push(lane);
     this.groups.set(key, group);
     this.byNumber.set(number, lane);
+  }
+
+  /** @param {Lanes} other the same lanes, made from other times */
+  openLike(other) {
+    for (const [key, group] of this.groups) group.isOpen = Boolean(other.groups.get(key)?.isOpen);
+    for (const [key, lane] of this.byNumber) lane.isOpen = Boolean(other.byNumber.get(key)?.isOpen);
   }
 
   /** @param {number} span */

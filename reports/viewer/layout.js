@@ -87,8 +87,12 @@ export class Layout {
     return /** @type {Lanes} */ (this.views.get(this.byContext));
   }
 
-  /** @param {{byContext: boolean, hiddenPhases: string[]}} choices */
-  choose({ byContext, hiddenPhases }) {
+  /**
+   * @param {{byContext: boolean, hiddenPhases: string[]}} choices
+   * @param {number} room the height of the screen for the bands
+   */
+  choose({ byContext, hiddenPhases }, room) {
+    const before = this.views.get(byContext);
     if (this.times !== this.trace.times) {
       this.times = this.trace.times;
       this.views.clear();
@@ -96,11 +100,38 @@ export class Layout {
     }
     this.byContext = byContext;
     this.hiddenPhases = hiddenPhases;
-    if (!this.lanes) this.views.set(byContext, new Lanes(this.trace, !byContext));
+    if (!this.lanes) {
+      this.views.set(byContext, new Lanes(this.trace, !byContext));
+      if (before) this.lanes.openLike(before);
+      else this.openWhatFits(room);
+    }
     this.stack();
     let budget = EAGER_SPANS;
     for (const { track } of this.bands)
       if (track && (budget -= track.spans.length + 100) >= 0 && !track.rows.length) pack(track);
+    this.stack();
+  }
+
+  /**
+   * Opens the first lane, and as many after it as still leave every lane on the screen.
+   * @param {number} room
+   */
+  openWhatFits(room) {
+    for (const [i, lane] of [...this.lanes.byNumber.values()].entries()) {
+      lane.isOpen = true;
+      this.stack();
+      this.between(0, room);
+      if (this.height <= room) continue;
+      lane.isOpen = i === 0;
+      return;
+    }
+  }
+
+  /** @param {boolean} isOpen */
+  openAll(isOpen) {
+    for (const lane of this.lanes.byNumber.values()) lane.isOpen = isOpen;
+    if (isOpen)
+      for (const group of [this.plotGroup, ...this.lanes.groups.values()]) group.isOpen = true;
     this.stack();
   }
 

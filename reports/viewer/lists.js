@@ -42,8 +42,11 @@ export function readLists(lines, names) {
     contexts: readRows(lines[4], 5, ([source, process, id, label, kind]) => ({
       source,
       process: process < 0 ? null : processes[process],
+      processNumber: process,
       id: names[id],
-      title: names[label] || `${CONTEXT_KINDS[kind]} ${names[id]}`,
+      title:
+        names[label] ||
+        (/^\w+ /.test(names[id]) ? names[id] : `${CONTEXT_KINDS[kind]} ${names[id]}`),
       kind: CONTEXT_KINDS[kind],
     })),
     marks: readRows(lines[5], 4, ([time, context, label, finding]) => ({

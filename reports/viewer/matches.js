@@ -119,7 +119,11 @@ export class Stepper {
     const { trace } = this;
     const marks = trace.lists.marks.filter((mark) => mark.finding === kind);
     const spans = trace.spansWith(trace.lists.styles.finding.map((own) => Number(own === kind)));
-    const stated = statements.flatMap(({ span }) => (span === null ? [] : mainSpan(trace, span)));
+    // A statement about a process that has a mark is about that mark.
+    const marked = new Set(marks.map(({ context }) => trace.lists.contexts[context].process));
+    const stated = statements.flatMap(({ span }) =>
+      span === null || marked.has(trace.contextOf(span).process) ? [] : mainSpan(trace, span),
+    );
     this.clear();
     this.setMatches(
       `Finding ${code}`,

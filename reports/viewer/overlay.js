@@ -8,6 +8,8 @@ const FLAG_SIZE = 4;
 /** Flags that are closer than this would only blur. */
 const FLAG_SPACING = 5;
 const OUTLIER_WIDTH = 20;
+/** An arrow between spans that start together and are narrower than this would hide them. */
+const ARROW_ROOM = 8;
 /** Canvas loses precision far outside the picture. */
 const FAR = 20000;
 
@@ -130,7 +132,7 @@ export class Overlay {
    */
   drawArrow(cause, effect, time) {
     const [from, to] = [this.boxOf(cause), this.boxOf(effect)];
-    if (!from || !to) return;
+    if (!from || !to || (from.left === to.left && to.right - to.left < ARROW_ROOM)) return;
     const { pen } = this;
     const [x, y] = [this.xOf(time), to.top + to.height / 2];
     const [startX, startY] = [

@@ -3,7 +3,7 @@ import { byId, canvasById, drag } from "./dom.js";
 import { paintPlot } from "./painter.js";
 import { Raster, blend, pixelOf } from "./raster.js";
 import { onFrame, state } from "./state.js";
-import { moveView, timeAt, xOf } from "./view.js";
+import { moveView, timeAt, wholeView, xOf } from "./view.js";
 
 const HEIGHT = 34;
 const MATCH_HEIGHT = 6;
@@ -19,7 +19,7 @@ function countStarts({ times: { start }, count }, scale, spans) {
   const counts = new Float32Array(scale.width);
   const perNs = scale.width / (scale.to - scale.from);
   for (let i = 0; i < (spans?.length ?? count); i++) {
-    const x = Math.floor(start[spans ? spans[i] : i] * perNs);
+    const x = Math.floor((start[spans ? spans[i] : i] - scale.from) * perNs);
     counts[Math.max(0, Math.min(x, scale.width - 1))]++;
   }
   return counts;
@@ -49,17 +49,20 @@ function paint(raster, { trace, layout, theme }, scale) {
   const look = { top: 4, bottom: HEIGHT, line: plot, area: blend(plot, page, 0.7) };
   raster.clear(scale.width, HEIGHT, page);
   paintPlot(raster, shown || activityPlot(trace, scale), scale, look);
-  if (state.matches)
-    countStarts(trace, scale, state.matches.spans).forEach((count, x) => {
-      if (count) raster.box(Math.max(0, x - 1), x + 1, 0, MATCH_HEIGHT, accent);
-    });
+  if (state.matches) {
+    const counts = countStarts(trace, scale, state.matches.spans);
+    for (const { time } of state.matches.marks) counts[Math.floor(xOf(scale, time))]++;
+    counts.forEach(
+      (count, x) => count && raster.box(Math.max(0, x - 1), x + 1, 0, MATCH_HEIGHT, accent),
+    );
+  }
   raster.show();
 }
 
 /** @param {import("./timeline.js").Timeline} timeline */
 export function showOverview(timeline) {
   const raster = new Raster(canvasById("overview-picture"));
-  const scale = { from: 0, to: Math.max(1, timeline.trace.summary.lengthNs), width: 0 };
+  const scale = { ...wholeView(timeline.trace), width: 0 };
   const clampedX = (/** @type {number} */ time) =>
     Math.max(0, Math.min(xOf(scale, time), scale.width));
 
@@ -77,9 +80,9 @@ export function showOverview(timeline) {
     const { left } = byId("overview").getBoundingClientRect();
     const first = timeAt(scale, press.clientX - left);
     const { from, to } = state;
-    const isOnWindow = press.target === byId("overview-window") && to - from < 0.9 * scale.to;
-    if (!isOnWindow && to - from < 0.9 * scale.to)
-      moveView(first - (to - from) / 2, first + (to - from) / 2);
+    const isZoomed = to - from < 0.9 * (scale.to - scale.from);
+    const isOnWindow = isZoomed && press.target === byId("overview-window");
+    if (isZoomed && !isOnWindow) moveView(first - (to - from) / 2, first + (to - from) / 2);
     drag(press, ({ clientX }) => {
       const time = timeAt(scale, clientX - left);
       if (isOnWindow) moveView(from + time - first, to + time - first);

@@ -11,6 +11,8 @@ import { state } from "./state.js";
 const LABEL_WIDTH = 44;
 const LABEL_HEIGHT = 12;
 const INSTANT_WIDTH = 3;
+/** With so many spans in a column, its idle part is grey, so that the load stands out. */
+const CROWD = 5;
 
 /**
  * What is left for others to draw over the picture. Positions are pixels in it.
@@ -49,6 +51,7 @@ export class Painter {
     this.colours = colours;
     this.raster = new Raster(canvas);
     this.samples = new Samples(0);
+    this.crowdShade = 0;
     /** @type {Scale} */
     this.scale = { from: 0, to: 1, width: 0 };
     /** @type {Label[]} */
@@ -80,6 +83,7 @@ export class Painter {
     if (scale.width !== this.scale.width) this.samples = new Samples(scale.width);
     Object.assign(this, { scale, labels: [], flags: [] });
     this.mixShades(page);
+    this.crowdShade = blend(plot, page, 0.2);
     raster.clear(scale.width, height, page);
     for (const x of gridLines) raster.column(x, 0, height, grid);
     for (const band of bands) {
@@ -103,16 +107,16 @@ export class Painter {
    */
   paintTrack(band, track, scrollTop) {
     const { samples } = this;
-    const { isMain } = PHASES[track.phase];
+    const { isMain, hasInstants = false } = PHASES[track.phase];
     const shades = this.shades[isMain ? "main" : "minor"];
     const height = rowHeight(track) - 1;
     track.rows.forEach((spans, row) => {
       const top = rowTop(band, row) - scrollTop;
       if (top + height < 0 || top > this.raster.height) return;
       spans.sample(this.scale, samples);
-      this.paintColumns(top, top + height, shades, isMain);
+      this.paintColumns(top, top + height, shades, hasInstants);
       this.paintBoxes(top, top + height, shades);
-      if (height >= LABEL_HEIGHT) this.findLabels(band, row);
+      if (height >= LABEL_HEIGHT) this.findLabels(band, row, hasInstants);
       for (let x = 0; x < this.scale.width; x++)
         if (samples.alarm[x]) this.flags.push({ x, y: top, alarm: samples.alarm[x] });
     });
@@ -123,21 +127,21 @@ export class Painter {
    * @param {number} top
    * @param {number} bottom
    * @param {Shades} shades
-   * @param {boolean} isMain whether spans of no length are drawn as instants
+   * @param {boolean} hasInstants
    */
-  paintColumns(top, bottom, { solid, pale }, isMain) {
+  paintColumns(top, bottom, { solid, pale }, hasInstants) {
     const { raster } = this;
     const { count, covered, longest, longestNs } = this.samples;
     for (let x = 0; x < count.length; x++) {
       if (!count[x]) continue;
       const colour = this.colours.of(longest[x]);
-      if (isMain && !longestNs[x]) {
+      if (hasInstants && !longestNs[x]) {
         const left = Math.max(0, Math.min(x, count.length - INSTANT_WIDTH));
         raster.box(left, left + INSTANT_WIDTH, top, bottom, solid[colour]);
         continue;
       }
       const level = bottom - Math.max(1, Math.round(Math.min(covered[x], 1) * (bottom - top)));
-      raster.column(x, top, level, pale[colour]);
+      raster.column(x, top, level, count[x] < CROWD ? pale[colour] : this.crowdShade);
       raster.column(x, level, bottom, solid[colour]);
     }
   }
@@ -163,11 +167,13 @@ export class Painter {
    * A box has its label inside it, and a lone instant in the free room to its right.
    * @param {Band} band
    * @param {number} row
+   * @param {boolean} hasInstants
    */
-  findLabels(band, row) {
+  findLabels(band, row, hasInstants) {
     const { boxes, count, longest, longestNs } = this.samples;
     for (const { span, left, right } of boxes)
       if (right - left >= LABEL_WIDTH) this.labels.push({ span, band, row, left, right });
+    if (!hasInstants) return;
     for (let x = count.length - 1, right = count.length, box = boxes.length - 1; x >= 0; x--) {
       if (!count[x]) continue;
       for (; box >= 0 && boxes[box].right > x; box--) right = Math.min(right, boxes[box].left);

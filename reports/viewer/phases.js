@@ -2,18 +2,24 @@
 
 /**
  * In the order of a lane's tracks. A main phase is the work itself; the others are drawn paler.
- * @type {Record<string, {isMain: boolean, meaning: string}>}
+ * Where a phase has instants, its spans of no length are records of a log: they are stacked if
+ * they coincide, and labelled.
+ * @type {Record<string, {isMain?: boolean, hasInstants?: boolean, meaning: string}>}
  */
 export const PHASES = {
   execute: { isMain: true, meaning: "On the engine" },
-  call: { isMain: true, meaning: "A host API call" },
-  append: { isMain: true, meaning: "A host call that added work to this object" },
-  pending: { isMain: false, meaning: "Outstanding, with no evidence of when it ran" },
-  ready: { isMain: false, meaning: "Runnable, waiting for the engine" },
-  queued: { isMain: false, meaning: "Added, waiting for its dependencies" },
-  wait: { isMain: false, meaning: "A thread was blocked on it" },
-  ctxsave: { isMain: false, meaning: "From completion until the context left the engine" },
-  lifetime: { isMain: false, meaning: "The object existed" },
+  call: { isMain: true, hasInstants: true, meaning: "A host API call" },
+  append: {
+    isMain: true,
+    hasInstants: true,
+    meaning: "A host call that added work to this object",
+  },
+  pending: { meaning: "Outstanding, with no evidence of when it ran" },
+  ready: { meaning: "Runnable, waiting for the engine" },
+  queued: { meaning: "Added, waiting for its dependencies" },
+  wait: { meaning: "A thread was blocked on it" },
+  ctxsave: { meaning: "From completion until the context left the engine" },
+  lifetime: { hasInstants: true, meaning: "The object existed" },
 };
 
 /** @type {Record<string, string>} */

@@ -4,7 +4,8 @@
 // sequence of disjoint pieces, and their sum is the time that it covers.
 import { bisect } from "./order.js";
 
-const FAN_OUT = 8;
+const FAN_OUT_BITS = 3;
+const FAN_OUT = 1 << FAN_OUT_BITS;
 /** Narrower spans are drawn as a share of a pixel column. */
 const BOX_PIXELS = 3;
 
@@ -23,7 +24,7 @@ const NODE = 8;
 export class Samples {
   /** @param {number} width */
   constructor(width) {
-    /** By pixel column: how many spans (2 stands for many), and the share that they cover. */
+    /** By pixel column: about how many spans, and the share that they cover. */
     this.count = new Uint32Array(width);
     this.covered = new Float32Array(width);
     /** By pixel column: the longest span, or -1, and the most alarming one. */
@@ -178,7 +179,8 @@ export class Row {
       const covered = level[node + COVERED] * perNs;
       const x = ((covered ? left : first) - from) * perNs;
       const right = covered ? (reach - from) * perNs : x;
-      const count = this.spans.length - index * FAN_OUT ** (depth + 1) > 1 ? 2 : 1;
+      const size = FAN_OUT << (FAN_OUT_BITS * depth);
+      const count = Math.min(size, this.spans.length - index * size);
       samples.add(x, right, covered, count, level[node + LONGEST], level[node + LONGEST_NS]);
       if (level[node + ALARM]) samples.flag(x, level[node + FLAGGED], level[node + ALARM]);
     } else if (depth) {

@@ -43,21 +43,22 @@ export function spanList(stepper) {
   const spans = matches?.spans ?? spansIn(trace, state);
   if (!matches) sortByStart(spans, trace.times);
   const element = el("div");
-  const columns = ["Start", "Duration", "Name", "Phase", "Engine", "Context", "Detail"].map(
-    (title, i) => ({ title, isText: i > 1 }),
-  );
+  const columns = ["Start", "Duration", "Name", "Phase", "Lane", "Detail"].map((title, i) => ({
+    title,
+    isText: i > 1,
+  }));
 
   /** @param {number} index */
   function rowOf(index) {
     const span = spans[index];
-    const where = [trace.engineOf(span)?.name, trace.contextOf(span).title];
+    const where = [trace.engineOf(span)?.name, trace.contextOf(span).title].filter(Boolean);
     const detail = trace.textOf(span, "detail") || trace.textOf(span, "reason");
     return {
       cells: [
         ...timeCells(trace, span),
         titleOf(trace, span),
         trace.phaseOf(span),
-        ...where,
+        where.join(" · "),
         detail,
       ],
       isCurrent: span === state.span,

@@ -14,6 +14,8 @@ import { linksOf, mainSpan, spansOfWork } from "./works.js";
 const LEAST_SHARE = 0.01;
 const GREATEST_SHARE = 0.9;
 const NEIGHBOURS = 12;
+/** How much of the lane under a mark is brought into view with it, in pixels. */
+const UNDER_MARK = 100;
 const MAX_OUTLINES = 50;
 
 /**
@@ -55,6 +57,11 @@ export class Timeline {
     /** @type {Selection | null} */
     this.selection = null;
     this.scroller.addEventListener("scroll", () => this.redrawIfMoved());
+    for (const id of ["expand", "collapse"])
+      byId(id).onclick = () => {
+        this.layout.openAll(id === "expand");
+        update();
+      };
     new ResizeObserver(() => this.redrawIfMoved()).observe(this.scroller);
     onFrame((changed) => {
       if (changed("isDark")) this.theme = readTheme();
@@ -62,7 +69,8 @@ export class Timeline {
         trace.chooseTimes(state.raw);
         setLimits(trace);
       }
-      if (changed("raw", "byContext", "hiddenPhases")) this.layout.choose(state);
+      if (changed("raw", "byContext", "hiddenPhases"))
+        this.layout.choose(state, this.measure().height);
       if (changed("byContext")) this.scrollTo(0);
       if (changed("span")) this.selection = state.span < 0 ? null : selectionOf(trace, state.span);
       if (changed("span", "byContext") && state.span >= 0) this.scrollToSpan(state.span);
@@ -143,7 +151,7 @@ export class Timeline {
     const near = row?.spans.subarray(Math.max(0, at - NEIGHBOURS), at + NEIGHBOURS) ?? [];
     const distances = Float64Array.from(near, (span) => Math.abs(start[span] - time));
     const sorted = distances.filter(Boolean).sort();
-    const reach = 2 * (sorted[sorted.length >> 2] ?? (state.to - state.from) / 4);
+    const reach = 3 * (sorted[1] ?? sorted[0] ?? (state.to - state.from) / 6);
     moveView(time - reach, time + reach);
   }
 
@@ -157,7 +165,7 @@ export class Timeline {
     const phase = trace.phaseOf(span);
     if (state.hiddenPhases.includes(phase)) {
       update({ hiddenPhases: state.hiddenPhases.filter((other) => other !== phase) });
-      this.layout.choose(state);
+      this.layout.choose(state, this.measure().height);
     }
     update({ span });
     this.layout.open(span);
@@ -176,7 +184,10 @@ export class Timeline {
     const lane = this.layout.lanes.ofMark(mark);
     lane.group.isOpen = true;
     this.layout.stack();
-    this.scrollIntoView(() => this.layout.bands.find((band) => band.lane === lane));
+    this.scrollIntoView(() => {
+      const band = this.layout.bands.find((other) => other.lane === lane);
+      return band && { top: band.top, height: band.height + UNDER_MARK };
+    });
     const { scrollTop, height } = this.measure();
     this.layout.between(scrollTop, scrollTop + height);
     this.frameMoment(lane.tracks[0], mark.time);

@@ -21,6 +21,15 @@ function textOf(part) {
   return element.textContent ?? "";
 }
 
+/**
+ * The part of each array that belongs to the block that begins with span `first`.
+ * @template {Uint32Array | Float64Array} T
+ * @param {T[]} arrays
+ * @param {number} first
+ */
+const blockParts = (arrays, first) =>
+  arrays.map((array) => /** @type {T} */ (array.subarray(first, first + BLOCK_SPANS)));
+
 export class Trace {
   constructor() {
     /** @type {string[]} */
@@ -64,14 +73,9 @@ export class Trace {
    * @param {number} first
    */
   addBlock(lines, first) {
-    const [styles, places] = [this.style, this.place].map((array) =>
-      array.subarray(first, first + BLOCK_SPANS),
-    );
+    const [styles, places] = blockParts([this.style, this.place], first);
     const block = new Block(lines, styles, places, this.lists);
-    const { start, end } = this.repaired;
-    block
-      .times([start, end].map((times) => times.subarray(first, first + BLOCK_SPANS)))
-      .forEach(rounded);
+    block.times(blockParts([this.repaired.start, this.repaired.end], first)).forEach(rounded);
     this.blocks.push(block);
   }
 
@@ -81,17 +85,16 @@ export class Trace {
   }
 
   decodeRecorded() {
-    const [start, end] = [this.repaired.start.slice(), this.repaired.end.slice()];
-    const { fields } = this.lists.styles;
-    this.blocks.forEach((block, number) => {
-      const [startSteps, endSteps] = block.rawSteps().map(rounded);
-      for (let i = 0, span = number * BLOCK_SPANS; i < block.styles.length; i++, span++) {
-        const has = fields[block.styles[i]];
-        start[span] = has & RAW_START_UNSIGNED ? BEYOND_NS : start[span] + startSteps[i];
-        const rawEnd = has & RAW_DURATION_UNSIGNED ? BEYOND_NS : end[span] + endSteps[i];
-        end[span] = has & RAW_START_UNSIGNED ? BEYOND_NS : Math.max(start[span], rawEnd);
-      }
-    });
+    const [start, end] = [new Float64Array(this.count), new Float64Array(this.count)];
+    this.blocks.forEach((block, number) =>
+      block.rawTimes(blockParts([start, end], number * BLOCK_SPANS)).forEach(rounded),
+    );
+    for (let span = 0; span < this.count; span++) {
+      const hasWrapped = end[span] - start[span] < -BEYOND_NS;
+      if (this.has(span, RAW_START_UNSIGNED)) start[span] = end[span] = BEYOND_NS;
+      else if (hasWrapped || this.has(span, RAW_DURATION_UNSIGNED)) end[span] = BEYOND_NS;
+      end[span] = Math.max(start[span], end[span]);
+    }
     return { start, end };
   }
 

@@ -1,5 +1,6 @@
 // A track is the spans of one phase on one lane. It is packed into rows when it is first shown.
 import { sortByStart } from "./order.js";
+import { PHASES } from "./phases.js";
 import { Row } from "./row.js";
 
 /** An outlier is one of the few longest spans of a track, and many times its 99th percentile. */
@@ -58,14 +59,17 @@ export class Track {
     const freeFrom = new Float64Array(maxRows).fill(-Infinity);
     const outlierNs = OUTLIER_FACTOR * this.percentile99();
     const outliers = [];
+    const { hasInstants } = PHASES[this.phase];
     this.overflows = false;
     for (let i = 0; i < spans.length; i++) {
       const spanEnd = end[spans[i]];
       let row = 0;
-      while (row < maxRows - 1 && freeFrom[row] > starts[i]) row++;
-      if (freeFrom[row] > starts[i]) this.overflows = true;
-      // Instants at the same time would hide each other too.
-      freeFrom[row] = Math.max(freeFrom[row], spanEnd, starts[i] + 0.5);
+      if (spanEnd > starts[i] || hasInstants) {
+        while (row < maxRows - 1 && freeFrom[row] > starts[i]) row++;
+        if (freeFrom[row] > starts[i]) this.overflows = true;
+        // Instants at the same time would hide each other too.
+        freeFrom[row] = Math.max(freeFrom[row], spanEnd, starts[i] + 0.5);
+      }
       rowOf[i] = row;
       sizes[row]++;
       if (spanEnd - starts[i] > outlierNs) outliers.push(spans[i]);

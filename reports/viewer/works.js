@@ -117,10 +117,10 @@ export function exactTimes(trace, span) {
   const block = trace.blocks[blockOf(span)];
   const origin = BigInt(trace.summary.originNs);
   const shift = BigInt(trace.summary.sources[trace.contextOf(span).source].shiftNs);
-  const [start, end] = block.times().map((times) => origin + exact(times, span % BLOCK_SPANS));
-  const [startStep, endStep] = block.rawSteps().map((steps) => exact(steps, span % BLOCK_SPANS));
-  const rawStart = start + startStep;
-  const rawDuration = BigInt.asIntN(64, end + endStep - rawStart);
+  const [start, end, rawStart, rawEnd] = [...block.times(), ...block.rawTimes()].map(
+    (times) => origin + exact(times, span % BLOCK_SPANS),
+  );
+  const rawDuration = BigInt.asIntN(64, rawEnd - rawStart);
   return {
     start: start - shift,
     end: end - shift,
