@@ -136,6 +136,40 @@ static void make_commands(struct maker *maker)
 	}
 }
 
+static const struct column pause_columns[] = {
+	{ "start_ns", "Start", COLUMN_TIME },
+	{ "duration_ns", "Length", COLUMN_DURATION },
+};
+
+static const struct table_kind pauses_table = { "pauses", "Pauses", TABLE_COLUMNS(pause_columns) };
+
+/* A test per lane, a minute apart, each logging ten calls a millisecond. The last has a mark. */
+static void make_log(struct maker *maker)
+{
+	struct model *model = &maker->model;
+	struct mark mark = { .label = model_name(model, "Stopped here"),
+			     .finding = FINDING_CUT_INPUT };
+
+	for (uint32_t lane = 0; lane < maker->lanes; lane++) {
+		int64_t start_ns = 60 * NS_PER_S * lane;
+
+		mark.context =
+			add_context(model, add_process(model, "test", UNKNOWN), CONTEXT_THREAD);
+		for (size_t i = 0; i < maker->span_count / maker->lanes; i++) {
+			mark.time_ns = start_ns + (int64_t)(i / 10) * NS_PER_MS;
+			model_add_work(model, WORK_CALL,
+				       names_printf(&model->names, "call_%zu", i % 1000),
+				       mark.context, NONE);
+			model_add_span(model, PHASE_CALL, mark.time_ns, mark.time_ns)->flags =
+				SPAN_INSTANT;
+		}
+		table_add(model_table(model, &pauses_table), { .integer = start_ns + NS_PER_S },
+			  { .integer = 40 * NS_PER_S });
+	}
+	*vec_push(&model->marks) = mark;
+	finding_count(model, FINDING_CUT_INPUT, 1);
+}
+
 /* A plot per lane, with a point for each span asked for, and a gap in the middle. */
 static void make_counters(struct maker *maker)
 {
@@ -198,15 +232,13 @@ static const struct {
 	const char *name;
 	void (*make)(struct maker *maker);
 } shapes[] = {
-	{ "requests", make_requests },
-	{ "commands", make_commands },
-	{ "counters", make_counters },
-	{ "extremes", make_extremes },
+	{ "requests", make_requests }, { "commands", make_commands }, { "log", make_log },
+	{ "counters", make_counters }, { "extremes", make_extremes },
 };
 
 static int usage(void)
 {
-	fputs("usage: make_report requests|commands|counters|extremes SPANS LANES FORMAT "
+	fputs("usage: make_report requests|commands|log|counters|extremes SPANS LANES FORMAT "
 	      "[VIEWER_URL]\n"
 	      "       make_report viewer\n",
 	      stderr);

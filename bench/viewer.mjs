@@ -10,6 +10,7 @@ const SHAPES = [
   ["commands", 1e6, 4],
   ["requests", 1e7, 16],
   ["commands", 1e7, 512],
+  ["log", 1e6, 20],
   ["counters", 5e5, 6],
 ];
 

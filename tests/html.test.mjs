@@ -1,15 +1,74 @@
-// The HTML file itself, without a browser: its size, its policy, and that text stays text.
+// The HTML file itself, without a browser: its spans, its size, its policy, and that text stays text.
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "node:test";
+import { Trace } from "../reports/viewer/trace.js";
+import { exactTimes, idOf } from "../reports/viewer/works.js";
 import { makeReport } from "./browser.mjs";
-import { scratchDir } from "./support.mjs";
+import { buildDir, output, parseCsv, scratchDir, spawn } from "./support.mjs";
 
 const path = join(scratchDir(), "report.html");
 const html = (shape, spans, lanes, ...rest) =>
   readFileSync(makeReport(path, shape, spans, lanes, "html", ...rest));
+
+/** The trace as the viewer decodes it. */
+async function decode(page) {
+  const textOf = (id) => new RegExp(`id="${id}">(.*?)</script>`, "s").exec(page)[1];
+  globalThis.document = { getElementById: (id) => ({ textContent: textOf(id), remove() {} }) };
+  const trace = new Trace();
+  await trace.load(() => {});
+  return trace;
+}
+
+test("every span of a deep, preempted queue reaches the page as the CSV has it", async () => {
+  const harsh = "-n 12000 -l 3 -m 0.3 -x 0.01 -P -V execlists".split(" ");
+  const input = spawn(join(buildDir, "bench/gen_kernel"), harsh).stdout;
+  const [page, csv] = ["html", "csv"].map((format) => output(["-f", format], { input }));
+  const [trace, spans] = [await decode(page), parseCsv(csv)];
+  const recorded = trace.decodeRecorded();
+  const origin = BigInt(trace.summary.originNs);
+  assert.ok(trace.blocks.length > 1 && page.length < 700000 + 12 * spans.length);
+  assert.equal(trace.count, spans.length);
+  spans.forEach((span, i) => {
+    const times = [trace.times.start, trace.times.end, recorded.start, recorded.end];
+    const rawEnd = span.raw_start_ns + (span.raw_duration_ns > 0 ? span.raw_duration_ns : 0n);
+    assert.equal(
+      String([
+        times.map((all) => origin + BigInt(all[i])),
+        trace.phaseOf(i),
+        trace.qualityOf(i),
+        idOf(trace, i),
+        trace.contextOf(i).id,
+        trace.engineOf(i)?.name,
+      ]),
+      String([
+        span.start_ns,
+        span.end_ns,
+        span.raw_start_ns,
+        rawEnd,
+        span.phase,
+        span.quality,
+        span.id,
+        span.context,
+        span.engine,
+      ]),
+    );
+  });
+});
+
+test("times and ids are exact up to 2^64", async () => {
+  const spans = parseCsv(readFileSync(makeReport(path, "extremes", 600, 1, "csv"), "utf8"));
+  const trace = await decode(html("extremes", 600, 1));
+  assert.ok(spans.some((span) => span.raw_duration_ns > 2n ** 63n));
+  spans.forEach(({ start_ns, end_ns, raw_start_ns, raw_duration_ns, id }, i) =>
+    assert.deepEqual(
+      [...Object.values(exactTimes(trace, i)), idOf(trace, i)],
+      [start_ns, end_ns, raw_start_ns, raw_duration_ns, id],
+    ),
+  );
+});
 
 test("a report takes at most 700 KB and 12 bytes a span", () => {
   for (const shape of ["requests", "commands"])

@@ -27,6 +27,7 @@ function made(shape, count, lanes) {
 const requests = made("requests", 36000, 8);
 const commands = made("commands", 3000, 2);
 const extremes = made("extremes", 70, 1);
+const log = made("log", 300, 3);
 const ranks = made("commands", 6000, 400);
 
 /** A test on a report's page, which must log no error and request nothing. */
@@ -122,6 +123,32 @@ pageTest(
       await assertTimesOf(page, span);
       assert.match(await page.textContent("#details"), new RegExp(`Quality${span.quality}`));
       assert.equal(await page.textContent(".vis-selected"), `${span.process} #${span.id}`);
+    }
+  },
+);
+
+pageTest(
+  "a measured span is painted plain, and an estimated one hatched",
+  requests,
+  async (page) => {
+    for (const [quality, shades] of [
+      ["measured", 1],
+      ["estimated", 2],
+    ]) {
+      const span = requests.spans.find((one) => one.phase === "execute" && one.quality === quality);
+      await go(page, around(requests, span));
+      const label = page
+        .locator(".vis-item.main")
+        .getByText(`${span.process} #${span.id}`, { exact: true });
+      const pixels = await label.evaluate((element) => {
+        const picture = document.getElementById("picture");
+        const [box, frame] = [element, picture].map((each) => each.getBoundingClientRect());
+        const pen = new OffscreenCanvas(32, 1).getContext("2d");
+        pen.drawImage(picture, Math.round(frame.x - box.x), Math.round(frame.y - box.y) - 4);
+        const { data } = pen.getImageData(0, 0, 32, 1);
+        return [...new Set(new Uint32Array(data.buffer))];
+      });
+      assert.equal(pixels.filter((pixel) => pixel !== 0xffffffff).length, shades);
     }
   },
 );
@@ -285,14 +312,27 @@ pageTest("of hundreds of lanes, only those in view are in the page", ranks, asyn
   assert.ok((await laneTitles(page)).includes("GPU 200"));
 });
 
-pageTest("times and ids are exact up to 2^64", extremes, async (page) => {
+pageTest("details have every digit, also of values beyond 2^63", extremes, async (page) => {
   await tab(page, "Selection");
-  for (const [index, span] of extremes.spans.entries()) {
-    if (index % 3 === 1) continue;
+  const huge = extremes.spans.findIndex((span) => span.raw_duration_ns > 2n ** 63n);
+  for (const index of [0, 1, huge]) {
     await go(page, `span=${index}&raw=${index % 2}`);
-    await assertTimesOf(page, span);
-    assert.ok((await page.textContent("#details")).includes(`Id${span.id}Engine`));
+    await assertTimesOf(page, extremes.spans[index]);
   }
+});
+
+pageTest("a log's marks, pauses and simultaneous calls can be reached", log, async (page) => {
+  assert.ok(await page.isHidden("#views"));
+  await page.getByText("Show on the timeline").click();
+  const { from, to } = await viewOf(page);
+  assert.ok(from < 120009e6 && 120009e6 < to && to - from < 50e6);
+  assert.ok(await page.getByText("call_94", { exact: true }).last().isVisible());
+  await page.fill("#search", "call_98 4002");
+  await page.keyboard.press("Enter");
+  await page.locator(".vis-selected").getByText("call_98").waitFor();
+  await tab(page, "Pauses");
+  await page.getByRole("row", { name: /^61\./ }).click();
+  await page.waitForFunction(() => location.hash.includes("from=51000000000&to=111000000000"));
 });
 
 pageTest("markup in a trace stays text", extremes, async (page) => {

@@ -100,7 +100,7 @@ export class Layout {
     }
     this.byContext = byContext;
     this.hiddenPhases = hiddenPhases;
-    if (!this.lanes) {
+    if (!this.views.has(byContext)) {
       this.views.set(byContext, new Lanes(this.trace, !byContext));
       if (before) this.lanes.openLike(before);
       else this.openWhatFits(room);

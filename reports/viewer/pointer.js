@@ -10,6 +10,8 @@ import { titleOf } from "./works.js";
 
 /** How many pixels a click may miss by. */
 const TOLERANCE = 4;
+/** How far a sideways drag may stray before it scrolls too. */
+const SCROLL_SLACK = 16;
 const MAX_STACKED = 1000;
 const ZOOM_PER_WHEEL_PIXEL = 1.003;
 const WHEEL_LINE_PIXELS = 20;
@@ -112,12 +114,28 @@ function showTip([title, remark], { clientX, clientY }) {
 function measureFrom(timeline, press) {
   const timeOf = (/** @type {MouseEvent} */ event) =>
     Math.round(timeAt(timeline.frame.scale, placeOf(timeline, event).x));
+  if (timeline.trace.summary.durationNs === null) return;
   const first = timeOf(press);
   update({ range: null });
   drag(press, (event) => {
     const [from, to] = [first, timeOf(event)].sort((a, b) => a - b);
     timeline.stage.isDragged = true;
     if (to > from) update({ range: { from, to }, tab: "range" });
+  });
+}
+
+/**
+ * vis-timeline pans sideways. It holds only the bands in view, so it cannot scroll to the others.
+ * @param {Timeline} timeline
+ * @param {PointerEvent} press
+ */
+function scrollFrom({ scroller, stage }, press) {
+  const { scrollTop } = scroller;
+  drag(press, ({ clientY }) => {
+    const distance = press.clientY - clientY;
+    const beyond = Math.max(0, Math.abs(distance) - SCROLL_SLACK);
+    stage.isDragged ||= beyond > 0;
+    scroller.scrollTop = scrollTop + Math.sign(distance) * beyond;
   });
 }
 
@@ -155,7 +173,7 @@ export function followPointer(timeline) {
     (event) => {
       stage.isDragged = false;
       byId("lanes").focus({ preventScroll: true });
-      if (!event.shiftKey) return;
+      if (!event.shiftKey) return scrollFrom(timeline, event);
       event.stopPropagation();
       measureFrom(timeline, event);
     },

@@ -13,7 +13,7 @@ import { exact, rounded } from "./columns.js";
 
 const KEPT_ID_BLOCKS = 64;
 
-/** @type {Map<number, import("./columns.js").Column>} */
+/** @type {Map<import("./blocks.js").Block, import("./columns.js").Column>} */
 const idsByBlock = new Map();
 
 /** @param {number} span */
@@ -63,9 +63,9 @@ export function mainSpan(trace, span, phase = "execute") {
 export function idOf(trace, span) {
   const work = workOf(trace, span);
   if (!trace.has(work, HAS_ID)) return "";
-  const block = blockOf(work);
+  const block = trace.blocks[blockOf(work)];
   if (idsByBlock.size > KEPT_ID_BLOCKS) idsByBlock.clear();
-  const ids = idsByBlock.get(block) ?? trace.blocks[block].ids();
+  const ids = idsByBlock.get(block) ?? block.ids();
   idsByBlock.set(block, ids);
   const id = BigInt.asUintN(64, exact(ids, work % BLOCK_SPANS));
   return trace.has(work, ID_IS_NAME) ? trace.names[Number(id)] : String(id);
