@@ -204,6 +204,7 @@ static void make_extremes(struct maker *maker)
 
 	model->sources.at[0].path = model->sources.at[0].variant = name;
 	model->sources.at[0].shift_ns = -12345;
+	model->sources.at[0].offset_ns = 678;
 	model_add_series(model, 0, name, markup);
 	*vec_push(&model->series.at[0].points) = (struct point){ EPOCH_NS, -1e300 };
 	*vec_push(&model->series.at[0].points) = (struct point){ EPOCH_NS + 1, -7 };

@@ -145,7 +145,8 @@ static void put_sources(struct sink *out, const struct model *model)
 		put_member(out, ",\"format\":", model_string(model, source->format));
 		put_member(out, ",\"variant\":", model_string(model, source->variant));
 		sink_printf(out, ",\"untimed\":%s,\"shiftNs\":\"%" PRId64 "\"}",
-			    source->untimed ? "true" : "false", source->shift_ns);
+			    source->untimed ? "true" : "false",
+			    sub_saturating(source->shift_ns, source->offset_ns));
 	}
 	sink_string(out, "],\"series\":[");
 	vec_for_each(series, &model->series) {
@@ -178,6 +179,8 @@ void html_put_summary(struct sink *out, struct page *page)
 	sink_printf(out, "{\"originNs\":\"%" PRId64 "\",\"spanCount\":%zu,\"busyIsEstimate\":%s",
 		    model->start_ns, model->spans.count,
 		    model->busy_is_estimate ? "true" : "false");
+	sink_printf(out, ",\"hasUnrelatedClocks\":%s",
+		    model->has_unrelated_clocks ? "true" : "false");
 	put_duration(out, page, "lengthNs", sub_saturating(model->end_ns, model->start_ns));
 	put_duration(out, page, "durationNs", summary_duration_ns(model));
 	put_duration(out, page, "busyNs", model->busy_ns);

@@ -110,6 +110,7 @@ test("markup in a trace adds no tag to the file", () => {
 
 test("a page that links to the viewer is small, and quotes the link", () => {
   const page = String(html("requests", 30, 1, '../a"b.js'));
-  assert.ok(page.length < 6000, String(page.length));
+  const shell = page.replace(/ id="data-\w+">[^<]*/g, "");
+  assert.ok(shell.length < 1200, shell);
   assert.ok(page.includes('<script src="../a&#34;b.js"'));
 });

@@ -20,17 +20,19 @@ const BAR_CHARTS = [
 
 /** @param {Trace} trace */
 export function showHeadline({ summary, count }) {
-  const { sources, durationNs, busyNs, busyIsEstimate } = summary;
+  const { sources, durationNs, busyNs, busyIsEstimate, hasUnrelatedClocks } = summary;
   const paths = [...new Set(sources.map(({ path }) => (path === "-" ? "Standard input" : path)))];
   const title = `${paths[0] ?? "Trace"}${paths.length > 1 ? ` and ${paths.length - 1} more` : ""}`;
   const kinds = new Set(
     sources.map(({ format, variant }) => (variant ? `${format} (${variant})` : format)),
   );
-  const busy = busyNs !== null && durationNs ? formatPercent((100 * busyNs) / durationNs) : "";
+  const isBusyKnown = busyNs !== null && durationNs && !hasUnrelatedClocks;
+const busy = isBusyKnown ? formatPercent((100 * busyNs) / durationNs) : "";
   const facts = [
     durationNs === null ? "No timestamps" : `${formatDuration(durationNs)} traced`,
     busy && `GPU ${busy} busy${busyIsEstimate ? " (estimated)" : ""}`,
-    count && counted(count, "span"),
+    hasUnrelatedClocks && "unrelated clocks, laid one after another",
+count && counted(count, "span"),
     [...kinds].join(", "),
   ];
   document.title = `${title} · gtline`;

@@ -4,7 +4,7 @@ import { CELL_FORMATS, counted, formatCount } from "./format.js";
 import { histogramColumn } from "./histograms.js";
 import { update } from "./state.js";
 import { frame } from "./view.js";
-import { mainSpan } from "./works.js";
+import { mainSpan, spansOfWork } from "./works.js";
 
 const PAGE_ROWS = 100;
 /** The share of the trace that is shown after a time with no duration. */
@@ -83,10 +83,21 @@ export class TableView {
     return from === null ? null : { from, to: from + (duration ?? 0) };
   }
 
+  /** @param {number} span */
+  frameWork(span) {
+    const { trace } = this.timeline;
+    const spans = spansOfWork(trace, span);
+    const from = spans.reduce((time, own) => Math.min(time, trace.times.start[own]), Infinity);
+    const to = spans.reduce((time, own) => Math.max(time, trace.times.end[own]), from);
+    if (spans.length > 1 && to > from) frame({ from, to });
+  }
+
   /** @param {number} row */
   choose(row) {
     const stretch = this.stretchOf(row);
     if (this.leads[row] >= 0) this.timeline.reveal(this.leads[row]);
+    // A row with a histogram is about one phase, and any other about the whole work.
+    if (this.leads[row] >= 0 && !this.histograms) this.frameWork(this.leads[row]);
     if (stretch && stretch.to > stretch.from) {
       update({ range: stretch });
       frame(stretch);

@@ -23,6 +23,7 @@ interface Summary {
   durationNs: number | null;
   busyNs: number | null;
   busyIsEstimate: boolean;
+  hasUnrelatedClocks: boolean;
   zoomWidthNs: number;
   spanCount: number;
   phases: string[];
