@@ -50,7 +50,9 @@ function partition(trace, laneOfPlace, laneCount) {
 function describe({ lists, summary }, number) {
   const engine = lists.engines[number];
   if (engine) {
-    const input = lists.engines.at(-1)?.source !== lists.engines[0].source && summary.sources[engine.source].path;
+    const input =
+      lists.engines.at(-1)?.source !== lists.engines[0].source &&
+      summary.sources[engine.source].path;
     const groupTitle = [engine.device || "Engines", input].filter(Boolean).join(" · ");
     return { title: engine.name, key: `device ${groupTitle}`, groupTitle, isMinor: false };
   }

@@ -46,7 +46,7 @@ function activityPlot(trace, scale) {
 function paint(raster, { trace, layout, theme }, scale) {
   const [page, plot, accent] = [theme.raised, theme.plot, theme.accent].map(pixelOf);
   const shown = layout.busy ?? (!trace.count && layout.seriesPlots[0]);
-  const look = { top: 4, bottom: HEIGHT, line: plot, area: blend(plot, page, 0.7) };
+  const look = { top: 4, bottom: HEIGHT, line: plot, area: blend(plot, page, 0.7), leastRise: 4 };
   raster.clear(scale.width, HEIGHT, page);
   paintPlot(raster, shown || activityPlot(trace, scale), scale, look);
   if (state.matches) {

@@ -13,6 +13,8 @@ const LABEL_HEIGHT = 12;
 const INSTANT_WIDTH = 3;
 /** With so many spans in a column, its idle part is grey, so that the load stands out. */
 const CROWD = 5;
+/** After so many empty pixels, a column is solid whatever it covers, so that it is not missed. */
+const LONE_GAP = 40;
 
 /**
  * What is left for others to draw over the picture. Positions are pixels in it.
@@ -26,13 +28,15 @@ const CROWD = 5;
  * @param {Raster} raster
  * @param {import("./plots.js").Plot} plot
  * @param {Scale} scale
- * @param {{top: number, bottom: number, line: number, area: number}} look
+ * @param {{top: number, bottom: number, line: number, area: number, leastRise?: number}} look
  */
-export function paintPlot(raster, plot, scale, { top, bottom, line, area }) {
+export function paintPlot(raster, plot, scale, { top, bottom, line, area, leastRise = 1 }) {
   const { least, greatest } = plot.outline(scale);
   const perUnit = (bottom - top - 1) / (plot.ceiling - plot.floor);
   const yOf = (/** @type {number} */ value) =>
-    Math.max(top, bottom - 1 - Math.round((value - plot.floor) * perUnit));
+    value > plot.floor
+      ? Math.max(top, bottom - 1 - Math.max(leastRise, Math.round((value - plot.floor) * perUnit)))
+      : bottom - 1;
   for (let x = 0; x < scale.width; x++) {
     if (Number.isNaN(least[x])) continue;
     raster.column(x, yOf(least[x]), bottom, area);
@@ -132,8 +136,10 @@ export class Painter {
   paintColumns(top, bottom, { solid, pale }, hasInstants) {
     const { raster } = this;
     const { count, covered, longest, longestNs } = this.samples;
-    for (let x = 0; x < count.length; x++) {
+    for (let x = 0, previous = -Infinity; x < count.length; x++) {
       if (!count[x]) continue;
+      const isLone = x - previous > LONE_GAP;
+      previous = x;
       const colour = this.colours.of(longest[x]);
       if (hasInstants && !longestNs[x]) {
         const left = Math.max(0, Math.min(x, count.length - INSTANT_WIDTH));
@@ -141,7 +147,13 @@ export class Painter {
         continue;
       }
       const level = bottom - Math.max(1, Math.round(Math.min(covered[x], 1) * (bottom - top)));
-      raster.column(x, top, level, count[x] < CROWD ? pale[colour] : this.crowdShade);
+      const isCrowded = count[x] >= CROWD && count[x - 1] && count[x + 1];
+      raster.column(
+        x,
+        top,
+        level,
+        isLone ? solid[colour] : isCrowded ? this.crowdShade : pale[colour],
+      );
       raster.column(x, level, bottom, solid[colour]);
     }
   }

@@ -124,7 +124,7 @@ export class Stage {
     const isInstant = start[span] === end[span];
     const track = /** @type {import("./track.js").Track} */ (band.track);
     const height = rowHeight(track) - 1;
-    const isPartlyHidden = track.overflows && row === track.rows.length - 1;
+    const isPartlyHidden = !left || (track.overflows && row === track.rows.length - 1);
     return {
       id: span,
       group: this.groupIds.get(band),

@@ -27,12 +27,12 @@ export function showHeadline({ summary, count }) {
     sources.map(({ format, variant }) => (variant ? `${format} (${variant})` : format)),
   );
   const isBusyKnown = busyNs !== null && durationNs && !hasUnrelatedClocks;
-const busy = isBusyKnown ? formatPercent((100 * busyNs) / durationNs) : "";
+  const busy = isBusyKnown ? formatPercent((100 * busyNs) / durationNs) : "";
   const facts = [
     durationNs === null ? "No timestamps" : `${formatDuration(durationNs)} traced`,
     busy && `GPU ${busy} busy${busyIsEstimate ? " (estimated)" : ""}`,
     hasUnrelatedClocks && "unrelated clocks, laid one after another",
-count && counted(count, "span"),
+    count && counted(count, "span"),
     [...kinds].join(", "),
   ];
   document.title = `${title} · gtline`;
