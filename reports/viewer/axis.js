@@ -5,7 +5,7 @@ import { state } from "./state.js";
 import { xOf } from "./view.js";
 
 const TICK_SPACING = 110;
-const LABEL_WIDTH = 48;
+const LABEL_WIDTH = 64;
 
 /** @param {number} least */
 function roundStep(least) {

@@ -19,6 +19,12 @@ export const uncapitalised = (text) =>
   text.replace(/^[A-Z](?![A-Z])/, (first) => first.toLowerCase());
 
 /**
+ * A name for a narrow place, without the long prefix that most Level Zero commands share.
+ * @param {string} name
+ */
+export const abridged = (name) => name.replace(/^zeCommandListAppend(?=.)/, "…");
+
+/**
  * Three significant digits.
  * @param {number} value
  * @param {string[]} units each a thousand times the one before
@@ -75,6 +81,8 @@ export const CELL_FORMATS = {
 
 /** @param {{name: string, pid: number, rank: number}} process */
 export function processTitle({ name, pid, rank }) {
-  const parts = [rank >= 0 && `Rank ${rank}`, name, pid >= 0 && `pid ${pid}`];
+  const unsaid = (/** @type {string} */ part) =>
+    !new RegExp(`\\b${part}\\b`, "i").test(name) && part;
+  const parts = [rank >= 0 && unsaid(`Rank ${rank}`), name, pid >= 0 && unsaid(`pid ${pid}`)];
   return parts.filter(Boolean).join(" · ") || "Unknown process";
 }

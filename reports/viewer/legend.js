@@ -1,7 +1,7 @@
 // The line under the lanes that says what colours, patterns and signs mean in this trace.
 import { PALETTE } from "./colours.js";
 import { byId, el, fill, muted } from "./dom.js";
-import { formatCount } from "./format.js";
+import { abridged, formatCount } from "./format.js";
 import { ERROR, QUALITIES, WARNING, alarmsOf } from "./phases.js";
 import { PATTERNS, Raster, blend, pixelOf } from "./raster.js";
 import { onFrame } from "./state.js";
@@ -14,7 +14,7 @@ const NAMED_COLOURS = 6;
  * @param {string} text
  */
 const entry = (sign, text, title = text) =>
-  el("span", { className: "entry", title }, sign, el("span", {}, text));
+  el("span", { className: "entry", title }, sign, el("span", {}, abridged(text)));
 
 /** @param {string} colour */
 function swatch(colour) {

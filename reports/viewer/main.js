@@ -23,6 +23,7 @@ async function open(notice) {
   const trace = new Trace();
   await trace.load((done) => (notice.textContent = `Reading spans: ${Math.round(100 * done)}%`));
   document.body.innerHTML = body;
+  document.body.classList.toggle("no-timeline", !trace.count && !trace.series.length);
   // Each frame, the parts are drawn in this order.
   followTheme();
   showHeadline(trace);

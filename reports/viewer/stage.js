@@ -3,6 +3,7 @@
 import { bandLabel } from "./band_labels.js";
 
 import { el } from "./dom.js";
+import { abridged } from "./format.js";
 import { rowHeight, rowTop } from "./layout.js";
 import { PHASES } from "./phases.js";
 import { state } from "./state.js";
@@ -140,7 +141,8 @@ export class Stage {
     const before = this.shown;
     this.shown = new Map(items.map((item) => [item.id, Object.values(item).join()]));
     const differs = (/** @type {number} */ span) => before.get(span) !== this.shown.get(span);
-    const title = (/** @type {number} */ span) => el("span", {}, titleOf(this.layout.trace, span));
+    const title = (/** @type {number} */ span) =>
+      el("span", {}, abridged(titleOf(this.layout.trace, span)));
     this.items.remove([...before.keys()].filter(differs));
     this.items.add(
       items.filter(({ id }) => differs(id)).map((item) => ({ ...item, content: title(item.id) })),

@@ -15,7 +15,7 @@ const BRIEF_STATEMENTS = 3;
 const BAR_CHARTS = [
   { key: "engines", title: "Engine load", bar: "busy_percent", note: "requests", noun: "request" },
   { key: "commands", title: "Time in commands", bar: "total_ns", note: "count", noun: "run" },
-  { key: "calls", title: "Host calls", bar: "count", note: "", noun: "" },
+  { key: "calls", title: "Most frequent calls", bar: "count", note: "", noun: "" },
 ];
 
 /** @param {Trace} trace */
@@ -32,7 +32,7 @@ export function showHeadline({ summary, count }) {
     durationNs === null ? "No timestamps" : `${formatDuration(durationNs)} traced`,
     busy && `GPU ${busy} busy${busyIsEstimate ? " (estimated)" : ""}`,
     hasUnrelatedClocks && "unrelated clocks, laid one after another",
-    count && counted(count, "span"),
+    count ? counted(count, "span") : "no spans",
     [...kinds].join(", "),
   ];
   document.title = `${title} · gtline`;
