@@ -31,3 +31,4 @@ include man/local.am
 include bench/local.am
 include tests/local.am
 include reports/viewer/local.am
+include parsers/unitrace/local.am

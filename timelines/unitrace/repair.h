@@ -1,0 +1,10 @@
+/* The pass that finds impossible times, and recovers or bounds them. */
+#pragma once
+
+#include "timelines/unitrace/dump.h"
+
+/* Repairs the spans of @dump, which are the model's from @first_span on: calls, then commands. */
+void repair_spans(struct build *build, const struct dump *dump, size_t first_span);
+
+/* Repairs a row of a timing summary whose maximum exceeds @run_time_ns. */
+void repair_total(struct build *build, struct total *total, int64_t run_time_ns);

@@ -1,0 +1,76 @@
+/* A trace-event file while it is being built: its slices, and the records that explain them. */
+#pragma once
+
+#include "timelines/unitrace/dump.h"
+
+enum dialect {
+	DIALECT_PLAIN,
+	DIALECT_UNITRACE,
+	DIALECT_ONETRACE,
+	DIALECT_CLILOADER,
+};
+
+/* What one pid stands for: a process, or a device as one process saw it. */
+struct track_group {
+	name_t pid;
+	name_t name;
+	bool is_superseded; /* a later file of a merged dump has reused its pid */
+};
+
+/* One tid of a group. Tracks and the dump's lanes have the same numbers. */
+struct track {
+	uint32_t group;
+	name_t tid;
+	name_t name;
+	uint32_t open;	/* its innermost unfinished B record, or NONE */
+	uint32_t owner; /* the rank or pid that counted the ids of its commands */
+	bool is_device;
+};
+
+/* The two host ends of a command's flows. */
+enum {
+	LINK_SUBMIT,
+	LINK_WAIT,
+	LINK_ENDS
+};
+
+struct flow {
+	int64_t time_ns;
+	uint64_t id;
+	uint32_t owner;
+	uint32_t track;
+};
+
+struct opening {
+	uint32_t call;
+	uint32_t outer;
+};
+
+struct trace {
+	struct dump dump;
+	enum dialect dialect;
+	VEC(struct track_group) groups;
+	VEC(struct track) tracks;
+	struct map group_by_pid;
+	struct map track_by_hash;
+	VEC(struct flow) flows[LINK_ENDS];
+	VEC(struct opening) openings;
+	/* onetrace and cliloader link by args.id, and may give a command's phases as slices. */
+	struct map call_by_id;
+	struct map stages_by_id;
+	VEC(struct device_command) stages;
+	int64_t counts[RECORD_KIND_COUNT];
+	int64_t irregular_names;
+	int64_t unpaired;
+	size_t host_count;
+};
+
+/* Reads the names of the groups and tracks, and gives the dump a lane for each track. */
+void trace_make_lanes(struct model *model, struct trace *trace);
+
+/* Gives each command the calls that its flows lead to. */
+void trace_link_flows(const struct model *model, struct trace *trace);
+
+/* Reads `[RANK n ]<kind>hostname>`, leaving the rest in @name. @rank is UNKNOWN if there is none.
+ */
+bool trace_parse_group_name(struct text *name, struct text kind, int64_t *rank, struct text *host);
