@@ -32,3 +32,4 @@ include bench/local.am
 include tests/local.am
 include reports/viewer/local.am
 include parsers/unitrace/local.am
+include parsers/loader/local.am

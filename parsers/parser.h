@@ -14,7 +14,7 @@
 #define HEAD_BYTES ((size_t)64 << 10)
 
 struct parse_options {
-	const struct log_pattern *log_pattern; /* from --log-pattern, or NULL */
+	struct log_pattern *log_pattern; /* from --log-pattern, or NULL */
 };
 
 /* Neighbouring events for the same builder. */

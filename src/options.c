@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include "base/units.h"
+#include "parsers/loader/pattern.h"
 
 /* Parsing more at once gains nothing: reading and building each take one thread at a time. */
 #define MOST_DEFAULT_THREADS 8
@@ -312,6 +313,9 @@ int options_parse(struct options *options, enum command command, int argc, char 
 	options->operands = argv + optind;
 	options->operand_count = (size_t)(argc - optind);
 	options->read.raw = options->selection.raw;
+	if (options->log_pattern &&
+	    log_pattern_compile(&options->read.parse.log_pattern, options->log_pattern, error))
+		return -1;
 	if (options->selection.to_ns != UNKNOWN &&
 	    options->selection.from_ns >= options->selection.to_ns)
 		return error_set(error, "--from must be earlier than --to");
@@ -320,6 +324,7 @@ int options_parse(struct options *options, enum command command, int argc, char 
 
 void options_free(struct options *options)
 {
+	log_pattern_free(options->read.parse.log_pattern);
 	vec_free(&options->outputs);
 	vec_free(&options->selection.ignored_engines);
 	vec_free(&options->selection.offsets);

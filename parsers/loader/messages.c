@@ -1,0 +1,315 @@
+#include "parsers/loader/messages.h"
+
+#include "parsers/loader/arguments.h"
+#include "parsers/loader/prefix.h"
+#include "parsers/wrappers.h"
+
+#define API_NAME "ze[a-z]?[A-Z]\\w*+"
+
+/* A line being read: @text is what is left of it. */
+struct message {
+	struct chunk *chunk;
+	struct text text;
+	struct log_prefix prefix;
+	enum call_style style;
+	bool has_unread_prefix;
+};
+
+static struct loader_event *emit(const struct message *message, enum loader_event_kind kind,
+				 struct text name, struct text detail)
+{
+	struct loader_event *event = loader_emit(message->chunk, kind, name, detail);
+
+	event->prefix = message->prefix;
+	event->style = message->style;
+	event->has_unread_prefix = message->has_unread_prefix;
+	return event;
+}
+
+static struct loader_event *emit_call(const struct message *message, enum loader_event_kind kind,
+				      struct text name, struct text detail)
+{
+	struct loader_event *event = emit(message, kind, name, detail);
+
+	event->hash = text_hash(name);
+	event->api = api_find(name, event->hash);
+	return event;
+}
+
+static struct text take_word(struct text *text)
+{
+	static const bool is_word[256] = {
+		['0' ... '9'] = true, ['A' ... 'Z'] = true, ['a' ... 'z'] = true,
+		['_'] = true,	      ['-'] = true,
+	};
+	const char *start = text->at, *at = start;
+
+	while (is_word[(unsigned char)*at])
+		at++;
+	/* A pattern may put more of a word straight after the message. */
+	at = at < text_end(*text) ? at : text_end(*text);
+	*text = text_between(at, text_end(*text));
+	return text_between(start, at);
+}
+
+static bool is_capital(char c)
+{
+	return c >= 'A' && c <= 'Z';
+}
+
+static bool is_api_name(struct text name)
+{
+	return text_skip(&name, TEXT("ze")) && name.length > 1 &&
+	       (is_capital(name.at[0]) || (name.at[0] >= 'a' && is_capital(name.at[1])));
+}
+
+/* "zeFoo(hBar, desc)", "ERROR (X) in zeFoo(hBar=0x1, ...)" or the older "Error (X) in zeFoo". */
+static bool parse_api_line(const struct message *message)
+{
+	struct text rest = message->text, result = TEXT(""), name;
+	enum loader_event_kind kind = LOADER_ENTRY;
+	bool is_old = text_starts_with(rest, TEXT("Error ("));
+	struct loader_event *event;
+
+	if (text_skip(&rest, TEXT("SUCCESS (ZE_RESULT_SUCCESS) in "))) {
+		kind = LOADER_SUCCESS;
+	} else if (text_skip(&rest, TEXT("ERROR (")) || text_skip(&rest, TEXT("Error ("))) {
+		kind = LOADER_FAILURE;
+		result = take_word(&rest);
+		if (!result.length || !text_skip(&rest, TEXT(") in ")))
+			return false;
+	} else if (message->prefix.level && message->prefix.level != 't') {
+		/* Applications have loggers that look the same, but the loader's level is fixed. */
+		return false;
+	}
+	name = take_word(&rest);
+	if (!is_api_name(name) || !(text_skip(&rest, TEXT("(")) || is_old))
+		return false;
+	event = emit_call(message, kind, name, result);
+	event->is_cut =
+		!is_old && !text_ends_with(rest, TEXT(")")) && !memchr(rest.at, ')', rest.length);
+	if (kind == LOADER_SUCCESS)
+		arguments_read(event, rest);
+	return true;
+}
+
+/* Each of these is given the match of its row in the table below. */
+typedef void read_fn(struct message *message, const struct captures *match);
+
+static void read_version(struct message *message, const struct captures *match)
+{
+	emit(message, LOADER_VERSION, captured(match, 1), TEXT(""));
+}
+
+static void read_load_failure(struct message *message, const struct captures *match)
+{
+	emit(message, LOADER_LOAD_FAILED, captured(match, 1), captured(match, 2));
+}
+
+static void read_no_drivers(struct message *message, const struct captures *match)
+{
+	(void)match;
+	emit(message, LOADER_NO_DRIVERS, TEXT(""), TEXT(""));
+}
+
+static void read_balance(struct message *message, const struct captures *match)
+{
+	enum {
+		CREATOR = 1,
+		CREATED,
+		DESTROYER,
+		SIGN,
+		LEAK
+	};
+	struct loader_event *event =
+		emit(message, LOADER_BALANCE, captured(match, CREATOR), captured(match, DESTROYER));
+
+	event->size = captured_number(match, CREATED);
+	event->number = (int64_t)captured_number(match, LEAK);
+	if (captured(match, SIGN).length)
+		event->number = -event->number;
+}
+
+static void read_arrow_call(struct message *message, const struct captures *match)
+{
+	message->style = STYLE_ARROW;
+	emit_call(message, LOADER_ENTRY, captured(match, 1), TEXT(""));
+}
+
+static void read_arrow_failure(struct message *message, const struct captures *match)
+{
+	message->style = STYLE_ARROW;
+	emit_call(message, LOADER_FAILURE, captured(match, 2), captured(match, 1));
+}
+
+static void read_inner_failure(struct message *message, const struct captures *match)
+{
+	emit(message, LOADER_INNER_FAILURE, captured(match, 1), captured(match, 2));
+}
+
+static void read_ur_entry(struct message *message, const struct captures *match)
+{
+	message->style = STYLE_UR;
+	emit_call(message, LOADER_ENTRY, captured(match, 1), TEXT(""));
+}
+
+static void read_ur_result(struct message *message, const struct captures *match)
+{
+	struct text name = captured(match, 1), result = captured(match, 2);
+
+	message->style = STYLE_UR;
+	if (text_equal(result, TEXT("UR_RESULT_SUCCESS")))
+		emit_call(message, LOADER_SUCCESS, name, TEXT(""));
+	else
+		emit_call(message, LOADER_FAILURE, name, result);
+}
+
+/* What comes before the message is not understood, so its fields cannot be trusted either. */
+static void read_unprefixed(struct message *message, const struct captures *match)
+{
+	struct text found = captured(match, 0);
+
+	message->has_unread_prefix = found.at != message->text.at;
+	message->text = found;
+	message->style = STYLE_UNPREFIXED;
+	message->prefix = NO_PREFIX;
+	parse_api_line(message);
+}
+
+#define LIBRARY "(\\S.{0,1000}?)"
+#define UR_NAME "(ur[A-Z]\\w{0,200}?)(?:\\b|(?=(?:ZE|UR) --->))"
+
+/* The other lines, tried in this order. A line without a row's @sign cannot match it. */
+static struct other_line {
+	const char *sign;
+	struct grammar grammar;
+	read_fn *read;
+	bool goes_on; /* the rest of the line may match a later row */
+} other_lines[] = {
+	{ "> ur", { "(?<!UR )---> " UR_NAME }, read_ur_entry, true },
+	{ "ZE ---> ", { "ZE ---> (?:\\w++(?:->|\\.)){0,8}(\\w++)\\(" }, read_arrow_call },
+	{ "> UR_",
+	  { "^(?:.{0,200}?<--- (ur[A-Z]\\w*+)|[ \\t]*+)\\(.*\\) -> (UR_RESULT_\\w++);?$" },
+	  read_ur_result },
+	{ "(UR_RESULT_ERROR",
+	  { "^.{0,200}?UR <--- (.{1,200})\\((UR_RESULT_ERROR\\w++)\\)$" },
+	  read_inner_failure },
+	{ "= ",
+	  { "^(?:[ \\t]*+\\d++:)?[ \\t]*+(?=.)(?:(" API_NAME ") ++= (\\d{1,18}+) *+)?"
+	    "(?:(?(1)\\||(?!))|\\\\---> ++(" API_NAME ") ++= \\d++"
+	    "(?: ++---> LEAK = (-)?(\\d{1,18}+))?)$" },
+	  read_balance },
+	{ "Loader Version ", { "\\bLoader Version (\\d++\\.\\d++\\.\\d++)" }, read_version },
+	{ "Load Library of ",
+	  { "^.{0,200}?Load Library of " LIBRARY " failed with ?(.*)" },
+	  read_load_failure },
+	{ "Discovered", { "\\b0 Drivers Discovered" }, read_no_drivers },
+	{ "Error (", { "^[ \\t]*+Error \\((ZE_RESULT_\\w++)\\) in (\\w++)$" }, read_arrow_failure },
+	{ "ze",
+	  { "^(?!.{0,200}(?:CHECK|// |calling |---> |<--- )).{0,200}?\\K\\b(?:"
+	    "(?:SUCCESS|ERROR|Error) \\(\\w++\\) in " API_NAME ".*|" API_NAME "\\([\\w, ]*+\\)$)" },
+	  read_unprefixed },
+};
+
+/* Quicker than text_find() in a short line, if the first byte of @sign is a rare one. */
+static inline const char *find_sign(struct text text, struct text sign)
+{
+	for (const char *at; (at = memchr(text.at, *sign.at, text.length));) {
+		text = text_between(at, text_end(text));
+		if (text.length > 1 && at[1] == sign.at[1] && text_starts_with(text, sign))
+			return at;
+		text = text_between(at + 1, text_end(text));
+	}
+	return NULL;
+}
+
+static bool parse_other_line(struct message *message)
+{
+	bool taken = false;
+
+	for (size_t i = 0; i < ARRAY_SIZE(other_lines); i++) {
+		struct other_line *row = &other_lines[i];
+		struct captures match;
+
+		if (!find_sign(message->text, text_of(row->sign)) ||
+		    !grammar_match(&row->grammar, message->text, &match))
+			continue;
+		row->read(message, &match);
+		if (!row->goes_on)
+			return true;
+		taken = true;
+		message->text =
+			text_between(text_end(captured(&match, 0)), text_end(message->text));
+	}
+	return taken;
+}
+
+/* The start of an API message, or of the default prefix, and nothing more. */
+static bool parse_broken_line(struct message *message, struct text line)
+{
+	static struct grammar grammar = {
+		"^\\[\\d{4}-[-\\d :.]*+(?:] ?(?:\\[(?:ze_loader|thread-id: \\d++)] ?)?"
+		"(?:\\[[-\\w: ]*+|\\[trace] ?(?:z\\w*+|(?:S[UCES]*+|E[ROro]*+)(?: \\(.*)?)?)?)?$"
+	};
+	struct captures match;
+
+	if (*line.at != '[' || !grammar_match(&grammar, line, &match))
+		return false;
+	emit(message, LOADER_BROKEN, TEXT(""), TEXT(""))->is_cut = true;
+	return true;
+}
+
+/* Where the default prefix next begins, or the end. Other writers can land on the same line. */
+static const char *find_stamp(struct text text)
+{
+	const char *at = text.at, *end = text_end(text);
+
+	for (; (at = memchr(at, '[', (size_t)(end - at))); at++)
+		if (end - at > 12 && at[11] == ' ' && at[5] == '-' && at[8] == '-' &&
+		    is_digit(at[1]))
+			return at;
+	return end;
+}
+
+static bool has_api_name(struct text line)
+{
+	for (const char *at; (at = find_sign(line, TEXT("ze")));) {
+		if (is_api_name(text_between(at, text_end(line))))
+			return true;
+		line = text_between(at + 1, text_end(line));
+	}
+	return false;
+}
+
+/* Most of a CI log is the output of builds, which must not reach the grammars. */
+static bool may_be_ours(struct text line)
+{
+	return (line.at[0] == '[' && line.at[5] == '-') || has_api_name(line) ||
+	       find_sign(line, TEXT("Load")) || find_sign(line, TEXT("> ur")) ||
+	       text_ends_with(line, TEXT(" Discovered")) ||
+	       ((text_end(line)[-1] == ';' || text_end(line)[-1] == ')') &&
+		find_sign(line, TEXT("UR_RESULT_")));
+}
+
+bool loader_parse_line(struct chunk *chunk, struct text line)
+{
+	bool taken = false;
+
+	if (text_starts_with(line, TEXT("# ")) || !may_be_ours(line))
+		return false;
+	while (line.length) {
+		struct message message = { chunk, line };
+		bool has_prefix = log_prefix_take(chunk->options->log_pattern, &message.text,
+						  &message.prefix);
+		const char *from = message.text.at + (message.text.at == line.at);
+		const char *next = find_stamp(text_between(from, text_end(line)));
+
+		if (next < text_end(message.text))
+			message.text = text_trim_end(text_between(message.text.at, next));
+		taken |= (has_prefix && parse_api_line(&message)) ||
+			 parse_broken_line(&message, text_between(line.at, next)) ||
+			 parse_other_line(&message);
+		line = text_between(next, text_end(line));
+	}
+	return taken;
+}

@@ -1,0 +1,35 @@
+/*
+ * Takes off what CI systems put in front of a program's lines, in any order and number: the stamps
+ * and markers of GitHub Actions, the columns of `gh run view --log`, Jenkins's stamps, lit's boxes.
+ */
+#pragma once
+
+#include "parsers/parser.h"
+
+/* Web pages and Markdown indent a copied log. A kernel trace pads its task names by more. */
+#define MAX_COPY_INDENT 4
+
+/* The lines of one chunk, which must come in order. */
+struct unwrapper {
+	const struct chunk *chunk;
+	const char *actions_stamp; /* the next likely one, or the end of the chunk */
+	bool boxed;		   /* the latest line was inside one of lit's boxes */
+};
+
+struct unwrapper unwrapper_for(const struct chunk *chunk);
+
+/* The line as the program wrote it. */
+struct text unwrap(struct unwrapper *unwrapper, struct text line);
+
+/* How many of the first seven bytes at @at are spaces. */
+static inline size_t short_indent(const char *at)
+{
+	return (size_t)__builtin_ctzll((load_le64(at) ^ 0x2020202020202020) | 1ULL << 56) / 8;
+}
+
+/* Whether unwrap() could have anything to do. Most lines of most inputs get no further. */
+static inline bool may_be_wrapped(const struct unwrapper *unwrapper, struct text line)
+{
+	return unwrapper->actions_stamp < text_end(line) || line.at[short_indent(line.at)] == '#' ||
+	       line.at[2] == ':' || line.at[11] == 'T' || line.at[0] == '\xef';
+}

@@ -1,0 +1,209 @@
+/* The builder for loader logs: collects the events, then runs the passes over each process. */
+#include "base/units.h"
+#include "timelines/loader/log.h"
+
+/* How far apart the calls of a process without times are put. */
+#define ORDER_STEP_NS NS_PER_US
+
+static int add(struct build *build, void *state, const void *events, size_t count)
+{
+	struct log *log = state;
+
+	log->model = build->model;
+	for (size_t i = 0; i < count; i++)
+		excerpts_add(log, (const struct loader_event *)events + i);
+	if (log->runs.count > MAX_PROCESSES)
+		return error_set(build->error, "has more than %s processes, which is the limit",
+				 units_count(MAX_PROCESSES).text);
+	return 0;
+}
+
+/* One line that merely looks like a call, perhaps in a message about one, makes no trace. */
+static enum call_style best_style(const struct run *run)
+{
+	if (run->lines[STYLE_LOADER])
+		return STYLE_LOADER;
+	if (run->entries[STYLE_ARROW])
+		return STYLE_ARROW;
+	if (run->lines[STYLE_UNPREFIXED] > 1)
+		return STYLE_UNPREFIXED;
+	return run->lines[STYLE_ARROW] && run->lines[STYLE_UR] ? STYLE_ARROW : STYLE_UR;
+}
+
+static bool has_trace(const struct run *run)
+{
+	return run->lines[run->style] || run->has_table;
+}
+
+static bool has_start(const struct run *run)
+{
+	if (run->version)
+		return true;
+	vec_for_each(call, &run->calls)
+		if (call->style == run->style)
+			return api_table[call->api].role == ROLE_INIT || run->style == STYLE_UR;
+	return true;
+}
+
+/* Returns whether any of the runs has something to show. */
+static bool judge_runs(struct log *log)
+{
+	size_t mixed_until = 0;
+	bool any = false;
+
+	vec_for_each(run, &log->runs) {
+		size_t index = (size_t)(run - log->runs.at);
+
+		if (run->overlaps_to > index)
+			mixed_until = max_size(mixed_until, run->overlaps_to + 1);
+		run->is_mixed = index < mixed_until;
+		run->style = best_style(run);
+		run->is_fragment = run->has_gap || run->is_cut || !has_start(run);
+		any |= has_trace(run);
+	}
+	return any;
+}
+
+/* A log whose driver or layer failed to load has no calls, and that is the finding. */
+static bool explains_no_calls(const struct log *log)
+{
+	vec_for_each(note, &log->notes)
+		if (note->kind == FINDING_LOAD_FAILED || note->kind == FINDING_NO_DRIVER)
+			return true;
+	return false;
+}
+
+static void add_source(struct log *log, const char *path)
+{
+	static const char *const clocks[] = { "times in seconds", "times in ms", "times in µs",
+					      "times in ns" };
+	struct model *model = log->model;
+	const char *clock = log->is_timed ? clocks[(log->fraction_digits + 2) / 3] : "no times";
+	name_t version = 0;
+	bool differ = false;
+
+	vec_for_each(run, &log->runs) {
+		differ |= version && run->version && run->version != version;
+		version = version ? version : run->version;
+	}
+	log->source = model_add_source(model, path, "ze-loader", log->clock);
+	vec_last(&model->sources)->untimed = !log->is_timed;
+	vec_last(&model->sources)->variant =
+		version ? names_printf(&model->names, "loader %s%s, %s",
+				       model_string(model, version), differ ? " and others" : "",
+				       clock)
+			: model_name(model, clock);
+}
+
+/* Names do not depend on the file's, so that the processes of two logs can be compared. */
+static void add_process(struct log *log, struct run *run)
+{
+	struct model *model = log->model;
+	struct test *test = run->test == NONE ? NULL : &log->tests.at[run->test];
+	name_t name;
+
+	if (!test)
+		name = names_printf(&model->names, "process %zu", model->processes.count + 1);
+	else if (!test->process_count++)
+		name = test->name;
+	else
+		name = names_printf(&model->names, "%s, process %u",
+				    model_string(model, test->name), test->process_count);
+	run->process = model_add_process(
+		model,
+		(struct process){ name, run->pid == NONE ? UNKNOWN : (int64_t)run->pid, UNKNOWN });
+}
+
+/* Calls before a run's first time take that time. A run with no times follows the run before. */
+static void place_untimed(struct run *run, int64_t free_ns)
+{
+	run->end_ns = run->first_ns == UNKNOWN ? free_ns : run->first_ns;
+	vec_for_each(call, &run->calls) {
+		if (call->start_ns != UNKNOWN)
+			break;
+		call->start_ns = run->end_ns;
+		if (run->first_ns == UNKNOWN)
+			run->end_ns = add_saturating(run->end_ns, ORDER_STEP_NS);
+	}
+}
+
+static int64_t first_time_ns(const struct log *log)
+{
+	vec_for_each(run, &log->runs)
+		if (run->first_ns != UNKNOWN)
+			return run->first_ns;
+	return 0;
+}
+
+static void place_run(struct log *log, struct run *run)
+{
+	struct model *model = log->model;
+
+	calls_place(log, run);
+	leaks_report(log, run, objects_place(log, run));
+	finding_state(model, FINDING_FRAGMENT, run->is_fragment, NONE,
+		      "The log of %s is a fragment: counts are partial, and no leaks are inferred.",
+		      run_name(log, run));
+	finding_state(model, FINDING_CUT_INPUT, run->is_cut, NONE,
+		      "The log of %s ends in the middle of a line.", run_name(log, run));
+	finding_state(model, FINDING_UNREADABLE_RECORDS, run->damaged_lines, NONE,
+		      "Some of the loader's lines stop short, and were read as far as they go.");
+	finding_count(model, FINDING_MIXED_PROCESSES, run->is_mixed);
+}
+
+/* A trace in another format can be cut down by FileCheck or lit too. */
+static void report_other_fragments(const struct build *build, const struct log *log)
+{
+	vec_for_each(run, &log->runs)
+		finding_state(build->model, FINDING_FRAGMENT,
+			      run->has_gap && build->active.count > 1, NONE,
+			      "%s holds only the lines that FileCheck or lit chose to show.",
+			      build->path);
+}
+
+static int finish(struct build *build, void *state)
+{
+	struct log *log = state;
+	int64_t free_ns;
+
+	excerpts_end_check(log);
+	if (!judge_runs(log) && !explains_no_calls(log)) {
+		report_other_fragments(build, log);
+		return 0;
+	}
+	add_source(log, build->path);
+	vec_for_each(test, &log->tests)
+		if (!test->name)
+			test->name = model_name(log->model, "unnamed test");
+	free_ns = first_time_ns(log);
+	vec_for_each(run, &log->runs) {
+		if (!has_trace(run)) {
+			run->calls.count = 0;
+			continue;
+		}
+		add_process(log, run);
+		place_untimed(run, free_ns);
+		place_run(log, run);
+		free_ns = run->end_ns;
+	}
+	tests_report(log);
+	vec_for_each(note, &log->notes)
+		finding_state(log->model, note->kind, 1, NONE, "%s",
+			      model_string(log->model, note->statement));
+	return 0;
+}
+
+static void release(void *state)
+{
+	struct log *log = state;
+
+	runs_free(log);
+	check_free(&log->check);
+
+	vec_free(&log->tests);
+	vec_free(&log->notes);
+}
+
+const struct builder loader_builder = {
+	sizeof(struct loader_event), sizeof(struct log), add, finish, release,
+};

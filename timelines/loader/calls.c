@@ -1,0 +1,167 @@
+/* Puts a run's calls on the timelines of its threads, and says what is missing from them. */
+#include <inttypes.h>
+
+#include "timelines/errors.h"
+#include "timelines/loader/log.h"
+
+struct tally {
+	int64_t failures, not_ready, clock_steps, untimed, uncounted, lost_results;
+	const struct call *first_failure;
+};
+
+static uint32_t context_of(struct log *log, const struct run *run, struct thread *thread)
+{
+	struct model *model = log->model;
+	struct context context = { log->source, run->process, .kind = CONTEXT_THREAD };
+
+	if (thread->context != NONE)
+		return thread->context;
+	if (thread->has_id) {
+		context.id = names_printf(&model->names, "%" PRIu64, thread->id);
+		context.label = names_printf(&model->names, "thread %" PRIu64, thread->id);
+	} else if (thread->style == STYLE_UR) {
+		context.id = model_name(model, "ur");
+		context.label = model_name(model, "Unified Runtime, all threads");
+	} else {
+		context.id = model_name(model, "ze");
+		context.label = model_name(model, "Level Zero, all threads");
+	}
+	return thread->context = model_add_context(model, context);
+}
+
+struct span *calls_add_span(struct model *model, const struct call *call, enum phase phase)
+{
+	struct span *span =
+		model_add_span(model, phase, call->start_ns, max_i64(call->start_ns, call->end_ns));
+
+	if (call->end_ns == UNKNOWN) {
+		span->flags = SPAN_INSTANT;
+		span->quality = QUALITY_INCOMPLETE;
+	} else if (call->end_ns < call->start_ns) {
+		span->flags = SPAN_INSTANT;
+		span->quality = QUALITY_CLAMPED;
+		span->finding = FINDING_CLOCK_STEP;
+		span->raw_duration_ns = sub_saturating(call->end_ns, call->start_ns);
+	} else if (call->flags & CALL_AMBIGUOUS) {
+		span->quality = QUALITY_ESTIMATED;
+		span->reason = model_name(model, "paired with a result by order alone");
+	}
+	return span;
+}
+
+static bool lacks_result(const struct run *run, const struct call *call)
+{
+	return !(call->flags & CALL_RETURNED) && api_table[call->api].role != ROLE_NO_RESULT &&
+	       (run->has_successes[call->style] || call->style == STYLE_UR) &&
+	       call - run->calls.at >= run->after_gap;
+}
+
+/* A thread that went on to other calls did return, and the line that says so is lost. */
+static bool never_returned(const struct run *run, const struct call *call)
+{
+	const struct thread *thread = &run->threads.at[call->thread];
+
+	return !thread->has_id || call == &run->calls.at[thread->last_call];
+}
+
+static void tally_result(struct log *log, const struct call *call, struct tally *tally)
+{
+	if (!errors_is_failure(log->model, call->result)) {
+		tally->not_ready++;
+		return;
+	}
+	errors_count(log->model, call->name, call->result, call->work);
+	if (call_is_counted(call))
+		vec_last(&log->model->spans)->finding = FINDING_FAILED_CALL;
+	if (!tally->failures++)
+		tally->first_failure = call;
+}
+
+/* A call counts where its entry line is, so that the pieces of a log add up to the whole. */
+static void add_result_mark(struct log *log, struct run *run, const struct call *call)
+{
+	struct model *model = log->model;
+
+	run->is_fragment = true;
+	*vec_push(&model->marks) = (struct mark){
+		call->start_ns,
+		context_of(log, run, &run->threads.at[call->thread]),
+		names_printf(&model->names, "%s returned %s", model_string(model, call->name),
+			     call->result ? model_string(model, call->result) : "success"),
+		FINDING_FRAGMENT,
+	};
+}
+
+static void add_work(struct log *log, struct run *run, struct call *call, struct tally *tally)
+{
+	struct model *model = log->model;
+	uint32_t context = context_of(log, run, &run->threads.at[call->thread]);
+	struct span *span;
+
+	call->work = model->works.count;
+	model_add_work(model, WORK_CALL, call->name, context, NONE)->detail = call->result;
+	span = calls_add_span(model, call, PHASE_CALL);
+	run->end_ns = max_i64(run->end_ns, span->end_ns);
+	tally->clock_steps += span->quality == QUALITY_CLAMPED;
+	tally->untimed += !!(call->flags & CALL_UNTIMED);
+	if (!lacks_result(run, call))
+		return;
+	if (never_returned(run, call)) {
+		span->finding = FINDING_NEVER_RETURNED;
+		finding_state(model, FINDING_NEVER_RETURNED, 1, call->work,
+			      "%s never returned in %s.", model_string(model, call->name),
+			      run_name(log, run));
+	} else {
+		tally->lost_results++;
+	}
+}
+
+static void report(struct log *log, struct run *run, const struct tally *tally)
+{
+	struct model *model = log->model;
+	const struct call *first = tally->first_failure;
+
+	if (first)
+		finding_state(model, FINDING_FAILED_CALL, tally->failures, first->work,
+			      "The first call to fail in %s was %s, with %s.", run_name(log, run),
+			      model_string(model, first->name), model_string(model, first->result));
+	finding_count(model, FINDING_NOT_READY, tally->not_ready);
+	finding_count(model, FINDING_CLOCK_STEP, tally->clock_steps);
+	finding_count(model, FINDING_UNCOUNTED_LINES, tally->uncounted);
+	if (run->style == STYLE_UNPREFIXED && run->has_unread_prefix)
+		finding_count(model, FINDING_UNKNOWN_PATTERN, run->entries[run->style]);
+	else
+		finding_count(model, FINDING_NO_TIMES, tally->untimed);
+	if (run->style != STYLE_UR && !run->has_successes[run->style])
+		finding_count(model, FINDING_NO_DURATIONS, run->entries[run->style]);
+	if (tally->lost_results) {
+		run->is_fragment = true;
+		finding_state(model, FINDING_UNREADABLE_RECORDS, tally->lost_results, NONE,
+			      "The result lines of some calls are missing.");
+	}
+}
+
+void calls_place(struct log *log, struct run *run)
+{
+	struct tally tally = { 0 };
+
+	vec_reserve(&log->model->works, run->calls.count + run->uses.count);
+	vec_reserve(&log->model->spans, run->calls.count + run->uses.count);
+	vec_for_each(call, &run->calls) {
+		/* A log that was filtered down to its results has nothing else to count. */
+		bool only_results = !run->entries[call->style] && !run->is_quoted;
+
+		call->work = NONE;
+		if (!run_uses_style(run, call->style)) {
+			tally.uncounted++;
+			continue;
+		}
+		if (call->flags & CALL_NO_ENTRY && !only_results)
+			add_result_mark(log, run, call);
+		else
+			add_work(log, run, call, &tally);
+		if (call->flags & CALL_FAILED)
+			tally_result(log, call, &tally);
+	}
+	report(log, run, &tally);
+}

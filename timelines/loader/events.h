@@ -1,0 +1,84 @@
+/* What the lines of a Level Zero loader log say, and the lines of lit and FileCheck around it. */
+#pragma once
+
+#include "timelines/builder.h"
+#include "timelines/loader/api.h"
+
+/* The comments name the members that each kind fills in. */
+enum loader_event_kind {
+	/* From the program. These have a prefix. */
+	LOADER_ENTRY,	    /* name, hash, api */
+	LOADER_SUCCESS,	    /* the same, and the arguments; detail: a kernel's name */
+	LOADER_FAILURE,	    /* name, hash, api; detail: the result */
+	LOADER_BROKEN,	    /* a line that stops too early to tell which of those it is */
+	LOADER_VERSION,	    /* name */
+	LOADER_LOAD_FAILED, /* name: the library; detail: why */
+	LOADER_NO_DRIVERS,
+	LOADER_INNER_FAILURE, /* name: an expression in the runtime's source; detail: its result */
+	LOADER_BALANCE,	      /* name: a creator, or empty; size: its count; detail: a destroyer, or
+				 empty; number: the LEAK figure */
+
+	/* From lit. */
+	LIT_TEST,      /* name; detail: its status, or empty from the heading of a failure */
+	LIT_TEST_END,  /* what follows belongs to no test */
+	LIT_COMMAND,   /* name: the test that its path suggests, or empty */
+	LIT_BOX_EDGE,  /* one command's output begins or ends */
+	LIT_BOX_CUT,   /* it ends early */
+	LIT_COMPLAINT, /* detail */
+
+	/* From FileCheck. */
+	CHECK_COMPLAINT,  /* name: the check file; number: the line in it; detail */
+	CHECK_REMARK,	  /* a pattern matched */
+	CHECK_PATTERN,	  /* detail: the line that either is about */
+	CHECK_NOTE,	  /* number: a line of the input, whose events follow */
+	CHECK_QUOTE_END,  /* they have ended */
+	CHECK_DUMP_LINE,  /* number: a line of the input, whose events follow */
+	CHECK_DUMP_ERROR, /* detail: why matching stopped at that line */
+	CHECK_DUMP_GAP,
+	CHECK_DUMP_END,
+};
+
+/* Who wrote a call's line. The first three can tell of the same call, and the best comes first. */
+enum call_style {
+	STYLE_LOADER,	  /* the loader, with a prefix that is understood */
+	STYLE_ARROW,	  /* Unified Runtime's adapter: "ZE ---> zeFoo(...)" */
+	STYLE_UNPREFIXED, /* apparently the loader, but with an unknown prefix or none */
+	STYLE_UR,	  /* Unified Runtime's own API: "---> urFoo" */
+	STYLE_COUNT,
+};
+
+#define SECONDS_PER_DAY 86400
+
+/* What the loader's pattern puts before a message. */
+struct log_prefix {
+	int64_t time_ns; /* or UNKNOWN */
+	uint64_t thread;
+	uint32_t pid;  /* or NONE */
+	uint8_t clock; /* enum clock; with CLOCK_KIND_NONE, the time is from midnight */
+	uint8_t fraction_digits;
+	bool has_thread;
+	char level; /* its first letter, in lower case; or 0 */
+};
+
+#define NO_PREFIX ((struct log_prefix){ .time_ns = UNKNOWN, .pid = NONE })
+
+struct loader_event {
+	struct log_prefix prefix;
+	struct text name; /* of a result, empty for the second half of a split line */
+	struct text detail;
+	union {
+		uint64_t hash; /* of the name */
+		int64_t number;
+	};
+	/* A successful call's arguments, as its row in the API table asks. 0 is none. */
+	uint64_t subject; /* the first */
+	uint64_t object;
+	uint64_t size;
+	uint8_t kind;  /* enum loader_event_kind */
+	uint8_t style; /* enum call_style */
+	uint8_t api;   /* the row in api_table */
+	bool is_cut;   /* the line stops before its closing bracket */
+	bool has_unread_prefix;
+};
+
+extern const struct builder loader_builder;

@@ -1,0 +1,225 @@
+/*
+ * A loader log as it is collected, and the passes that turn it into the model.
+ *
+ * A log holds runs, one for each process. A run belongs to at most one test.
+ */
+#pragma once
+
+#include "base/sort.h"
+#include "timelines/loader/events.h"
+
+#define MAX_PROCESSES 500000
+
+enum call_flag {
+	CALL_RETURNED = 1 << 0,
+	CALL_FAILED = 1 << 1,	 /* any result but success, even "not ready" */
+	CALL_NO_ENTRY = 1 << 2,	 /* only its result line is in the log */
+	CALL_UNTIMED = 1 << 3,	 /* its start is that of the last line with a time, or UNKNOWN */
+	CALL_AMBIGUOUS = 1 << 4, /* its result may be that of another thread's call */
+};
+
+struct call {
+	int64_t start_ns;
+	int64_t end_ns; /* or UNKNOWN */
+	name_t name;
+	name_t result; /* if it failed */
+	uint32_t thread;
+	union {
+		uint32_t below; /* while collecting: the open call of this name before it */
+		uint32_t work;	/* once it is in the model; NONE if it is not counted */
+	};
+	uint8_t api;
+	uint8_t style;
+	uint8_t flags;
+};
+
+/* The arguments of a call that succeeded in making, ending or using an object. */
+struct use {
+	uint64_t subject;
+	uint64_t object;
+	uint64_t size;
+	uint32_t call;
+	uint32_t position; /* how many calls had begun when it took effect */
+	name_t kernel;
+};
+
+/* The lines without a thread's id share one of these for each style. */
+struct thread {
+	uint64_t id;
+	bool has_id;
+	uint8_t style;
+	uint32_t last_call;
+	uint32_t context; /* in the model, or NONE */
+};
+
+/* What a log says about the objects of one kind. */
+struct balance {
+	bool in_table;
+	int64_t table_leaks;
+	name_t table_creator; /* if it was the only one used */
+	int64_t alive;	      /* at the end, by the calls */
+	name_t creator;	      /* of those; 0 if they differ */
+	uint32_t work;	      /* the first of them, if handles tell; or NONE */
+};
+
+struct run {
+	VEC(struct call) calls; /* in the order of their lines */
+	VEC(struct use) uses;
+	VEC(struct thread) threads;
+	struct map thread_by_id;
+	struct map open_calls; /* the newest, by thread and name */
+	uint32_t anonymous_threads[STYLE_COUNT];
+	uint32_t lines[STYLE_COUNT];
+	uint32_t entries[STYLE_COUNT];
+	bool has_successes[STYLE_COUNT];
+	struct balance balances[OBJECT_KIND_COUNT];
+
+	uint32_t test; /* or NONE */
+	uint32_t pid;  /* or NONE */
+	name_t version;
+	int64_t first_ns;  /* or UNKNOWN */
+	int64_t latest_ns; /* likewise */
+	int64_t open_contexts;
+	uint32_t after_gap;	/* the first call with no lines omitted after it */
+	uint32_t overlaps_to;	/* the last run that began while this one was writing */
+	uint32_t damaged_lines; /* cut short, with more lines after them */
+	bool has_gap;
+	bool has_table;
+	bool has_unread_prefix;
+	bool is_cut;	   /* its latest line stops short */
+	bool is_torn_down; /* every context was destroyed, and nothing made since */
+	bool is_replaced;  /* another process has its thread ids */
+	bool is_quoted;	   /* by FileCheck */
+
+	/* The passes fill in the rest. */
+	uint32_t process;
+	enum call_style style; /* the one whose Level Zero calls count */
+	bool is_fragment;
+	bool is_mixed;
+	int64_t end_ns;
+};
+
+struct test {
+	name_t name;
+	name_t status;
+	name_t complaint; /* FileCheck's first */
+	name_t pattern;	  /* the line that it is about */
+	name_t lit_complaint;
+	bool is_announced; /* by lit; otherwise its name is a guess */
+	uint32_t first_run;
+	uint32_t process_count;
+	int64_t stop_line; /* of FileCheck's input; or 0 */
+	uint32_t stop_run;
+	uint32_t stop_call; /* how many of the run's calls came before */
+};
+
+#define REPEATED_QUOTE (-1)
+
+/* One run of FileCheck, from its first message to the end of its dump. */
+struct check {
+	bool active;
+	bool in_dump;
+	bool gave_complaint; /* the test's */
+	int64_t line;	     /* the latest of the input */
+	int64_t quoting;     /* the line whose events are arriving, REPEATED_QUOTE, or 0 */
+	int64_t noted_line;  /* where the first note points, until that line has passed; or 0 */
+	bool has_note;
+	bool wants_pattern;
+	bool has_error_mark;
+	VEC(struct loader_event) quotes;
+	struct map quoted_lines;
+	keyed_vec order;
+	size_t next; /* in order */
+};
+
+struct log {
+	struct model *model;
+	VEC(struct run) runs;
+	VEC(struct test) tests;
+	struct check check;
+	bool in_test;
+	name_t test_hint;
+
+	uint32_t first_open; /* runs before it ended with their command */
+	uint32_t current;    /* the run of the latest line, if it is open */
+	struct map run_by_pid;
+	struct map run_by_thread;
+
+	bool is_timed;
+	enum clock clock;
+	uint8_t fraction_digits;
+	int64_t day_ns; /* added to times that have no date */
+	int64_t time_of_day_ns;
+
+	/* The balance table's group so far. */
+	name_t group_creator;
+	uint32_t group_creators;
+	bool group_closed;
+
+	VEC(struct finding) notes; /* findings, held back in case there is no trace */
+	name_t latest_library;
+
+	uint32_t source;
+};
+
+static inline bool call_is_counted(const struct call *call)
+{
+	return call->work != NONE;
+}
+
+static inline bool run_uses_style(const struct run *run, enum call_style style)
+{
+	return style == run->style || style == STYLE_UR;
+}
+
+/* Whether the log shows all of the run, so that what is alive at the end has leaked. */
+static inline bool run_shows_leaks(const struct run *run)
+{
+	return !run->is_fragment && !run->is_mixed && (run->has_table || run->is_torn_down);
+}
+
+static inline const char *run_name(const struct log *log, const struct run *run)
+{
+	return model_string(log->model, log->model->processes.at[run->process].name);
+}
+
+static inline name_t log_name(struct log *log, struct text text)
+{
+	return names_add(&log->model->names, text);
+}
+
+static inline void log_note(struct log *log, enum finding_kind kind, name_t statement)
+{
+	*vec_push(&log->notes) = (struct finding){ kind, statement, NONE, 1 };
+}
+
+/* runs.c: which process a line belongs to. */
+struct run *runs_find(struct log *log, const struct loader_event *event);
+struct run *runs_current(struct log *log);
+/* What follows is another command's output. */
+void runs_close(struct log *log);
+/* Lines of the current run were omitted here. */
+void runs_mark_gap(struct log *log);
+void runs_free(struct log *log);
+
+/* collect.c: takes an event from the program, and pairs results with their entries. */
+void log_collect(struct log *log, const struct loader_event *event);
+
+/* excerpts.c: follows lit and FileCheck, and passes on each line of the program once. */
+void excerpts_add(struct log *log, const struct loader_event *event);
+void excerpts_end_check(struct log *log);
+void check_free(struct check *check);
+
+/* calls.c: gives the run's threads their timelines. */
+void calls_place(struct log *log, struct run *run);
+/* The span of @call, for the newest work. */
+struct span *calls_add_span(struct model *model, const struct call *call, enum phase phase);
+
+/* objects.c: follows handles. Returns whether that told which objects were alive at the end. */
+bool objects_place(struct log *log, struct run *run);
+
+/* leaks.c */
+void leaks_report(struct log *log, struct run *run, bool by_handle);
+
+/* tests.c */
+void tests_report(struct log *log);

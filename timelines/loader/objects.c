@@ -1,0 +1,382 @@
+/*
+ * Follows the handles in result lines, and gives each Level Zero context its lanes: one for each
+ * command list and queue, and one for the lives of each kind of object. Drivers reuse addresses,
+ * so a handle stands for the newest object that was given it.
+ */
+#include <inttypes.h>
+
+#include "base/units.h"
+#include "timelines/loader/log.h"
+
+struct object {
+	uint64_t size;
+	name_t id;	/* the handle in hexadecimal */
+	name_t kernel;	/* its name, if it is one */
+	uint32_t owner; /* its context, among the owners */
+	uint32_t lane;	/* for the work that is added to it, or NONE */
+	uint32_t made;	/* the call; NONE if that is not in the log, or if its life is over */
+	uint32_t span;	/* of its life */
+	uint8_t kind;
+};
+
+/* The allocations of one kind in one context. */
+struct pool {
+	const char *name;
+	uint32_t owner;
+	keyed_vec times;
+	VEC(double) changes;
+};
+
+struct owner {
+	name_t id;    /* its handle */
+	name_t title; /* short, since lanes have little room */
+	uint32_t lanes[OBJECT_KIND_COUNT];
+};
+
+struct tracker {
+	struct log *log;
+	struct model *model;
+	struct run *run;
+	VEC(struct object) objects;
+	VEC(struct owner) owners;
+	VEC(struct pool) pools;
+	struct map object_by_handle[OBJECT_KIND_COUNT];
+	struct map owner_by_handle;
+	struct map pool_index;
+	struct map size_names;
+	uint32_t named_owners;
+	keyed_vec lane_order;
+	name_t nouns[OBJECT_KIND_COUNT];
+};
+
+static name_t hexadecimal(struct tracker *tracker, uint64_t handle)
+{
+	return names_printf(&tracker->model->names, "0x%" PRIx64, handle);
+}
+
+/* Handle 0 stands for the contexts that the log does not name. */
+static uint32_t owner_of_handle(struct tracker *tracker, uint64_t handle)
+{
+	uint32_t *index = map_put(&tracker->owner_by_handle, handle);
+	struct owner *owner;
+
+	if (*index != NONE)
+		return *index;
+	*index = tracker->owners.count;
+	owner = vec_push(&tracker->owners);
+	owner->id = handle ? hexadecimal(tracker, handle) : model_name(tracker->model, "unknown");
+	owner->title =
+		handle ? names_printf(&tracker->model->names, "ctx %u", ++tracker->named_owners)
+		       : model_name(tracker->model, "ctx ?");
+	for (size_t kind = 0; kind < OBJECT_KIND_COUNT; kind++)
+		owner->lanes[kind] = NONE;
+	return *index;
+}
+
+/* The address holds until the next call. */
+static struct object *object_at(struct tracker *tracker, enum object_kind kind, uint64_t handle)
+{
+	uint32_t *index = map_put(&tracker->object_by_handle[kind], handle);
+
+	if (*index == NONE) {
+		*index = tracker->objects.count;
+		*vec_push(&tracker->objects) = (struct object){
+			.id = hexadecimal(tracker, handle),
+			.owner = owner_of_handle(tracker, 0),
+			.lane = NONE,
+			.made = NONE,
+			.kind = kind,
+		};
+	}
+	return &tracker->objects.at[*index];
+}
+
+static const struct object *find_object(const struct tracker *tracker, enum object_kind kind,
+					uint64_t handle)
+{
+	uint32_t index = map_get(&tracker->object_by_handle[kind], handle);
+
+	return index == NONE ? NULL : &tracker->objects.at[index];
+}
+
+static uint32_t owner_of_new(struct tracker *tracker, const struct api *api, const struct use *use)
+{
+	enum object_kind parent_kind = api->parent ? api->parent : OBJECT_CONTEXT;
+	const struct object *parent = find_object(tracker, parent_kind, use->subject);
+
+	if (api->kind == OBJECT_CONTEXT)
+		return owner_of_handle(tracker, use->object);
+	if (parent)
+		return parent->owner;
+	return owner_of_handle(tracker, parent_kind == OBJECT_CONTEXT ? use->subject : 0);
+}
+
+/* A context's lanes go together: its own life, its lists and queues, then its other objects. */
+static uint32_t add_lane(struct tracker *tracker, uint32_t owner, unsigned int rank, name_t id,
+			 name_t label)
+{
+	keyed_add(&tracker->lane_order, (int64_t)map_key(owner, rank), tracker->lane_order.count);
+	return model_add_context(tracker->model,
+				 (struct context){ tracker->log->source, tracker->run->process, id,
+						   label, CONTEXT_OBJECT });
+}
+
+static uint32_t lane_of_lives(struct tracker *tracker, const struct object *object)
+{
+	struct owner *owner = &tracker->owners.at[object->owner];
+	struct model *model = tracker->model;
+
+	if (owner->lanes[object->kind] == NONE) {
+		name_t title = object->kind == OBJECT_CONTEXT
+				       ? owner->title
+				       : names_printf(&model->names, "%s: %s",
+						      model_string(model, owner->title),
+						      object_table[object->kind].plural);
+
+		owner->lanes[object->kind] =
+			add_lane(tracker, object->owner, 2 * object->kind, owner->id, title);
+	}
+	return owner->lanes[object->kind];
+}
+
+static name_t size_name(struct tracker *tracker, uint64_t size)
+{
+	uint32_t *name;
+
+	if (!size)
+		return 0;
+	name = map_put(&tracker->size_names, size);
+	if (*name == NONE)
+		*name = model_name(tracker->model, units_bytes((double)size).text);
+	return *name;
+}
+
+static void change_memory(struct tracker *tracker, const struct object *object, int64_t time_ns,
+			  int sign)
+{
+	uint8_t api = tracker->run->calls.at[object->made].api;
+	uint32_t *index;
+	struct pool *pool;
+
+	if (!api_table[api].pool)
+		return;
+	index = map_put(&tracker->pool_index, map_key(object->owner, api));
+	if (*index == NONE) {
+		*index = tracker->pools.count;
+		*vec_push(&tracker->pools) = (struct pool){ api_table[api].pool, object->owner };
+	}
+	pool = &tracker->pools.at[*index];
+	keyed_add(&pool->times, time_ns, pool->changes.count);
+	*vec_push(&pool->changes) = sign * (double)object->size;
+}
+
+/* @quality says whether @end_ns is when the object was destroyed, or only a bound. */
+static void end_life(struct tracker *tracker, struct object *object, int64_t end_ns,
+		     enum quality quality)
+{
+	struct span *span = &tracker->model->spans.at[object->span];
+
+	if (tracker->run->calls.at[object->made].flags & CALL_UNTIMED)
+		return;
+	span->end_ns = max_i64(span->start_ns, end_ns);
+	span->raw_duration_ns = span_duration_ns(span);
+	span->quality = quality;
+	span->flags = 0;
+}
+
+static void destroy(struct tracker *tracker, struct object *object, int64_t time_ns,
+		    enum quality quality)
+{
+	if (object->made == NONE)
+		return;
+	time_ns = max_i64(time_ns, tracker->model->spans.at[object->span].start_ns);
+	end_life(tracker, object, time_ns, quality);
+	change_memory(tracker, object, time_ns, -1);
+	object->made = NONE;
+}
+
+static void create(struct tracker *tracker, const struct use *use, const struct call *call)
+{
+	const struct api *api = &api_table[call->api];
+	struct model *model = tracker->model;
+	uint32_t owner = owner_of_new(tracker, api, use);
+	struct object *object = object_at(tracker, api->kind, use->object);
+	int64_t time_ns = max_i64(call->start_ns, call->end_ns);
+	struct work *work;
+	struct span *span;
+
+	/* An address that is handed out again was freed, whether or not the log shows how. */
+	destroy(tracker, object, time_ns, QUALITY_INCOMPLETE);
+	if (object->owner != owner)
+		object->lane = NONE;
+	object->owner = owner;
+	object->size = use->size;
+	object->kernel = use->kernel;
+	object->made = use->call;
+	object->span = model->spans.count;
+	change_memory(tracker, object, time_ns, 1);
+
+	work = model_add_work(model, WORK_OTHER,
+			      use->kernel ? use->kernel : tracker->nouns[api->kind],
+			      lane_of_lives(tracker, object), NONE);
+	work->id_kind = ID_NAME;
+	work->id = object->id;
+	work->detail = size_name(tracker, use->size);
+	work->submitter = call->work;
+	span = model_add_span(model, PHASE_LIFETIME, time_ns, time_ns);
+	span->quality = QUALITY_INCOMPLETE;
+	span->flags = SPAN_INSTANT;
+}
+
+static void submit(struct tracker *tracker, const struct use *use, const struct call *call)
+{
+	enum object_kind kind = api_table[call->api].kind;
+	struct object *target = object_at(tracker, kind, use->subject);
+	const struct object *kernel = find_object(tracker, OBJECT_KERNEL, use->object);
+	struct model *model = tracker->model;
+	struct work *work;
+
+	if (target->lane == NONE)
+		target->lane = add_lane(
+			tracker, target->owner, 2 * OBJECT_CONTEXT + 1, target->id,
+			names_printf(&model->names, "%s: %s %s",
+				     model_string(model, tracker->owners.at[target->owner].title),
+				     kind == OBJECT_COMMAND_LIST ? "list" : "queue",
+				     model_string(model, target->id)));
+	work = model_add_work(model, WORK_OTHER,
+			      kernel && kernel->kernel ? kernel->kernel : call->name, target->lane,
+			      NONE);
+	work->detail = size_name(tracker, use->size);
+	work->submitter = call->work;
+	calls_add_span(model, call, PHASE_APPEND);
+}
+
+/* Returns whether the line had the handle that it should. */
+static bool apply(struct tracker *tracker, const struct use *use)
+{
+	const struct call *call = &tracker->run->calls.at[use->call];
+	const struct api *api = &api_table[call->api];
+
+	if (!run_uses_style(tracker->run, call->style))
+		return true;
+	if (api->role == ROLE_SUBMIT) {
+		if (use->subject)
+			submit(tracker, use, call);
+		return true;
+	}
+	if (!use->object)
+		return false;
+	if (api->role == ROLE_CREATE)
+		create(tracker, use, call);
+	else
+		destroy(tracker, object_at(tracker, api->kind, use->object), call->start_ns,
+			QUALITY_MEASURED);
+	return true;
+}
+
+static void add_series(struct tracker *tracker, struct pool *pool)
+{
+	struct model *model = tracker->model;
+	name_t name = names_printf(&model->names, "%s%s, %s, %s", pool->name,
+				   tracker->run->is_fragment ? " (at least)" : "",
+				   model_string(model, tracker->owners.at[pool->owner].title),
+				   run_name(tracker->log, tracker->run));
+	uint32_t index = model_add_series(model, tracker->log->source, name, "B");
+	struct series *series = &model->series.at[index];
+	double bytes = 0;
+
+	keyed_sort(&pool->times);
+	vec_reserve(&series->points, pool->times.count + 1);
+	vec_for_each(change, &pool->times) {
+		bytes = fmax(bytes + pool->changes.at[change->index], 0);
+		*vec_push(&series->points) = (struct point){ change->key, bytes };
+	}
+	*vec_push(&series->points) =
+		(struct point){ max_i64(tracker->run->end_ns, vec_last(&pool->times)->key), NAN };
+}
+
+static void note_survivor(struct tracker *tracker, struct object *object)
+{
+	struct run *run = tracker->run;
+	struct balance *balance = &run->balances[object->kind];
+	const struct call *call = &run->calls.at[object->made];
+
+	end_life(tracker, object, run->end_ns, QUALITY_INCOMPLETE);
+	if (run_shows_leaks(run))
+		tracker->model->spans.at[object->span].finding = FINDING_LEAK;
+	if (!balance->alive++) {
+		balance->creator = call->name;
+		balance->work = tracker->model->spans.at[object->span].work;
+	} else if (balance->creator != call->name) {
+		balance->creator = 0;
+	}
+}
+
+/* The lanes are the model's newest contexts, and hold its works from @first_work on. */
+static void sort_lanes(struct tracker *tracker, size_t first_work)
+{
+	struct model *model = tracker->model;
+	size_t count = tracker->lane_order.count, first = model->contexts.count - count;
+	struct context *unsorted = xcalloc(count, sizeof(*unsorted));
+	uint32_t *places = xcalloc(count, sizeof(*places));
+
+	for (size_t i = 0; i < count; i++)
+		unsorted[i] = model->contexts.at[first + i];
+	keyed_sort(&tracker->lane_order);
+	vec_for_each(lane, &tracker->lane_order) {
+		places[lane->index] = first + (size_t)(lane - tracker->lane_order.at);
+		model->contexts.at[places[lane->index]] = unsorted[lane->index];
+	}
+	for (size_t i = first_work; i < model->works.count; i++)
+		model->works.at[i].context = places[model->works.at[i].context - first];
+	free(unsorted);
+	free(places);
+}
+
+static void tracker_free(struct tracker *tracker)
+{
+	vec_for_each(pool, &tracker->pools) {
+		vec_free(&pool->times);
+		vec_free(&pool->changes);
+	}
+	for (size_t kind = 0; kind < OBJECT_KIND_COUNT; kind++)
+		map_free(&tracker->object_by_handle[kind]);
+	vec_free(&tracker->objects);
+	vec_free(&tracker->owners);
+	vec_free(&tracker->pools);
+	vec_free(&tracker->lane_order);
+	map_free(&tracker->owner_by_handle);
+	map_free(&tracker->pool_index);
+	map_free(&tracker->size_names);
+}
+
+bool objects_place(struct log *log, struct run *run)
+{
+	struct tracker tracker = { log, log->model, run };
+	size_t first_work = log->model->works.count;
+	keyed_vec order = { 0 };
+	bool complete = run->has_successes[run->style];
+
+	if (!run->uses.count)
+		return false;
+	for (size_t kind = OBJECT_NONE + 1; kind < OBJECT_KIND_COUNT; kind++)
+		tracker.nouns[kind] = model_name(log->model, object_table[kind].noun);
+	vec_for_each(use, &run->uses) {
+		bool destroys = api_table[run->calls.at[use->call].api].role == ROLE_DESTROY;
+
+		keyed_add(&order, 2 * (int64_t)use->position - destroys, use - run->uses.at);
+	}
+	keyed_sort(&order);
+	vec_for_each(item, &order)
+		complete &= apply(&tracker, &run->uses.at[item->index]);
+	vec_free(&order);
+	sort_lanes(&tracker, first_work);
+
+	vec_for_each(object, &tracker.objects)
+		if (object->made != NONE)
+			note_survivor(&tracker, object);
+	vec_for_each(pool, &tracker.pools)
+		add_series(&tracker, pool);
+	tracker_free(&tracker);
+	return complete;
+}

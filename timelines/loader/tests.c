@@ -1,0 +1,159 @@
+/* The summary's table of lit tests, and for each failure a finding that says how far it got. */
+#include <inttypes.h>
+
+#include "base/sink.h"
+#include "timelines/errors.h"
+#include "timelines/loader/log.h"
+
+/* Enough to tell failures apart, and few enough that repeats of one look the same. */
+#define LAST_CALLS 3
+
+static const struct column test_columns[] = {
+	{ "name", "Test", COLUMN_TEXT },     { "status", "Status", COLUMN_TEXT },
+	{ "calls", "Calls", COLUMN_COUNT },  { "complaint", NULL, COLUMN_TEXT },
+	{ "last_calls", NULL, COLUMN_TEXT }, { "error", NULL, COLUMN_TEXT },
+	{ "work", NULL, COLUMN_WORK },
+};
+
+static const struct table_kind tests_table = {
+	"tests",
+	"Tests",
+	TABLE_COLUMNS(test_columns),
+	.brief_rows = 8,
+};
+
+static const char *const failing_statuses[] = { "FAIL", "XPASS", "UNRESOLVED", "TIMEOUT" };
+
+struct outcome {
+	int64_t calls;
+	name_t last_calls;
+	name_t error;
+	uint32_t work; /* the last call, or the one before matching stopped; or NONE */
+};
+
+static bool has_failed(const struct model *model, const struct test *test)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(failing_statuses); i++)
+		if (!strcmp(model_string(model, test->status), failing_statuses[i]))
+			return true;
+	return false;
+}
+
+static name_t join_names(struct model *model, const name_t *ring, int64_t count)
+{
+	struct sink list = sink_to(SINK_MEMORY);
+	name_t joined;
+
+	for (int64_t i = max_i64(count - LAST_CALLS, 0); i < count; i++)
+		sink_printf(&list, "%s%s", list.bytes.count ? ", " : "",
+			    model_string(model, ring[i % LAST_CALLS]));
+	joined = names_add(&model->names, sink_contents(&list));
+	sink_free(&list);
+	return joined;
+}
+
+static struct outcome outcome_of(struct log *log, const struct test *test)
+{
+	struct model *model = log->model;
+	struct outcome outcome = { .work = NONE };
+	const struct call *failure = NULL;
+	name_t ring[LAST_CALLS] = { 0 };
+
+	for (size_t i = test->first_run;
+	     i < log->runs.count && log->runs.at[i].test == test - log->tests.at; i++) {
+		vec_for_each(call, &log->runs.at[i].calls) {
+			if (call->result && run_uses_style(&log->runs.at[i], call->style) &&
+			    errors_is_failure(model, call->result))
+				failure = call;
+			if (!call_is_counted(call))
+				continue;
+			ring[outcome.calls++ % LAST_CALLS] = call->name;
+			outcome.work = call->work;
+		}
+	}
+	outcome.last_calls = join_names(model, ring, outcome.calls);
+	if (failure)
+		outcome.error =
+			names_printf(&model->names, "%s: %s", model_string(model, failure->name),
+				     model_string(model, failure->result));
+	return outcome;
+}
+
+/* Marks the last call before the stop, or else the first after it. Returns the former, or NULL. */
+static const struct call *mark_stop(struct log *log, const struct test *test)
+{
+	const struct run *run = &log->runs.at[test->stop_run];
+	const struct call *before = NULL, *nearest = NULL;
+	struct model *model = log->model;
+
+	vec_for_each(call, &run->calls) {
+		if (!call_is_counted(call))
+			continue;
+		if (call - run->calls.at < test->stop_call)
+			before = nearest = call;
+		else if (!nearest)
+			nearest = call;
+	}
+	if (nearest)
+		*vec_push(&model->marks) = (struct mark){
+			nearest->start_ns,
+			model->works.at[nearest->work].context,
+			names_printf(&model->names, "Matching stopped at input line %" PRId64,
+				     test->stop_line),
+			FINDING_FAILED_TEST,
+		};
+	return before;
+}
+
+static void report_failure(struct log *log, const struct test *test, struct outcome *outcome)
+{
+	struct model *model = log->model;
+	struct sink text = sink_to(SINK_MEMORY);
+	name_t complaint = test->complaint ? test->complaint : test->lit_complaint;
+
+	sink_printf(&text, "%s: %s", model_string(model, test->status),
+		    model_string(model, test->name));
+	if (complaint)
+		sink_printf(&text, ": %s", model_string(model, complaint));
+	if (test->pattern)
+		sink_printf(&text, ", for \"%s\"", model_string(model, test->pattern));
+	if (test->stop_line) {
+		const struct call *before = mark_stop(log, test);
+
+		sink_printf(&text, ". Matching stopped at input line %" PRId64, test->stop_line);
+		if (before) {
+			sink_printf(&text, ", after %s", model_string(model, before->name));
+			outcome->work = before->work;
+		}
+	}
+	if (outcome->calls)
+		sink_printf(&text, ". The last calls in the log: %s",
+			    model_string(model, outcome->last_calls));
+	sink_char(&text, '\0');
+	finding_state(model, FINDING_FAILED_TEST, 1, outcome->work, "%s.", text.bytes.at);
+	sink_free(&text);
+}
+
+static void add_row(struct log *log, const struct test *test)
+{
+	struct outcome outcome = outcome_of(log, test);
+
+	if (has_failed(log->model, test))
+		report_failure(log, test, &outcome);
+	table_add(model_table(log->model, &tests_table), { .name = test->name },
+		  { .name = test->status }, { .integer = outcome.calls },
+		  { .name = test->complaint ? test->complaint : test->lit_complaint },
+		  { .name = outcome.last_calls }, { .name = outcome.error },
+		  { .integer = outcome.work == NONE ? UNKNOWN : (int64_t)outcome.work });
+}
+
+void tests_report(struct log *log)
+{
+	/* The failures go first, since a suite has thousands of tests. */
+	vec_for_each(test, &log->tests)
+		if (has_failed(log->model, test))
+			add_row(log, test);
+	vec_for_each(test, &log->tests)
+		if (!has_failed(log->model, test))
+			add_row(log, test);
+}
