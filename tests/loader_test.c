@@ -1,0 +1,203 @@
+/* Loader logs against the truth of a modelled program, whole, cut and damaged. */
+#include "bench/random.h"
+#include "bench/ze_program.h"
+#include "reports/json.h"
+#include "tests/support.h"
+
+static const char *const samples[] = {
+	"test-data/loader-lit.log",
+	"test-data/loader-results.log",
+	"test-data/loader-runtime.log",
+};
+
+static json_t *generate(enum ze_layout layout, uint64_t seed, size_t bytes, struct sink *log)
+{
+	return ze_program_run(&(struct ze_config){ layout, seed, 1 + seed % 6, bytes, 0.03, 0.1 },
+			      log);
+}
+
+/* The rows of the summary's @table as an object, from the column @key to the column @value. */
+static json_t *column_of(const struct model *model, const char *table, const char *key,
+			 const char *value)
+{
+	json_t *summary = summary_to_json(model), *column = json_object(), *row;
+	size_t index;
+
+	json_array_foreach(json_object_get(summary, table), index, row)
+		json_object_set(column, json_string_value(json_object_get(row, key)),
+				json_object_get(row, value));
+	json_decref(summary);
+	return column;
+}
+
+static json_t *launches_of(const struct model *model)
+{
+	json_t *launches = json_object();
+
+	vec_for_each(span, &model->spans) {
+		const char *name = model_string(model, model->works.at[span->work].name);
+
+		if (span->phase == PHASE_APPEND &&
+		    strcmp(name, "zeCommandListAppendMemoryCopy") != 0)
+			json_object_set_new(
+				launches, name,
+				json_integer(json_integer_value(json_object_get(launches, name)) +
+					     1));
+	}
+	return launches;
+}
+
+static void assert_true(json_t *found, const json_t *truth, const char *key)
+{
+	ck_assert_msg(json_equal(found, json_object_get(truth, key)),
+		      "%s: found %s, but the truth is %s", key, json_dumps(found, JSON_SORT_KEYS),
+		      json_dumps(json_object_get(truth, key), JSON_SORT_KEYS));
+	json_decref(found);
+}
+
+START_TEST(every_layout_gives_the_truth)
+{
+	enum ze_layout layout = _i % ZE_LAYOUT_COUNT;
+	struct sink log = sink_to(SINK_MEMORY);
+	json_t *truth = generate(layout, _i, 150000, &log);
+	struct model model = model_from(sink_contents(&log), NULL);
+
+	assert_true(column_of(&model, "calls", "name", "count"), truth, "calls");
+	assert_true(column_of(&model, "errors", "call", "count"), truth, "errors");
+	assert_true(column_of(&model, "leaks", "kind", "count"), truth, "leaks");
+	ck_assert_int_eq(
+		finding_total(&model, "never-returned") + finding_total(&model, "fragment"), 0);
+	if (layout == ZE_RESULTS || layout == ZE_MICROS) {
+		json_int_t leaked = json_integer_value(
+			json_object_get(json_object_get(truth, "leaks"), "memory"));
+
+		assert_true(column_of(&model, "calls", "name", "total_ns"), truth, "total_ns");
+		assert_true(launches_of(&model), truth, "launches");
+		ck_assert_uint_eq(model.series.count, 1);
+		ck_assert_double_eq(vec_last(&model.series.at[0].points)[-1].value,
+				    4096.0 * leaked);
+	} else {
+		vec_for_each(span, &model.spans)
+			if (!(span->flags & SPAN_INSTANT) &&
+			    (layout != ZE_ERRORS || !model.works.at[span->work].detail))
+				ck_abort_msg("a duration was invented");
+	}
+	model_free(&model);
+	json_decref(truth);
+	sink_free(&log);
+}
+END_TEST
+
+/* 0 for a piece that holds no trace. */
+static size_t calls_in_piece(struct text piece)
+{
+	struct options options = default_options();
+	struct error error;
+	struct model model;
+	size_t calls = 0;
+
+	if (try_model(&model, piece, &options, &error) == READ_TRACE) {
+		assert_model_is_sound(&model);
+		ck_assert_int_eq(finding_total(&model, "leak"), 0);
+		vec_for_each(span, &model.spans)
+			calls += span->phase == PHASE_CALL;
+	}
+	model_free(&model);
+	return calls;
+}
+
+START_TEST(the_halves_of_a_log_add_up_and_claim_no_leaks)
+{
+	struct sink log = sink_to(SINK_MEMORY);
+	json_t *truth = generate(_i % ZE_LAYOUT_COUNT, _i, 20000, &log), *count;
+	struct text whole = sink_contents(&log);
+	uint64_t random = _i;
+	const char *cut =
+		1 + (char *)memchr(whole.at + random_between(&random, 1000, 19000), '\n', 1000);
+	const char *name;
+	size_t calls = 0;
+
+	json_object_foreach(json_object_get(truth, "calls"), name, count)
+		calls += json_integer_value(count);
+	ck_assert_uint_eq(calls_in_piece(text_between(whole.at, cut)) +
+				  calls_in_piece(text_between(cut, text_end(whole))),
+			  calls);
+	json_decref(truth);
+	sink_free(&log);
+}
+END_TEST
+
+START_TEST(matching_stops_at_a_mark)
+{
+	struct text sample = source_file(samples[0]);
+	struct model model = model_from(sample, NULL);
+
+	ck_assert_uint_eq(model.marks.count, 1);
+	ck_assert_str_eq(model_string(&model, model.marks.at[0].label),
+			 "Matching stopped at input line 41");
+	ck_assert_int_eq(model.marks.at[0].time_ns, model.spans.at[1].start_ns);
+	model_free(&model);
+	free((char *)sample.at);
+}
+END_TEST
+
+START_TEST(chunks_and_threads_do_not_matter)
+{
+	struct text sample = source_file(samples[_i]);
+
+	assert_chunking_is_invisible(sample);
+	free((char *)sample.at);
+}
+END_TEST
+
+static void append_damaged(struct sink *out, struct text sample, uint64_t *random)
+{
+	for (const char *at = sample.at, *end; (end = strchr(at, '\n')); at = end + 1) {
+		struct text line = text_between(at, end + 1);
+
+		if (random_chance(random, 0.1))
+			line.length = random_next(random) % line.length;
+		for (int64_t copies = random_chance(random, 0.2) ? random_between(random, 0, 2) : 1;
+		     copies--;)
+			sink_text(out, line);
+		if (out->bytes.count && random_chance(random, 0.1))
+			out->bytes.at[random_next(random) % out->bytes.count] =
+				"09:[(=\n\033\xff"[random_next(random) % 10];
+	}
+}
+
+START_TEST(damaged_logs_give_sound_models)
+{
+	struct text sample = source_file(samples[_i]), other = source_file(samples[0]);
+	struct options options = default_options();
+	uint64_t random = _i;
+
+	for (int round = 0; round < 150; round++) {
+		struct sink damaged = sink_to(SINK_MEMORY);
+		struct error error;
+		struct model model;
+
+		append_damaged(&damaged, sample, &random);
+		append_damaged(&damaged, other, &random);
+		ck_assert_int_eq(try_model(&model, sink_contents(&damaged), &options, &error),
+				 READ_TRACE);
+		assert_model_is_sound(&model);
+		if (round % 15 == 0)
+			assert_chunking_is_invisible(sink_contents(&damaged));
+		model_free(&model);
+		sink_free(&damaged);
+	}
+	free((char *)sample.at);
+	free((char *)other.at);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+	tcase_add_loop_test(tests, every_layout_gives_the_truth, 0, 6 * ZE_LAYOUT_COUNT);
+	tcase_add_loop_test(tests, the_halves_of_a_log_add_up_and_claim_no_leaks, 0,
+			    6 * ZE_LAYOUT_COUNT);
+	tcase_add_test(tests, matching_stops_at_a_mark);
+	tcase_add_loop_test(tests, chunks_and_threads_do_not_matter, 0, ARRAY_SIZE(samples));
+	tcase_add_loop_test(tests, damaged_logs_give_sound_models, 0, ARRAY_SIZE(samples));
+}
