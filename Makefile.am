@@ -33,3 +33,4 @@ include tests/local.am
 include reports/viewer/local.am
 include parsers/unitrace/local.am
 include parsers/loader/local.am
+include src/batch/local.am

@@ -14,6 +14,8 @@ static const struct subcommand {
 	command_fn *run;
 } subcommands[] = {
 	{ "report", COMMAND_REPORT, cmd_report },
+	{ "batch", COMMAND_BATCH, cmd_batch },
+	{ "index", COMMAND_INDEX, cmd_index },
 };
 
 static void out_of_memory(void)

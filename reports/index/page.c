@@ -1,0 +1,65 @@
+#include "reports/index/page.h"
+
+#include "reports/embed.h"
+#include "reports/json.h"
+
+/* reports/index/local.am makes this from page.html, page.css and page.js. */
+EMBED(index_page, "reports/index/tables.page");
+
+#define DATA_SLOT "{{data}}"
+
+static const char *unit_of(enum column_type type)
+{
+	if (type == COLUMN_DURATION)
+		return "ns";
+	if (type == COLUMN_PERCENT)
+		return "percent";
+	return type == COLUMN_TEXT ? "text" : "number";
+}
+
+static json_t *described(const struct names *names, const struct table *table)
+{
+	const struct table_kind *kind = table->kind;
+	json_t *columns = json_array();
+
+	for (const struct column *at = kind->columns; at < kind->columns + kind->column_count; at++)
+		if (at->title)
+			json_array_append_new(columns,
+					      json_pack("{ss ss ss}", "key", at->key, "title",
+							at->title, "unit", unit_of(at->type)));
+	return json_pack("{ss so so}", "title", kind->title, "columns", columns, "rows",
+			 table_to_json(names, table));
+}
+
+/* No "<" may remain inside a script element. In JSON, one can only be part of a string. */
+static void put_data(struct sink *out, const json_t *data)
+{
+	struct sink json = sink_to(SINK_MEMORY);
+	struct text rest;
+
+	sink_json(&json, data, JSON_COMPACT);
+	rest = sink_contents(&json);
+	for (const char *bracket; (bracket = memchr(rest.at, '<', rest.length));) {
+		sink_text(out, text_between(rest.at, bracket));
+		sink_string(out, "\\u003c");
+		rest = text_between(bracket + 1, text_end(rest));
+	}
+	sink_text(out, rest);
+	sink_free(&json);
+}
+
+void page_write(struct sink *out, const char *title, const char *headline,
+		const struct names *names, const struct table *tables, size_t table_count)
+{
+	json_t *data = json_pack("{ss ss s[]}", "title", title, "headline", headline, "tables");
+	const char *slot = strstr(index_page, DATA_SLOT);
+
+	for (size_t i = 0; i < table_count; i++)
+		if (table_row_count(&tables[i]))
+			json_array_append_new(json_object_get(data, "tables"),
+					      described(names, &tables[i]));
+	sink_text(out, text_between(index_page, slot));
+	put_data(out, data);
+	sink_string(out, slot + strlen(DATA_SLOT));
+	json_decref(data);
+}

@@ -1,0 +1,47 @@
+/*
+ * The folder that a batch writes. Users keep these, so every later release must read this layout:
+ *
+ *   index.html, index.json    made from the summaries, and never read back
+ *   reports/STEM.html         an input's report
+ *   reports/STEM.json         its summary, with a note under "batch"; or that note alone
+ *   reports/viewer-HASH.js    the code that the reports share
+ *
+ * docs/batch.md describes the note.
+ */
+#pragma once
+
+#include <jansson.h>
+
+#include "base/error.h"
+#include "base/text.h"
+
+/* Raised only when an older release would misread the folder. */
+#define FOLDER_LAYOUT 1
+#define REPORTS_FOLDER "reports"
+
+/* A file name without an extension. It is safe in a path, a URL and a shell, on any system. */
+struct stem {
+	char text[80];
+};
+
+/* The stem for what is called @name, and is told from all else by @identity. */
+struct stem stem_of(const char *name, struct text identity);
+
+/* Whether @path is a file that a batch wrote, in whatever folder. */
+bool folder_owns(const char *path);
+
+/* Makes @folder and what it needs, with any parents. */
+int folder_create(const char *folder, struct error *error);
+
+/* The path of a file among the reports. The caller frees it. */
+char *folder_path(const char *folder, const char *stem, const char *extension);
+bool folder_has(const char *folder, const char *stem, const char *extension);
+
+/* Writes STEM.json. */
+int folder_store(const char *folder, const char *stem, const json_t *summary, struct error *error);
+
+/* Reads STEM.json. NULL if it is missing or damaged. */
+json_t *folder_load(const char *folder, const char *stem);
+
+/* Removes the files of @stem, whose JSON is @summary, and of its members if it is an archive. */
+void folder_remove(const char *folder, const char *stem, const json_t *summary);

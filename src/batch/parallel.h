@@ -1,0 +1,9 @@
+/* Independent tasks on several threads. */
+#pragma once
+
+#include <stddef.h>
+
+typedef void parallel_fn(size_t index, void *data);
+
+/* Calls @task for each index below @count, on at most @threads threads, and waits for them all. */
+void parallel_for(size_t count, size_t threads, parallel_fn *task, void *data);

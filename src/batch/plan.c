@@ -1,0 +1,175 @@
+#include "src/batch/plan.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "src/batch/steps.h"
+#include "src/paths.h"
+
+/* A copy of @path without "." parts and repeated slashes. */
+static char *tidied(const char *path)
+{
+	char *copy = xstrdup(path), *end = copy;
+
+	for (const char *at = path; *at; at++) {
+		bool starts_part = at == path || at[-1] == '/';
+
+		if (starts_part && at[0] == '.' && at[1] == '/')
+			at++;
+		else if (!starts_part || *at != '/' || at == path)
+			*end++ = *at;
+	}
+	*end = '\0';
+	return copy;
+}
+
+static void add(struct plan *plan, const struct input_file *input, const char *working_folder)
+{
+	struct planned_file *file = vec_push(&plan->files);
+	char *name = tidied(input->name);
+	struct text identity;
+
+	file->path = tidied(input->path);
+	identity = text_of(file->path);
+	file->name = text_end(identity) - min_size(strlen(name), identity.length);
+	if (!working_folder || !text_skip(&identity, text_of(working_folder)) ||
+	    !text_skip(&identity, TEXT("/")))
+		identity = text_of(file->path);
+	file->identity = identity.at;
+	file->stem = stem_of(file->name, identity);
+	free(name);
+}
+
+static int list_files(struct plan *plan, const struct options *options, struct error *error)
+{
+	char *working_folder = getcwd(NULL, 0);
+	input_files inputs = { 0 };
+	int status = 0;
+
+	for (size_t i = 0; !status && i < options->operand_count; i++)
+		status = paths_expand(&inputs, options->operands[i], error);
+	vec_for_each(input, &inputs)
+		if (!folder_owns(input->path))
+			add(plan, input, working_folder);
+	paths_free(&inputs);
+	free(working_folder);
+	return status;
+}
+
+static int by_identity(const void *left, const void *right)
+{
+	const struct planned_file *a = left, *b = right;
+	int order = strcmp(a->identity, b->identity);
+
+	return order ? order : strcmp(a->name, b->name);
+}
+
+/* Drops the files whose path has been freed and set to NULL. */
+static void close_gaps(struct plan *plan)
+{
+	size_t kept = 0;
+
+	vec_for_each(file, &plan->files)
+		if (file->path)
+			plan->files.at[kept++] = *file;
+	plan->files.count = kept;
+}
+
+static void drop(struct planned_file *file)
+{
+	free(file->path);
+	file->path = NULL;
+}
+
+static void drop_duplicates(struct plan *plan)
+{
+	struct planned_file *files = plan->files.at;
+
+	qsort(files, plan->files.count, sizeof(*files), by_identity);
+	for (size_t i = 1; i < plan->files.count; i++)
+		if (!strcmp(files[i - 1].identity, files[i].identity))
+			drop(&files[i - 1]);
+	close_gaps(plan);
+}
+
+static off_t size_of(const struct planned_file *file)
+{
+	struct stat status;
+
+	return !file->path || stat(file->path, &status) ? -1 : status.st_size;
+}
+
+static void drop_repeated_steps(struct plan *plan)
+{
+	struct jobs jobs = { 0 };
+
+	vec_for_each(file, &plan->files)
+		jobs_add(&jobs, file->identity, file - plan->files.at);
+	vec_for_each(file, &plan->files) {
+		uint32_t job = job_of_step(&jobs, file->identity);
+
+		if (job != NONE && size_of(&plan->files.at[job]) >= size_of(file)) {
+			drop(file);
+			plan->repeated_steps++;
+		}
+	}
+	jobs_free(&jobs);
+	close_gaps(plan);
+}
+
+/* Puts the enclosing folder in front of the file's name, if the path has one more. */
+static bool lengthen_name(struct planned_file *file)
+{
+	if (file->name - file->path < 2)
+		return false;
+	do
+		file->name--;
+	while (file->name > file->path && file->name[-1] != '/');
+	return true;
+}
+
+/* Absolute paths give only their ends as names, which may then be equal. */
+static void tell_names_apart(struct plan *plan)
+{
+	for (bool changed = true; changed;) {
+		struct map namesakes = { 0 };
+
+		changed = false;
+		/* A count starts at NONE, so it is 0 for a name that is alone. */
+		vec_for_each(file, &plan->files)
+			++*map_put(&namesakes, text_hash(text_of(file->name)));
+		vec_for_each(file, &plan->files)
+			if (map_get(&namesakes, text_hash(text_of(file->name))))
+				changed |= lengthen_name(file);
+		map_free(&namesakes);
+	}
+}
+
+static void keep_shard(struct plan *plan, const struct options *options)
+{
+	for (size_t i = 0; i < plan->files.count; i++)
+		if (i % options->shard_count != options->shard - 1)
+			drop(&plan->files.at[i]);
+	close_gaps(plan);
+}
+
+int plan_make(struct plan *plan, const struct options *options, struct error *error)
+{
+	*plan = (struct plan){ 0 };
+	if (list_files(plan, options, error))
+		return -1;
+	if (!plan->files.count)
+		return error_set(error, "the paths given hold no files to convert");
+	drop_duplicates(plan);
+	drop_repeated_steps(plan);
+	tell_names_apart(plan);
+	keep_shard(plan, options);
+	return 0;
+}
+
+void plan_free(struct plan *plan)
+{
+	vec_for_each(file, &plan->files)
+		free(file->path);
+	vec_free(&plan->files);
+}

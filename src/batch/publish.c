@@ -1,0 +1,178 @@
+#include "src/batch/publish.h"
+
+#include <unistd.h>
+
+#include "reports/index/index.h"
+#include "reports/saved.h"
+#include "src/batch/folder.h"
+#include "src/batch/parallel.h"
+#include "src/output.h"
+#include "src/paths.h"
+#include "src/saved.h"
+#include "src/terminal.h"
+
+#define JSON_EXTENSION TEXT(".json")
+
+struct gathering {
+	const json_t *known;
+	input_files files;
+	size_t folder_length; /* of the front of each path, with the slash */
+	struct found {
+		json_t *row; /* or NULL */
+		bool is_damaged;
+	} * found;
+};
+
+static index_writer_fn *chosen_writer(const struct options *options)
+{
+	return index_writer_by_name(options->format ? options->format : "text");
+}
+
+int publish_check_format(const struct options *options)
+{
+	if (chosen_writer(options))
+		return EXIT_DONE;
+	return terminal_usage_error(
+		"an index has no format \"%s\"; choose text, markdown, json or html",
+		options->format);
+}
+
+static bool has_report(const char *path)
+{
+	char *report = xasprintf("%.*s.html", (int)(strlen(path) - JSON_EXTENSION.length), path);
+	bool exists = !access(report, F_OK);
+
+	free(report);
+	return exists;
+}
+
+static int load(const char *path, json_t **summary, struct error *error)
+{
+	if (saved_load(path, summary, error))
+		return -1;
+	if (!*summary && folder_owns(path))
+		return error_set(error, "is a damaged summary");
+	if (saved_amount(json_object_get(*summary, "batch"), "layout") > FOLDER_LAYOUT)
+		return error_set(error, "is from a later gtline, which is needed to read it");
+	return 0;
+}
+
+static bool describes_input(const json_t *summary)
+{
+	const json_t *note = json_object_get(summary, "batch");
+
+	return note ? !saved_is(note, "status", "archive") : !!json_object_get(summary, "sources");
+}
+
+static void gather_file(size_t index, void *data)
+{
+	struct gathering *gathering = data;
+	const char *path = gathering->files.at[index].path;
+	const char *place = path + gathering->folder_length;
+	struct found *found = &gathering->found[index];
+	struct error error;
+	json_t *summary;
+
+	if (!text_ends_with(text_of(place), JSON_EXTENSION) ||
+	    !strcmp(basename(place), "index.json") || json_object_get(gathering->known, place))
+		return;
+	if (load(path, &summary, &error)) {
+		terminal_say("%s: %s", path, error.message);
+		json_decref(summary);
+		summary = json_pack("{s{so ss so}}", "batch", "path", index_text(place), "status",
+				    "failed", "message", index_text(error.message));
+		found->is_damaged = true;
+	}
+	if (describes_input(summary))
+		found->row = index_row(summary, place, has_report(path));
+	json_decref(summary);
+}
+
+int publish_gather(json_t *rows, const char *folder, const char *subfolder, size_t threads)
+{
+	struct gathering gathering = { rows, .folder_length = strlen(folder) + 1 };
+	char *root = xasprintf("%s/%s", folder, subfolder);
+	int status = EXIT_DONE;
+	struct error error;
+
+	if (paths_expand(&gathering.files, root, &error)) {
+		terminal_say("%s", error.message);
+		status = EXIT_FAILED;
+	}
+	gathering.found = xcalloc(gathering.files.count, sizeof(*gathering.found));
+	parallel_for(gathering.files.count, threads, gather_file, &gathering);
+	vec_for_each(file, &gathering.files) {
+		const struct found *found = &gathering.found[file - gathering.files.at];
+
+		if (found->row)
+			json_object_set_new_nocheck(rows, file->path + gathering.folder_length,
+						    found->row);
+		if (found->is_damaged)
+			status = EXIT_FAILED;
+	}
+	free(gathering.found);
+	paths_free(&gathering.files);
+	free(root);
+	return status;
+}
+
+static const char *gated_code(const json_t *row, const struct gate *gate)
+{
+	saved_for_each(finding, json_object_get(row, "findings"))
+		if (gate_holds(gate, saved_string(finding, "code"),
+			       saved_string(finding, "severity")))
+			return saved_string(finding, "code");
+	return NULL;
+}
+
+int publish_judge(json_t *rows, const struct gate *gate)
+{
+	json_t *row, *first = NULL;
+	const char *place;
+	size_t count = 0;
+
+	json_object_foreach(rows, place, row) {
+		if (!gated_code(row, gate))
+			continue;
+		if (!count++ || strcmp(saved_string(row, "path"), saved_string(first, "path")) < 0)
+			first = row;
+	}
+	if (!count)
+		return EXIT_DONE;
+	terminal_say("--fail-on: found %s in %s; inputs with such findings: %zu",
+		     gated_code(first, gate), saved_string(first, "path"), count);
+	return EXIT_CONDITION;
+}
+
+/* A NULL @name stands for standard output. */
+static int write_index(const json_t *index, index_writer_fn *write, const char *folder,
+		       const char *name, struct error *error)
+{
+	char *path = name ? xasprintf("%s/%s", folder, name) : NULL;
+	struct output output;
+	int status = output_open(&output, path, error);
+
+	if (!status) {
+		write(&output.sink, index, terminal_width(output.sink.fd));
+		status = output_commit(&output, error);
+	}
+	free(path);
+	return status;
+}
+
+int publish_index(json_t *rows, const char *folder, const struct options *options)
+{
+	json_t *index = index_build(rows);
+	int status = EXIT_DONE;
+	struct error error;
+
+	terminal_clear_progress();
+	if (write_index(index, write_index_json, folder, "index.json", &error) ||
+	    write_index(index, write_index_html, folder, "index.html", &error) ||
+	    write_index(index, chosen_writer(options), folder, NULL, &error)) {
+		terminal_say("%s", error.message);
+		status = EXIT_FAILED;
+	}
+	json_decref(index);
+	return status;
+}

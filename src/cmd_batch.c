@@ -1,0 +1,202 @@
+/* gtline batch -o DIR PATH...: a report and a summary for each input, and an index of them. */
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+
+#include "base/units.h"
+#include "reports/html.h"
+#include "src/batch/archive.h"
+#include "src/batch/parallel.h"
+#include "src/batch/publish.h"
+#include "src/commands.h"
+#include "src/load.h"
+#include "src/output.h"
+#include "src/terminal.h"
+
+/* More threads on one file gain nothing: each has to unpack all of an archive. */
+#define MOST_THREADS_PER_FILE 8
+
+struct run {
+	struct batch batch;
+	struct plan plan;
+	char *viewer_name;
+	struct error error;
+};
+
+struct opening {
+	const struct conversion *conversion;
+	bool is_archive;
+};
+
+static int visit_file(struct input *input, const char *member, void *data)
+{
+	struct opening *opening = data;
+
+	opening->is_archive = member;
+	if (member)
+		return -1;
+	convert_stream(opening->conversion, input);
+	return 0;
+}
+
+static void convert_file(const struct conversion *conversion, char *path)
+{
+	struct input_file file = { .path = path };
+	struct opening opening = { conversion, false };
+	struct error error;
+
+	if (convert_reuse(conversion) || !load_walk(&file, visit_file, &opening, &error))
+		return;
+	if (!opening.is_archive)
+		convert_failure(conversion, error.message, true);
+	else if (conversion->stamp)
+		archive_convert(conversion, &file);
+	else
+		convert_failure(conversion, "is an archive in a pipe; save it as a file first",
+				false);
+}
+
+/* Stands for all that a report depends on. The ctime catches a copy that keeps the mtime. */
+static char *stamp_of(const struct run *run, const char *name, const struct stat *file)
+{
+	char *facts = xasprintf("%s %s %" PRIx64 " %jd %jd.%ld %jd.%ld", name, run->viewer_name,
+				run->batch.options.fingerprint, (intmax_t)file->st_size,
+				(intmax_t)file->st_mtim.tv_sec, file->st_mtim.tv_nsec,
+				(intmax_t)file->st_ctim.tv_sec, file->st_ctim.tv_nsec);
+	char *stamp = xasprintf(PACKAGE_VERSION " %016" PRIx64, text_hash(text_of(facts)));
+
+	free(facts);
+	return stamp;
+}
+
+static void run_file(size_t index, void *data)
+{
+	struct run *run = data;
+	struct batch *batch = &run->batch;
+	const struct planned_file *file = &run->plan.files.at[index];
+	struct conversion conversion = { batch, file->name, file->stem.text,
+					 .threads = batch->options.read.threads };
+	struct stat status;
+	char *stamp = NULL;
+
+	if (batch_is_stopped(batch))
+		return;
+	if (stat(file->path, &status)) {
+		/* A mistyped path should not haunt the folder, nor cost it an earlier report. */
+		convert_failure(&conversion, strerror(errno), false);
+	} else {
+		if (S_ISREG(status.st_mode))
+			conversion.stamp = stamp = stamp_of(run, file->name, &status);
+		convert_file(&conversion, file->path);
+	}
+	free(stamp);
+	batch_progress(batch, 1, 0);
+}
+
+/* Named for its contents, so that the reports of each release keep the viewer that reads them. */
+static int write_viewer(struct run *run)
+{
+	struct sink script = sink_to(SINK_MEMORY);
+	struct output output;
+	int status = 0;
+	char *path;
+
+	write_viewer_script(&script);
+	run->viewer_name = xasprintf("viewer-%016" PRIx64 ".js", text_hash(sink_contents(&script)));
+	path = folder_path(run->batch.folder, run->viewer_name, "");
+	if (!folder_has(run->batch.folder, run->viewer_name, "") &&
+	    !(status = output_open(&output, path, &run->error))) {
+		sink_text(&output.sink, sink_contents(&script));
+		status = output_commit(&output, &run->error);
+	}
+	free(path);
+	sink_free(&script);
+	return status;
+}
+
+static int protect_input(struct run *run, const char *index_name)
+{
+	char *path = xasprintf("%s/%s", run->batch.folder, index_name);
+	struct stat index, input;
+	bool at_risk = !folder_owns(path) && !stat(path, &index);
+
+	free(path);
+	vec_for_each(file, &run->plan.files)
+		if (at_risk && !stat(file->path, &input) && input.st_dev == index.st_dev &&
+		    input.st_ino == index.st_ino)
+			return error_set(&run->error, "%s is an input, and will not be overwritten",
+					 file->path);
+	return 0;
+}
+
+static void say_what_was_left(const struct batch *batch)
+{
+	if (batch->unchanged)
+		terminal_say("unchanged since the last run, and skipped: %s",
+			     units_count((int64_t)batch->unchanged).text);
+	if (batch->repeated_steps)
+		terminal_say("step files left out, as they repeat their job's file: %s",
+			     units_count((int64_t)batch->repeated_steps).text);
+}
+
+static int fail(const struct run *run)
+{
+	terminal_say("%s", run->error.message);
+	return EXIT_FAILED;
+}
+
+static int run_batch(struct run *run, const struct options *options)
+{
+	struct batch *batch = &run->batch;
+	size_t threads = options->read.threads;
+	int status;
+
+	if (plan_make(&run->plan, options, &run->error))
+		return fail(run);
+	if (protect_input(run, "index.json") || protect_input(run, "index.html"))
+		return terminal_usage_error("%s", run->error.message);
+	if (folder_create(batch->folder, &run->error) || write_viewer(run))
+		return fail(run);
+
+	batch->file_count = run->plan.files.count;
+	batch->repeated_steps = run->plan.repeated_steps;
+	batch->options.report.viewer_url = run->viewer_name;
+	batch->options.read.threads =
+		clamp_i64(threads / max_size(batch->file_count, 1), 1, MOST_THREADS_PER_FILE);
+	parallel_for(batch->file_count, threads, run_file, run);
+	if (batch->stopped)
+		return EXIT_FAILED;
+	if (!options->quiet)
+		say_what_was_left(batch);
+	status = publish_judge(batch->rows, &options->gate);
+
+	/* If each shard read what all the others have written, adding shards would add work. */
+	if (options->shard_count == 1)
+		batch->failed |=
+			publish_gather(batch->rows, batch->folder, REPORTS_FOLDER, threads);
+	return publish_index(batch->rows, batch->folder, options) || batch->failed ? EXIT_FAILED
+										   : status;
+}
+
+int cmd_batch(const struct options *options)
+{
+	struct run run = { .batch = { .options = *options, .lock = PTHREAD_MUTEX_INITIALIZER } };
+	int status;
+
+	if (options->outputs.count != 1 || path_is_standard(options->outputs.at[0]) ||
+	    !options->operand_count)
+		return terminal_usage_error(
+			"batch takes a folder and inputs: gtline batch -o DIR PATH...");
+	for (size_t i = 0; i < options->operand_count; i++)
+		if (path_is_standard(options->operands[i]))
+			return terminal_usage_error("batch takes files, not standard input");
+	if (publish_check_format(options))
+		return EXIT_USAGE;
+	run.batch.folder = options->outputs.at[0];
+	run.batch.rows = json_object();
+	status = run_batch(&run, options);
+	json_decref(run.batch.rows);
+	plan_free(&run.plan);
+	free(run.viewer_name);
+	return status;
+}

@@ -1,0 +1,63 @@
+#include "src/saved.h"
+
+#include <errno.h>
+
+#include "reports/json.h"
+#include "reports/saved.h"
+
+#define BLOCK_BYTES ((size_t)64 << 10)
+
+static bool skip_token(struct text *text, struct text token)
+{
+	while (text->length && (unsigned char)*text->at <= ' ')
+		*text = text_between(text->at + 1, text_end(*text));
+	return text_skip(text, token);
+}
+
+bool saved_recognise(struct text head)
+{
+	/* The first key as written, and once a tool has sorted the keys. */
+	return skip_token(&head, TEXT("{")) &&
+	       (skip_token(&head, TEXT("\"schema\"")) || skip_token(&head, TEXT("\"batch\"")) ||
+		skip_token(&head, TEXT("\"busy_is_estimate\"")));
+}
+
+json_t *saved_parse(struct text bytes, struct error *error)
+{
+	json_error_t problem;
+	json_t *summary = json_loadb(bytes.at, bytes.length, 0, &problem);
+
+	if (!summary)
+		error_set(error, "is a damaged summary: line %d: %s", problem.line, problem.text);
+	else if (saved_amount(summary, "schema") > SUMMARY_SCHEMA)
+		error_set(error, "is a summary from a later gtline, which is needed to read it");
+	else
+		return summary;
+	json_decref(summary);
+	return NULL;
+}
+
+int saved_load(const char *path, json_t **summary, struct error *error)
+{
+	struct sink bytes = sink_to(SINK_MEMORY);
+	FILE *file = fopen(path, "re");
+	int status = 0;
+
+	*summary = NULL;
+	if (!file)
+		return error_set(error, "%s", strerror(errno));
+	do {
+		char *block = sink_reserve(&bytes, BLOCK_BYTES);
+
+		sink_commit(&bytes, block + fread(block, 1, BLOCK_BYTES, file));
+	} while (!feof(file) && !ferror(file) && saved_recognise(sink_contents(&bytes)));
+	if (ferror(file)) {
+		status = error_set(error, "%s", strerror(errno));
+	} else if (saved_recognise(sink_contents(&bytes))) {
+		*summary = saved_parse(sink_contents(&bytes), error);
+		status = *summary ? 0 : -1;
+	}
+	fclose(file);
+	sink_free(&bytes);
+	return status;
+}
