@@ -1,6 +1,6 @@
 // gtline index: grouping failures, reading old and damaged folders, and the page.
 import assert from "node:assert/strict";
-import { cpSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { browserMissing, launch, openReport } from "./browser.mjs";
@@ -140,4 +140,17 @@ test("the page sorts, filters and links", { skip: browserMissing }, async (t) =>
   assert.deepEqual(page.problems, []);
   await page.getByRole("link", { name: "a", exact: true }).click();
   await page.waitForFunction(() => document.title === "the report");
+});
+
+test("a flake in the logs of several runs is one row with their count", () => {
+  const log = readFileSync(sample("loader-lit.log"), "utf8");
+  const rerun = log.replace(/<stdin>:| (?=\d+: )/g, "$&1").replace(/\b20\d\d-/g, "2031-");
+  assert.notEqual(rerun, log);
+  const cwd = folderWith({ "1.log": log, "2.log": rerun, "3.log": log.replaceAll("\n", "\r\n") });
+  const { failures, inputs } = JSON.parse(
+    output(["batch", "-f", "json", "-o", "out", "."], { cwd }),
+  );
+  assert.ok(failures.some((failure) => failure.complaint && failure.last_calls));
+  assert.equal(failures.length, inputs[0].failed_tests);
+  for (const failure of failures) assert.deepEqual(failure.inputs, [0, 1, 2]);
 });
