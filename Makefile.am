@@ -34,3 +34,4 @@ include reports/viewer/local.am
 include parsers/unitrace/local.am
 include parsers/loader/local.am
 include src/batch/local.am
+include parsers/oa/local.am

@@ -1,0 +1,270 @@
+/*
+ * Shares out OA counters among the requests and processes of a kernel trace.
+ *
+ * Hardware context ids cannot be matched with the kernel's, so this goes by time: a request gets
+ * what was counted while it was executing on the engine that the recording names.
+ */
+#include "base/sort.h"
+#include "base/units.h"
+#include "timelines/oa/metrics.h"
+
+/* The summary lists this many requests at most. The figures of processes take in all. */
+#define MOST_LISTED_REQUESTS 1000
+
+static const struct column process_columns[] = {
+	{ "name", "Process", COLUMN_TEXT },
+	{ "pid", "PID", COLUMN_ID },
+	OA_METRIC_COLUMNS,
+};
+
+static const struct column request_columns[] = {
+	{ "process", "Process", COLUMN_TEXT },
+	{ "context", "Context", COLUMN_TEXT },
+	{ "id", "Seqno", COLUMN_ID },
+	{ "work", NULL, COLUMN_WORK },
+	OA_METRIC_COLUMNS,
+};
+
+static const struct table_kind processes_table = {
+	"process_metrics",
+	"Metrics by process",
+	TABLE_COLUMNS(process_columns),
+	.brief_rows = 5,
+};
+
+static const struct table_kind requests_table = {
+	"request_metrics",
+	"Metrics of the longest requests",
+	TABLE_COLUMNS(request_columns),
+	.brief_rows = 5,
+};
+
+/* A time in which a request had an engine to itself. */
+struct slice {
+	int64_t start_ns;
+	int64_t end_ns;
+	uint32_t work;
+};
+
+typedef VEC(struct slice) slice_vec;
+
+/* A slice, on the clock of the recording that covers it. */
+struct share {
+	const struct oa_recording *recording;
+	struct slice slice;
+};
+
+struct attribution {
+	struct model *model;
+	slice_vec *slices; /* for each engine, in time order */
+	VEC(struct share) shares;
+};
+
+static bool is_kernel_trace(const struct model *model, uint32_t source)
+{
+	return text_ends_with(names_text(&model->names, model->sources.at[source].format),
+			      TEXT("-tracepoints"));
+}
+
+/* Spans overlap under --raw. Then the earlier has the engine, so that nothing counts twice. */
+static void find_slices(struct attribution *attribution)
+{
+	const struct model *model = attribution->model;
+	keyed_vec order = { 0 };
+
+	vec_for_each(span, &model->spans)
+		if (span->phase == PHASE_EXECUTE && span->engine != NONE &&
+		    is_kernel_trace(model, model->engines.at[span->engine].source))
+			keyed_add(&order, span->start_ns, span - model->spans.at);
+	keyed_sort(&order);
+	vec_for_each(item, &order) {
+		const struct span *span = &model->spans.at[item->index];
+		slice_vec *slices = &attribution->slices[span->engine];
+		int64_t free_ns = slices->count ? vec_last(slices)->end_ns : model->start_ns;
+		struct slice slice = { max_i64(span->start_ns, free_ns),
+				       min_i64(span->end_ns, model->end_ns), span->work };
+
+		if (slice.start_ns < slice.end_ns)
+			*vec_push(slices) = slice;
+	}
+	vec_free(&order);
+}
+
+static bool may_be_recorded(const struct model *model, const struct engine *engine,
+			    const struct oa_recording *recording)
+{
+	return engine->name == recording->device.engine &&
+	       model->sources.at[engine->source].clock ==
+		       model->sources.at[recording->source].clock &&
+	       model->sources.at[engine->source].clock != CLOCK_KIND_NONE;
+}
+
+/* Appends the shares of one engine's requests, and adds them to @usage. */
+static void add_shares(struct attribution *attribution, const struct oa_recording *recording,
+		       const struct engine *engine, struct oa_usage *usage)
+{
+	const struct model *model = attribution->model;
+	int64_t shift_ns = model->sources.at[recording->source].shift_ns;
+
+	if (!may_be_recorded(model, engine, recording))
+		return;
+	vec_for_each(slice, &attribution->slices[engine - model->engines.at]) {
+		struct slice own = { sub_saturating(slice->start_ns, shift_ns),
+				     sub_saturating(slice->end_ns, shift_ns), slice->work };
+		double before_ns = usage->sums[OA_TICKS];
+
+		oa_usage_add_time(usage, recording, own.start_ns, own.end_ns);
+		if (usage->sums[OA_TICKS] > before_ns)
+			*vec_push(&attribution->shares) = (struct share){ recording, own };
+	}
+}
+
+/* The recording names no card. Of several, take the one most often busy when it saw a context. */
+static const struct engine *likeliest_engine(struct attribution *attribution,
+					     const struct oa_recording *recording)
+{
+	size_t kept = attribution->shares.count;
+	const struct engine *best = NULL;
+	double best_ns = -INFINITY;
+
+	vec_for_each(engine, &attribution->model->engines) {
+		struct oa_usage usage = { 0 };
+		double agreement_ns;
+
+		add_shares(attribution, recording, engine, &usage);
+		agreement_ns = 2 * usage.sums[OA_CONTEXT_NS] - usage.sums[OA_TICKS];
+		if (attribution->shares.count > kept && agreement_ns > best_ns) {
+			best = engine;
+			best_ns = agreement_ns;
+		}
+		attribution->shares.count = kept;
+	}
+	return best;
+}
+
+static void share_out(struct attribution *attribution, const struct oa_recording *recording)
+{
+	struct model *model = attribution->model;
+	const char *path = model_string(model, model->sources.at[recording->source].path);
+	const char *name = model_string(model, recording->device.engine);
+	const struct engine *engine = likeliest_engine(attribution, recording);
+	struct oa_usage usage = { 0 };
+
+	if (!engine) {
+		finding_state(model, FINDING_OA_NOT_ATTRIBUTED, 1, NONE,
+			      "No request is known to have run on %s while %s was recorded.", name,
+			      path);
+		return;
+	}
+	add_shares(attribution, recording, engine, &usage);
+	finding_state(model, FINDING_OA_ATTRIBUTED, 1, NONE,
+		      "%s of %s was shared out among the requests on %s of device %s in %s.",
+		      units_duration(oa_usage_ns(&usage)).text, path, name,
+		      model_string(model, engine->device),
+		      model_string(model, model->sources.at[engine->source].path));
+}
+
+static void add_share(struct oa_usage *usage, const struct share *share)
+{
+	oa_usage_add_time(usage, share->recording, share->slice.start_ns, share->slice.end_ns);
+}
+
+static void add_processes(struct attribution *attribution)
+{
+	struct model *model = attribution->model;
+	struct table *table = model_table(model, &processes_table);
+	size_t count = model->processes.count;
+	struct oa_usage *usages = xcalloc(count + 1, sizeof(*usages)); /* the last is nobody's */
+
+	vec_for_each(share, &attribution->shares) {
+		uint32_t context = model->works.at[share->slice.work].context;
+
+		add_share(&usages[min_size(model->contexts.at[context].process, count)], share);
+	}
+	for (size_t i = 0; i <= count; i++) {
+		struct process process =
+			i < count ? model->processes.at[i] : (struct process){ .pid = UNKNOWN };
+
+		if (usages[i].known)
+			table_add(table, { .name = process.name }, { .integer = process.pid },
+				  OA_METRIC_CELLS(&usages[i]));
+	}
+	table_sort_descending(table, "GpuTime");
+	free(usages);
+}
+
+/* The works that have shares, the one with the most time first. */
+static keyed_vec rank_requests(const struct attribution *attribution)
+{
+	size_t count = attribution->model->works.count;
+	int64_t *time_ns = xcalloc(count, sizeof(*time_ns));
+	keyed_vec order = { 0 };
+
+	vec_for_each(share, &attribution->shares)
+		time_ns[share->slice.work] =
+			add_saturating(time_ns[share->slice.work],
+				       sub_saturating(share->slice.end_ns, share->slice.start_ns));
+	for (size_t work = 0; work < count; work++)
+		if (time_ns[work])
+			keyed_add(&order, -time_ns[work], work);
+	keyed_sort(&order);
+	free(time_ns);
+	return order;
+}
+
+static void add_requests(struct attribution *attribution)
+{
+	struct model *model = attribution->model;
+	struct table *table = model_table(model, &requests_table);
+	keyed_vec order = rank_requests(attribution);
+	size_t count = min_size(order.count, MOST_LISTED_REQUESTS);
+	struct oa_usage *usages = xcalloc(count, sizeof(*usages));
+	struct map ranks = { 0 };
+
+	for (size_t rank = 0; rank < count; rank++)
+		*map_put(&ranks, order.at[rank].index) = rank;
+	vec_for_each(share, &attribution->shares)
+		if (map_get(&ranks, share->slice.work) != NONE)
+			add_share(&usages[map_get(&ranks, share->slice.work)], share);
+	for (size_t rank = 0; rank < count; rank++) {
+		const struct work *work = &model->works.at[order.at[rank].index];
+		const struct context *context = &model->contexts.at[work->context];
+
+		table_add(table, { .name = context_process_name(model, context) },
+			  { .name = context->id },
+			  { .integer = work->id_kind == ID_NUMBER ? (int64_t)work->id : UNKNOWN },
+			  { .integer = order.at[rank].index }, OA_METRIC_CELLS(&usages[rank]));
+	}
+	finding_state(model, FINDING_OA_ATTRIBUTED, order.count > count, NONE,
+		      "The %s longest of %s requests are listed; --from and --to reach the others.",
+		      units_count((int64_t)count).text, units_count((int64_t)order.count).text);
+	map_free(&ranks);
+	free(usages);
+	vec_free(&order);
+}
+
+static bool has_kernel_trace(const struct model *model)
+{
+	for (size_t source = 0; source < model->sources.count; source++)
+		if (is_kernel_trace(model, source))
+			return true;
+	return false;
+}
+
+void oa_attribute(struct model *model, const oa_recordings *recordings)
+{
+	struct attribution attribution = { model };
+
+	if (!has_kernel_trace(model))
+		return;
+	attribution.slices = xcalloc(model->engines.count, sizeof(*attribution.slices));
+	find_slices(&attribution);
+	vec_for_each(recording, recordings)
+		share_out(&attribution, recording);
+	add_processes(&attribution);
+	add_requests(&attribution);
+	for (size_t engine = 0; engine < model->engines.count; engine++)
+		vec_free(&attribution.slices[engine]);
+	free(attribution.slices);
+	vec_free(&attribution.shares);
+}

@@ -1,0 +1,255 @@
+/* Takes the records of an OA recording in order, and says what was wrong with them. */
+#include <inttypes.h>
+
+#include "base/units.h"
+#include "timelines/oa/sampler.h"
+
+#define CORRELATION_BYTES 16
+
+static const char *const format_names[OA_DRIVER_COUNT] = { "i915-oa", "xe-oa" };
+
+/* Of one recording. Files that were joined hold several. */
+struct progress {
+	struct oa_sampler sampler;
+	enum oa_driver driver;
+	bool has_topology;
+	int64_t lost_reports;
+	int64_t lost_buffers;
+	int64_t damaged;
+	int64_t unknown;
+};
+
+struct state {
+	struct progress now;
+	int64_t offset;
+	enum oa_record stopped_by; /* OA_RECORD_UNKNOWN while reading goes on */
+	size_t concluded;
+};
+
+static void state_losses(struct build *build, const struct progress *progress)
+{
+	const struct oa_sampler *sampler = &progress->sampler;
+	struct model *model = build->model;
+
+	/* Gaps count as idle time. */
+	model->busy_is_estimate |= progress->lost_buffers || sampler->backward_steps;
+	finding_count(model, FINDING_OA_REPORTS_LOST, progress->lost_reports);
+	finding_count(model, FINDING_OA_BUFFER_LOST, progress->lost_buffers);
+	finding_count(model, FINDING_OA_REPEATED_REPORTS, sampler->repeats);
+	finding_count(model, FINDING_OA_LONG_STEP, sampler->long_steps);
+	finding_count(model, FINDING_OA_TIME_REVERSED, sampler->backward_steps);
+	finding_count(model, FINDING_OA_UNKNOWN_RECORDS, progress->unknown);
+	finding_count(model, FINDING_UNREADABLE_RECORDS, progress->damaged);
+}
+
+static void state_limits(struct model *model, const struct oa_recording *recording)
+{
+	const struct oa_device *device = &recording->device;
+	const char *path = model_string(model, model->sources.at[recording->source].path);
+
+	finding_state(model, FINDING_OA_RAW_COUNTERS,
+		      !device->terms[OA_BUSY].count && !device->terms[OA_ACTIVE].count, NONE,
+		      "The equations of the metric set \"%s\" on %s are unknown.",
+		      model_string(model, device->metric_set), model_string(model, device->name));
+	finding_state(model, FINDING_OA_RAW_COUNTERS,
+		      device->terms[OA_BUSY].count && !device->terms[OA_STALL].count, NONE,
+		      "The metric set \"%s\" does not give both EuActive and EuStall.",
+		      model_string(model, device->metric_set));
+	finding_state(model, FINDING_OA_RAW_COUNTERS,
+		      device->terms[OA_ACTIVE].count && !device->eu_count, NONE,
+		      "%s does not say how many EUs the GPU has.", path);
+	finding_count(model, FINDING_OA_NO_CONTEXTS, !device->layout->context_at);
+	finding_state(model, FINDING_OA_FEW_CORRELATIONS, !recording->correlations.count, NONE,
+		      "%s has no correlation, so its times are on the GPU's own clock.", path);
+	finding_state(model, FINDING_OA_FEW_CORRELATIONS, recording->correlations.count == 1, NONE,
+		      "%s has only one correlation, so the GPU's clock is taken to run at %g MHz.",
+		      path, recording->tick_hz / 1e6);
+}
+
+static void add_source(struct build *build, enum oa_driver driver, struct oa_recording *recording)
+{
+	const struct oa_device *device = &recording->device;
+	struct model *model = build->model;
+
+	recording->source = model_add_source(model, build->path, format_names[driver],
+					     recording->correlations.count ? CLOCK_KIND_KERNEL
+									   : CLOCK_KIND_NONE);
+	vec_last(&model->sources)->variant =
+		names_printf(&model->names, "%s, %s", model_string(model, device->name),
+			     model_string(model, device->metric_set));
+}
+
+/* Puts the recording so far into the model, if it has anything to show, and starts afresh. */
+static void conclude(struct build *build, struct state *state)
+{
+	struct oa_sampler *sampler = &state->now.sampler;
+	struct oa_recording *recording = &sampler->recording;
+
+	oa_sampler_stop(sampler);
+	state_losses(build, &state->now);
+	if (sampler->steps) {
+		add_source(build, state->now.driver, recording);
+		oa_place_samples(recording);
+		oa_add_timelines(build->model, recording);
+		state_limits(build->model, recording);
+		oa_keep_recording(build->model, recording);
+		state->concluded++;
+	} else {
+		oa_recording_free(recording);
+	}
+	state->now = (struct progress){ 0 };
+}
+
+static int take_version(struct build *build, struct state *state, const struct oa_event *event,
+			struct text payload)
+{
+	if (load_le32(payload.at) != 1)
+		return error_set(build->error,
+				 "is an OA recording of version %" PRIu32
+				 "; only version 1 is known",
+				 load_le32(payload.at));
+	conclude(build, state);
+	state->now.driver = __builtin_ctz(event->drivers);
+	return 0;
+}
+
+static int take_description(struct build *build, struct progress *progress, enum oa_record record,
+			    struct text payload)
+{
+	struct oa_device *device = &progress->sampler.recording.device;
+
+	if (record == OA_RECORD_DEVICE && !device->layout) {
+		if (oa_device_read(device, build, progress->driver, payload))
+			return -1;
+	} else if (record == OA_RECORD_TOPOLOGY && !progress->has_topology) {
+		device->eu_count = oa_count_eus(payload);
+		progress->has_topology = true;
+	} else {
+		progress->damaged++;
+	}
+	if (device->layout)
+		progress->sampler.safe_step = oa_device_safe_step(device);
+	return 0;
+}
+
+static void take_correlation(struct progress *progress, struct text payload)
+{
+	struct oa_recording *recording = &progress->sampler.recording;
+
+	if (recording->device.layout && payload.length >= CORRELATION_BYTES &&
+	    oa_add_correlation(recording, load_le64(payload.at), load_le64(payload.at + 8)))
+		oa_sampler_correlated(&progress->sampler);
+	else
+		progress->damaged++;
+}
+
+static int take_record(struct build *build, struct state *state, const struct oa_event *event,
+		       struct text payload)
+{
+	struct progress *progress = &state->now;
+
+	if (event->record == OA_RECORD_VERSION && payload.length == 8 &&
+	    (!state->offset || load_le64(payload.at) == 1))
+		return take_version(build, state, event, payload);
+	switch (event->drivers >> progress->driver & 1 ? event->record : OA_RECORD_UNKNOWN) {
+	case OA_RECORD_DEVICE:
+	case OA_RECORD_TOPOLOGY:
+		return take_description(build, progress, event->record, payload);
+	case OA_RECORD_CORRELATION:
+		take_correlation(progress, payload);
+		break;
+	case OA_RECORD_REPORT_LOST:
+		progress->lost_reports++;
+		oa_sampler_lost_reports(&progress->sampler);
+		break;
+	case OA_RECORD_BUFFER_LOST:
+		progress->lost_buffers++;
+		oa_sampler_stop(&progress->sampler);
+		break;
+	default:
+		progress->unknown++;
+	}
+	return 0;
+}
+
+static void take_samples(struct state *state, const struct oa_event *event)
+{
+	struct oa_sampler *sampler = &state->now.sampler;
+	const struct oa_layout *layout = sampler->recording.device.layout;
+	const char *last = event->payload + (size_t)(event->count - 1) * event->stride;
+
+	state->offset += (int64_t)event->count * event->stride;
+	if (!layout || event->stride != OA_HEADER_BYTES + layout->bytes) {
+		state->now.damaged += event->count;
+		oa_sampler_lost_reports(sampler);
+		return;
+	}
+	oa_sampler_add(sampler, event->payload, event->count - 1, event->stride);
+	if (event->padded && oa_sampler_is_torn(sampler, last)) {
+		state->offset -= event->stride;
+		state->stopped_by = OA_RECORD_PADDING;
+	} else {
+		oa_sampler_add(sampler, last, 1, event->stride);
+	}
+}
+
+static int add(struct build *build, void *data, const void *events, size_t count)
+{
+	struct state *state = data;
+
+	for (const struct oa_event *event = events; count-- && !state->stopped_by; event++) {
+		if (!event->count) {
+			state->stopped_by = event->record;
+		} else if (event->record == OA_RECORD_SAMPLE) {
+			take_samples(state, event);
+			continue;
+		}
+		for (size_t i = 0; i < event->count; i++, state->offset += event->stride)
+			if (take_record(build, state, event,
+					(struct text){ event->payload + i * event->stride,
+						       event->stride - OA_HEADER_BYTES }))
+				return -1;
+	}
+	return 0;
+}
+
+static int explain_emptiness(struct build *build, const struct progress *progress)
+{
+	const struct oa_layout *layout = progress->sampler.recording.device.layout;
+
+	if (!layout)
+		return error_set(build->error, "is an OA recording that lacks its device record");
+	if (progress->damaged)
+		return error_set(build->error,
+				 "is an OA recording whose records do not fit its format, %s",
+				 layout->name);
+	return error_set(build->error, "is an OA recording with fewer than two reports in a row");
+}
+
+static int finish(struct build *build, void *data)
+{
+	static const char *const causes[] = {
+		[OA_RECORD_CUT] = "the record there runs past the end",
+		[OA_RECORD_PADDING] = "zeros take the place of the rest",
+		[OA_RECORD_BROKEN] = "the record there has an impossible size",
+	};
+	struct state *state = data;
+
+	if (!state->concluded && !state->now.sampler.steps)
+		return explain_emptiness(build, &state->now);
+	conclude(build, state);
+	if (state->stopped_by)
+		finding_state(build->model, FINDING_CUT_INPUT, 1, NONE,
+			      "%s was read up to byte %s: %s.", build->path,
+			      units_count(state->offset).text, causes[state->stopped_by]);
+	return 0;
+}
+
+static void release(void *state)
+{
+	oa_recording_free(&((struct state *)state)->now.sampler.recording);
+}
+
+const struct builder oa_builder = {
+	sizeof(struct oa_event), sizeof(struct state), add, finish, release,
+};

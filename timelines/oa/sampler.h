@@ -1,0 +1,48 @@
+/*
+ * Follows an OA recording from report to report: sums every step of every counter, tracks the
+ * running context, and keeps some of the reports as samples.
+ */
+#pragma once
+
+#include "timelines/oa/recording.h"
+
+/* Besides the ends of spans, about this many samples are kept at most. */
+#define OA_MOST_INNER_SAMPLES ((size_t)1 << 16)
+
+/* A zeroed one is at the start of a recording. */
+struct oa_sampler {
+	struct oa_recording recording;
+	uint64_t safe_step;		  /* from oa_device_safe_step() */
+	char report[OA_MAX_REPORT_BYTES]; /* the latest */
+	bool following;			  /* the next report makes a step with it */
+	bool sampled;			  /* it is the newest sample */
+	uint64_t timestamp;
+	uint32_t context;
+	bool valid_bit_in_all; /* it has been seen set in a report that is no context switch */
+	bool context_in_doubt; /* a switch may have gone unreported */
+	bool span_uncertain;
+	size_t anchored_correlations;
+	unsigned int thinning; /* one report in 2^thinning is kept */
+	size_t unsampled;
+	size_t inner_samples;
+
+	int64_t steps;
+	int64_t repeats;
+	int64_t long_steps;
+	int64_t backward_steps;
+};
+
+/* Takes @count reports that lie @stride bytes apart. */
+void oa_sampler_add(struct oa_sampler *sampler, const char *reports, size_t count, size_t stride);
+
+/* Whether @report, which zeros follow, ends in more zeros than the latest: it was cut. */
+bool oa_sampler_is_torn(const struct oa_sampler *sampler, const char *report);
+
+/* Call after adding a correlation to the recording. */
+void oa_sampler_correlated(struct oa_sampler *sampler);
+
+/* Some reports are missing here, but the counters ran on. */
+void oa_sampler_lost_reports(struct oa_sampler *sampler);
+
+/* Ends the running span, and takes no step to the next report. */
+void oa_sampler_stop(struct oa_sampler *sampler);
