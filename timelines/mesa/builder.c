@@ -1,0 +1,284 @@
+/* Turns INTEL_MEASURE rows into timelines of draws, and of the batches and frames around them. */
+#include "base/units.h"
+#include "timelines/mesa/columns.h"
+#include "timelines/mesa/rate.h"
+
+#define TIMESTAMP_BITS 36
+#define MOST_NS 0x1p62
+/* Both of a row's lengths are rounded, so they may differ by this much with no idle time. */
+#define ROUNDING_NS 2
+
+struct draw {
+	int64_t start; /* ticks without their wraps; on the CPU, nanoseconds */
+	int64_t ticks;
+	int64_t worked_ns; /* 0 if not given */
+	uint32_t frame;
+	uint32_t batch;
+	uint32_t event_index;
+	name_t type;
+};
+
+typedef VEC(struct draw) draw_vec;
+
+/* What the tick rate can be had from, the most trustworthy first. */
+enum evidence {
+	EVIDENCE_SINGLE_EVENTS,
+	EVIDENCE_IDLE_TIMES,
+	EVIDENCE_MERGED_EVENTS, /* the rate comes out too high if there is idle time inside */
+	EVIDENCE_COUNT,
+};
+
+struct state {
+	struct mesa_columns columns;
+	bool has_header;
+	draw_vec on_gpu;
+	draw_vec on_cpu;
+	mesa_lengths lengths[EVIDENCE_COUNT];
+	int64_t damaged;
+	int64_t warnings;
+};
+
+/* From one timestamp to another, the shorter way round. */
+static int64_t ticks_between(uint64_t from, uint64_t to)
+{
+	return (int64_t)((to - from) << (64 - TIMESTAMP_BITS)) >> (64 - TIMESTAMP_BITS);
+}
+
+/* Fills in the times of @draw, and learns about the tick rate. False if they are impossible. */
+static bool time_on_gpu(struct state *state, const uint64_t *values, struct draw *draw)
+{
+	draw->ticks = ticks_between(values[MESA_START], values[MESA_END]);
+	if (draw->ticks < 0 || values[MESA_TIME] >= MOST_NS)
+		return false;
+	draw->worked_ns = (int64_t)values[MESA_TIME];
+	if (state->on_gpu.count) {
+		const struct draw *before = vec_last(&state->on_gpu);
+		int64_t step = ticks_between((uint64_t)before->start, values[MESA_START]);
+
+		draw->start = add_saturating(before->start, step);
+		mesa_add_length(&state->lengths[EVIDENCE_IDLE_TIMES],
+				(uint64_t)(step - before->ticks), values[MESA_IDLE]);
+	}
+	mesa_add_length(&state->lengths[values[MESA_EVENT_COUNT] == 1 ? EVIDENCE_SINGLE_EVENTS
+								      : EVIDENCE_MERGED_EVENTS],
+			(uint64_t)draw->ticks, values[MESA_TIME]);
+	return true;
+}
+
+static bool take_row(struct model *model, struct state *state, const struct mesa_event *event)
+{
+	struct mesa_row row;
+	struct draw draw;
+
+	if (!mesa_read_row(&state->columns, event, &row)) {
+		/* Once a row has shown the shape, one of another shape is a torn one. */
+		if (state->has_header || state->on_gpu.count)
+			return false;
+		state->columns = mesa_columns_from_shape(event);
+		if (!mesa_read_row(&state->columns, event, &row))
+			return false;
+	}
+	draw = (struct draw){ .start = (int64_t)row.values[MESA_START],
+			      .frame = row.values[MESA_FRAME],
+			      .batch = row.values[MESA_BATCH],
+			      .event_index = row.values[MESA_EVENT_INDEX] };
+	if (row.values[MESA_START] >= MOST_NS ||
+	    (!row.on_cpu && !time_on_gpu(state, row.values, &draw)))
+		return false;
+	draw.type = names_add_hashed(&model->names, event->text, event->text_hash);
+	*vec_push(row.on_cpu ? &state->on_cpu : &state->on_gpu) = draw;
+	return true;
+}
+
+static int add(struct build *build, void *data, const void *events, size_t count)
+{
+	struct state *state = data;
+
+	for (const struct mesa_event *event = events; count--; event++) {
+		if (event->line == MESA_LINE_HEADER) {
+			state->columns = mesa_columns_from_header(event->text);
+			state->has_header = true;
+		} else if (event->line == MESA_LINE_WARNING) {
+			state->warnings++;
+		} else if (event->line == MESA_LINE_TORN || !take_row(build->model, state, event)) {
+			state->damaged++;
+		}
+	}
+	return 0;
+}
+
+/* The draws of one clock, on their way into the model. */
+struct drawing {
+	struct model *model;
+	const draw_vec *draws;
+	double tick_hz;
+	uint32_t source;
+};
+
+static int64_t ns_of(const struct drawing *drawing, int64_t ticks)
+{
+	long double ns = (long double)ticks * NS_PER_S / drawing->tick_hz;
+
+	return (int64_t)fmaxl(-MOST_NS, fminl(ns, MOST_NS));
+}
+
+static uint32_t add_lane(const struct drawing *drawing, const char *id, enum context_kind kind)
+{
+	return model_add_context(drawing->model,
+				 (struct context){ .source = drawing->source,
+						   .process = NONE,
+						   .id = model_name(drawing->model, id),
+						   .kind = kind });
+}
+
+static void add_work(struct model *model, enum work_kind kind, name_t name, uint32_t context,
+		     uint32_t engine, uint64_t id)
+{
+	struct work *work = model_add_work(model, kind, name, context, engine);
+
+	work->id = id;
+	work->id_kind = ID_NUMBER;
+}
+
+static uint32_t batch_of(const struct draw *draw)
+{
+	return draw->batch;
+}
+
+static uint32_t frame_of(const struct draw *draw)
+{
+	return draw->frame;
+}
+
+/* Adds a lane with a span around each run of draws that have the same @number. */
+static void add_groups(const struct drawing *drawing, const char *lane, const char *title,
+		       uint32_t (*number)(const struct draw *))
+{
+	struct model *model = drawing->model;
+	uint32_t context = add_lane(drawing, lane, CONTEXT_OBJECT);
+	name_t name = model_name(model, title);
+	const struct draw *end = drawing->draws->at + drawing->draws->count;
+
+	for (const struct draw *draw = drawing->draws->at; draw < end;) {
+		const struct draw *first = draw;
+		int64_t from = INT64_MAX, to = INT64_MIN;
+
+		for (; draw < end && number(draw) == number(first) && draw->frame == first->frame;
+		     draw++) {
+			from = min_i64(from, draw->start);
+			to = max_i64(to, add_saturating(draw->start, draw->ticks));
+		}
+		add_work(model, WORK_OTHER, name, context, NONE, number(first));
+		model_add_span(model, PHASE_LIFETIME, ns_of(drawing, from), ns_of(drawing, to));
+	}
+}
+
+/* A row of merged events says how long they took in all, but not where the idle time lay. */
+static bool shorten_to_work(struct model *model, struct span *span, int64_t worked_ns)
+{
+	int64_t length_ns = span_duration_ns(span);
+
+	/* The thousandth allows for a tick rate that is a little off. */
+	if (!worked_ns || worked_ns >= length_ns - length_ns / 1000 - ROUNDING_NS)
+		return false;
+	span->end_ns = span->start_ns + worked_ns;
+	span->quality = QUALITY_ESTIMATED;
+	span->finding = FINDING_MESA_MERGED_ROWS;
+	span->reason = model_name(model, "the row sums events with idle time between them");
+	return true;
+}
+
+static void add_gpu_draws(const struct drawing *drawing, bool raw)
+{
+	struct model *model = drawing->model;
+	uint32_t context = add_lane(drawing, "draws", CONTEXT_DEVICE);
+	uint32_t engine =
+		model_add_engine(model, (struct engine){ .source = drawing->source,
+							 .name = model_name(model, "gpu") });
+	int64_t shortened = 0;
+
+	vec_for_each(draw, drawing->draws) {
+		add_work(model, WORK_COMMAND, draw->type, context, engine, draw->event_index);
+		shortened += shorten_to_work(
+			model,
+			model_add_span(model, PHASE_EXECUTE, ns_of(drawing, draw->start),
+				       ns_of(drawing, add_saturating(draw->start, draw->ticks))),
+			draw->worked_ns);
+	}
+	finding_count(model, FINDING_MESA_MERGED_ROWS, raw ? 0 : shortened);
+}
+
+static void add_cpu_draws(const struct drawing *drawing)
+{
+	uint32_t context = add_lane(drawing, "draws", CONTEXT_THREAD);
+
+	vec_for_each(draw, drawing->draws) {
+		add_work(drawing->model, WORK_CALL, draw->type, context, NONE, draw->event_index);
+		model_add_span(drawing->model, PHASE_CALL, draw->start, draw->start)->flags =
+			SPAN_INSTANT;
+	}
+}
+
+static void add_source(struct build *build, const draw_vec *draws, double tick_hz, bool on_cpu)
+{
+	struct model *model = build->model;
+	struct drawing drawing = { model, draws, tick_hz,
+				   model_add_source(model, build->path, "intel-measure",
+						    on_cpu ? CLOCK_KIND_KERNEL : CLOCK_KIND_NONE) };
+
+	vec_last(&model->sources)->variant =
+		model_name(model, on_cpu ? "Mesa, CPU times" : "Mesa, GPU times");
+	add_groups(&drawing, "frames", "frame", frame_of);
+	add_groups(&drawing, "batches", "batch", batch_of);
+	if (on_cpu)
+		add_cpu_draws(&drawing);
+	else
+		add_gpu_draws(&drawing, build->raw);
+}
+
+static int add_gpu_source(struct build *build, const struct state *state)
+{
+	double tick_hz = 0;
+
+	for (size_t evidence = 0; !tick_hz && evidence < EVIDENCE_COUNT; evidence++)
+		tick_hz = mesa_tick_hz(&state->lengths[evidence]);
+	if (!tick_hz)
+		return error_set(build->error, "has INTEL_MEASURE rows, but none with a time_us or "
+					       "time_ns to tell the length of a tick from");
+	add_source(build, &state->on_gpu, tick_hz, false);
+	finding_state(build->model, FINDING_MESA_TICK_RATE, 1, NONE,
+		      "The rows of %s fit a GPU clock of %.6g MHz.", build->path, tick_hz / 1e6);
+	return 0;
+}
+
+static int finish(struct build *build, void *data)
+{
+	const struct state *state = data;
+
+	if (!state->on_gpu.count && !state->on_cpu.count)
+		return state->has_header && state->damaged
+			       ? error_set(build->error,
+					   "has an INTEL_MEASURE header, but no row that fits it")
+			       : 0;
+	if (state->on_gpu.count && add_gpu_source(build, state))
+		return -1;
+	if (state->on_cpu.count)
+		add_source(build, &state->on_cpu, NS_PER_S, true);
+	finding_count(build->model, FINDING_UNREADABLE_RECORDS, state->damaged);
+	finding_count(build->model, FINDING_MESA_DROPPED, state->warnings);
+	return 0;
+}
+
+static void release(void *data)
+{
+	struct state *state = data;
+
+	vec_free(&state->on_gpu);
+	vec_free(&state->on_cpu);
+	for (size_t evidence = 0; evidence < EVIDENCE_COUNT; evidence++)
+		vec_free(&state->lengths[evidence]);
+}
+
+const struct builder mesa_builder = {
+	sizeof(struct mesa_event), sizeof(struct state), add, finish, release,
+};
