@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "src/capture.h"
+
 struct load {
 	struct model *model;
 	const struct input_file *file;
@@ -16,11 +18,14 @@ int load_walk(const struct input_file *file, input_visit_fn *visit, void *data, 
 {
 	int fd = !path_is_standard(file->path) ? open(file->path, O_RDONLY | O_CLOEXEC)
 					       : dup(STDIN_FILENO);
+	const struct capture_tool *tool;
 	int status;
 
 	if (fd < 0)
 		return error_set(error, "%s", strerror(errno));
-	status = input_walk(fd, visit, data, error);
+	tool = capture_tool_for(fd);
+	status = tool ? capture_walk(tool, file->path, visit, data, error)
+		      : input_walk(fd, visit, data, error);
 	close(fd);
 	return status;
 }

@@ -16,6 +16,8 @@ static const struct subcommand {
 	{ "report", COMMAND_REPORT, cmd_report },
 	{ "batch", COMMAND_BATCH, cmd_batch },
 	{ "index", COMMAND_INDEX, cmd_index },
+	{ "record", COMMAND_RECORD, cmd_record },
+	{ "--trace", COMMAND_RECORD, cmd_record }, /* as trace.pl spelled it */
 };
 
 static void out_of_memory(void)
