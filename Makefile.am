@@ -35,3 +35,4 @@ include parsers/unitrace/local.am
 include parsers/loader/local.am
 include src/batch/local.am
 include parsers/oa/local.am
+include timelines/diff/local.am

@@ -83,8 +83,13 @@ static void put_table(struct sink *out, struct page *page, const struct table *t
 	for (size_t row = 0; row < min_size(table_row_count(table), MAX_TABLE_ROWS); row++) {
 		put_item(out, row, "[");
 		for (size_t i = 0; i < kind->column_count; i++) {
+			const struct column *column = &kind->columns[i];
+			bool is_for_json = column->type == COLUMN_TEXT && !column->title;
+
 			put_item(out, i, "");
-			put_cell(out, page, kind->columns[i].type, table_row(table, row)[i]);
+			put_cell(out, page, column->type,
+				 is_for_json ? (union cell){ .name = 0 }
+					     : table_row(table, row)[i]);
 		}
 		sink_char(out, ']');
 	}

@@ -18,6 +18,7 @@ static const struct subcommand {
 	{ "index", COMMAND_INDEX, cmd_index },
 	{ "record", COMMAND_RECORD, cmd_record },
 	{ "--trace", COMMAND_RECORD, cmd_record }, /* as trace.pl spelled it */
+	{ "diff", COMMAND_DIFF, cmd_diff },
 };
 
 static void out_of_memory(void)

@@ -16,10 +16,13 @@ static bool skip_token(struct text *text, struct text token)
 
 bool saved_recognise(struct text head)
 {
-	/* The first key as written, and once a tool has sorted the keys. */
-	return skip_token(&head, TEXT("{")) &&
-	       (skip_token(&head, TEXT("\"schema\"")) || skip_token(&head, TEXT("\"batch\"")) ||
-		skip_token(&head, TEXT("\"busy_is_estimate\"")));
+	head.length = min_size(head.length, BLOCK_BYTES);
+	if (!skip_token(&head, TEXT("{")))
+		return false;
+	/* The schema comes first, unless a tool has reordered the keys. */
+	return skip_token(&head, TEXT("\"schema\"")) || skip_token(&head, TEXT("\"batch\"")) ||
+	       ((text_find(head, TEXT("\"busy_ns\"")) || text_find(head, TEXT("\"total_ns\""))) &&
+		!text_find(head, TEXT("\"traceEvents\"")));
 }
 
 json_t *saved_parse(struct text bytes, struct error *error)

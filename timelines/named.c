@@ -6,7 +6,7 @@ static const struct column columns[] = {
 	{ "name", "Name", COLUMN_TEXT },	  { "count", "Count", COLUMN_COUNT },
 	{ "total_ns", "Total", COLUMN_DURATION }, { "p50_ns", "p50", COLUMN_DURATION },
 	{ "p99_ns", "p99", COLUMN_DURATION },	  { "max_ns", "Max", COLUMN_DURATION },
-	{ "slowest", NULL, COLUMN_WORK },
+	{ "slowest", NULL, COLUMN_WORK },	  SPREAD_COLUMNS,
 };
 
 static const struct table_kind commands_table = {
@@ -86,7 +86,8 @@ static void group_totals(const struct model *model, struct grouping *grouping, e
 	}
 }
 
-static void add_row(struct table *table, const struct group *group, struct stats stats)
+static void add_row(struct table *table, const struct group *group, struct stats stats,
+		    struct spread spread)
 {
 	if (!group->count)
 		stats = (struct stats){ group->given.count,
@@ -100,7 +101,8 @@ static void add_row(struct table *table, const struct group *group, struct stats
 	table_add(table, { .name = group->name }, { .integer = max_i64(group->count, stats.count) },
 		  { .integer = stats.total_ns }, { .integer = stats.p50_ns },
 		  { .integer = stats.p99_ns }, { .integer = stats.max_ns },
-		  { .integer = stats.slowest == NONE ? UNKNOWN : stats.slowest });
+		  { .integer = stats.slowest == NONE ? UNKNOWN : stats.slowest },
+		  SPREAD_CELLS(spread));
 }
 
 static void summarise_kind(struct model *model, const struct table_kind *table_kind,
@@ -109,15 +111,18 @@ static void summarise_kind(struct model *model, const struct table_kind *table_k
 	struct table *table = model_table(model, table_kind);
 	struct grouping grouping = { .by_name =
 					     xcalloc(model->names.texts.count, sizeof(uint32_t)) };
+	struct spread *spreads;
 	struct stats *stats;
 
 	group_spans(model, &grouping, kind, phase);
 	group_totals(model, &grouping, kind);
 	stats = stats_by_group(&grouping.samples, grouping.groups.count);
-	vec_for_each(group, &grouping.groups)
-		add_row(table, group, stats[group - grouping.groups.at]);
+	spreads = spreads_by_group(&grouping.samples, grouping.groups.count, &model->names);
+	for (size_t i = 0; i < grouping.groups.count; i++)
+		add_row(table, &grouping.groups.at[i], stats[i], spreads[i]);
 	table_sort_descending(table, "count");
 	table_sort_descending(table, "total_ns");
+	free(spreads);
 	free(stats);
 	free(grouping.by_name);
 	vec_free(&grouping.groups);

@@ -1,7 +1,7 @@
 /* Durations in groups, with their totals and percentiles; and the union of intervals. */
 #pragma once
 
-#include "base/sort.h"
+#include "timelines/histogram.h"
 
 struct stats {
 	int64_t count;
@@ -23,6 +23,9 @@ typedef VEC(struct sample) sample_vec;
 /* The statistics of each of @group_count groups. An empty one is all zero. The caller frees them.
  */
 struct stats *stats_by_group(const sample_vec *samples, size_t group_count);
+
+/* Likewise each group's spread, whose text goes to @names. */
+struct spread *spreads_by_group(const sample_vec *samples, size_t group_count, struct names *names);
 
 /* How much time a set of intervals covers. A zeroed one has none. */
 struct coverage {

@@ -2,6 +2,7 @@
 
 #include "timelines/idle.h"
 #include "timelines/named.h"
+#include "timelines/sequences.h"
 #include "timelines/slowest.h"
 #include "timelines/usage.h"
 
@@ -55,6 +56,7 @@ void summarise(struct model *model)
 		slowest_summarise(model);
 	vec_free(&by_start);
 	rotate_tables(model, built_tables);
+	sequences_summarise(model);
 	vec_for_each(analysis, &model->analyses)
 		(*analysis)(model);
 	findings_sort(model);

@@ -6,7 +6,7 @@
 static const struct column engine_columns[] = {
 	{ "device", "Device", COLUMN_TEXT },	    { "name", "Engine", COLUMN_TEXT },
 	{ "requests", "Requests", COLUMN_COUNT },   { "busy_ns", "Busy time", COLUMN_DURATION },
-	{ "busy_percent", "Busy", COLUMN_PERCENT },
+	{ "busy_percent", "Busy", COLUMN_PERCENT }, SPREAD_COLUMNS,
 };
 
 static const struct column phase_columns[] = {
@@ -24,6 +24,7 @@ static const struct column process_columns[] = {
 	{ "requests", "Requests", COLUMN_COUNT },
 	{ "busy_ns", "Busy time", COLUMN_DURATION },
 	{ "busy_percent", "Busy", COLUMN_PERCENT },
+	SPREAD_COLUMNS,
 };
 
 static const struct column context_columns[] = {
@@ -229,11 +230,38 @@ static double busy_percent(const struct model *model, const struct usage *usage)
 	return 100.0 * (double)usage->busy.covered_ns / (double)duration_ns;
 }
 
+/* How the requests' execution times are spread, by process or else by engine. The caller frees it.
+ */
+static struct spread *execution_spreads(struct model *model, const struct tally *tally,
+					bool by_process)
+{
+	sample_vec executions = { 0 };
+	struct spread *spreads;
+
+	vec_reserve(&executions, tally->samples.count / TIMED_PHASES);
+	for (size_t i = PHASE_EXECUTE; i < tally->samples.count; i += TIMED_PHASES) {
+		struct sample sample = tally->samples.at[i];
+
+		sample.group =
+			by_process
+				? model->contexts.at[model->works.at[sample.work].context].process
+				: sample.group / TIMED_PHASES;
+		if (sample.group != NONE)
+			*vec_push(&executions) = sample;
+	}
+	spreads = spreads_by_group(&executions,
+				   by_process ? model->processes.count : model->engines.count,
+				   &model->names);
+	vec_free(&executions);
+	return spreads;
+}
+
 static void add_engines(struct model *model, const struct tally *tally)
 {
 	struct table *engines = model_table(model, &engines_table);
 	struct table *phases = model_table(model, &phases_table);
 	struct stats *groups = stats_by_group(&tally->samples, model->engines.count * TIMED_PHASES);
+	struct spread *spreads = execution_spreads(model, tally, false);
 
 	for (size_t index = 0; index < model->engines.count; index++) {
 		const struct engine *engine = &model->engines.at[index];
@@ -243,7 +271,7 @@ static void add_engines(struct model *model, const struct tally *tally)
 			continue;
 		table_add(engines, { .name = engine->device }, { .name = engine->name },
 			  { .integer = usage->requests }, { .integer = usage_busy_ns(usage) },
-			  { .real = busy_percent(model, usage) });
+			  { .real = busy_percent(model, usage) }, SPREAD_CELLS(spreads[index]));
 		for (size_t phase = 0; phase < TIMED_PHASES; phase++) {
 			const struct stats *stats = &groups[index * TIMED_PHASES + phase];
 
@@ -256,6 +284,7 @@ static void add_engines(struct model *model, const struct tally *tally)
 				  { .integer = stats->max_ns }, { .integer = stats->slowest });
 		}
 	}
+	free(spreads);
 	free(groups);
 }
 
@@ -269,6 +298,7 @@ static void add_owners(struct model *model, const struct tally *tally)
 {
 	struct table *processes = model_table(model, &processes_table);
 	struct table *contexts = model_table(model, &contexts_table);
+	struct spread *spreads = execution_spreads(model, tally, true);
 
 	vec_for_each(process, &model->processes) {
 		const struct usage *usage = &tally->processes[process - model->processes.at];
@@ -277,8 +307,10 @@ static void add_owners(struct model *model, const struct tally *tally)
 			table_add(processes, { .name = process->name }, { .integer = process->pid },
 				  { .integer = process->rank }, { .integer = usage->requests },
 				  { .integer = usage_busy_ns(usage) },
-				  { .real = busy_percent(model, usage) });
+				  { .real = busy_percent(model, usage) },
+				  SPREAD_CELLS(spreads[process - model->processes.at]));
 	}
+	free(spreads);
 	vec_for_each(context, &model->contexts) {
 		const struct context_usage *own = &tally->contexts[context - model->contexts.at];
 		int64_t pid = context->process == NONE ? UNKNOWN
