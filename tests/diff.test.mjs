@@ -87,6 +87,24 @@ test("leaks, tests, totals and names that come and go are compared", () => {
   assert.deepEqual(brief(diff.undecided), ["few: 200"]);
 });
 
+test("other pids and hosts are no change", () => {
+  const summary = (pid, host) => {
+    const processes = [
+      { name: `pid ${pid} on ${host}`, pid, rank: null, requests: 1 },
+      { name: `rank 0 on ${host}`, pid: pid + 1, rank: 0, requests: 1 },
+    ];
+    const engines = [0, 1].map((n) => ({ device: `#${n} on ${host}`, name: "ccs0", requests: 1 }));
+    return JSON.stringify({ schema: 1, sources: [], processes, engines });
+  };
+  const cwd = folderWith({ a: summary(10, "one"), b: summary(20, "two") });
+  const { counts, compared } = diffOf(["a", "b"], { cwd });
+  assert.deepEqual(counts, []);
+  assert.deepEqual(
+    compared.map((row) => row.name),
+    ["ccs0", "unnamed", "rank 0"],
+  );
+});
+
 test("what cannot be compared is refused with its cause", () => {
   const cwd = folderWith({
     "a.json": saved(before),

@@ -1,5 +1,7 @@
 #include "reports/diff/read.h"
 
+#include <inttypes.h>
+
 #include "reports/saved.h"
 
 /* Where a summary keeps each kind of item. */
@@ -31,6 +33,11 @@ static name_t name_of(const struct reading *reading, const struct source_table *
 	const char *first = saved_string(row, table->name_keys[0]);
 	const char *second = table->name_keys[1] ? saved_string(row, table->name_keys[1]) : "";
 
+	/* unitrace records no names, so its processes are called by their pids and hosts. */
+	if (table->kind == ITEM_PROCESS && saved_amount(row, "rank") != UNKNOWN)
+		return names_printf(reading->names, "rank %" PRId64, saved_amount(row, "rank"));
+	if (table->kind == ITEM_PROCESS && text_starts_with(text_of(first), TEXT("pid ")))
+		first = "unnamed";
 	if (table->kind == ITEM_ENGINE && !reading->names_devices)
 		first = "";
 	if (*first && *second)
