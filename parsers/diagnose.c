@@ -17,6 +17,9 @@ static const struct {
 			     "one, unless unitrace has --chrome-event-buffer-size 0" },
 	{ "draw_start",
 	  "names INTEL_MEASURE's columns, but has no rows of them separated by commas" },
+	{ "Loader Version ", "is a Level Zero loader log with no API calls; set "
+			     "ZE_ENABLE_VALIDATION_LAYER=1 and ZEL_LOADER_LOGGING_LEVEL=trace" },
+	{ "-- Testing: ", "is a lit log with no Level Zero calls; run the tests with UR_L0_DEBUG=1" },
 	{ "i915_gem_ring_dispatch",
 	  "has the tracepoints of Linux 4.11 or older, which name no context" },
 	{ "_request_add:", "names i915 events, but none with a timestamp and its fields; "

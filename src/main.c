@@ -16,9 +16,9 @@ static const struct subcommand {
 	{ "report", COMMAND_REPORT, cmd_report },
 	{ "batch", COMMAND_BATCH, cmd_batch },
 	{ "index", COMMAND_INDEX, cmd_index },
+	{ "diff", COMMAND_DIFF, cmd_diff },
 	{ "record", COMMAND_RECORD, cmd_record },
 	{ "--trace", COMMAND_RECORD, cmd_record }, /* as trace.pl spelled it */
-	{ "diff", COMMAND_DIFF, cmd_diff },
 };
 
 static void out_of_memory(void)

@@ -143,7 +143,7 @@ test("the page sorts, filters and links", { skip: browserMissing }, async (t) =>
 });
 
 test("a flake in the logs of several runs is one row with their count", () => {
-  const log = readFileSync(sample("loader-lit.log"), "utf8");
+  const log = readFileSync(sample("loader/lit.log"), "utf8");
   const rerun = log.replace(/<stdin>:| (?=\d+: )/g, "$&1").replace(/\b20\d\d-/g, "2031-");
   assert.notEqual(rerun, log);
   const cwd = folderWith({ "1.log": log, "2.log": rerun, "3.log": log.replaceAll("\n", "\r\n") });

@@ -277,7 +277,7 @@ test("times without a date run on through midnight", () => {
 });
 
 test("Unified Runtime's lines keep their order, and the balance table gives the leaks", () => {
-  const path = sample("loader-runtime.log");
+  const path = sample("loader/runtime.log");
   const found = spansOf([path]).sort((a, b) => Number(a.start_ns - b.start_ns));
   assert.deepEqual(
     found.map((span) => span.name),
@@ -317,7 +317,7 @@ test("a call that both the loader and the runtime log is counted once", () => {
 });
 
 test("each lit test has its status, complaint, last calls and error", () => {
-  const summary = summaryOf([sample("loader-lit.log")]);
+  const summary = summaryOf([sample("loader/lit.log")]);
   assert.deepEqual(summary.tests.map(Object.values), [
     [
       "SYCL :: Basic/fence.cpp",

@@ -5,9 +5,9 @@
 #include "tests/support.h"
 
 static const char *const samples[] = {
-	"test-data/loader-lit.log",
-	"test-data/loader-results.log",
-	"test-data/loader-runtime.log",
+	"test-data/loader/lit.log",
+	"test-data/loader/results.log",
+	"test-data/loader/runtime.log",
 };
 
 static json_t *generate(enum ze_layout layout, uint64_t seed, size_t bytes, struct sink *log)

@@ -56,17 +56,17 @@ function assertUnwrapped(text, describe, names = Object.keys(wrappers)) {
 const rows = (options) => spansOf([], options);
 
 test("a loader log", () => {
-  assertUnwrapped(readFileSync(sample("loader-results.log"), "utf8"), rows);
+  assertUnwrapped(readFileSync(sample("loader/results.log"), "utf8"), rows);
 });
 
 test("Unified Runtime's lines and the balance table", () => {
-  assertUnwrapped(readFileSync(sample("loader-runtime.log"), "utf8"), (options) =>
+  assertUnwrapped(readFileSync(sample("loader/runtime.log"), "utf8"), (options) =>
     summaryOf([], options),
   );
 });
 
 test("a lit log", () => {
-  const text = readFileSync(sample("loader-lit.log"), "utf8").replace(/^\S+Z /gm, "");
+  const text = readFileSync(sample("loader/lit.log"), "utf8").replace(/^\S+Z /gm, "");
   const outer = Object.keys(wrappers).filter((name) => !/box|dump|everything/.test(name));
   assertUnwrapped(text, (options) => summaryOf([], options), outer);
 });

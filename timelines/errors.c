@@ -57,3 +57,13 @@ void errors_count(struct model *model, name_t call, name_t result, uint32_t work
 		  { .integer = 1 }, { .integer = work == NONE ? UNKNOWN : (int64_t)work });
 	model_request_analysis(model, merge_rows);
 }
+
+bool errors_test_failed(const char *status)
+{
+	static const char *const failing[] = { "FAIL", "XPASS", "UNRESOLVED", "TIMEOUT" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(failing); i++)
+		if (!strcmp(status, failing[i]))
+			return true;
+	return false;
+}

@@ -11,3 +11,6 @@ void errors_count(struct model *model, name_t call, name_t result, uint32_t work
 
 /* Whether errors_count() would count @result. */
 bool errors_is_failure(const struct model *model, name_t result);
+
+/* Whether lit's @status for a test, such as "XPASS", fails the suite. */
+bool errors_test_failed(const char *status);

@@ -36,6 +36,7 @@ struct request {
 };
 
 struct ranking {
+	unsigned int phases; /* a bit for each that the trace shows at all */
 	struct top top;
 	struct request requests[LISTED_REQUESTS]; /* in the slots of top */
 };
@@ -58,6 +59,7 @@ static void find_slowest(const struct model *model, struct ranking *ranking)
 	vec_for_each(span, &model->spans) {
 		if (span->phase > PHASE_EXECUTE || span->engine == NONE)
 			continue;
+		ranking->phases |= 1U << span->phase;
 		if (span->work != request.work) {
 			rank(ranking, &request);
 			request = (struct request){ span->start_ns, span->end_ns,
@@ -161,12 +163,15 @@ void slowest_summarise(struct model *model)
 		struct request *request = &ranking.requests[item->index];
 		const struct work *work = &model->works.at[request->work];
 		const struct engine *engine = &model->engines.at[request->engine];
-		const int64_t *phase_ns = request->phase_ns;
+		int64_t *phase_ns = request->phase_ns;
 		/* In no phase, it waits for the requests before it in its context. */
 		int64_t behind_ns = item->key;
 
-		for (size_t phase = 0; phase <= PHASE_EXECUTE; phase++)
+		for (size_t phase = 0; phase <= PHASE_EXECUTE; phase++) {
 			behind_ns = max_i64(behind_ns - phase_ns[phase], 0);
+			if (!(ranking.phases >> phase & 1))
+				phase_ns[phase] = UNKNOWN;
+		}
 		table_add(table, { .name = describe_work(model, work) },
 			  { .name = model->contexts.at[work->context].id },
 			  { .name = engine->device }, { .name = engine->name },

@@ -156,7 +156,7 @@ static bool read_event_name(const char *at, const char *end, struct event_name *
 			at++;
 		at = skip_blanks(at);
 	}
-	if (at >= end || *at < 'A' || !(colon = memchr(at, ':', (size_t)(end - at))))
+	if (at >= end || (unsigned char)((*at | 0x20) - 'a') >= 26 || !(colon = memchr(at, ':', (size_t)(end - at))))
 		return false;
 	found->has_subsystem = colon + 1 < end && !is_blank(colon[1]);
 	if (found->has_subsystem) {

@@ -1,10 +1,9 @@
 /* From one input's summary to its row in the index. */
 #include "reports/index/index.h"
 #include "reports/saved.h"
+#include "timelines/errors.h"
 
 /* The words of lit's that make its run fail. */
-static const char *const failing_statuses[] = { "FAIL", "XPASS", "UNRESOLVED", "TIMEOUT" };
-
 json_t *index_text(const char *bytes)
 {
 	char *printable = text_printable(text_of(bytes));
@@ -91,9 +90,8 @@ static json_t *findings_of(const json_t *summary)
 
 static bool has_failed(const json_t *test)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(failing_statuses); i++)
-		if (saved_is(test, "status", failing_statuses[i]))
-			return true;
+	if (errors_test_failed(saved_string(test, "status")))
+		return true;
 	/* An excerpt may lack the status line. */
 	return !*saved_string(test, "status") && *saved_string(test, "complaint");
 }

@@ -22,8 +22,6 @@ static const struct table_kind tests_table = {
 	.brief_rows = 8,
 };
 
-static const char *const failing_statuses[] = { "FAIL", "XPASS", "UNRESOLVED", "TIMEOUT" };
-
 struct outcome {
 	int64_t calls;
 	name_t last_calls;
@@ -33,10 +31,7 @@ struct outcome {
 
 static bool has_failed(const struct model *model, const struct test *test)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(failing_statuses); i++)
-		if (!strcmp(model_string(model, test->status), failing_statuses[i]))
-			return true;
-	return false;
+	return errors_test_failed(model_string(model, test->status));
 }
 
 static name_t join_names(struct model *model, const name_t *ring, int64_t count)
@@ -58,6 +53,7 @@ static struct outcome outcome_of(struct log *log, const struct test *test)
 	struct outcome outcome = { .work = NONE };
 	const struct call *failure = NULL;
 	name_t ring[LAST_CALLS] = { 0 };
+	int64_t distinct = 0;
 
 	for (size_t i = test->first_run;
 	     i < log->runs.count && log->runs.at[i].test == test - log->tests.at; i++) {
@@ -67,11 +63,14 @@ static struct outcome outcome_of(struct log *log, const struct test *test)
 				failure = call;
 			if (!call_is_counted(call))
 				continue;
-			ring[outcome.calls++ % LAST_CALLS] = call->name;
+			/* A poll that repeats counts once, or no two runs would end alike. */
+			if (!distinct || ring[(distinct - 1) % LAST_CALLS] != call->name)
+				ring[distinct++ % LAST_CALLS] = call->name;
+			outcome.calls++;
 			outcome.work = call->work;
 		}
 	}
-	outcome.last_calls = join_names(model, ring, outcome.calls);
+	outcome.last_calls = join_names(model, ring, distinct);
 	if (failure)
 		outcome.error =
 			names_printf(&model->names, "%s: %s", model_string(model, failure->name),

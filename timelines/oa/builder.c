@@ -74,6 +74,7 @@ static void add_source(struct build *build, enum oa_driver driver, struct oa_rec
 	recording->source = model_add_source(model, build->path, format_names[driver],
 					     recording->correlations.count ? CLOCK_KIND_KERNEL
 									   : CLOCK_KIND_NONE);
+	vec_last(&model->sources)->is_continuous = true;
 	vec_last(&model->sources)->variant =
 		names_printf(&model->names, "%s, %s", model_string(model, device->name),
 			     model_string(model, device->metric_set));
