@@ -90,7 +90,6 @@ for (const [input, message] of [
   [Buffer.from(text, "utf16le"), /UTF-16 with no byte order mark/],
   ["demo i915:i915_request_add: dev=0, ctx=1, seqno=1\n", /-F time,event,trace/],
   [withGaps(text), /--deltatime/],
-  ["x".repeat(40 << 20), /more than 16 MiB/],
 ])
   test(`bad input exits 1: ${message}`, () => {
     const { status, stdout, stderr } = run([], { input });

@@ -1,0 +1,43 @@
+// The benchmark's inputs. Each is a shell command that writes about `mb` megabytes, all modelled.
+import { join } from "node:path";
+
+import { buildDir } from "../tests/support.mjs";
+
+const gen = (/** @type {string} */ name) => `'${join(buildDir, "bench", `gen_${name}`)}'`;
+
+/** @param {number} mb @param {number} bytesEach @param {string} options */
+const kernel = (mb, bytesEach, options) =>
+  `${gen("kernel")} -n ${Math.ceil((mb * 1e6) / bytesEach)} ${options}`;
+
+/** @typedef {Record<string, (mb: number) => string>} Inputs */
+
+/** @type {Inputs} */
+export const formats = {
+  // trace.pl cannot read a task name that has a blank.
+  i915: (mb) => `${kernel(mb, 1060, "4.19")} | sed 's/Web Content/Web-Content/'`,
+  xe: (mb) => kernel(mb, 1330, "xe"),
+  "unitrace JSON": (mb) => `${gen("unitrace")} kernel-logging ${mb} torn`,
+  "unitrace text": (mb) => `${gen("unitrace")} device-timeline ${mb}`,
+  loader: (mb) => `${gen("loader")} -m ${mb} results`,
+  OA: (mb) => `${gen("oa")} -p ${mb > 100 ? 25 : 250} tgl ${mb}`,
+  Mesa: (mb) => `${gen("mesa")} ${mb}`,
+};
+
+/** Gives every rank a copy of one dump, under its own ids and names. */
+const RANKS = `awk 'NR > 1 && /"ph"/ { sub(/,$/, ""); lines[n++] = $0 }
+  END { printf "[{}"; for (r = 100; r < 612; r++) for (i = 0; i < n; i++) {
+    line = lines[i]; gsub(/"pid": /, "&" r, line); sub(/HOST<|DEVICE</, "RANK " r " &", line)
+    sub(/Flow_..._[0-9]+_/, "&" r, line); printf ",\\n%s", line }
+    print "]" }'`;
+
+/** @type {Inputs} */
+export const shapes = {
+  "10,000 contexts": (mb) => kernel(mb, 1060, "-c 10000 -P execlists"),
+  "one endless run": (mb) => kernel(mb, 870, "-c 1 -l 2 -d 0 -m 1 5.2"),
+  "99% other events": (mb) => kernel(mb, 93000, "-o 99 execlists"),
+  "512 ranks": (mb) => `${gen("unitrace")} kernel-logging ${mb / 512} | ${RANKS}`,
+  "all names distinct": (mb) => `${gen("unitrace")} device-logging ${mb} none 100000000`,
+  "names of 4 KB": (mb) =>
+    `${gen("unitrace")} device-logging ${mb / 7} | sed 's/\\[SIMD/${"x".repeat(4000)}&/'`,
+  "JSON on one line": (mb) => `${gen("unitrace")} kernel-logging ${mb} | tr -d '\\n'`,
+};

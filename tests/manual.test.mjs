@@ -1,0 +1,39 @@
+// The manual, the help and the completions against the command.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+
+import { buildDir, command, output, sample, scratchDir, sourceDir, spawn } from "./support.mjs";
+
+const source = (path) => readFileSync(join(sourceDir, path), "utf8");
+const manualPath = join(buildDir, "man/gtline.1");
+const manual = readFileSync(manualPath, "utf8").replaceAll("\\-", "-");
+
+test("every option is in the manual, and every one that does something is offered", () => {
+  const options = [...source("src/options.c").matchAll(/^\t\{ "([a-z-]+)",/gm)].map((m) => m[1]);
+  const aliases = ["split-requests", "colour-contexts", "color-contexts", "gpu-timeline", "max-items"];
+  const offers = [output(["--help"]), source("completions/gtline"), source("completions/_gtline")];
+  assert.ok(options.length > 20);
+  for (const option of options)
+    for (const text of aliases.includes(option) ? [manual] : [manual, ...offers])
+      assert.ok(text.includes(`--${option}`), option);
+});
+
+test("every finding is in the manual, which is well formed", () => {
+  for (const [, code] of source("timelines/findings.def").matchAll(/FINDING\(\w+, "(.*?)"/g))
+    assert.ok(manual.includes(`.BR ${code} `), code);
+  assert.equal(spawn("mandoc", ["-Tlint", "-Werror", manualPath]).stdout, "");
+});
+
+test("the manual's examples print the lines that it shows", () => {
+  const examples = [...manual.matchAll(/^\$ gtline (.*)\n((?:[^$.].*\n)*)/gm)];
+  const cwd = scratchDir();
+  spawn("cp", ["-r", sample("."), cwd]);
+  assert.ok(examples.length >= 4);
+  for (const [, line, shown] of examples) {
+    const { status, stdout, stderr } = spawn(command, line.split(" "), { cwd });
+    assert.equal(status, line.includes("--threshold") ? 3 : 0, stderr);
+    for (const expected of shown.split("\n")) assert.ok(stdout.includes(expected), expected);
+  }
+});
