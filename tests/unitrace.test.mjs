@@ -16,8 +16,8 @@ import {
   summaryOf,
 } from "./support.mjs";
 
-const ranks = readFileSync(sample("unitrace-ranks.json"), "utf8");
-const consoleLog = readFileSync(sample("unitrace-console.txt"), "utf8");
+const ranks = readFileSync(sample("unitrace/ranks.json"), "utf8");
+const consoleLog = readFileSync(sample("unitrace/console.txt"), "utf8");
 const duration = (span) => Number(span.end_ns - span.start_ns);
 const executed = (input, args = []) =>
   spansOf(args, { input }).filter((s) => s.phase === "execute");
@@ -183,7 +183,7 @@ test("a result folder counts nothing twice, in either order", () => {
 });
 
 test("onetrace, cliloader and plain trace events", () => {
-  const onetrace = readFileSync(sample("onetrace.json"));
+  const onetrace = readFileSync(sample("unitrace/onetrace.json"));
   assert.deepEqual(
     executed(onetrace).map((s) => [s.engine, s.id, duration(s)]),
     [
@@ -218,7 +218,7 @@ test("a protobuf trace is refused by name", () => {
 });
 
 test("ticks are converted, and never shown as nanoseconds", () => {
-  const input = readFileSync(sample("cliloader-ticks.txt"));
+  const input = readFileSync(sample("unitrace/cliloader-ticks.txt"));
   const hz = ["--tick-hz", "19200000"];
   assert.deepEqual(executed(input, hz).map(brief), [
     ["blur_rows", 10000, "estimated"],

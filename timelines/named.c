@@ -39,7 +39,7 @@ struct grouping {
 static struct group *group_of(struct grouping *grouping, name_t name, uint32_t work)
 {
 	if (!grouping->by_name[name]) {
-		*vec_push(&grouping->groups) = (struct group){ .name = name, .first_work = work };
+		*vec_push(&grouping->groups) = (struct group){ .name = name, .first_work = work, .given.max_ns = UNKNOWN };
 		grouping->by_name[name] = grouping->groups.count;
 	}
 	return &grouping->groups.at[grouping->by_name[name] - 1];
