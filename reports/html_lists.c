@@ -39,17 +39,32 @@ static int64_t short_float(double value)
 	return (bits + (1U << (DROPPED_FLOAT_BITS - 1))) >> DROPPED_FLOAT_BITS;
 }
 
+static bool have_same_times(const struct series *a, const struct series *b)
+{
+	for (size_t i = 0; i < min_size(a->points.count, b->points.count); i++)
+		if (a->points.at[i].time_ns != b->points.at[i].time_ns)
+			return false;
+	return a->points.count == b->points.count;
+}
+
+/*
+ * Each series is a line of intervals, which at a steady rate hardly change, and a line of values.
+ * The first is empty if the series before it was sampled at the same times.
+ */
 void html_put_series(struct sink *out, struct page *page)
 {
 	const struct model *model = page->model;
 
-	/* Points mostly come at a steady rate, so their intervals hardly change. */
-	vec_for_each(series, &model->series)
-		put_list(out, point, &series->points,
-			 sub_saturating(point->time_ns, point == series->points.at
-								? model->start_ns
-								: point[-1].time_ns),
-			 short_float(point->value));
+	vec_for_each(series, &model->series) {
+		if (series != model->series.at && have_same_times(series - 1, series))
+			sink_char(out, '\n');
+		else
+			put_list(out, point, &series->points,
+				 sub_saturating(point->time_ns, point == series->points.at
+									? model->start_ns
+									: point[-1].time_ns));
+		put_list(out, point, &series->points, short_float(point->value));
+	}
 }
 
 /* C leaves open the order in which a row's numbers are worked out, so names get theirs first. */

@@ -70,6 +70,17 @@ test("times and ids are exact up to 2^64", async () => {
   );
 });
 
+test("series reach the page with their times, values and gaps", async () => {
+  const { series } = await decode(html("counters", 2000, 3));
+  assert.equal(series.length, 3);
+  for (const { times, values } of series) {
+    assert.ok(times.length === 2000 && times.every((time, i) => time === 10000 * i));
+    const isRight = (value, i) =>
+      i >= 1000 && i < 1100 ? isNaN(value) : value >= 400 && value <= 1090;
+    assert.ok(values.length === 2000 && values.every(isRight));
+  }
+});
+
 test("a report takes at most 700 KB and 12 bytes a span", () => {
   for (const shape of ["requests", "commands"])
     for (const [spans, lanes] of [

@@ -61,10 +61,18 @@ export function readLists(lines, names) {
 /** @typedef {ReturnType<typeof readLists>} Lists */
 /** @typedef {Lists["marks"][0]} Mark */
 
-/** @param {string} line */
-export function readPoints(line) {
-  const [intervals, shortFloats] = readList(line, 2);
-  const bits = new Uint32Array(shortFloats);
-  for (let i = 0; i < bits.length; i++) bits[i] <<= DROPPED_FLOAT_BITS;
-  return { times: accumulate(intervals), values: new Float32Array(bits.buffer) };
+/**
+ * @param {string[]} lines
+ * @param {Summary["series"]} described
+ */
+export function readSeries(lines, described) {
+  /** @type {Float64Array} */
+  let times = new Float64Array(0);
+  return described.map((series, number) => {
+    const [intervals] = readList(lines[2 * number], 1);
+    const bits = new Uint32Array(readList(lines[2 * number + 1], 1)[0]);
+    if (intervals.length === bits.length) times = accumulate(intervals);
+    for (let i = 0; i < bits.length; i++) bits[i] <<= DROPPED_FLOAT_BITS;
+    return { ...series, times, values: new Float32Array(bits.buffer) };
+  });
 }

@@ -7,7 +7,7 @@ import {
   RAW_START_UNSIGNED,
 } from "./blocks.js";
 import { rounded } from "./columns.js";
-import { readLists, readPoints } from "./lists.js";
+import { readLists, readSeries } from "./lists.js";
 
 const SLICE_MS = 100;
 /** Where a recorded value too great for the model is drawn. */
@@ -37,8 +37,7 @@ export class Trace {
     /** @type {Summary} */
     this.summary = JSON.parse(textOf("summary"));
     this.lists = readLists(textOf("lists").split("\n"), this.names);
-    const lines = textOf("series").split("\n");
-    this.series = this.summary.series.map((series, i) => ({ ...series, ...readPoints(lines[i]) }));
+    this.series = readSeries(textOf("series").split("\n"), this.summary.series);
     this.count = this.summary.spanCount;
     this.style = new Uint32Array(this.count);
     this.place = new Uint32Array(this.count);
