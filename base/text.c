@@ -4,27 +4,6 @@
 
 #include "base/alloc.h"
 
-static uint64_t mix(uint64_t hash, uint64_t word)
-{
-	hash = (hash ^ word) * 0x9e3779b97f4a7c15;
-	return hash ^ hash >> 29;
-}
-
-uint64_t text_hash(struct text text)
-{
-	uint64_t hash = text.length, tail = 0;
-
-	if (text.length < 8) {
-		for (size_t i = 0; i < text.length; i++)
-			tail = tail << 8 | (unsigned char)text.at[i];
-	} else {
-		for (size_t i = 0; i + 8 < text.length; i += 8)
-			hash = mix(hash, load_le64(text.at + i));
-		tail = load_le64(text_end(text) - 8);
-	}
-	return mix(mix(hash, tail), 0);
-}
-
 /* C0 and C1 controls drive terminals; the others break lines or reorder the text around them. */
 static bool is_control(uint32_t code)
 {

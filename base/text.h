@@ -28,20 +28,20 @@ static inline const char *text_end(struct text text)
 	return text.at + text.length;
 }
 
-static inline bool text_starts_with(struct text text, struct text prefix)
+static ALWAYS_INLINE bool text_starts_with(struct text text, struct text prefix)
 {
 	return text.length >= prefix.length && !memcmp(text.at, prefix.at, prefix.length);
 }
 
-static inline bool text_ends_with(struct text text, struct text suffix)
+static ALWAYS_INLINE bool text_ends_with(struct text text, struct text suffix)
 {
 	return text.length >= suffix.length &&
 	       !memcmp(text_end(text) - suffix.length, suffix.at, suffix.length);
 }
 
-static inline bool text_equal(struct text a, struct text b)
+static ALWAYS_INLINE bool text_equal(struct text a, struct text b)
 {
-	return a.length == b.length && (!a.length || !memcmp(a.at, b.at, a.length));
+	return a.length == b.length && (!b.length || !memcmp(a.at, b.at, b.length));
 }
 
 /* The first occurrence of @needle, or NULL. */
@@ -51,7 +51,7 @@ static inline const char *text_find(struct text text, struct text needle)
 }
 
 /* Takes @prefix off the front of @text, if it is there. */
-static inline bool text_skip(struct text *text, struct text prefix)
+static ALWAYS_INLINE bool text_skip(struct text *text, struct text prefix)
 {
 	if (!text_starts_with(*text, prefix))
 		return false;
@@ -120,8 +120,27 @@ static inline const char *scan_hex(const char *at, uint64_t *value)
 	return at;
 }
 
+static inline uint64_t hash_mix(uint64_t hash, uint64_t word)
+{
+	hash = (hash ^ word) * 0x9e3779b97f4a7c15;
+	return hash ^ hash >> 29;
+}
+
 /* A hash of the bytes, for tables in memory. It may change between releases. */
-uint64_t text_hash(struct text text);
+static inline uint64_t text_hash(struct text text)
+{
+	uint64_t hash = text.length, tail = 0;
+
+	if (text.length < 8) {
+		for (size_t i = 0; i < text.length; i++)
+			tail = tail << 8 | (unsigned char)text.at[i];
+	} else {
+		for (size_t i = 0; i + 8 < text.length; i += 8)
+			hash = hash_mix(hash, load_le64(text.at + i));
+		tail = load_le64(text_end(text) - 8);
+	}
+	return hash_mix(hash_mix(hash, tail), 0);
+}
 
 /*
  * A copy that is safe to show anywhere: valid UTF-8 without control characters. Any other byte is

@@ -7,6 +7,7 @@
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
 
 /* An index that refers to nothing. */
 #define NONE UINT32_MAX

@@ -263,7 +263,7 @@ static int write_report(struct sink *out, char **arguments)
 	model_add_source(&maker.model, arguments[0], "made-up", CLOCK_KIND_NONE);
 	shapes[shape].make(&maker);
 	select_spans(&maker.model, &SELECT_ALL, &error);
-	summarise(&maker.model);
+	summarise(&maker.model, 1);
 	writer->write(out, &maker.model, &options);
 	model_free(&maker.model);
 	return 0;

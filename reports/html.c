@@ -1,12 +1,7 @@
 #include "reports/html.h"
 
+#include "reports/embed.h"
 #include "reports/html_data.h"
-
-/* Declares @name as the bytes of a file in the build tree, with a NUL after them. */
-#define EMBED(name, path)                                                           \
-	__asm__(".pushsection .rodata\n.globl " #name "\n.hidden " #name "\n" #name \
-		":\n.incbin \"" path "\"\n.byte 0\n.popsection");                   \
-	extern const char(name)[]
 
 /* reports/viewer/local.am makes these. */
 EMBED(html_viewer_script, "reports/viewer/viewer.bundle");

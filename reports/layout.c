@@ -80,6 +80,14 @@ static size_t shown_rows(const struct table *table)
 	return table->kind->title ? min_size(table_row_count(table), table->kind->brief_rows) : 0;
 }
 
+static bool varies(const struct table *table, size_t column)
+{
+	for (size_t row = 1; row < table_row_count(table); row++)
+		if (table_row(table, row)[column].name != table_row(table, 0)[column].name)
+			return true;
+	return false;
+}
+
 /* The width that each column needs; 0 for one that is for JSON only or holds nothing known. */
 static size_t *natural_widths(const struct names *names, const struct table *table)
 {
@@ -88,7 +96,9 @@ static size_t *natural_widths(const struct names *names, const struct table *tab
 	for (size_t i = 0; i < table->kind->column_count; i++) {
 		const struct column *column = &table->kind->columns[i];
 
-		for (size_t row = 0; column->title && row < shown_rows(table); row++) {
+		if (!column->title || (column->if_it_varies && !varies(table, i)))
+			continue;
+		for (size_t row = 0; row < shown_rows(table); row++) {
 			union cell cell = table_row(table, row)[i];
 			struct quantity scratch;
 

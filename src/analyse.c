@@ -8,7 +8,7 @@ int analyse(struct model *model, const struct options *options, struct error *er
 {
 	if (select_spans(model, &options->selection, error))
 		return -1;
-	summarise(model);
+	summarise(model, options->read.threads);
 	return 0;
 }
 

@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
+#include "base/parallel.h"
 #include "base/units.h"
 #include "reports/html.h"
 #include "src/batch/archive.h"
-#include "src/batch/parallel.h"
 #include "src/batch/publish.h"
 #include "src/commands.h"
 #include "src/load.h"

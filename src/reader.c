@@ -215,6 +215,7 @@ static int run_threads(struct reader *reader)
 	size_t extra = reader->decoder.ended ? 0 : reader->options->threads - 1, started = 0;
 	pthread_t *threads = xcalloc(extra, sizeof(*threads));
 
+	reader->build.threads = extra + 1;
 	reader->slot_count = extra ? (extra + 1) * SLOTS_PER_THREAD : 1;
 	reader->slots = xcalloc(reader->slot_count, sizeof(*reader->slots));
 	for (size_t i = 0; i < reader->slot_count; i++)

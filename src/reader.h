@@ -7,7 +7,7 @@
 
 /* The longest line or record. */
 #define MAX_RECORD_BYTES ((size_t)16 << 20)
-#define DEFAULT_CHUNK_BYTES ((size_t)256 << 10)
+#define DEFAULT_CHUNK_BYTES ((size_t)128 << 10)
 
 struct read_options {
 	unsigned int threads; /* neither this nor chunk_bytes changes the result */

@@ -12,7 +12,13 @@ const manual = readFileSync(manualPath, "utf8").replaceAll("\\-", "-");
 
 test("every option is in the manual, and every one that does something is offered", () => {
   const options = [...source("src/options.c").matchAll(/^\t\{ "([a-z-]+)",/gm)].map((m) => m[1]);
-  const aliases = ["split-requests", "colour-contexts", "color-contexts", "gpu-timeline", "max-items"];
+  const aliases = [
+    "split-requests",
+    "colour-contexts",
+    "color-contexts",
+    "gpu-timeline",
+    "max-items",
+  ];
   const offers = [output(["--help"]), source("completions/gtline"), source("completions/_gtline")];
   assert.ok(options.length > 20);
   for (const option of options)
@@ -29,7 +35,7 @@ test("every finding is in the manual, which is well formed", () => {
 test("the manual's examples print the lines that it shows", () => {
   const examples = [...manual.matchAll(/^\$ gtline (.*)\n((?:[^$.].*\n)*)/gm)];
   const cwd = scratchDir();
-  spawn("cp", ["-r", sample("."), cwd]);
+  spawn("cp", ["-r", `${sample("")}/.`, cwd]);
   assert.ok(examples.length >= 4);
   for (const [, line, shown] of examples) {
     const { status, stdout, stderr } = spawn(command, line.split(" "), { cwd });

@@ -12,9 +12,9 @@ void *build_state(struct build *build, const struct builder *builder)
 	return vec_last(&build->active)->state;
 }
 
-static int check_lanes(const struct build *build)
+int build_check_lanes(const struct build *build, size_t coming)
 {
-	if (build->model->engines.count + build->model->contexts.count <= MAX_LANES)
+	if (build->model->engines.count + build->model->contexts.count + coming <= MAX_LANES)
 		return 0;
 	return error_set(build->error, "more than %s engines and contexts, which is the limit",
 			 units_count(MAX_LANES).text);
@@ -24,7 +24,7 @@ int build_add(struct build *build, const struct builder *builder, const void *ev
 {
 	if (builder->add(build, build_state(build, builder), events, count))
 		return -1;
-	return check_lanes(build);
+	return build_check_lanes(build, 0);
 }
 
 int build_finish(struct build *build)
@@ -36,7 +36,7 @@ int build_finish(struct build *build)
 		if (active.builder->finish(build, active.state))
 			return -1;
 	}
-	return check_lanes(build);
+	return build_check_lanes(build, 0);
 }
 
 void build_release(struct build *build)

@@ -33,8 +33,9 @@ struct tick_options {
 /* One input on its way into a model. A builder that fails sets @error. */
 struct build {
 	struct model *model;
-	const char *path; /* as reports name it */
-	bool raw;	  /* repairs will be undone, so report none */
+	const char *path;     /* as reports name it */
+	bool raw;	      /* repairs will be undone, so report none */
+	unsigned int threads; /* that a pass may use */
 	struct tick_options ticks;
 	struct error *error;
 	VEC(struct active_builder) active;
@@ -42,6 +43,9 @@ struct build {
 
 /* The state of @builder for this input. Builders that work together reach each other with it. */
 void *build_state(struct build *build, const struct builder *builder);
+
+/* Fails if @coming more engines and contexts would take the model past MAX_LANES. */
+int build_check_lanes(const struct build *build, size_t coming);
 
 int build_add(struct build *build, const struct builder *builder, const void *events, size_t count);
 

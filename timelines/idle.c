@@ -20,7 +20,7 @@ static const char *const cause_names[CAUSE_COUNT] = { "not started", "unknown", 
 static const enum phase evidence[CAUSE_NO_WORK] = { PHASE_READY, PHASE_PENDING, PHASE_QUEUED };
 
 static const struct column cause_columns[] = {
-	{ "device", NULL, COLUMN_TEXT },
+	{ "device", "Device", COLUMN_TEXT, .if_it_varies = true },
 	{ "engine", "Engine", COLUMN_TEXT },
 	{ "cause", "Cause", COLUMN_TEXT },
 	{ "gaps", "Gaps", COLUMN_COUNT },
@@ -30,9 +30,12 @@ static const struct column cause_columns[] = {
 };
 
 static const struct column gap_columns[] = {
-	{ "device", NULL, COLUMN_TEXT },   { "engine", "Engine", COLUMN_TEXT },
-	{ "at_ns", "At", COLUMN_TIME },	   { "duration_ns", "Length", COLUMN_DURATION },
-	{ "cause", "Cause", COLUMN_TEXT }, { "host_call", "Host was in", COLUMN_TEXT },
+	{ "device", "Device", COLUMN_TEXT, .if_it_varies = true },
+	{ "engine", "Engine", COLUMN_TEXT },
+	{ "at_ns", "At", COLUMN_TIME },
+	{ "duration_ns", "Length", COLUMN_DURATION },
+	{ "cause", "Cause", COLUMN_TEXT },
+	{ "host_call", "Host was in", COLUMN_TEXT },
 };
 
 static const struct table_kind causes_table = { "idle", "Why engines were idle",
@@ -68,7 +71,7 @@ struct engine_state {
 };
 
 struct sweep {
-	struct model *model;
+	const struct model *model;
 	struct engine_state *engines;
 	struct top longest;
 	struct gap gaps[LISTED_GAPS]; /* in the slots of longest */
@@ -215,9 +218,8 @@ static void find_host_calls(struct sweep *sweep)
 	vec_free(&order);
 }
 
-static void add_causes(const struct sweep *sweep)
+static void add_causes(struct model *model, const struct sweep *sweep)
 {
-	struct model *model = sweep->model;
 	struct table *table = model_table(model, &causes_table);
 
 	vec_for_each(engine, &model->engines) {
@@ -239,9 +241,8 @@ static void add_causes(const struct sweep *sweep)
 	table_sort_descending(table, "idle_ns");
 }
 
-static void add_gaps(struct sweep *sweep)
+static void add_gaps(struct model *model, struct sweep *sweep)
 {
-	struct model *model = sweep->model;
 	struct table *table = model_table(model, &gaps_table);
 
 	top_sort(&sweep->longest);
@@ -257,16 +258,23 @@ static void add_gaps(struct sweep *sweep)
 	}
 }
 
-void idle_summarise(struct model *model, const keyed_vec *by_start)
+struct sweep *idle_sweep(const struct model *model, const keyed_vec *by_start)
 {
-	struct sweep sweep = { model,
-			       xcalloc(model->engines.count, sizeof(*sweep.engines)),
-			       { .limit = LISTED_GAPS } };
+	struct sweep *sweep = xcalloc(1, sizeof(*sweep));
 
-	sweep_spans(&sweep, by_start);
-	find_host_calls(&sweep);
-	add_causes(&sweep);
-	add_gaps(&sweep);
-	vec_free(&sweep.longest.items);
-	free(sweep.engines);
+	sweep->model = model;
+	sweep->engines = xcalloc(model->engines.count, sizeof(*sweep->engines));
+	sweep->longest.limit = LISTED_GAPS;
+	sweep_spans(sweep, by_start);
+	find_host_calls(sweep);
+	return sweep;
+}
+
+void idle_summarise(struct model *model, struct sweep *sweep)
+{
+	add_causes(model, sweep);
+	add_gaps(model, sweep);
+	vec_free(&sweep->longest.items);
+	free(sweep->engines);
+	free(sweep);
 }

@@ -4,6 +4,10 @@
 #include "base/sort.h"
 #include "timelines/model.h"
 
-/* @by_start is the spans of the engines, in order of their starts. Each engine's causes add up to
- * its idle time. */
-void idle_summarise(struct model *model, const keyed_vec *by_start);
+struct sweep;
+
+/* Finds the gaps, only reading @model. @by_start is from usage_measure_busy(). */
+struct sweep *idle_sweep(const struct model *model, const keyed_vec *by_start);
+
+/* Adds the tables, and frees @sweep. Each engine's causes add up to its idle time. */
+void idle_summarise(struct model *model, struct sweep *sweep);

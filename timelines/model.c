@@ -81,18 +81,6 @@ uint32_t model_add_series(struct model *model, uint32_t source, name_t name, con
 	return model->series.count - 1;
 }
 
-int64_t span_raw_start_ns(const struct span *span)
-{
-	return span->flags & SPAN_RAW_START_UNSIGNED ? INT64_MAX : span->raw_start_ns;
-}
-
-int64_t span_raw_end_ns(const struct span *span)
-{
-	if (span->flags & SPAN_RAW_DURATION_UNSIGNED)
-		return INT64_MAX;
-	return add_saturating(span_raw_start_ns(span), max_i64(span->raw_duration_ns, 0));
-}
-
 struct table *model_table(struct model *model, const struct table_kind *kind)
 {
 	struct table *added;

@@ -279,8 +279,17 @@ static inline int64_t span_duration_ns(const struct span *span)
 }
 
 /* The span's bounds as recorded, saturated to fit, with the end no earlier than the start. */
-int64_t span_raw_start_ns(const struct span *span);
-int64_t span_raw_end_ns(const struct span *span);
+static inline int64_t span_raw_start_ns(const struct span *span)
+{
+	return span->flags & SPAN_RAW_START_UNSIGNED ? INT64_MAX : span->raw_start_ns;
+}
+
+static inline int64_t span_raw_end_ns(const struct span *span)
+{
+	if (span->flags & SPAN_RAW_DURATION_UNSIGNED)
+		return INT64_MAX;
+	return add_saturating(span_raw_start_ns(span), max_i64(span->raw_duration_ns, 0));
+}
 
 static inline const struct context *span_context(const struct model *model, const struct span *span)
 {

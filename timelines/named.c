@@ -39,7 +39,8 @@ struct grouping {
 static struct group *group_of(struct grouping *grouping, name_t name, uint32_t work)
 {
 	if (!grouping->by_name[name]) {
-		*vec_push(&grouping->groups) = (struct group){ .name = name, .first_work = work, .given.max_ns = UNKNOWN };
+		*vec_push(&grouping->groups) =
+			(struct group){ .name = name, .first_work = work, .given.max_ns = UNKNOWN };
 		grouping->by_name[name] = grouping->groups.count;
 	}
 	return &grouping->groups.at[grouping->by_name[name] - 1];
@@ -86,8 +87,7 @@ static void group_totals(const struct model *model, struct grouping *grouping, e
 	}
 }
 
-static void add_row(struct table *table, const struct group *group, struct stats stats,
-		    struct spread spread)
+static void add_row(struct table *table, const struct group *group, struct stats stats)
 {
 	if (!group->count)
 		stats = (struct stats){ group->given.count,
@@ -102,7 +102,7 @@ static void add_row(struct table *table, const struct group *group, struct stats
 		  { .integer = stats.total_ns }, { .integer = stats.p50_ns },
 		  { .integer = stats.p99_ns }, { .integer = stats.max_ns },
 		  { .integer = stats.slowest == NONE ? UNKNOWN : stats.slowest },
-		  SPREAD_CELLS(spread));
+		  SPREAD_CELLS(stats.spread));
 }
 
 static void summarise_kind(struct model *model, const struct table_kind *table_kind,
@@ -111,18 +111,15 @@ static void summarise_kind(struct model *model, const struct table_kind *table_k
 	struct table *table = model_table(model, table_kind);
 	struct grouping grouping = { .by_name =
 					     xcalloc(model->names.texts.count, sizeof(uint32_t)) };
-	struct spread *spreads;
 	struct stats *stats;
 
 	group_spans(model, &grouping, kind, phase);
 	group_totals(model, &grouping, kind);
-	stats = stats_by_group(&grouping.samples, grouping.groups.count);
-	spreads = spreads_by_group(&grouping.samples, grouping.groups.count, &model->names);
+	stats = stats_by_group(&grouping.samples, grouping.groups.count, &model->names);
 	for (size_t i = 0; i < grouping.groups.count; i++)
-		add_row(table, &grouping.groups.at[i], stats[i], spreads[i]);
+		add_row(table, &grouping.groups.at[i], stats[i]);
 	table_sort_descending(table, "count");
 	table_sort_descending(table, "total_ns");
-	free(spreads);
 	free(stats);
 	free(grouping.by_name);
 	vec_free(&grouping.groups);

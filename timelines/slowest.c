@@ -75,13 +75,38 @@ static void find_slowest(const struct model *model, struct ranking *ranking)
 	rank(ranking, &request);
 }
 
+/* A time in which none of the requests is outstanding. Nearly all spans lie in one. */
+struct lull {
+	int64_t start_ns;
+	int64_t end_ns;
+};
+
+/* It is empty if a request is outstanding at @time_ns. */
+static struct lull lull_around(const struct ranking *ranking, int64_t time_ns)
+{
+	struct lull lull = { INT64_MIN, INT64_MAX };
+
+	for (const struct request *request = ranking->requests;
+	     request < ranking->requests + ranking->top.items.count; request++) {
+		if (request->end_ns <= time_ns)
+			lull.start_ns = max_i64(lull.start_ns, request->end_ns);
+		else
+			lull.end_ns = min_i64(lull.end_ns, request->start_ns);
+	}
+	return lull;
+}
+
 static void find_holders(const struct model *model, struct ranking *ranking)
 {
 	struct map places = { 0 };
+	struct lull lull = { 0 };
 
 	vec_for_each(span, &model->spans) {
-		for (uint32_t slot = 0;
-		     span->phase == PHASE_EXECUTE && slot < ranking->top.items.count; slot++) {
+		if (span->phase != PHASE_EXECUTE ||
+		    (span->start_ns >= lull.start_ns && span->end_ns <= lull.end_ns))
+			continue;
+		lull = lull_around(ranking, span->start_ns);
+		for (uint32_t slot = 0; slot < ranking->top.items.count; slot++) {
 			struct request *request = &ranking->requests[slot];
 			uint32_t context, *place;
 

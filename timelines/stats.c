@@ -25,7 +25,7 @@ static size_t nearest_rank(size_t count, size_t percent)
 	return (count * percent + 99) / 100 - 1;
 }
 
-struct stats *stats_by_group(const sample_vec *samples, size_t group_count)
+struct stats *stats_by_group(const sample_vec *samples, size_t group_count, struct names *names)
 {
 	struct stats *groups = xcalloc(group_count, sizeof(*groups));
 	struct grouped grouped = regroup(samples, group_count);
@@ -45,6 +45,8 @@ struct stats *stats_by_group(const sample_vec *samples, size_t group_count)
 
 		if (!count)
 			continue;
+		if (names)
+			groups[group].spread = spread_of(names, own, count);
 		groups[group].p99_ns = select_rank(own, count, nearest_rank(count, 99));
 		groups[group].p50_ns = select_rank(own, count, nearest_rank(count, 50));
 	}

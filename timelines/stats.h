@@ -10,6 +10,7 @@ struct stats {
 	int64_t p99_ns;
 	int64_t max_ns;
 	uint32_t slowest; /* the work that took max_ns */
+	struct spread spread;
 };
 
 struct sample {
@@ -20,11 +21,13 @@ struct sample {
 
 typedef VEC(struct sample) sample_vec;
 
-/* The statistics of each of @group_count groups. An empty one is all zero. The caller frees them.
+/*
+ * The statistics of each of @group_count groups; an empty one's are all zero. With @names for its
+ * text, they include the spread. The caller frees them.
  */
-struct stats *stats_by_group(const sample_vec *samples, size_t group_count);
+struct stats *stats_by_group(const sample_vec *samples, size_t group_count, struct names *names);
 
-/* Likewise each group's spread, whose text goes to @names. */
+/* Only the spreads. */
 struct spread *spreads_by_group(const sample_vec *samples, size_t group_count, struct names *names);
 
 /* How much time a set of intervals covers. A zeroed one has none. */

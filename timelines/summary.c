@@ -1,10 +1,13 @@
 #include "timelines/summary.h"
 
+#include "base/parallel.h"
 #include "timelines/idle.h"
 #include "timelines/named.h"
 #include "timelines/sequences.h"
 #include "timelines/slowest.h"
 #include "timelines/usage.h"
+
+#define SPANS_WORTH_A_THREAD 5000
 
 static const struct column source_columns[] = {
 	{ "path", "Input", COLUMN_TEXT },
@@ -28,34 +31,76 @@ static void add_sources(struct model *model)
 			  { .name = source->variant });
 }
 
-/* Moves the first @count tables, which the builders made, behind the general ones. */
-static void rotate_tables(struct model *model, size_t count)
+/* The general tables, as they are shown. Any other comes after them. */
+static const char *const table_order[] = {
+	"sources",  "engines", "phases", "processes", "contexts",
+	"commands", "calls",   "idle",	 "idle_gaps", "slowest",
+};
+
+static void order_tables(struct model *model)
 {
 	struct table **tables = model->tables.at;
+	size_t placed = 0;
 
-	while (count--) {
-		struct table *first = tables[0];
+	for (size_t rank = 0; rank < ARRAY_SIZE(table_order); rank++) {
+		for (size_t i = placed; i < model->tables.count; i++) {
+			struct table *table = tables[i];
 
-		memmove(tables, tables + 1, (model->tables.count - 1) * sizeof(*tables));
-		*vec_last(&model->tables) = first;
+			if (strcmp(table->kind->key, table_order[rank]) != 0)
+				continue;
+			memmove(tables + placed + 1, tables + placed,
+				(i - placed) * sizeof(*tables));
+			tables[placed++] = table;
+		}
 	}
 }
 
-void summarise(struct model *model)
+struct summary {
+	struct model *model;
+	struct tally *tally;
+	struct sweep *sweep; /* or NULL */
+};
+
+enum part {
+	PART_BUSY,
+	PART_NAMED,
+	PART_REQUESTS,
+	PART_COUNT
+};
+
+/* Only PART_NAMED adds names and tables, which the others do not read. */
+static void take_part(size_t part, void *data)
 {
-	size_t built_tables = model->tables.count;
-	keyed_vec by_start = usage_spans_by_start(model);
+	struct summary *summary = data;
+	struct model *model = summary->model;
+	keyed_vec by_start;
+
+	if (part == PART_REQUESTS) {
+		usage_count_requests(summary->tally);
+	} else if (part == PART_NAMED) {
+		named_summarise(model);
+		if (model->engines.count)
+			slowest_summarise(model);
+	} else {
+		by_start = usage_measure_busy(summary->tally);
+		/* With some work left out, an engine would seem idle while it ran that. */
+		if (by_start.count && !model->is_filtered)
+			summary->sweep = idle_sweep(model, &by_start);
+		vec_free(&by_start);
+	}
+}
+
+void summarise(struct model *model, unsigned int threads)
+{
+	struct summary summary = { model, usage_new(model) };
 
 	add_sources(model);
-	usage_summarise(model, &by_start);
-	named_summarise(model);
-	/* With some work left out, an engine would seem idle while it ran that. */
-	if (by_start.count && !model->is_filtered)
-		idle_summarise(model, &by_start);
-	if (by_start.count)
-		slowest_summarise(model);
-	vec_free(&by_start);
-	rotate_tables(model, built_tables);
+	parallel_for(PART_COUNT, model->spans.count > SPANS_WORTH_A_THREAD ? threads : 1, take_part,
+		     &summary);
+	usage_summarise(model, summary.tally);
+	if (summary.sweep)
+		idle_summarise(model, summary.sweep);
+	order_tables(model);
 	sequences_summarise(model);
 	vec_for_each(analysis, &model->analyses)
 		(*analysis)(model);

@@ -25,6 +25,7 @@ struct column {
 	const char *key;   /* in JSON */
 	const char *title; /* for people; NULL keeps the column to JSON */
 	enum column_type type;
+	bool if_it_varies; /* a text column, which the terminal leaves out if all rows agree */
 };
 
 /* An integer figure that the input cannot support. For a real one it is NAN. */

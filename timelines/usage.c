@@ -10,10 +10,14 @@ static const struct column engine_columns[] = {
 };
 
 static const struct column phase_columns[] = {
-	{ "device", "Device", COLUMN_TEXT },	  { "engine", "Engine", COLUMN_TEXT },
-	{ "phase", "Phase", COLUMN_TEXT },	  { "count", NULL, COLUMN_COUNT },
-	{ "total_ns", "Total", COLUMN_DURATION }, { "p50_ns", "p50", COLUMN_DURATION },
-	{ "p99_ns", "p99", COLUMN_DURATION },	  { "max_ns", "Max", COLUMN_DURATION },
+	{ "device", "Device", COLUMN_TEXT, .if_it_varies = true },
+	{ "engine", "Engine", COLUMN_TEXT },
+	{ "phase", "Phase", COLUMN_TEXT },
+	{ "count", NULL, COLUMN_COUNT },
+	{ "total_ns", "Total", COLUMN_DURATION },
+	{ "p50_ns", "p50", COLUMN_DURATION },
+	{ "p99_ns", "p99", COLUMN_DURATION },
+	{ "max_ns", "Max", COLUMN_DURATION },
 	{ "slowest", NULL, COLUMN_WORK },
 };
 
@@ -78,6 +82,8 @@ struct tally {
 	struct usage *processes;
 	struct usage all;
 	sample_vec samples; /* grouped by engine and timed phase */
+	struct stats *phase_stats;
+	struct coverage *coverages; /* of the engines, the contexts, the processes, and all */
 };
 
 static int64_t visible_ns(const struct model *model, const struct span *span)
@@ -91,6 +97,12 @@ static void count_request(struct usage *usage, unsigned int phases)
 	usage->requests++;
 	usage->executed += phases >> PHASE_EXECUTE & 1;
 	usage->phases |= phases;
+}
+
+static void count_span(struct usage *usage, enum phase phase, int64_t ns)
+{
+	usage->phase_ns[phase] = add_saturating(usage->phase_ns[phase], ns);
+	usage->phases |= 1U << phase;
 }
 
 /* Tallies the work that @span is the first span of, and returns the span after its last. */
@@ -109,12 +121,9 @@ static const struct span *tally_work(struct tally *tally, const struct span *spa
 		phases |= 1U << span->phase;
 		phase_ns[span->phase] =
 			add_saturating(phase_ns[span->phase], span_duration_ns(span));
-		if (span->engine == NONE)
-			continue;
-		int64_t *sum_ns = &tally->engines[span->engine].phase_ns[span->phase];
-
-		*sum_ns = add_saturating(*sum_ns, visible_ns(model, span));
-		tally->engines[span->engine].phases |= 1U << span->phase;
+		if (span->engine != NONE)
+			count_span(&tally->engines[span->engine], span->phase,
+				   visible_ns(model, span));
 	}
 	if (work->engine == NONE || work->kind == WORK_OTHER)
 		return span;
@@ -135,8 +144,26 @@ static const struct span *tally_work(struct tally *tally, const struct span *spa
 	return span;
 }
 
-keyed_vec usage_spans_by_start(const struct model *model)
+void usage_count_requests(struct tally *tally)
 {
+	const struct model *model = tally->model;
+
+	if (model->engines.count) {
+		vec_reserve(&tally->samples, model->works.count * TIMED_PHASES);
+		for (size_t i = 0; i < model->spans.count;)
+			i = (size_t)(tally_work(tally, &model->spans.at[i]) - model->spans.at);
+	}
+	tally->phase_stats =
+		stats_by_group(&tally->samples, model->engines.count * TIMED_PHASES, NULL);
+}
+
+/* Into arrays of its own, which the thread that counts requests does not share cache lines with. */
+keyed_vec usage_measure_busy(struct tally *tally)
+{
+	const struct model *model = tally->model;
+	struct coverage *engines = tally->coverages, *contexts = engines + model->engines.count;
+	struct coverage *processes = contexts + model->contexts.count,
+			*all = processes + model->processes.count;
 	keyed_vec by_start = { 0 };
 
 	vec_reserve(&by_start, model->engines.count ? model->spans.count : 0);
@@ -145,53 +172,61 @@ keyed_vec usage_spans_by_start(const struct model *model)
 		    (span->phase <= PHASE_EXECUTE || span->phase == PHASE_PENDING))
 			keyed_add(&by_start, span->start_ns, span - model->spans.at);
 	keyed_sort(&by_start);
-	return by_start;
-}
-
-static void tally_busy(struct tally *tally, const keyed_vec *by_start)
-{
-	const struct model *model = tally->model;
-
-	vec_for_each(item, by_start) {
+	vec_for_each(item, &by_start) {
 		const struct span *span = &model->spans.at[item->index];
-		uint32_t context = model->works.at[span->work].context;
-		uint32_t process = model->contexts.at[context].process;
 		int64_t start_ns = max_i64(span->start_ns, model->start_ns);
 		int64_t end_ns = min_i64(span->end_ns, model->end_ns);
+		uint32_t context;
 
 		if (span->phase != PHASE_EXECUTE)
 			continue;
-		coverage_add(&tally->all.busy, start_ns, end_ns);
-		coverage_add(&tally->engines[span->engine].busy, start_ns, end_ns);
-		coverage_add(&tally->contexts[context].usage.busy, start_ns, end_ns);
-		if (process != NONE)
-			coverage_add(&tally->processes[process].busy, start_ns, end_ns);
+		context = model->works.at[span->work].context;
+		coverage_add(all, start_ns, end_ns);
+		coverage_add(&engines[span->engine], start_ns, end_ns);
+		coverage_add(&contexts[context], start_ns, end_ns);
+		if (model->contexts.at[context].process != NONE)
+			coverage_add(&processes[model->contexts.at[context].process], start_ns,
+				     end_ns);
 	}
+	return by_start;
 }
 
-static struct tally tally_model(const struct model *model, const keyed_vec *by_start)
+struct tally *usage_new(const struct model *model)
 {
-	struct tally tally = {
-		.model = model,
-		.engines = xcalloc(model->engines.count, sizeof(*tally.engines)),
-		.contexts = xcalloc(model->contexts.count, sizeof(*tally.contexts)),
-		.processes = xcalloc(model->processes.count, sizeof(*tally.processes)),
-	};
+	struct tally *tally = xmalloc(sizeof(*tally));
 
-	if (model->engines.count) {
-		vec_reserve(&tally.samples, model->works.count * TIMED_PHASES);
-		for (size_t i = 0; i < model->spans.count;)
-			i = (size_t)(tally_work(&tally, &model->spans.at[i]) - model->spans.at);
-	}
-	tally_busy(&tally, by_start);
-	vec_for_each(engine, &model->engines)
-		tally.engines[engine - model->engines.at].source = engine->source;
-	vec_for_each(context, &model->contexts) {
-		tally.contexts[context - model->contexts.at].usage.source = context->source;
-		if (context->process != NONE)
-			tally.processes[context->process].source = context->source;
-	}
+	*tally = (struct tally){
+		.model = model,
+		.engines = xcalloc(model->engines.count, sizeof(*tally->engines)),
+		.contexts = xcalloc(model->contexts.count, sizeof(*tally->contexts)),
+		.processes = xcalloc(model->processes.count, sizeof(*tally->processes)),
+		.coverages = xcalloc(model->engines.count + model->contexts.count +
+					     model->processes.count + 1,
+				     sizeof(*tally->coverages)),
+	};
 	return tally;
+}
+
+static void join_halves(struct tally *tally)
+{
+	const struct model *model = tally->model;
+	const struct coverage *coverage = tally->coverages;
+
+	for (size_t i = 0; i < model->engines.count; i++) {
+		tally->engines[i].source = model->engines.at[i].source;
+		tally->engines[i].busy = *coverage++;
+	}
+	for (size_t i = 0; i < model->contexts.count; i++) {
+		const struct context *context = &model->contexts.at[i];
+
+		tally->contexts[i].usage.source = context->source;
+		tally->contexts[i].usage.busy = *coverage++;
+		if (context->process != NONE)
+			tally->processes[context->process].source = context->source;
+	}
+	for (size_t i = 0; i < model->processes.count; i++)
+		tally->processes[i].busy = *coverage++;
+	tally->all.busy = *coverage;
 }
 
 static void tally_free(struct tally *tally)
@@ -199,18 +234,22 @@ static void tally_free(struct tally *tally)
 	free(tally->engines);
 	free(tally->contexts);
 	free(tally->processes);
+	free(tally->coverages);
+	free(tally->phase_stats);
 	vec_free(&tally->samples);
+	free(tally);
 }
 
 struct usage *usage_of_engines(const struct model *model)
 {
-	keyed_vec by_start = usage_spans_by_start(model);
-	struct tally tally = tally_model(model, &by_start);
-	struct usage *engines = tally.engines;
+	struct tally *tally = usage_new(model);
+	struct usage *engines = tally->engines;
 
-	tally.engines = NULL;
-	vec_free(&by_start);
-	tally_free(&tally);
+	usage_count_requests(tally);
+	free(usage_measure_busy(tally).at);
+	join_halves(tally);
+	tally->engines = NULL;
+	tally_free(tally);
 	return engines;
 }
 
@@ -260,7 +299,6 @@ static void add_engines(struct model *model, const struct tally *tally)
 {
 	struct table *engines = model_table(model, &engines_table);
 	struct table *phases = model_table(model, &phases_table);
-	struct stats *groups = stats_by_group(&tally->samples, model->engines.count * TIMED_PHASES);
 	struct spread *spreads = execution_spreads(model, tally, false);
 
 	for (size_t index = 0; index < model->engines.count; index++) {
@@ -273,7 +311,8 @@ static void add_engines(struct model *model, const struct tally *tally)
 			  { .integer = usage->requests }, { .integer = usage_busy_ns(usage) },
 			  { .real = busy_percent(model, usage) }, SPREAD_CELLS(spreads[index]));
 		for (size_t phase = 0; phase < TIMED_PHASES; phase++) {
-			const struct stats *stats = &groups[index * TIMED_PHASES + phase];
+			const struct stats *stats =
+				&tally->phase_stats[index * TIMED_PHASES + phase];
 
 			if (!stats->count || !(usage->phases >> phase & 1))
 				continue;
@@ -285,7 +324,6 @@ static void add_engines(struct model *model, const struct tally *tally)
 		}
 	}
 	free(spreads);
-	free(groups);
 }
 
 static void sort_by_use(struct table *table)
@@ -328,12 +366,11 @@ static void add_owners(struct model *model, const struct tally *tally)
 	sort_by_use(contexts);
 }
 
-void usage_summarise(struct model *model, const keyed_vec *by_start)
+void usage_summarise(struct model *model, struct tally *tally)
 {
-	struct tally tally = tally_model(model, by_start);
-
-	model->busy_ns = tally.all.requests ? usage_busy_ns(&tally.all) : UNKNOWN;
-	add_engines(model, &tally);
-	add_owners(model, &tally);
-	tally_free(&tally);
+	join_halves(tally);
+	model->busy_ns = tally->all.requests ? usage_busy_ns(&tally->all) : UNKNOWN;
+	add_engines(model, tally);
+	add_owners(model, tally);
+	tally_free(tally);
 }

@@ -20,8 +20,14 @@ struct usage *usage_of_engines(const struct model *model);
 /* UNKNOWN if work was outstanding but nothing tells when any of it ran. */
 int64_t usage_busy_ns(const struct usage *usage);
 
-/* The spans on engines that tell what those were doing, as indexes keyed by start. */
-keyed_vec usage_spans_by_start(const struct model *model);
+struct tally;
 
-/* Adds the tables, and sets the model's busy time. */
-void usage_summarise(struct model *model, const keyed_vec *by_start);
+/* The two halves of the figures. They only read the model, and may be taken at the same time. */
+struct tally *usage_new(const struct model *model);
+void usage_count_requests(struct tally *tally);
+/* Returns the spans that tell what the engines were doing, keyed by start. The caller frees them.
+ */
+keyed_vec usage_measure_busy(struct tally *tally);
+
+/* Adds the tables, sets the model's busy time, and frees @tally. */
+void usage_summarise(struct model *model, struct tally *tally);

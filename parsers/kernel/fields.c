@@ -18,20 +18,39 @@ static const struct {
 	{ "guc_id", FIELD_GUC_ID }, { "logical_", FIELD_MASK },
 };
 
-static struct map fields_by_key;
+/* Each key has a slot to itself, so that looking one up, several times a line, is one comparison.
+ */
+#define SLOT_BITS 7
+static struct slot {
+	uint64_t key;
+	enum kernel_field field;
+} slots[1 << SLOT_BITS];
+static uint64_t multiplier = 0x9e3779b97f4a7c15;
+
+static inline struct slot *slot_of(uint64_t key)
+{
+	return &slots[key * multiplier >> (64 - SLOT_BITS)];
+}
 
 static __attribute__((constructor)) void index_keys(void)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
-		*map_put(&fields_by_key, load_le64(keys[i].name)) = keys[i].field;
-	/* Nearly empty, so that a look-up seldom takes a second probe. */
-	while (fields_by_key.capacity < 16 * ARRAY_SIZE(keys))
-		map_grow(&fields_by_key);
+	for (size_t i = 0; i < ARRAY_SIZE(keys);) {
+		struct slot *slot = slot_of(load_le64(keys[i].name));
+
+		if (slot->key) {
+			memset(slots, 0, sizeof(slots));
+			multiplier *= 0x9e3779b97f4a7c15;
+			i = 0;
+		} else {
+			*slot = (struct slot){ load_le64(keys[i].name), keys[i].field };
+			i++;
+		}
+	}
 }
 
 static bool ends_word(char c)
 {
-	return (unsigned char)c <= ' ' || c == ',';
+	return c == ',' || (unsigned char)c <= ' ';
 }
 
 /* Reads the key at @at into @key, and returns what follows it: '=', unless it was no key. */
@@ -112,18 +131,17 @@ const char *fields_scan_value(struct kernel_event *event, enum kernel_field fiel
 void fields_read_pairs(struct kernel_event *event, struct text payload)
 {
 	for (const char *at = payload.at, *end = text_end(payload); at < end;) {
+		const char *start = at;
 		uint64_t key;
-		uint32_t field;
 
-		/* An xe queue's "class:0xmask" has no key. */
-		if (is_digit(*at) && at[1] == ':')
-			at = scan_other_value(event, FIELD_CLASS, at, at + 1);
 		at = scan_key(at, &key);
-		if (*at == '=' && (field = map_get(&fields_by_key, key)) != NONE)
-			at = scan_value(event, field, at + 1);
+		if (!key && is_digit(*start) && start[1] == ':') /* an xe queue's "class:0xmask" */
+			at = scan_other_value(event, FIELD_CLASS, start, start + 1);
+		else if (key && *at == '=' && slot_of(key)->key == key)
+			at = scan_value(event, slot_of(key)->field, at + 1);
 		while (!ends_word(*at))
 			at++;
-		at += 1 + (*at == ',' && at[1] == ' ');
+		at += memcmp(at, ", ", 2) ? 1 : 2;
 	}
 }
 

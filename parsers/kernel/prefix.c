@@ -5,18 +5,26 @@
 #include "parsers/kernel/prefix.h"
 
 #include "base/units.h"
+#include "base/words.h"
 
 #define LONGEST_TASK_NAME 15
 #define LATEST_NS (INT64_C(1) << 62)
 
 /* Reads the digits that end at @end, and returns where they start. */
-static const char *scan_back(const char *line, const char *end, uint64_t *value)
+static ALWAYS_INLINE const char *scan_back(const char *line, const char *end, uint64_t *value)
 {
-	uint64_t number = 0;
+	unsigned int count = 8;
 
-	for (uint64_t weight = 1; end > line && is_digit(end[-1]); weight *= 10)
-		number += (uint64_t)(*--end - '0') * weight;
-	*value = number;
+	*value = 0;
+	for (uint64_t weight = 1; count == 8 && end > line; weight *= 100000000) {
+		uint64_t word = end - line >= 8 ? load_le64(end - 8)
+						: load_le64(line) << (64 - 8 * (end - line));
+
+		count = trailing_digits(word);
+		if (count)
+			*value += weight * digits_value(word >> (64 - 8 * count), count);
+		end -= count;
+	}
 	return end;
 }
 

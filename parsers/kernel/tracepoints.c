@@ -1,5 +1,6 @@
 #include "parsers/kernel/tracepoints.h"
 
+#include "base/words.h"
 #include "parsers/kernel/fields.h"
 #include "parsers/kernel/prefix.h"
 
@@ -156,15 +157,16 @@ static bool read_event_name(const char *at, const char *end, struct event_name *
 			at++;
 		at = skip_blanks(at);
 	}
-	if (at >= end || (unsigned char)((*at | 0x20) - 'a') >= 26 || !(colon = memchr(at, ':', (size_t)(end - at))))
+	if (at >= end || (unsigned char)((*at | 0x20) - 'a') >= 26 ||
+	    (colon = find_in_line(at, ':')) >= end)
 		return false;
 	found->has_subsystem = colon + 1 < end && !is_blank(colon[1]);
 	if (found->has_subsystem) {
 		at = colon + 1;
-		colon = memchr(at, ':', (size_t)(end - at));
+		colon = find_in_line(at, ':');
 	}
-	found->name = text_between(at, colon ? colon : at);
-	return colon;
+	found->name = text_between(at, colon);
+	return colon < end;
 }
 
 static void emit_event(struct chunk *chunk, struct text line, const struct timestamp *time,
@@ -196,8 +198,7 @@ bool tracepoint_parse_line(struct chunk *chunk, struct text line)
 
 	if (text_starts_with(line, TEXT("# ")))
 		return parse_notice(chunk, line);
-	for (const char *colon = line.at;
-	     ++colon < limit && (colon = memchr(colon, ':', (size_t)(limit - colon)));) {
+	for (const char *colon = line.at; (colon = find_in_line(colon + 1, ':')) < limit;) {
 		struct timestamp time;
 		struct event_name name;
 		uint32_t index;

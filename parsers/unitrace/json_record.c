@@ -34,8 +34,8 @@ static const char *fail(struct scan *scan, const char *at)
 }
 
 /* A string without its quotes, or a number or literal as it is written. */
-static inline const char *scan_scalar(struct scan *scan, const char *at, struct text *value,
-				      bool *escaped)
+static ALWAYS_INLINE const char *scan_scalar(struct scan *scan, const char *at, struct text *value,
+					     bool *escaped)
 {
 	const char *stop;
 
@@ -48,7 +48,7 @@ static inline const char *scan_scalar(struct scan *scan, const char *at, struct 
 	return *stop == '"' ? stop + 1 : fail(scan, stop + (*stop == '\\'));
 }
 
-static inline const char *scan_token(struct scan *scan, const char *at, struct text *value)
+static ALWAYS_INLINE const char *scan_token(struct scan *scan, const char *at, struct text *value)
 {
 	bool escaped;
 
@@ -77,7 +77,7 @@ static const char *skip_value(struct scan *scan, const char *at)
 	return at;
 }
 
-static inline bool take_key(const char **at, struct text quoted)
+static ALWAYS_INLINE bool take_key(const char **at, struct text quoted)
 {
 	if (memcmp(*at, quoted.at, quoted.length) != 0)
 		return false;
@@ -86,7 +86,7 @@ static inline bool take_key(const char **at, struct text quoted)
 }
 
 /* The key whose opening quote is at *@at. A known one is stepped over. */
-static inline enum key known_key(const char **at)
+static ALWAYS_INLINE enum key known_key(const char **at)
 {
 	return take_key(at, TEXT("\"ph\""))	? KEY_PH
 	       : take_key(at, TEXT("\"tid\""))	? KEY_TID
@@ -108,8 +108,8 @@ static inline const char *skip_colon(struct scan *scan, const char *at)
 	return json_skip_space(at + 1, scan->end);
 }
 
-static inline const char *scan_key(struct scan *scan, const char *at, enum key *key,
-				   struct text *other)
+static ALWAYS_INLINE const char *scan_key(struct scan *scan, const char *at, enum key *key,
+					  struct text *other)
 {
 	*key = known_key(&at);
 	if (*key == KEY_OTHER)

@@ -33,11 +33,7 @@ static inline uint64_t append_digits(uint64_t value, const char *at, int64_t cou
 
 static inline struct text digits_at(const char *start)
 {
-	const char *at = start;
-
-	while (leading_digits(load_le64(at)) == 8)
-		at += 8;
-	return text_between(start, at + leading_digits(load_le64(at)));
+	return text_between(start, json_digits_end(start));
 }
 
 static inline const char *scan_exponent(const char *at, int64_t *exponent)

@@ -4,11 +4,7 @@
  */
 #pragma once
 
-#include "base/text.h"
-
-#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
-
-typedef unsigned char byte_vector __attribute__((vector_size(16)));
+#include "base/words.h"
 
 static inline const char *json_skip_space(const char *at, const char *end)
 {
@@ -23,17 +19,12 @@ static inline const char *json_skip_space(const char *at, const char *end)
 static inline const char *json_find_special(const char *at)
 {
 	for (;; at += sizeof(byte_vector)) {
-		byte_vector bytes, special;
-		uint64_t low, high;
+		byte_vector bytes = load_vector(at);
+		unsigned int found = first_match(
+			(byte_vector)((bytes == '"') | (bytes == '\\') | (bytes < ' ')));
 
-		memcpy(&bytes, at, sizeof(bytes));
-		special = (byte_vector)((bytes == '"') | (bytes == '\\') | (bytes < ' '));
-		low = load_le64(&special);
-		high = load_le64((const char *)&special + 8);
-		if (low)
-			return at + __builtin_ctzll(low) / 8;
-		if (high)
-			return at + 8 + __builtin_ctzll(high) / 8;
+		if (found < sizeof(byte_vector))
+			return at + found;
 	}
 }
 
@@ -47,24 +38,6 @@ static inline const char *json_string_end(const char *at, bool *escaped)
 	return at;
 }
 
-/* How many of the eight bytes in @word are digits before the first that is not. */
-static inline unsigned int leading_digits(uint64_t word)
-{
-	uint64_t values = word ^ EACH_BYTE('0');
-	uint64_t others = ((values + EACH_BYTE(0x76)) | values) & EACH_BYTE(0x80);
-
-	return others ? (unsigned int)__builtin_ctzll(others) / 8 : 8;
-}
-
-/* The number that the first @count bytes of @word spell. They are 1 to 8 digits. */
-static inline uint64_t digits_value(uint64_t word, unsigned int count)
-{
-	word = word << (64 - 8 * count) & EACH_BYTE(0x0f);
-	word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
-	word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
-	return (word * 10000 + (word >> 32)) & 0xffffffff;
-}
-
 /* Whether @c may be part of a number or a literal, counting the nan and inf that printf writes. */
 static inline bool json_is_bare(char c)
 {
@@ -72,11 +45,20 @@ static inline bool json_is_bare(char c)
 			    c == '-' || c == '+');
 }
 
+static inline const char *json_digits_end(const char *at)
+{
+	for (;; at += sizeof(byte_vector)) {
+		unsigned int found =
+			first_match((byte_vector)((byte_vector)(load_vector(at) - '0') > 9));
+
+		if (found < sizeof(byte_vector))
+			return at + found;
+	}
+}
+
 static inline const char *json_bare_end(const char *at)
 {
-	while (leading_digits(load_le64(at)) == 8)
-		at += 8;
-	at += leading_digits(load_le64(at));
+	at = json_digits_end(at);
 	while (json_is_bare(*at))
 		at++;
 	return at;

@@ -5,7 +5,7 @@
  */
 #include "src/batch/archive.h"
 
-#include "src/batch/parallel.h"
+#include "base/parallel.h"
 #include "src/batch/steps.h"
 #include "src/load.h"
 

@@ -2,10 +2,10 @@
 
 #include <unistd.h>
 
+#include "base/parallel.h"
 #include "reports/index/index.h"
 #include "reports/saved.h"
 #include "src/batch/folder.h"
-#include "src/batch/parallel.h"
 #include "src/output.h"
 #include "src/paths.h"
 #include "src/saved.h"

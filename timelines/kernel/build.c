@@ -79,7 +79,8 @@ static int add(struct build *input, void *state, const void *events, size_t coun
 		build->capture = (struct capture){ .model = input->model, .start_ns = NEVER };
 	for (size_t i = 0; i < count; i++)
 		vet(build, (const struct kernel_event *)events + i);
-	return 0;
+	return build_check_lanes(input,
+				 build->capture.engines.count + build->capture.timelines.count);
 }
 
 static const char *describe_kernel(const struct capture *capture)

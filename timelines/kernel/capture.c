@@ -4,6 +4,18 @@
 #define MOST_NAMESAKES 64
 #define RECENT_MEMBERS 16
 
+/* From the key, so that the caller, which looks one up for every event, needs no struct in memory.
+ */
+uint32_t capture_add_engine(struct capture *capture, uint64_t key)
+{
+	*map_put(&capture->engine_index, key) = capture->engines.count;
+	*vec_push(&capture->engines) = (struct kernel_engine){
+		.id = { key >> 32, key >> 16 & 0xff, key & 0xffff, key >> 24 & 0x3f, key >> 31 & 1,
+			key >> 30 & 1 },
+	};
+	return capture->engines.count - 1;
+}
+
 uint32_t capture_task(struct capture *capture, const struct kernel_task *task)
 {
 	name_t name = names_add(&capture->model->names, task->name);

@@ -225,16 +225,14 @@ static inline uint64_t engine_key(struct engine_id id)
 					  (id.instance & 0xffff));
 }
 
+uint32_t capture_add_engine(struct capture *capture, uint64_t key);
+
 /* Each finds the thing, adds it if it is new, and returns its index. */
 static inline uint32_t capture_engine(struct capture *capture, struct engine_id id)
 {
-	uint32_t *index = map_put(&capture->engine_index, engine_key(id));
+	uint32_t index = map_get(&capture->engine_index, engine_key(id));
 
-	if (*index == NONE) {
-		*index = capture->engines.count;
-		*vec_push(&capture->engines) = (struct kernel_engine){ .id = id };
-	}
-	return *index;
+	return index != NONE ? index : capture_add_engine(capture, engine_key(id));
 }
 
 uint32_t capture_task(struct capture *capture, const struct kernel_task *task);

@@ -135,7 +135,7 @@ static void study_durations(struct evidence *evidence)
 		if (grid.count < MOST_GRID_SAMPLES)
 			*vec_push(&grid) = span->raw_duration_ns;
 	}
-	evidence->by_name = stats_by_group(&samples, evidence->groups.count);
+	evidence->by_name = stats_by_group(&samples, evidence->groups.count, NULL);
 	evidence->timer = timer_infer(grid.at, grid.count);
 	evidence->timer.whole_us = whole_us;
 	vec_free(&samples);

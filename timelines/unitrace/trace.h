@@ -69,7 +69,7 @@ struct trace {
 void trace_make_lanes(struct model *model, struct trace *trace);
 
 /* Gives each command the calls that its flows lead to. */
-void trace_link_flows(const struct model *model, struct trace *trace);
+void trace_link_flows(const struct build *build, struct trace *trace);
 
 /* Reads `[RANK n ]<kind>hostname>`, leaving the rest in @name. @rank is UNKNOWN if there is none.
  */

@@ -384,7 +384,7 @@ static int finish(struct build *build, void *state)
 	}
 	trace_make_lanes(build->model, trace);
 	if (trace->dialect == DIALECT_UNITRACE)
-		trace_link_flows(build->model, trace);
+		trace_link_flows(build, trace);
 	else
 		link_by_id(build->model, trace);
 	dump_commit(build, dump);

@@ -2,6 +2,7 @@
  * Joins flows to commands by id, and to calls by thread and start. Each join is a merge of two
  * sorted lists, since a dump has them nearly in order already.
  */
+#include "base/parallel.h"
 #include "base/sort.h"
 #include "timelines/unitrace/trace.h"
 
@@ -111,27 +112,38 @@ static void link_end(struct trace *trace, size_t end, const keyed_vec *commands,
 	vec_free(&order);
 }
 
-void trace_link_flows(const struct model *model, struct trace *trace)
-{
-	bool is_merged = has_many_owners(trace);
-	keyed_vec by_start = sort_calls(trace), commands = { 0 };
+struct linking {
+	const struct model *model;
+	struct trace *trace;
+	bool is_merged;
+	keyed_vec calls_by_start;
+	keyed_vec commands_by_id;
+};
 
-	vec_reserve(&commands, trace->dump.commands.count);
+/* The two ends set different members of each command. */
+static void link_one_end(size_t end, void *data)
+{
+	const struct linking *linking = data;
+	uint32_t *calls = find_calls(linking->model, linking->trace, end, &linking->calls_by_start);
+
+	link_end(linking->trace, end, &linking->commands_by_id, calls, linking->is_merged);
+	free(calls);
+	vec_free(&linking->trace->flows[end]);
+}
+
+void trace_link_flows(const struct build *build, struct trace *trace)
+{
+	struct linking linking = { build->model, trace, has_many_owners(trace), sort_calls(trace) };
+
+	vec_reserve(&linking.commands_by_id, trace->dump.commands.count);
 	vec_for_each(command, &trace->dump.commands)
 		if (command->id_kind == ID_NUMBER)
-			keyed_add(&commands,
-				  id_key(is_merged, trace->tracks.at[command->slice.lane].owner,
-					 command->id),
+			keyed_add(&linking.commands_by_id,
+				  id_key(linking.is_merged,
+					 trace->tracks.at[command->slice.lane].owner, command->id),
 				  command - trace->dump.commands.at);
-	keyed_sort(&commands);
-	for (size_t end = 0; end < LINK_ENDS; end++) {
-		uint32_t *calls = find_calls(model, trace, end, &by_start);
-
-		link_end(trace, end, &commands, calls, is_merged);
-		free(calls);
-	}
-	vec_free(&trace->flows[LINK_SUBMIT]);
-	vec_free(&trace->flows[LINK_WAIT]);
-	vec_free(&by_start);
-	vec_free(&commands);
+	keyed_sort(&linking.commands_by_id);
+	parallel_for(LINK_ENDS, build->threads, link_one_end, &linking);
+	vec_free(&linking.calls_by_start);
+	vec_free(&linking.commands_by_id);
 }

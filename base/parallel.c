@@ -1,4 +1,4 @@
-#include "src/batch/parallel.h"
+#include "base/parallel.h"
 
 #include <pthread.h>
 
