@@ -56,6 +56,11 @@ static const struct scenario {
 	  "0 in 7/2 port=0; 100 in 7/2 port=1; 100 in 8/2 port=0; 140 out 7/2 completed?=0;"
 	  "200 out 8/2 completed?=1; 300 out 7/2 completed?=1",
 	  PHASE_EXECUTE, "7/2 0-140 measured; 7/2 200-300 split; 8/2 140-200 split" },
+	/* Linux 5.10 takes back a write that it skips. */
+	{ SINCE_5_4,
+	  "0 in 7/2 port=0; 0 in 8/2 port=1; 50 in 7/2 port=0; 50 in 8/2 port=1; 51 out 8/2 completed?=0;"
+	  "51 out 7/2 completed?=0; 200 out 7/2 completed?=1; 300 out 8/2 completed?=1",
+	  PHASE_EXECUTE, "7/2 0-200 measured; 8/2 200-300 split" },
 	/* The GuC has no out. A request that is overtaken keeps the time around the other. */
 	{ SINCE_5_4, "0 in 7/2 port=0; 10 in 8/2 port=0; 100 signal 7/2; 150 signal 8/2",
 	  PHASE_EXECUTE, "7/2 0-100 estimated; 8/2 100-150 split", "inferred-starts" },

@@ -30,6 +30,7 @@ struct replay {
 	size_t count;
 	int64_t free_ns; /* when the engine was last given up */
 	bool port_1_first;
+	bool is_skipping; /* the last out took back an in */
 	int64_t lost_steps;
 };
 
@@ -181,6 +182,21 @@ static bool adopt_out(struct replay *replay, const struct step *step)
 	return true;
 }
 
+/*
+ * Linux 5.10 may log the ins of a write that changes nothing, skip it, and take them back at once, port 1
+ * first. So this out is for the newest entry, not for the one at @index.
+ */
+static bool take_back(struct replay *replay, const struct step *step, size_t index)
+{
+	const struct entry *tail = index + 1 < replay->count ? &replay->entries[replay->count - 1] : NULL;
+
+	replay->is_skipping = tail && !step->value && tail->last == step->subject &&
+			      step->time_ns - tail->in_ns <= ONE_PASS_NS &&
+			      (replay->is_skipping || (tail->port && index && replay->entries[index].cancelled_ns == NEVER));
+	replay->count -= replay->is_skipping;
+	return replay->is_skipping;
+}
+
 static void replay_out(struct replay *replay, const struct step *step)
 {
 	struct request *request = request_of(replay, step->subject);
@@ -190,6 +206,8 @@ static void replay_out(struct replay *replay, const struct step *step)
 				 : step->value;
 	size_t index = find_entry(replay, step->subject);
 
+	if (take_back(replay, step, index))
+		return;
 	if (completed)
 		request->bound_ns = min_i64(request->bound_ns, step->time_ns);
 	if (index == replay->count) {
