@@ -82,17 +82,7 @@ static int put_in_place(struct output *output)
 	return 0;
 }
 
-int output_commit(struct output *output, struct error *error)
-{
-	int code = sink_flush(&output->sink);
-
-	if (!code && output->target)
-		code = put_in_place(output);
-	output_abandon(output);
-	return code ? fail(output, code, error) : 0;
-}
-
-void output_abandon(struct output *output)
+static void release(struct output *output)
 {
 	if (output->temporary_path)
 		unlink(output->temporary_path);
@@ -101,4 +91,14 @@ void output_abandon(struct output *output)
 	free(output->temporary_path);
 	free(output->target);
 	sink_free(&output->sink);
+}
+
+int output_commit(struct output *output, struct error *error)
+{
+	int code = sink_flush(&output->sink);
+
+	if (!code && output->target)
+		code = put_in_place(output);
+	release(output);
+	return code ? fail(output, code, error) : 0;
 }

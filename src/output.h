@@ -16,6 +16,3 @@ int output_open(struct output *output, const char *path, struct error *error);
 
 /* Puts the file in place if all was written, and frees @output either way. */
 int output_commit(struct output *output, struct error *error);
-
-/* Frees @output and leaves no file. */
-void output_abandon(struct output *output);

@@ -2,7 +2,7 @@
 
 #include "base/units.h"
 
-void *build_state(struct build *build, const struct builder *builder)
+static void *build_state(struct build *build, const struct builder *builder)
 {
 	vec_for_each(active, &build->active)
 		if (active->builder == builder)
@@ -29,13 +29,9 @@ int build_add(struct build *build, const struct builder *builder, const void *ev
 
 int build_finish(struct build *build)
 {
-	/* By index: finishing one builder may begin another. */
-	for (size_t i = 0; i < build->active.count; i++) {
-		struct active_builder active = build->active.at[i];
-
-		if (active.builder->finish(build, active.state))
+	vec_for_each(active, &build->active)
+		if (active->builder->finish(build, active->state))
 			return -1;
-	}
 	return build_check_lanes(build, 0);
 }
 

@@ -41,9 +41,6 @@ struct build {
 	VEC(struct active_builder) active;
 };
 
-/* The state of @builder for this input. Builders that work together reach each other with it. */
-void *build_state(struct build *build, const struct builder *builder);
-
 /* Fails if @coming more engines and contexts would take the model past MAX_LANES. */
 int build_check_lanes(const struct build *build, size_t coming);
 

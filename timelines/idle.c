@@ -38,9 +38,9 @@ static const struct column gap_columns[] = {
 	{ "host_call", "Host was in", COLUMN_TEXT },
 };
 
-static const struct table_kind causes_table = { "idle", "Why engines were idle",
+static const struct table_kind causes_table = { "idle", "Idle causes",
 						TABLE_COLUMNS(cause_columns), .brief_rows = 6 };
-static const struct table_kind gaps_table = { "idle_gaps", "Longest idle gaps",
+static const struct table_kind gaps_table = { "idle_gaps", "Longest gaps",
 					      TABLE_COLUMNS(gap_columns), .brief_rows = 3 };
 
 /* A stretch of idle time with one cause. */

@@ -253,7 +253,8 @@ struct usage *usage_of_engines(const struct model *model)
 	return engines;
 }
 
-int64_t usage_busy_ns(const struct usage *usage)
+/* UNKNOWN if work was outstanding but nothing tells when any of it ran. */
+static int64_t usage_busy_ns(const struct usage *usage)
 {
 	return !usage->busy.begun && usage->phases >> PHASE_PENDING & 1 ? UNKNOWN
 									: usage->busy.covered_ns;

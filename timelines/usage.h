@@ -17,9 +17,6 @@ struct usage {
 /* The usage of each of the model's engines. The caller frees it. */
 struct usage *usage_of_engines(const struct model *model);
 
-/* UNKNOWN if work was outstanding but nothing tells when any of it ran. */
-int64_t usage_busy_ns(const struct usage *usage);
-
 struct tally;
 
 /* The two halves of the figures. They only read the model, and may be taken at the same time. */

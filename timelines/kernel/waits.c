@@ -38,6 +38,9 @@ void pass_pair_waits(struct capture *capture)
 		bool is_open = wait && wait->end_ns == NEVER;
 		bool is_nested = wait && wait->begun_by != beginning_of(step->kind);
 
+		/* Two trace buffers may both have logged it. */
+		if (is_open && wait->start_ns == step->time_ns && is_beginning(step->kind))
+			continue;
 		/* A wait that a signal interrupts is begun again, so only the last end tells. */
 		capture->requests.at[step->subject].woken_ns =
 			is_beginning(step->kind) ? NEVER : step->time_ns;
