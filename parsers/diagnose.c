@@ -19,9 +19,10 @@ static const struct {
 	  "names INTEL_MEASURE's columns, but has no rows of them separated by commas" },
 	{ "Loader Version ", "is a Level Zero loader log with no API calls; set "
 			     "ZE_ENABLE_VALIDATION_LAYER=1 and ZEL_LOADER_LOGGING_LEVEL=trace" },
-	{ "-- Testing: ", "is a lit log with no Level Zero calls; run the tests with UR_L0_DEBUG=1" },
-	{ "i915_gem_ring_dispatch",
-	  "has the tracepoints of Linux 4.11 or older, which name no context" },
+	{ "-- Testing: ",
+	  "is a lit log with no Level Zero calls; run the tests with UR_L0_DEBUG=1" },
+	{ "i915_gem_request_",
+	  "has i915 events with no timestamp or no context; kernels before 4.12 name none" },
 	{ "_request_add:", "names i915 events, but none with a timestamp and its fields; "
 			   "perf script needs at least -F time,event,trace" },
 	{ "dma_fence_", "has dma_fence events, but no i915 or xe requests for them to belong to" },

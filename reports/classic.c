@@ -14,7 +14,7 @@ static double mean_us(const struct usage *usage, enum phase phase)
 {
 	int64_t count = phase == PHASE_QUEUED ? usage->requests : usage->executed;
 
-	return count ? (double)usage->phase_ns[phase] / (double)count / NS_PER_US : 0;
+	return count ? (double)usage->whole_ns[phase] / (double)count / NS_PER_US : 0;
 }
 
 static void put_ring(struct sink *out, const struct model *model, const struct engine *engine,
@@ -48,7 +48,8 @@ void write_classic(struct sink *out, const struct model *model,
 
 	sink_printf(out, "GPU: %.2f%% idle, %.2f%% busy\n", 100 - busy, busy);
 	for (size_t i = 0; i < model->engines.count; i++)
-		if (usages[i].requests || usages[i].phases)
+		if (usages[i].requests || usages[i].phases ||
+		    engine_is_kept(model, &model->engines.at[i]))
 			put_ring(out, model, &model->engines.at[i], &usages[i],
 				 options->delay_stats);
 	free(usages);

@@ -94,6 +94,13 @@ START_TEST(a_gap_is_cut_where_its_cause_changes)
 	assert_table(&model, "idle_gaps", 2, GAP(510000, 100000, "not started"));
 	model_free(&model);
 
+	model = kernel_model(SINCE_5_4,
+			     "0 add 7/2; 10 signal 7/2; 20 !PERF_RECORD_LOST lost 9; 5010 add "
+			     "7/90; 5020 signal 7/90",
+			     NULL);
+	assert_table(&model, "idle_gaps", 0, GAP(10000, 5000000, "unknown"));
+	model_free(&model);
+
 	model = kernel_model(SINCE_5_4, "0 add 7/2; 500 retire 7/2", NULL);
 	assert_table(&model, "idle_gaps", 0, GAP(0, 500000, "unknown"));
 	model_free(&model);

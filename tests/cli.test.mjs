@@ -163,6 +163,12 @@ test("--from and --to keep the spans that touch the window, on either clock", ()
   assert.equal(run([trace, "--from=1min"]).status, 1);
 });
 
+test("an engine that is idle for the whole window is still shown", () => {
+  const { engines, idle_gaps } = summaryOf([trace, "--from=33ms", "--to=41ms"]);
+  assert.deepEqual([engines[0].name, engines[0].busy_percent], ["rcs0", 0]);
+  assert.deepEqual([idle_gaps[0].engine, idle_gaps[0].duration_ns], ["rcs0", 8e6]);
+});
+
 test("trace.pl's flags leave things out", () => {
   const engines = (...args) => summaryOf([trace, ...args]).engines.map((engine) => engine.name);
   assert.deepEqual(engines("-i", "2", "--ignore-ring=1:0", "-i", "vcs1"), ["rcs0"]);
@@ -222,7 +228,10 @@ test("unrelated clocks are not lined up, and each input keeps its own figures", 
   const [alone, both] = [summaryOf([trace]), summaryOf([trace, "-"], { input })];
   assert.equal(findingTotal(both, "clocks-unrelated"), 1);
   assert.ok(both.duration_ns > 2 * alone.duration_ns && both.duration_ns < 3 * alone.duration_ns);
-  assert.deepEqual(both.engines, [...alone.engines, ...alone.engines]);
+  assert.deepEqual(both.engines, [
+    ...alone.engines,
+    ...alone.engines.map((e) => ({ ...e, source: "stdin" })),
+  ]);
   assert.deepEqual(spansOf([trace, "-"], { input }), [
     ...spansOf([trace]),
     ...spansOf([], { input }),

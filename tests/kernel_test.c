@@ -58,7 +58,8 @@ static const struct scenario {
 	  PHASE_EXECUTE, "7/2 0-140 measured; 7/2 200-300 split; 8/2 140-200 split" },
 	/* Linux 5.10 takes back a write that it skips. */
 	{ SINCE_5_4,
-	  "0 in 7/2 port=0; 0 in 8/2 port=1; 50 in 7/2 port=0; 50 in 8/2 port=1; 51 out 8/2 completed?=0;"
+	  "0 in 7/2 port=0; 0 in 8/2 port=1; 50 in 7/2 port=0; 50 in 8/2 port=1; 51 out 8/2 "
+	  "completed?=0;"
 	  "51 out 7/2 completed?=0; 200 out 7/2 completed?=1; 300 out 8/2 completed?=1",
 	  PHASE_EXECUTE, "7/2 0-200 measured; 8/2 200-300 split" },
 	/* The GuC has no out. A request that is overtaken keeps the time around the other. */
@@ -91,6 +92,21 @@ static const struct scenario {
 	  "7/2 0-50 estimated; 7/2 900-980 estimated", "context-reused" },
 	{ BEFORE_5_4, "100 out 7/1 completed?=1; 2 in 7/1 port=0; 0 add 7/1", PHASE_EXECUTE,
 	  "7/1 2-100 measured", "out-of-order" },
+	/* It is reused too if a request that is long over is submitted. */
+	{ SINCE_5_4,
+	  "0 in 7/2 port=0; 50 out 7/2 completed?=1; 60 retire 7/2; 9000 in 7/2 port=0; 9070 out "
+	  "7/2 completed?=1",
+	  PHASE_EXECUTE, "7/2 0-50 measured; 7/2 9000-9070 measured", "context-reused" },
+	/* The kernel's own requests have no add. They begin with their fence, or are not placed. */
+	{ SINCE_5_4,
+	  "0 add 7/2; 100 signal 7/2; 400000 !dma_fence:dma_fence_init: driver=i915 "
+	  "timeline=[i915] context=3 seqno=2;"
+	  "400020 signal 3/2; 400100 retire 3/2; 900020 signal 3/4; 900100 retire 3/4",
+	  PHASE_EXECUTE, "7/2 0-100 estimated; 3/2 400000-400020 estimated",
+	  "incomplete-requests" },
+	/* The silence around lost events is not busy time. */
+	{ BEFORE_5_4, "0 in 7/4 port=0; 5 !PERF_RECORD_LOST lost 300; 900000 out 7/58 completed?=1",
+	  PHASE_EXECUTE, "", "hidden-by-loss" },
 	/* Two GPUs run at once. */
 	{ "engine=0:0", "0 add 7/2 dev=0; 0 add 8/2 dev=1; 90 signal 7/2; 95 signal 8/2",
 	  PHASE_EXECUTE, "7/2 0-90 estimated; 8/2 0-95 estimated" },

@@ -13,10 +13,10 @@
 #define QUEUE(us, event, engines, gt, guc_id)                            \
 #us " !xe:xe_exec_queue_" #event ": " DEVICE engines ", gt=" #gt \
 	    ", width=1, guc_id=" #guc_id ", guc_state=0x3, flags=0x0;"
-#define START(us, context, pointer, seqno, guc_id, engines, gt)                          \
-	FENCE(us, create, context, pointer, seqno)                                       \
-	JOB(us, exec, pointer, seqno, guc_id, 0) JOB(us, run, pointer, seqno, guc_id, 0) \
-		QUEUE(us, submit, engines, gt, guc_id)
+#define START(us, context, pointer, seqno, guc_id, engines, gt) \
+	FENCE(us, create, context, pointer, seqno)              \
+	JOB(us, exec, pointer, seqno, guc_id, 0)                \
+	JOB(us, run, pointer, seqno, guc_id, 0) QUEUE(us, submit, engines, gt, guc_id)
 #define SCHEDULER(us, line) #us " !gpu_scheduler:" line ";"
 
 static const struct scenario {
@@ -49,6 +49,28 @@ static const struct scenario {
 		  50, signal, 7, 0xa0, 5) "50 !dma_fence:dma_fence_signaled: driver=0000:03:00.0 "
 					  "timeline=vecs0 context=7 seqno=5;",
 	  "7/5 1-50 estimated", "vecs0 ", "xe-tracepoints" },
+	/* Nor does one guc_id on two GTs need the creations: the seqnos tell its queues apart. */
+	{ JOB(0, exec, 0xa0, 5, 2, 0) JOB(0, run, 0xa0, 5, 2, 0) QUEUE(0, submit, "0:0x1", 0, 2)
+		  JOB(5, exec, 0xb0, 90, 2, 0) JOB(5, run, 0xb0, 90, 2, 0)
+			  QUEUE(5, submit, "1:0x1", 1, 2) JOB(9, exec, 0xc0, 6, 2, 0)
+				  JOB(9, run, 0xc0, 6, 2, 0) QUEUE(9, submit, "0:0x1", 0, 2) FENCE(
+					  50, signal, 7, 0xa0, 5) FENCE(70, signal, 8, 0xb0, 90)
+					  FENCE(80, signal, 7, 0xc0, 6),
+	  "7/5 0-50 estimated; 8/90 5-70 estimated; 7/6 50-80 split", "rcs0 vcs0 ",
+	  "vcs0,8,demo,90" },
+	/* A wait is on the scheduler's fence. */
+	{ "0 !dma_fence:dma_fence_init: driver=drm_sched timeline=rcs2 context=502 seqno=1;" START(
+		  0, 7, 0xa0, 5, 2, "0:0x1",
+		  0) "9 !dma_fence:dma_fence_wait_start: driver=drm_sched timeline=rcs2 "
+		     "context=502 seqno=1;" FENCE(50, signal, 7, 0xa0,
+						  5) "60 !dma_fence:dma_fence_wait_end: "
+						     "driver=drm_sched timeline=rcs2 context=502 "
+						     "seqno=1;",
+	  "7/5 0-50 estimated", "rcs0 ", "wait,100000009000,100000060000" },
+	/* A timeout that comes after the job has finished does not lengthen it. */
+	{ START(0, 7, 0xa0, 5, 2, "0:0x1", 0) FENCE(50, signal, 7, 0xa0, 5)
+		  JOB(900, timedout, 0xa0, 5, 2, 0),
+	  "7/5 0-50 estimated", "rcs0 ", "job-timeout" },
 	/* A long-running queue's error is neither a failure nor an end. */
 	{ START(0, 7, 0xa0, 5, 2, "5:0x1", 0) JOB(1, set_error, 0xa0, 5, 2, -95)
 		  FENCE(9, signal, 7, 0xa0, 5),
@@ -79,10 +101,12 @@ static const struct scenario {
 		  SCHEDULER(0, "drm_sched_job_queue: dev=0000:09:00.0, fence=600:1, "
 			       "ring=gfx_0.0.0, job count:0, hw job count:1, client_id:2")
 			  SCHEDULER(1, "drm_sched_job_unschedulable: fence=503:18 depends on "
-				       "unsignalled fence=480:31") SCHEDULER(
-				  9, "drm_sched_job_run: dev=0000:03:00.0, fence=503:18, "
-				     "ring=rcs9, job count:0, hw job count:1, client_id:27")
-				  SCHEDULER(40, "drm_sched_job_done: fence=503:18 signaled"),
+				       "unsignalled fence=480:31")
+				  SCHEDULER(9,
+					    "drm_sched_job_run: dev=0000:03:00.0, fence=503:18, "
+					    "ring=rcs9, job count:0, hw job count:1, client_id:27")
+					  SCHEDULER(40,
+						    "drm_sched_job_done: fence=503:18 signaled"),
 	  "503/18 9-40 estimated", "rcs0 ", "depends on fence 480:31" },
 	{ SCHEDULER(0, "drm_sched_job: entity=0x10, id=77, fence=0xe0, ring=vcs4, job count:0, hw "
 		       "job count:0") SCHEDULER(9, "drm_run_job: entity=0x10, id=77, fence=0xe0, "

@@ -169,6 +169,10 @@ static void apply_shifts(struct model *model)
 	vec_for_each(series, &model->series)
 		vec_for_each(point, &series->points)
 			shift(&point->time_ns, model, series->source);
+	vec_for_each(spot, &model->blind_spots) {
+		shift(&spot->start_ns, model, spot->source);
+		shift(&spot->end_ns, model, spot->source);
+	}
 	vec_for_each(mark, &model->marks)
 		shift(&mark->time_ns, model, model->contexts.at[mark->context].source);
 }

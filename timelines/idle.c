@@ -38,8 +38,8 @@ static const struct column gap_columns[] = {
 	{ "host_call", "Host was in", COLUMN_TEXT },
 };
 
-static const struct table_kind causes_table = { "idle", "Idle causes",
-						TABLE_COLUMNS(cause_columns), .brief_rows = 6 };
+static const struct table_kind causes_table = { "idle", "Idle causes", TABLE_COLUMNS(cause_columns),
+						.brief_rows = 6 };
 static const struct table_kind gaps_table = { "idle_gaps", "Longest gaps",
 					      TABLE_COLUMNS(gap_columns), .brief_rows = 3 };
 
@@ -48,7 +48,7 @@ struct gap {
 	int64_t start_ns;
 	int64_t end_ns;
 	uint32_t engine;
-	uint32_t work; /* the one that ended it, or the last if none did */
+	uint32_t work; /* the one that ended it, or else the last; or NONE */
 	enum cause cause;
 	name_t call;
 	int64_t call_ns; /* how much of the gap that call covers */
@@ -65,6 +65,7 @@ struct engine_state {
 	int64_t now_ns; /* all before it is accounted for */
 	int64_t end_ns;
 	int64_t until_ns[PHASE_COUNT]; /* the latest end of the spans that have begun */
+	size_t blind_spot;	       /* the first of its source's that it has not passed */
 	uint32_t latest_work;
 	struct gap open; /* the latest, which may go on */
 	struct sum sums[CAUSE_COUNT];
@@ -96,6 +97,26 @@ static void close_gap(struct sweep *sweep, struct engine_state *engine)
 		sweep->gaps[slot] = engine->open;
 }
 
+/* Ends @gap at the edge of a blind spot. Inside one, no evidence counts. */
+static void mind_blind_spots(const struct model *model, struct engine_state *engine,
+			     struct gap *gap)
+{
+	for (; engine->blind_spot < model->blind_spots.count; engine->blind_spot++) {
+		const struct blind_spot *spot = &model->blind_spots.at[engine->blind_spot];
+
+		if (spot->source != model->engines.at[gap->engine].source)
+			return;
+		if (spot->end_ns <= gap->start_ns)
+			continue;
+		if (spot->start_ns <= gap->start_ns)
+			gap->cause = CAUSE_UNKNOWN;
+		gap->end_ns =
+			min_i64(gap->end_ns,
+				spot->start_ns <= gap->start_ns ? spot->end_ns : spot->start_ns);
+		return;
+	}
+}
+
 /* Accounts for the engine's time up to @until_ns. With no span in progress, the cause is
  * @otherwise. */
 static void advance(struct sweep *sweep, uint32_t index, int64_t until_ns, enum cause otherwise,
@@ -115,6 +136,7 @@ static void advance(struct sweep *sweep, uint32_t index, int64_t until_ns, enum 
 			gap.cause = otherwise;
 		else
 			gap.end_ns = min_i64(until_ns, engine->until_ns[evidence[gap.cause]]);
+		mind_blind_spots(sweep->model, engine, &gap);
 		if (gap.cause == engine->open.cause && gap.start_ns == engine->open.end_ns)
 			gap.start_ns = engine->open.start_ns;
 		else
@@ -136,6 +158,7 @@ static enum cause cause_before(const struct model *model, const struct span *spa
 static void sweep_spans(struct sweep *sweep, const keyed_vec *by_start)
 {
 	const struct model *model = sweep->model;
+	size_t blind_spot = 0;
 
 	for (uint32_t i = 0; i < model->engines.count; i++) {
 		struct engine_state *engine = &sweep->engines[i];
@@ -143,6 +166,11 @@ static void sweep_spans(struct sweep *sweep, const keyed_vec *by_start)
 		engine->now_ns = engine->open.start_ns = engine->open.end_ns =
 			model_start_ns(model, model->engines.at[i].source);
 		engine->end_ns = model_end_ns(model, model->engines.at[i].source);
+		/* Engines come in the order of their sources too. */
+		while (blind_spot < model->blind_spots.count &&
+		       model->blind_spots.at[blind_spot].source < model->engines.at[i].source)
+			blind_spot++;
+		engine->blind_spot = blind_spot;
 		engine->latest_work = NONE;
 		for (size_t phase = 0; phase < PHASE_COUNT; phase++)
 			engine->until_ns[phase] = INT64_MIN;
@@ -164,7 +192,7 @@ static void sweep_spans(struct sweep *sweep, const keyed_vec *by_start)
 			engine->until_ns[PHASE_READY] != INT64_MIN ||
 			model->sources.at[model->engines.at[i].source].has_submissions;
 
-		if (engine->latest_work == NONE)
+		if (engine->latest_work == NONE && !engine_is_kept(model, &model->engines.at[i]))
 			continue;
 		advance(sweep, i, engine->end_ns, has_submissions ? CAUSE_NO_WORK : CAUSE_UNKNOWN,
 			engine->latest_work);
@@ -196,7 +224,8 @@ static void find_host_calls(struct sweep *sweep)
 	for (uint32_t slot = 0; slot < sweep->longest.items.count; slot++) {
 		const struct gap *gap = &sweep->gaps[slot];
 
-		if (gap->cause == CAUSE_NO_WORK && model->works.at[gap->work].submitter != NONE) {
+		if (gap->cause == CAUSE_NO_WORK && gap->work != NONE &&
+		    model->works.at[gap->work].submitter != NONE) {
 			keyed_add(&order, gap->start_ns, slot);
 			shortest_ns =
 				min_i64(shortest_ns, sub_saturating(gap->end_ns, gap->start_ns));
@@ -236,7 +265,9 @@ static void add_causes(struct model *model, const struct sweep *sweep)
 					  { .integer = sums[cause].gaps },
 					  { .integer = sums[cause].idle_ns },
 					  { .real = 100 * (double)sums[cause].idle_ns / idle_ns },
-					  { .integer = sums[cause].longest_work });
+					  { .integer = sums[cause].longest_work == NONE
+							       ? UNKNOWN
+							       : sums[cause].longest_work });
 	}
 	table_sort_descending(table, "idle_ns");
 }

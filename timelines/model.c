@@ -35,6 +35,7 @@ void model_free(struct model *model)
 	vec_free(&model->spans);
 	vec_free(&model->series);
 	vec_free(&model->marks);
+	vec_free(&model->blind_spots);
 	vec_free(&model->totals);
 	vec_free(&model->findings);
 	vec_free(&model->tables);

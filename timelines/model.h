@@ -42,7 +42,8 @@ struct engine {
 	uint32_t source;
 	name_t device;
 	name_t name;
-	name_t ring; /* as trace.pl names it; empty if it never did */
+	name_t ring;	 /* as trace.pl names it; empty if it never did */
+	bool is_ignored; /* at the user's wish */
 };
 
 struct process {
@@ -157,6 +158,13 @@ struct mark {
 	enum finding_kind finding;
 };
 
+/* A stretch of which a source tells nothing: events were lost, or it was not recording. */
+struct blind_spot {
+	int64_t start_ns;
+	int64_t end_ns;
+	uint32_t source;
+};
+
 /* Totals that an input gives without the spans behind them. */
 struct total {
 	uint32_t source;
@@ -193,6 +201,7 @@ struct model {
 	VEC(struct span) spans; /* grouped by work, in the order of the works */
 	VEC(struct series) series;
 	VEC(struct mark) marks;
+	VEC(struct blind_spot) blind_spots; /* by source, then in time order */
 	VEC(struct total) totals;
 	VEC(struct finding) findings;
 	struct map finding_index;
@@ -232,6 +241,12 @@ static inline int64_t model_start_ns(const struct model *model, uint32_t source)
 static inline int64_t model_end_ns(const struct model *model, uint32_t source)
 {
 	return clamp_i64(model->sources.at[source].end_ns, model->start_ns, model->end_ns);
+}
+
+/* Whether @engine is reported on even with no spans: it had some outside the stretch chosen. */
+static inline bool engine_is_kept(const struct model *model, const struct engine *engine)
+{
+	return model->narrowed && !model->is_filtered && !engine->is_ignored;
 }
 
 /* Each of these appends to one of the model's arrays, and returns the new index. */

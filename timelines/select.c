@@ -31,10 +31,8 @@ static void restore_recorded(struct model *model)
 
 static bool is_on_kept_engine(const struct model *model, const struct span *span, const void *data)
 {
-	const bool *ignored = data;
-
-	(void)model;
-	return span->engine == NONE || !ignored[span->engine];
+	(void)data;
+	return span->engine == NONE || !model->engines.at[span->engine].is_ignored;
 }
 
 /* A bare class, such as "2", also names the class's first engine, "2:0". */
@@ -50,19 +48,16 @@ static bool engine_is_called(const struct model *model, const struct engine *eng
 
 static void ignore_engines(struct model *model, const struct selection *selection)
 {
-	bool *ignored = xcalloc(model->engines.count, sizeof(*ignored));
-
 	vec_for_each(name, &selection->ignored_engines) {
 		bool found = false;
 
 		vec_for_each(engine, &model->engines)
 			if (engine_is_called(model, engine, *name))
-				found = ignored[engine - model->engines.at] = true;
+				found = engine->is_ignored = true;
 		finding_state(model, FINDING_UNMATCHED_OPTION, !found, NONE,
 			      "There is no engine \"%s\" to ignore.", *name);
 	}
-	keep_spans(model, is_on_kept_engine, ignored);
-	free(ignored);
+	keep_spans(model, is_on_kept_engine, NULL);
 }
 
 static bool has_kept_process(const struct model *model, const struct span *span, const void *data)

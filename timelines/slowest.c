@@ -16,7 +16,7 @@ static const struct column columns[] = {
 	{ "engine", NULL, COLUMN_TEXT },
 	{ "total_ns", "Total", COLUMN_DURATION },
 	{ "queued_ns", "Queued", COLUMN_DURATION },
-	{ "behind_own_ns", NULL, COLUMN_DURATION },
+	{ "behind_own_ns", "Behind", COLUMN_DURATION },
 	{ "ready_ns", "Ready", COLUMN_DURATION },
 	{ "execute_ns", "Running", COLUMN_DURATION },
 	{ "held_by", "Engine held by", COLUMN_TEXT },

@@ -84,7 +84,7 @@ static void take_part(size_t part, void *data)
 	} else {
 		by_start = usage_measure_busy(summary->tally);
 		/* With some work left out, an engine would seem idle while it ran that. */
-		if (by_start.count && !model->is_filtered)
+		if (model->engines.count && !model->is_filtered)
 			summary->sweep = idle_sweep(model, &by_start);
 		vec_free(&by_start);
 	}

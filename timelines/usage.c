@@ -4,9 +4,13 @@
 #define TIMED_PHASES (PHASE_EXECUTE + 1)
 
 static const struct column engine_columns[] = {
-	{ "device", "Device", COLUMN_TEXT },	    { "name", "Engine", COLUMN_TEXT },
-	{ "requests", "Requests", COLUMN_COUNT },   { "busy_ns", "Busy time", COLUMN_DURATION },
-	{ "busy_percent", "Busy", COLUMN_PERCENT }, SPREAD_COLUMNS,
+	{ "source", "Input", COLUMN_TEXT, .if_it_varies = true },
+	{ "device", "Device", COLUMN_TEXT },
+	{ "name", "Engine", COLUMN_TEXT },
+	{ "requests", "Requests", COLUMN_COUNT },
+	{ "busy_ns", "Busy time", COLUMN_DURATION },
+	{ "busy_percent", "Busy", COLUMN_PERCENT },
+	SPREAD_COLUMNS,
 };
 
 static const struct column phase_columns[] = {
@@ -99,10 +103,13 @@ static void count_request(struct usage *usage, unsigned int phases)
 	usage->phases |= phases;
 }
 
-static void count_span(struct usage *usage, enum phase phase, int64_t ns)
+static void count_span(const struct model *model, struct usage *usage, const struct span *span)
 {
-	usage->phase_ns[phase] = add_saturating(usage->phase_ns[phase], ns);
-	usage->phases |= 1U << phase;
+	usage->phase_ns[span->phase] =
+		add_saturating(usage->phase_ns[span->phase], visible_ns(model, span));
+	usage->whole_ns[span->phase] =
+		add_saturating(usage->whole_ns[span->phase], span_duration_ns(span));
+	usage->phases |= 1U << span->phase;
 }
 
 /* Tallies the work that @span is the first span of, and returns the span after its last. */
@@ -122,8 +129,7 @@ static const struct span *tally_work(struct tally *tally, const struct span *spa
 		phase_ns[span->phase] =
 			add_saturating(phase_ns[span->phase], span_duration_ns(span));
 		if (span->engine != NONE)
-			count_span(&tally->engines[span->engine], span->phase,
-				   visible_ns(model, span));
+			count_span(model, &tally->engines[span->engine], span);
 	}
 	if (work->engine == NONE || work->kind == WORK_OTHER)
 		return span;
@@ -306,9 +312,10 @@ static void add_engines(struct model *model, const struct tally *tally)
 		const struct engine *engine = &model->engines.at[index];
 		const struct usage *usage = &tally->engines[index];
 
-		if (!usage->requests && !usage->phases)
+		if (!usage->requests && !usage->phases && !engine_is_kept(model, engine))
 			continue;
-		table_add(engines, { .name = engine->device }, { .name = engine->name },
+		table_add(engines, { .name = model->sources.at[engine->source].path },
+			  { .name = engine->device }, { .name = engine->name },
 			  { .integer = usage->requests }, { .integer = usage_busy_ns(usage) },
 			  { .real = busy_percent(model, usage) }, SPREAD_CELLS(spreads[index]));
 		for (size_t phase = 0; phase < TIMED_PHASES; phase++) {

@@ -11,6 +11,7 @@ struct usage {
 	int64_t executed; /* those of the requests that have an execute span */
 	struct coverage busy;
 	int64_t phase_ns[PHASE_COUNT]; /* summed, so overlaps count twice */
+	int64_t whole_ns[PHASE_COUNT]; /* with the parts of spans that reach outside the stretch */
 	unsigned int phases;	       /* a bit for each phase that occurs */
 };
 

@@ -183,8 +183,12 @@ static void read_timeline(struct kernel_event *event, struct text fields)
 		text_trim(text_between(blank ? blank : text_end(fields), text_end(fields)));
 
 	text_skip(&timeline, TEXT("timeline="));
-	/* The scheduler's own fences are named after its rings, which only look like engines. */
-	if (!text_starts_with(fields, TEXT("driver=drm_sched")))
+	/* The scheduler's own fences are named after its rings, which only look like engines.
+	 * Any fence may lose its driver's name once it is signalled. */
+	if (text_starts_with(fields, TEXT("driver=drm_sched")) ||
+	    text_starts_with(fields, TEXT("driver=detached")))
+		event->flags |= KERNEL_SCHEDULER_FENCE;
+	else
 		fields_read_engine_name(event, timeline, FIELD_INSTANCE);
 	if (event->kind == KERNEL_FENCE_INIT)
 		read_owner(&event->task, timeline);

@@ -4,6 +4,9 @@
 #include "timelines/kernel/passes.h"
 #include "timelines/kernel/xe.h"
 
+/* A loss with less silence around it than this cannot hide much time. */
+#define SHORTEST_HOLE_NS NS_PER_MS
+
 struct kernel_build {
 	struct capture capture;
 	struct xe xe;
@@ -12,6 +15,7 @@ struct kernel_build {
 	int64_t backward_steps;
 	int64_t lost_events;
 	int64_t damaged_lines;
+	bool follows_loss;
 	bool is_cut;
 	bool has_counter_clock;
 	uint16_t usual_fields[KERNEL_EVENT_KIND_COUNT];
@@ -21,6 +25,14 @@ struct kernel_build {
 
 static void accept(struct kernel_build *build, const struct kernel_event *event)
 {
+	int64_t latest_ns =
+		max_i64(build->previous_ns,
+			build->capture.holes.count ? vec_last(&build->capture.holes)->end_ns : 0);
+
+	if (build->follows_loss && build->event_count &&
+	    event->time_ns - latest_ns >= SHORTEST_HOLE_NS)
+		*vec_push(&build->capture.holes) = (struct blind_spot){ latest_ns, event->time_ns };
+	build->follows_loss = false;
 	build->event_count++;
 	build->backward_steps += event->time_ns < build->previous_ns;
 	build->previous_ns = event->time_ns;
@@ -58,6 +70,7 @@ static void vet(struct kernel_build *build, const struct kernel_event *event)
 		release_first(build, !(event->flags & KERNEL_HAS_PREFIX));
 	if (event->kind == KERNEL_LOST) {
 		build->lost_events += max_i64(event->fields[FIELD_AMOUNT], 1);
+		build->follows_loss = true;
 	} else if (is_cut_short(build, event)) {
 		build->is_cut = true;
 	} else if (event->kind == KERNEL_DAMAGED) {
@@ -169,6 +182,7 @@ static int finish(struct build *input, void *state)
 	pass_replay_ports(capture);
 	pass_split_residencies(capture);
 	pass_place_by_completion(capture);
+	pass_doubt_holes(capture, source);
 	pass_emit_lanes(capture, source);
 	pass_emit_spans(capture, input->raw);
 

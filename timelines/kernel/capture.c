@@ -62,6 +62,7 @@ uint32_t capture_timeline(struct capture *capture, uint32_t device, uint64_t id)
 
 uint32_t capture_reuse_timeline(struct capture *capture, uint32_t previous)
 {
+	finding_count(capture->model, FINDING_CONTEXT_REUSED, 1);
 	return add_timeline(capture, capture->timelines.at[previous].device,
 			    capture->timelines.at[previous].id);
 }
@@ -206,6 +207,7 @@ void capture_free(struct capture *capture)
 	vec_free(&capture->requests);
 	vec_free(&capture->wait_steps);
 	vec_free(&capture->frequencies);
+	vec_free(&capture->holes);
 	vec_free(&capture->early_fences);
 	vec_free(&capture->slices);
 	vec_free(&capture->waits);

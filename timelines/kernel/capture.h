@@ -7,10 +7,13 @@
 #pragma once
 
 #include "base/sort.h"
+#include "base/units.h"
 #include "timelines/kernel/event.h"
 
 /* The time of something that the capture does not hold. It is later than any real time. */
 #define NEVER INT64_MAX
+/* How long the work that was in flight when a capture began is taken to last. */
+#define BACKLOG_NS (20 * NS_PER_MS)
 
 /* Stands for any of several engines, which may run its requests at the same time. */
 #define VIRTUAL_INSTANCE 0xfffe
@@ -124,6 +127,7 @@ enum slice_basis {
 	BASIS_OVERTAKEN,
 	BASIS_BEFORE_CAPTURE,
 	BASIS_AFTER_CAPTURE,
+	BASIS_IN_HOLE, /* it is no evidence of running at all */
 	BASIS_COUNT,
 };
 
@@ -169,6 +173,7 @@ struct capture {
 	VEC(struct request) requests;
 	step_vec wait_steps;
 	VEC(struct point) frequencies;
+	VEC(struct blind_spot) holes; /* long silences in which events were lost, in time order */
 	VEC(struct early_fence) early_fences;
 	struct map engine_index;
 	struct map task_index;
@@ -207,15 +212,30 @@ static inline struct request *capture_request_at(const struct capture *capture, 
 	return &capture->requests.at[capture->sequence[position]];
 }
 
+/*
+ * Since when @request has been runnable, as far as the trace tells. One whose add is missing was in
+ * flight when the capture began, if it ends soon after. Otherwise it is the kernel's own, such as a
+ * heartbeat, or its add was lost, and only its end is known.
+ */
+static inline int64_t request_runnable_ns(const struct capture *capture,
+					  const struct request *request)
+{
+	if (request->submit_ns != NEVER)
+		return request->submit_ns;
+	if (request->add_ns != NEVER)
+		return request->add_ns;
+	if (request->bound_ns == NEVER || request->bound_ns - capture->start_ns <= BACKLOG_NS ||
+	    capture->engines.at[request->engine].has_outs)
+		return capture->start_ns;
+	return min_i64(request->handed_ns, request->bound_ns);
+}
+
 /* The earliest time at which @request could have started, by its own events. */
 static inline int64_t request_earliest_ns(const struct capture *capture,
 					  const struct request *request)
 {
-	if (request->handed_ns != NEVER)
-		return request->handed_ns;
-	if (request->submit_ns != NEVER)
-		return request->submit_ns;
-	return request->add_ns != NEVER ? request->add_ns : capture->start_ns;
+	return request->handed_ns != NEVER ? request->handed_ns
+					   : request_runnable_ns(capture, request);
 }
 
 static inline uint64_t engine_key(struct engine_id id)

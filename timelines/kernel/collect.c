@@ -4,6 +4,8 @@
 
 /* Two CPUs' clocks can disagree by this much, which may swap the adds of neighbouring requests. */
 #define CLOCK_SKEW_NS (20 * NS_PER_US)
+/* A finished request may still be logged as going into a port for this long. */
+#define AFTERLIFE_NS (2 * NS_PER_MS)
 #define NAMESAKES_SEARCHED 8
 
 /* The evidence for who owns a timeline, worst first. The kernel itself adds some requests. */
@@ -68,10 +70,8 @@ static uint32_t added_request(struct capture *capture, uint32_t index,
 	uint32_t request;
 	int64_t order;
 
-	if (starts_over(capture, index, event)) {
+	if (starts_over(capture, index, event))
 		index = capture_reuse_timeline(capture, index);
-		finding_count(capture->model, FINDING_CONTEXT_REUSED, 1);
-	}
 	request = capture_request(capture, index, event->fields[FIELD_SEQNO]);
 	timeline = &capture->timelines.at[index];
 	order = timeline_order(timeline, event->fields[FIELD_SEQNO]);
@@ -111,14 +111,23 @@ static uint32_t known_request(const struct capture *capture, const struct kernel
 	return found;
 }
 
+/* A request that has long been over cannot be submitted: this is a new context with the old id. */
+static bool outlives(const struct request *request, const struct kernel_event *event)
+{
+	return event->kind >= KERNEL_SUBMIT && event->kind <= KERNEL_IN &&
+	       event->time_ns - AFTERLIFE_NS > min_i64(request->bound_ns, request->signal_ns);
+}
+
 uint32_t collect_request(struct capture *capture, const struct kernel_event *event)
 {
 	uint32_t request = event->kind > KERNEL_ADD ? known_request(capture, event) : NONE,
 		 timeline;
 
-	if (request != NONE)
+	if (request != NONE && !outlives(&capture->requests.at[request], event))
 		return request;
 	timeline = capture_timeline(capture, event->fields[FIELD_DEVICE], event->context);
+	if (request != NONE && capture->requests.at[request].timeline == timeline)
+		timeline = capture_reuse_timeline(capture, timeline);
 	if (event->kind <= KERNEL_ADD)
 		return added_request(capture, timeline, event);
 	return capture_request(capture, timeline, event->fields[FIELD_SEQNO]);
@@ -180,6 +189,11 @@ void collect_note(struct capture *capture, uint32_t index, enum kernel_event_kin
 	int64_t time_ns = event->time_ns;
 
 	switch (kind) {
+	case KERNEL_FENCE_INIT:
+		/* The kernel's own requests have no other beginning. */
+		if (request->add_ns == NEVER)
+			request->add_ns = time_ns;
+		break;
 	case KERNEL_QUEUE:
 	case KERNEL_ADD:
 		if (!has_kind(request->seen, KERNEL_ADD))
@@ -233,8 +247,13 @@ static void collect_request_event(struct capture *capture, const struct kernel_e
 
 static void collect_fence_event(struct capture *capture, const struct kernel_event *event)
 {
-	uint32_t request = known_request(capture, event);
+	uint32_t request = event->kind == KERNEL_FENCE_INIT ? NONE : known_request(capture, event);
 
+	if (event->kind == KERNEL_FENCE_INIT && event->task.name.length) {
+		uint32_t owner = capture_task(capture, &event->task);
+
+		*map_put(&capture->fence_owners, event->fields[FIELD_CONTEXT]) = owner;
+	}
 	if (request != NONE) {
 		collect_note(capture, request, event->kind, event);
 	} else if (event->kind <= KERNEL_FENCE_SIGNAL) {
@@ -273,11 +292,7 @@ void collect_event(struct capture *capture, const struct kernel_event *event)
 	} else if (event->kind == KERNEL_FREQUENCY) {
 		*vec_push(&capture->frequencies) =
 			(struct point){ event->time_ns, event->fields[FIELD_AMOUNT] };
-	} else if (event->kind != KERNEL_FENCE_INIT) {
+	} else {
 		collect_fence_event(capture, event);
-	} else if (event->task.name.length) {
-		uint32_t owner = capture_task(capture, &event->task);
-
-		*map_put(&capture->fence_owners, event->fields[FIELD_CONTEXT]) = owner;
 	}
 }

@@ -53,8 +53,8 @@ static void apply_notifies(struct capture *capture)
 				  .time_ns;
 		/* Else the number has gone to another request, and the capture misses this one's
 		 * next. */
-		if (time_ns <
-		    max_i64(request_earliest_ns(capture, request), request->unfinished_ns))
+		if (time_ns < max_i64(request->last_handed_ns, request->unfinished_ns) ||
+		    (request->add_ns != NEVER && time_ns < request->add_ns))
 			continue;
 		if (notifies->at[found].key == global) {
 			request->signal_ns = min_i64(request->signal_ns, time_ns);

@@ -96,6 +96,7 @@ enum kernel_event_flag {
 		1 << 2,		    /* the input begins with its time, whose front may be missing */
 	KERNEL_ENDS_INPUT = 1 << 3, /* no newline follows it, so its end may be missing */
 	KERNEL_HAS_PREFIX = 1 << 4, /* something stands before its time */
+	KERNEL_SCHEDULER_FENCE = 1 << 5, /* a dma_fence event about one of gpu_scheduler's own */
 };
 
 /* The thread that was on the CPU. It is read only for events where that is the client. */

@@ -59,7 +59,8 @@ static void extend_run(const struct capture *capture, struct run *run, int64_t f
 		int64_t start_ns = clamp_i64(earliest_ns, floor_ns, run->start_ns);
 
 		if (request->first_slice != NONE || request->done_ns != NEVER ||
-		    request->engine != run->engine || request->bound_ns <= start_ns ||
+		    request->engine != run->engine ||
+		    request->bound_ns <= max_i64(start_ns, earliest_ns) ||
 		    (earliest_ns < floor_ns && earliest_ns < busy_from_ns) ||
 		    run->start_ns - start_ns >=
 			    (run->end_ns - run->start_ns) / (run->last - run->first + 1))
@@ -137,6 +138,12 @@ static void place(struct placing *placing, const struct request *request)
 	run.start_ns = max_i64(floor_ns, request_earliest_ns(capture, request));
 	if (run.start_ns > run.end_ns)
 		return;
+	/* Only its end is known. It stays pending, but what completes after it ran after it. */
+	if (request_earliest_ns(capture, request) >= request->bound_ns &&
+	    request->add_ns == NEVER) {
+		cursor->free_ns = *timeline_free_ns = run.end_ns;
+		return;
+	}
 	extend_run(capture, &run, floor_ns, is_shared ? 0 : cursor->busy_from_ns);
 	run.basis = worse_basis(start_basis(capture, &run), completion_basis(request));
 	first = capture_request_at(capture, run.first);

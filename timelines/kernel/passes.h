@@ -18,6 +18,9 @@ void pass_split_residencies(struct capture *capture);
 /* Places the requests that no port accounts for, from the order in which they completed. */
 void pass_place_by_completion(struct capture *capture);
 
+/* Withdraws the slices that were inferred across a loss, and adds the blind spots of @source. */
+void pass_doubt_holes(struct capture *capture, uint32_t source);
+
 /* Adds the engines, processes and contexts to the model, for @source. */
 void pass_emit_lanes(struct capture *capture, uint32_t source);
 

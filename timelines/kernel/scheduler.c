@@ -71,6 +71,33 @@ static void follow(struct xe *xe, struct capture *capture, const struct kernel_e
 	}
 }
 
+/* Clients wait on a job's finished fence, the last that its thread makes before the exec. */
+void scheduler_look_at_fence(struct xe *xe, struct capture *capture,
+			     const struct kernel_event *event)
+{
+	uint32_t context = event->fields[FIELD_CONTEXT], seqno = event->fields[FIELD_SEQNO];
+	uint32_t request = map_get(&xe->requests_by_finished_fence, map_key(context, seqno));
+
+	if (event->kind == KERNEL_FENCE_INIT) {
+		*map_put(&xe->finished_contexts_by_thread, event->task.tid) = context;
+		*map_put(&xe->finished_seqnos_by_thread, event->task.tid) = seqno;
+	} else if (event->kind >= KERNEL_FENCE_WAIT_BEGIN && request != NONE) {
+		collect_note(capture, request, event->kind, event);
+	}
+}
+
+void scheduler_expect(struct xe *xe, const struct kernel_event *event, uint32_t request)
+{
+	uint32_t *context = map_put(&xe->finished_contexts_by_thread, event->task.tid);
+
+	*map_put(&xe->jobs_by_thread, event->task.tid) = request;
+	if (*context != NONE)
+		*map_put(&xe->requests_by_finished_fence,
+			 map_key(*context, map_get(&xe->finished_seqnos_by_thread,
+						   event->task.tid))) = request;
+	*context = NONE;
+}
+
 void scheduler_collect(struct xe *xe, struct capture *capture, const struct kernel_event *event)
 {
 	if (xe->has_jobs && event->kind == KERNEL_SCHEDULER_QUEUE) {

@@ -35,9 +35,11 @@ static const struct {
 	[BASIS_OVERTAKEN] = { QUALITY_ESTIMATED, FINDING_INFERRED_STARTS,
 			      "later work finished first; it is given the time around that" },
 	[BASIS_BEFORE_CAPTURE] = { QUALITY_INCOMPLETE, FINDING_INCOMPLETE_REQUESTS,
-				   "it began before the capture" },
+				   "the capture lacks its beginning" },
 	[BASIS_AFTER_CAPTURE] = { QUALITY_INCOMPLETE, FINDING_INCOMPLETE_REQUESTS,
 				  "it had not ended when the capture did" },
+	[BASIS_IN_HOLE] = { QUALITY_INCOMPLETE, FINDING_HIDDEN_BY_LOSS,
+			    "the events of this time were lost" },
 	[BASIS_RETIRED] = { QUALITY_ESTIMATED, FINDING_PENDING_REQUESTS,
 			    "it had finished by this time; when it ran is unknown" },
 	[BASIS_LONG_RUNNING] = { QUALITY_INCOMPLETE, FINDING_LONG_RUNNING,
@@ -82,14 +84,6 @@ static void set_recorded(struct span *span, int64_t start_ns, int64_t end_ns)
 	span->raw_duration_ns = max_i64(end_ns - start_ns, 0);
 }
 
-/* Since when @request has been waiting for the engine, as far as the trace tells. */
-static int64_t runnable_ns(const struct capture *capture, const struct request *request)
-{
-	if (request->submit_ns != NEVER)
-		return request->submit_ns;
-	return request->add_ns != NEVER ? request->add_ns : capture->start_ns;
-}
-
 /*
  * The wait for the engine before @slice. A request is not waiting for the engine while its
  * predecessor is unfinished, so the time that a coalesced group spends runnable is counted for its
@@ -99,7 +93,7 @@ static void emit_ready(struct emitter *emitter, const struct request *request,
 		       const struct slice *slice, const struct slice *before)
 {
 	const struct capture *capture = emitter->capture;
-	int64_t recorded_ns = before ? before->end_ns : runnable_ns(capture, request);
+	int64_t recorded_ns = before ? before->end_ns : request_runnable_ns(capture, request);
 	int64_t start_ns = max_i64(recorded_ns, emitter->predecessor_ends_ns[request->position]);
 	int basis = slice->basis > BASIS_AFTER_ENGINE ? BASIS_AFTER_GUESS : BASIS_RECORDED;
 	struct span *span;
@@ -128,8 +122,9 @@ static void emit_slices(struct emitter *emitter, const struct request *request)
 		struct span *span;
 
 		emit_ready(emitter, request, slice, before);
-		span = add_span(emitter, PHASE_EXECUTE, slice->start_ns, slice->end_ns,
-				slice->basis);
+		span = add_span(emitter,
+				slice->basis == BASIS_IN_HOLE ? PHASE_PENDING : PHASE_EXECUTE,
+				slice->start_ns, slice->end_ns, slice->basis);
 		span->engine = engine;
 		set_recorded(span, slice->raw_start_ns, slice->raw_end_ns);
 		if (slice->save_ns)
@@ -144,7 +139,7 @@ static void emit_slices(struct emitter *emitter, const struct request *request)
 static void emit_outstanding(struct emitter *emitter, const struct request *request)
 {
 	const struct capture *capture = emitter->capture;
-	int64_t start_ns = runnable_ns(capture, request),
+	int64_t start_ns = request_runnable_ns(capture, request),
 		end_ns = min_i64(request->bound_ns, capture->end_ns);
 	int basis = request->bound_ns == NEVER ? BASIS_AFTER_CAPTURE : BASIS_RETIRED;
 	bool is_blocked = has_kind(capture->seen, KERNEL_SUBMIT) && request->add_ns != NEVER &&

@@ -4,6 +4,8 @@
 
 #include "timelines/kernel/collect.h"
 
+#define MOST_SKIPPED_JOBS 2
+
 static const enum engine_class xe_classes[] = {
 	CLASS_RENDER, CLASS_VIDEO, CLASS_ENHANCE, CLASS_COPY, CLASS_OTHER, CLASS_COMPUTE,
 };
@@ -53,7 +55,7 @@ static struct xe_queue *queue_of(struct xe *xe, const struct kernel_event *event
 
 	if (*found == NONE) {
 		*found = xe->queues.count;
-		*vec_push(&xe->queues) = (struct xe_queue){ NONE, NONE };
+		*vec_push(&xe->queues) = (struct xe_queue){ NONE, NONE, NONE };
 	}
 	return &xe->queues.at[*found];
 }
@@ -81,6 +83,34 @@ static bool find_context(struct xe *xe, const struct kernel_event *event, uint32
 	return fence.has_context && fence.seqno == seqno;
 }
 
+/* How many jobs would have had to go unseen for @seqno to be the next on @timeline. */
+static uint32_t jobs_skipped(const struct capture *capture, uint32_t timeline, uint32_t seqno)
+{
+	const keyed_vec *members =
+		timeline == NONE ? NULL : &capture->timelines.at[timeline].members;
+
+	return members && members->count ? seqno - (uint32_t)vec_last(members)->key - 1
+					 : UINT32_MAX;
+}
+
+/* For a job with no known fence. Without a GT, its guc_id may be two queues', which seqnos tell
+ * apart. */
+static uint64_t guess_context(struct xe *xe, const struct capture *capture,
+			      const struct xe_queue *queue, const struct kernel_event *event,
+			      uint32_t seqno)
+{
+	uint32_t timeline = queue->timeline;
+
+	if (event->kind == KERNEL_XE_EXEC && !(event->present & FIELD_BIT(GT))) {
+		if (jobs_skipped(capture, queue->other, seqno) <
+		    jobs_skipped(capture, timeline, seqno))
+			timeline = queue->other;
+		if (jobs_skipped(capture, timeline, seqno) > MOST_SKIPPED_JOBS)
+			timeline = NONE;
+	}
+	return timeline == NONE ? xe_unnamed_context(xe) : capture->timelines.at[timeline].id;
+}
+
 static uint32_t file_job(struct xe *xe, struct capture *capture, const struct kernel_event *event,
 			 enum kernel_event_kind kind)
 {
@@ -92,14 +122,15 @@ static uint32_t file_job(struct xe *xe, struct capture *capture, const struct ke
 	uint64_t context;
 
 	if (!find_context(xe, event, seqno, &context) || !event->fence)
-		context = queue->timeline == NONE ? xe_unnamed_context(xe)
-						  : capture->timelines.at[queue->timeline].id;
+		context = guess_context(xe, capture, queue, event, seqno);
 	request = xe_file(capture, event, kind, context, seqno);
 	*fence_at(xe, &xe->fences_by_pointer, event->fence) =
 		(struct xe_fence){ context, seqno, request, true };
 	xe->has_jobs = true;
 	if (kind == KERNEL_RETIRE && queue->timeline != NONE)
 		return request;
+	if (queue->timeline != capture->requests.at[request].timeline)
+		queue->other = queue->timeline;
 	queue->timeline = capture->requests.at[request].timeline;
 	timeline = &capture->timelines.at[queue->timeline];
 	if (timeline->engine == NONE)
@@ -119,9 +150,10 @@ static void collect_signal(struct xe *xe, struct capture *capture, const struct 
 		if (map_get(&capture->timeline_index, (uint32_t)event->context) == NONE)
 			capture_rename_timeline(capture, timeline, event->context);
 		fence->context = capture->timelines.at[timeline].id;
-	} else {
-		*fence = fence_from(event);
+		collect_note(capture, fence->request, KERNEL_FENCE_SIGNAL, event);
+		return;
 	}
+	*fence = fence_from(event);
 	signal.kind = KERNEL_FENCE_SIGNAL;
 	collect_event(capture, &signal);
 }
@@ -150,7 +182,6 @@ static void collect_queue(struct xe *xe, struct capture *capture, const struct k
 	/* Its guc_id is now another queue's. */
 	if (event->kind == KERNEL_XE_QUEUE_CREATE) {
 		queue->timeline = NONE;
-		queue_of(xe, event, false)->timeline = NONE;
 		return;
 	}
 	if (queue->timeline == NONE)
@@ -160,8 +191,10 @@ static void collect_queue(struct xe *xe, struct capture *capture, const struct k
 }
 
 /* A hardware fence's timeline is named after an engine, such as "vcs0". */
-static void look_at_fence(struct xe *xe, const struct kernel_event *event)
+static void look_at_fence(struct xe *xe, struct capture *capture, const struct kernel_event *event)
 {
+	if (event->flags & KERNEL_SCHEDULER_FENCE)
+		scheduler_look_at_fence(xe, capture, event);
 	if (!(event->present & FIELD_BIT(CLASS)))
 		return;
 	*map_put(&xe->engines_by_context, event->fields[FIELD_CONTEXT]) =
@@ -192,7 +225,7 @@ void xe_collect(struct xe *xe, struct capture *capture, const struct kernel_even
 		break;
 	case KERNEL_XE_EXEC:
 		request = file_job(xe, capture, event, KERNEL_ADD);
-		*map_put(&xe->jobs_by_thread, event->task.tid) = request;
+		scheduler_expect(xe, event, request);
 		break;
 	case KERNEL_XE_RUN:
 		collect_note(capture, file_job(xe, capture, event, KERNEL_SUBMIT), KERNEL_EXECUTE,
@@ -218,7 +251,7 @@ void xe_collect(struct xe *xe, struct capture *capture, const struct kernel_even
 		if (event->kind >= KERNEL_SCHEDULER_QUEUE)
 			scheduler_collect(xe, capture, event);
 		else
-			look_at_fence(xe, event);
+			look_at_fence(xe, capture, event);
 	}
 }
 
@@ -247,6 +280,8 @@ static uint32_t engine_by_fence_name(const struct xe *xe, struct capture *captur
  */
 static void apply_error(const struct xe_incident *incident, struct request *request)
 {
+	if (request->signal_ns < incident->time_ns)
+		return;
 	request->is_long_running = incident->number == EOPNOTSUPP;
 	request->bound_ns =
 		request->is_long_running ? NEVER : min_i64(request->bound_ns, incident->time_ns);
@@ -274,7 +309,8 @@ void xe_settle(struct xe *xe, struct capture *capture)
 			apply_error(incident, &capture->requests.at[incident->request]);
 	/* A job that hung held the engine until it timed out. */
 	vec_for_each(incident, &xe->incidents) {
-		if (incident->kind == KERNEL_XE_TIMEOUT) {
+		if (incident->kind == KERNEL_XE_TIMEOUT &&
+		    capture->requests.at[incident->request].signal_ns > incident->time_ns) {
 			capture->requests.at[incident->request].signal_ns = incident->time_ns;
 			capture->requests.at[incident->request].bound_ns = NEVER;
 		}
@@ -321,6 +357,8 @@ void xe_free(struct xe *xe)
 	map_free(&xe->queue_index);
 	map_free(&xe->engines_by_context);
 	map_free(&xe->jobs_by_thread);
+	map_free(&xe->finished_contexts_by_thread);
+	map_free(&xe->finished_seqnos_by_thread);
 	map_free(&xe->requests_by_job);
 	map_free(&xe->requests_by_finished_fence);
 }

@@ -17,6 +17,7 @@ struct xe_fence {
 
 struct xe_queue {
 	uint32_t timeline; /* of its latest job, or NONE */
+	uint32_t other;	   /* another timeline that has used its guc_id, or NONE */
 	uint32_t engine;   /* or NONE */
 };
 
@@ -38,6 +39,9 @@ struct xe {
 	struct map queue_index;
 	struct map engines_by_context; /* as the fences' timeline names give them */
 	struct map jobs_by_thread;     /* the request last executed, until its scheduler event */
+	struct map finished_contexts_by_thread; /* of the scheduler fence made last, until its job's
+						   exec */
+	struct map finished_seqnos_by_thread;
 	struct map requests_by_job;
 	struct map requests_by_finished_fence;
 	uint32_t unnamed_timelines;
@@ -63,4 +67,8 @@ uint32_t xe_file(struct capture *capture, const struct kernel_event *event,
 /* The id of a new timeline whose fence context is unknown. */
 uint64_t xe_unnamed_context(struct xe *xe);
 void scheduler_collect(struct xe *xe, struct capture *capture, const struct kernel_event *event);
+/* Notes that the job just executed in @event is @request. */
+void scheduler_expect(struct xe *xe, const struct kernel_event *event, uint32_t request);
+void scheduler_look_at_fence(struct xe *xe, struct capture *capture,
+			     const struct kernel_event *event);
 void scheduler_settle(struct xe *xe, struct capture *capture);
