@@ -67,10 +67,10 @@ static json_t *duration_to_json(int64_t ns)
 	return cell_to_json(NULL, COLUMN_DURATION, (union cell){ .integer = ns });
 }
 
-json_t *summary_to_json(const struct model *model)
+/* The summary with its tables empty. Those that every summary has are here even if the model lacks
+ * them. */
+static json_t *outline(const struct model *model)
 {
-	/* The keys that every summary has, in their order. The tables fill them in, and add others.
-	 */
 	json_t *summary = json_pack("{si s[] so so so sb s[] s[] s[] s[] s[] s[] s[] s{} s{}}",
 				    "schema", SUMMARY_SCHEMA, "sources", "origin_ns",
 				    json_sprintf("%" PRId64, model->start_ns), "duration_ns",
@@ -80,9 +80,18 @@ json_t *summary_to_json(const struct model *model)
 				    "calls", "errors", "leaks", "tests", "counters", "metrics");
 
 	vec_for_each(table, &model->tables)
+		json_object_set_new(summary, (*table)->kind->key, json_array());
+	json_object_set_new(summary, "findings", findings_to_json(model));
+	return summary;
+}
+
+json_t *summary_to_json(const struct model *model)
+{
+	json_t *summary = outline(model);
+
+	vec_for_each(table, &model->tables)
 		json_object_set_new(summary, (*table)->kind->key,
 				    table_to_json(&model->names, *table));
-	json_object_set_new(summary, "findings", findings_to_json(model));
 	return summary;
 }
 
@@ -97,12 +106,52 @@ void sink_json(struct sink *out, const json_t *json, size_t flags)
 	json_dump_callback(json, put_bytes, out, flags | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
 }
 
+/* A row at a time and one to a line: a table may have a million. */
+static void put_table(struct sink *out, const struct names *names, const struct table *table)
+{
+	size_t count = table_row_count(table);
+
+	if (table->kind->is_object || !count) {
+		json_t *json = table_to_json(names, table);
+
+		sink_json(out, json, 0);
+		json_decref(json);
+		return;
+	}
+	for (size_t i = 0; i < count; i++) {
+		json_t *row = row_to_json(names, table->kind, table_row(table, i));
+
+		sink_string(out, i ? ",\n  " : "[\n  ");
+		sink_json(out, row, 0);
+		json_decref(row);
+	}
+	sink_string(out, "\n ]");
+}
+
+static const struct table *table_with_key(const struct model *model, const char *key)
+{
+	vec_for_each(table, &model->tables)
+		if (!strcmp((*table)->kind->key, key))
+			return *table;
+	return NULL;
+}
+
 void write_json(struct sink *out, const struct model *model, const struct report_options *options)
 {
-	json_t *summary = summary_to_json(model);
+	json_t *summary = outline(model), *value;
+	const char *key, *separator = "{";
 
 	(void)options;
-	sink_json(out, summary, JSON_INDENT(1));
-	sink_char(out, '\n');
+	json_object_foreach(summary, key, value) {
+		const struct table *table = table_with_key(model, key);
+
+		sink_printf(out, "%s\n \"%s\": ", separator, key);
+		if (table)
+			put_table(out, &model->names, table);
+		else
+			sink_json(out, value, 0);
+		separator = ",";
+	}
+	sink_string(out, "\n}\n");
 	json_decref(summary);
 }
