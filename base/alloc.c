@@ -18,7 +18,8 @@ static void (*failure_handler)(void) = abort;
 
 void alloc_init(void (*handler)(void))
 {
-	/* Left alone, the threshold rises, and large blocks then come from the heap's small pages.
+	/*
+	 * Left alone, the threshold rises, and large blocks then come from the heap's small pages.
 	 */
 	mallopt(M_MMAP_THRESHOLD, HUGE_PAGE_BYTES / 2);
 	mallopt(M_TRIM_THRESHOLD, 4 * HUGE_PAGE_BYTES);

@@ -1,4 +1,5 @@
-/* Scanning eight or sixteen bytes at a time, for parsers, whose chunks may be read past their end.
+/*
+ * Scanning eight or sixteen bytes at a time, for parsers, whose chunks may be read past their end.
  */
 #pragma once
 

@@ -355,8 +355,10 @@ static void power_on(struct machine *machine)
 			NONE,
 			NONE,
 			.engine = i % GPU_ENGINES,
-			/* xe starts just short of the wrap, and one i915 context is made to as
-			   well. */
+			/*
+			 * xe starts just short of the wrap, and one i915 context is made to as
+			 * well.
+			 */
 			.seqno = config->kernel == GPU_XE ? (uint32_t)-128
 				 : i == 1		  ? (uint32_t)-20
 							  : 0,

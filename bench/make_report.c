@@ -49,8 +49,10 @@ static void set_id(struct work *work, uint64_t id)
 	work->id_kind = ID_NUMBER;
 }
 
-/* Kernel requests from a context per lane, in bursts that queue up. One runs far longer than the
- * rest. */
+/*
+ * Kernel requests from a context per lane, in bursts that queue up. One runs far longer than the
+ * rest.
+ */
 static void make_requests(struct maker *maker)
 {
 	static const char *const engines[ENGINES] = { "rcs0", "bcs0", "vcs0", "vecs0" };

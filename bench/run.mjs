@@ -20,7 +20,11 @@ const dir = scratchDir();
 /** Runs in the scratch folder, where $G is gtline. @param {string} script */
 function shell(script) {
   const env = { ...process.env, G: command };
-  const result = spawnSync("bash", ["-o", "pipefail", "-c", script], { cwd: dir, env, encoding: "utf8" });
+  const result = spawnSync("bash", ["-o", "pipefail", "-c", script], {
+    cwd: dir,
+    env,
+    encoding: "utf8",
+  });
   if (result.status !== 0) throw new Error(`${script}\n${result.stderr}`);
   return result.stdout;
 }
@@ -76,13 +80,23 @@ function peers() {
     const size = generate(formats[name](MB));
     for (const [peer, script] of others.filter(Boolean)) {
       const [theirs, ours, html] = [script, "$G -q in", "$G -q -o out.html in"].map(measure);
-      row(`${name}, ${size.toFixed(0)} MB`, `\`${peer}\``, ms(theirs), `${theirs.mib.toFixed(0)} MiB`, ms(ours), `${ours.mib.toFixed(0)} MiB`, times(theirs.ms / ours.ms), times(theirs.ms / html.ms));
+      row(
+        `${name}, ${size.toFixed(0)} MB`,
+        `\`${peer}\``,
+        ms(theirs),
+        `${theirs.mib.toFixed(0)} MiB`,
+        ms(ours),
+        `${ours.mib.toFixed(0)} MiB`,
+        times(theirs.ms / ours.ms),
+        times(theirs.ms / html.ms),
+      );
     }
   }
 }
 
 /** Each output's time as a multiple of the summary's. @param {Cost} summary */
-const outputRatios = (summary) => OUTPUTS.map((format) => times(measure(`$G -q -f ${format} in`).ms / summary.ms));
+const outputRatios = (summary) =>
+  OUTPUTS.map((format) => times(measure(`$G -q -f ${format} in`).ms / summary.ms));
 
 function paths() {
   header("Input", "Summary", "One thread", ...OUTPUTS, "batch", "diff", "Pipe", "gzip", "zstd");
@@ -93,7 +107,17 @@ function paths() {
     const relative = (/** @type {string} */ other) => times(measure(other).ms / summary.ms);
     const unpacked = (/** @type {string} */ tool, /** @type {string} */ file) =>
       times(measure(`$G -q ${file}`).ms / measure(`${tool} -dc ${file}`).ms);
-    row(name, ms(summary), relative("$G -q -j1 in"), ...outputRatios(summary), relative("rm -rf b; $G batch -q -o b in"), relative("$G diff -q in in"), relative("cat in | $G -q"), unpacked("gzip", "in.gz"), unpacked("zstd", "in.zst"));
+    row(
+      name,
+      ms(summary),
+      relative("$G -q -j1 in"),
+      ...outputRatios(summary),
+      relative("rm -rf b; $G batch -q -o b in"),
+      relative("$G diff -q in in"),
+      relative("cat in | $G -q"),
+      unpacked("gzip", "in.gz"),
+      unpacked("zstd", "in.zst"),
+    );
   }
 }
 
@@ -106,7 +130,13 @@ function shapesTable() {
     const { mib } = summary;
     const growth = generate(script(10 * MB)) / size / 10;
     const large = measure("$G -q in");
-    row(name, ...cells, `${mib.toFixed(0)} MiB`, times(large.ms / summary.ms / growth), times(large.mib / mib / growth));
+    row(
+      name,
+      ...cells,
+      `${mib.toFixed(0)} MiB`,
+      times(large.ms / summary.ms / growth),
+      times(large.mib / mib / growth),
+    );
   }
 }
 

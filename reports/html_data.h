@@ -29,8 +29,10 @@ struct place {
 	uint32_t engine;
 };
 
-/* One report being written. Its parts are written in turn, and later ones list what earlier ones
- * used. */
+/*
+ * One report being written. Its parts are written in turn, and later ones list what earlier ones
+ * used.
+ */
 struct page {
 	const struct model *model;
 	const struct report_options *options;

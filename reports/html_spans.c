@@ -106,7 +106,8 @@ static uint32_t put_place(struct encoder *encoder, struct place place)
 	return HAS_PLACE;
 }
 
-/* Puts @time_ns as a step from @usual_ns or @peer_ns, unless that is 0. Returns the style's bits.
+/*
+ * Puts @time_ns as a step from @usual_ns or @peer_ns, unless that is 0. Returns the style's bits.
  */
 static inline uint32_t put_time(struct encoder *encoder, enum block_column column, int64_t time_ns,
 				int64_t usual_ns, int64_t peer_ns)

@@ -67,8 +67,10 @@ static json_t *duration_to_json(int64_t ns)
 	return cell_to_json(NULL, COLUMN_DURATION, (union cell){ .integer = ns });
 }
 
-/* The summary with its tables empty. Those that every summary has are here even if the model lacks
- * them. */
+/*
+ * The summary with its tables empty. Those that every summary has are here even if the model lacks
+ * them.
+ */
 static json_t *outline(const struct model *model)
 {
 	json_t *summary = json_pack("{si s[] so so so sb s[] s[] s[] s[] s[] s[] s[] s{} s{}}",

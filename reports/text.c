@@ -28,7 +28,8 @@ static char *run_sentence(const struct model *model, struct finding_run run, siz
 	size_t shown = min_size(run.length, STATEMENTS_PER_KIND);
 
 	/* A statement that starts with a number has given its own count. */
-	if (index < shown && run.length > 1 && run.first[index].count > 1 && !is_digit(*model_string(model, run.first[index].statement)))
+	if (index < shown && run.length > 1 && run.first[index].count > 1 &&
+	    !is_digit(*model_string(model, run.first[index].statement)))
 		return xasprintf("%s (%s)", model_string(model, run.first[index].statement),
 				 units_count(run.first[index].count).text);
 	if (index < shown)

@@ -1,4 +1,5 @@
-/* From a loaded model to a finished one, and from that to a file. Every subcommand goes this way.
+/*
+ * From a loaded model to a finished one, and from that to a file. Every subcommand goes this way.
  */
 #pragma once
 

@@ -94,7 +94,8 @@ static int fail(const struct run *run, int status)
 			 quoted.at);
 }
 
-/* A tool that fails at the start is not to pass for an input with no trace, so it is not visited.
+/*
+ * A tool that fails at the start is not to pass for an input with no trace, so it is not visited.
  */
 static int follow_short(const struct run *run, int bytes)
 {

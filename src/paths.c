@@ -9,7 +9,8 @@ static void add(input_files *files, const char *path, const char *name, bool in_
 	*vec_push(files) = (struct input_file){ xstrdup(path), xstrdup(name), in_folder };
 }
 
-/* How much of the front of @path to leave out of names: of an absolute one, all but its last part.
+/*
+ * How much of the front of @path to leave out of names: of an absolute one, all but its last part.
  */
 static size_t private_length(const char *path)
 {

@@ -21,7 +21,8 @@ static const struct subsystem {
 	{ "gpu_scheduler", "drm_*" },
 };
 
-/* Appends the subsystem's events. Returns 0, or the errno value that kept them from being listed.
+/*
+ * Appends the subsystem's events. Returns 0, or the errno value that kept them from being listed.
  */
 static int add_subsystem(struct tracefs_events *events, const char *folder,
 			 const struct subsystem *subsystem)

@@ -1,5 +1,7 @@
-/* Every sample, cut at either end and with lines missing; and every input that the fuzzer failed
- * on. */
+/*
+ * Every sample, cut at either end and with lines missing; and every input that the fuzzer failed
+ * on.
+ */
 #include <glob.h>
 
 #include "base/sink.h"

@@ -337,7 +337,8 @@ START_TEST(threads_that_all_diverge_still_find_partners)
 }
 END_TEST
 
-/* Compares @length random calls, repeating after @period, with the same but for one near the end.
+/*
+ * Compares @length random calls, repeating after @period, with the same but for one near the end.
  */
 static void assert_outcome_of_long_log(size_t length, size_t period, bool whole,
 				       const char *outcome)

@@ -70,9 +70,8 @@ static int read_stream(struct input *input, const char *member, void *data)
 
 static void write_every_format(const struct model *model)
 {
-	static const char *const formats[] = {
-		"text", "markdown", "json", "csv", "classic", "chrome", "html"
-	};
+	static const char *const formats[] = { "text",	  "markdown", "json", "csv",
+					       "classic", "chrome",   "html" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
 		struct sink out = sink_to(SINK_MEMORY);

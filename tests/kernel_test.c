@@ -18,7 +18,8 @@ static const struct scenario {
 	/* Waiting behind its predecessor is not being runnable. */
 	{ BEFORE_5_4, COALESCED "100 signal 7/1; 255 out 7/2 completed?=1", PHASE_READY,
 	  "7/1 1-2 measured" },
-	/* With no completion inside it, the run is shared. So it is when signals come in one burst.
+	/*
+	 * With no completion inside it, the run is shared. So it is when signals come in one burst.
 	 */
 	{ BEFORE_5_4, COALESCED "202 out 7/2 completed?=1", PHASE_EXECUTE,
 	  "7/1 2-102 estimated; 7/2 102-202 estimated", "shared-runs" },
@@ -67,8 +68,10 @@ static const struct scenario {
 	  PHASE_EXECUTE, "7/2 0-100 estimated; 8/2 100-150 split", "inferred-starts" },
 	{ SINCE_5_4, "0 in 7/2 port=0; 400 in 8/2 port=0; 450 signal 8/2; 900 signal 7/2",
 	  PHASE_EXECUTE, "7/2 0-400 estimated; 7/2 450-900 estimated; 8/2 400-450 estimated" },
-	/* A retire, a signal that comes with it, and a signal that nobody listened for are only
-	   bounds. */
+	/*
+	 * A retire, a signal that comes with it, and a signal that nobody listened for are only
+	 * bounds.
+	 */
 	{ SINCE_5_4, "0 add 7/2; 9000 retire 7/2; 9000 signal 7/2", PHASE_PENDING,
 	  "7/2 0-9000 estimated", "pending-requests" },
 	{ SINCE_5_4, "0 add 7/2; 1 add 8/2; 2 listen 8/2; 90 signal 8/2; 9000 signal 7/2",

@@ -11,7 +11,9 @@ for (const [name, script] of Object.entries(formats))
   test(`${name} is the same on 1, 2 and 7 threads`, () => {
     assert.equal(spawn("bash", ["-c", `${script(4)} | gzip -1 >in`], { cwd }).status, 0);
     for (const format of ["json", "csv"]) {
-      const [one, ...others] = ["1", "2", "7"].map((jobs) => output(["-f", format, "-j", jobs, "in"], { cwd }));
+      const [one, ...others] = ["1", "2", "7"].map((jobs) =>
+        output(["-f", format, "-j", jobs, "in"], { cwd }),
+      );
       assert.ok(others.every((other) => other === one));
     }
   });

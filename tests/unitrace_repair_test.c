@@ -31,7 +31,8 @@ static bool is_right(const struct tool_run *run, const struct tool_command *trut
 	bool in_bounds = span->start_ns >= truth->submit_ns - ROUNDING_NS - slack_ns &&
 			 span->end_ns <= truth->wait_end_ns + slack_ns;
 	bool is_bounded = span->quality == QUALITY_CLAMPED || span->quality == QUALITY_ESTIMATED;
-	/* In doubles, a start before the sample may come out as the submit time, which is possible.
+	/*
+	 * In doubles, a start before the sample may come out as the submit time, which is possible.
 	 */
 	bool is_hidden = truth->recorded_start_ns == (uint64_t)truth->submit_ns;
 
@@ -130,7 +131,8 @@ END_TEST
 void add_tests(TCase *tests)
 {
 	tcase_add_loop_test(tests, with_host_calls, 0, FAULT_COUNT);
-	/* Without submit times a stale start looks like a late one; only a wait shows a lost wrap.
+	/*
+	 * Without submit times a stale start looks like a late one; only a wait shows a lost wrap.
 	 */
 	tcase_add_loop_test(tests, with_device_records_only, 0, FAULT_STALE);
 	tcase_add_loop_test(tests, in_a_text_timeline, 0, FAULT_OUTLASTS_WRAP);

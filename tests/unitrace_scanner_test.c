@@ -168,7 +168,8 @@ END_TEST
 START_TEST(damage_never_gives_an_unsound_model)
 {
 	static const char *const samples[] = { "unitrace/ranks.json", "unitrace/onetrace.json",
-					       "unitrace/console.txt", "unitrace/cliloader-ticks.txt" };
+					       "unitrace/console.txt",
+					       "unitrace/cliloader-ticks.txt" };
 	static const char *const splices[] = { "\"",
 					       "\\",
 					       "{",

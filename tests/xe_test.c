@@ -29,8 +29,10 @@ static const struct scenario {
 	{ START(0, 7, 0xa0, 4294967295, 2, "3:0x1", 0) FENCE(50, signal, 7, 0xa0, 4294967295)
 		  START(60, 7, 0xa0, 0, 2, "3:0x1", 0) FENCE(90, signal, 7, 0xa0, 0),
 	  "7/4294967295 0-50 estimated; 7/0 60-90 estimated", "bcs0 ", "0000:03:00.0,bcs0,7,demo" },
-	/* One guc_id on two GTs, with pointers as tracefs hashes them. A mask of two is no one
-	   engine. */
+	/*
+	 * One guc_id on two GTs, with pointers as tracefs hashes them. A mask of two is no one
+	 * engine.
+	 */
 	{ START(0, 7, 00c0ffee, 5, 2, "0:0x1", 0) START(5, 8, 00001234, 5, 2, "1:0x3", 1)
 		  FENCE(50, signal, 7, 00c0ffee, 5) FENCE(70, signal, 8, 00001234, 5),
 	  "7/5 0-50 estimated; 8/5 5-70 estimated", "rcs0 vcs-virtual ", "virtual-engine" },
@@ -43,8 +45,10 @@ static const struct scenario {
 		  JOB(4, run, 0xc0, 5, 2, 0) QUEUE(4, scheduling_enable, "1:0x1", 1, 2)
 			  FENCE(50, signal, 7, 0xa0, 5) FENCE(51, signal, 8, 0xb0, 5),
 	  "8/5 4-51 estimated", "vcs0 ", "\"requests\": 1" },
-	/* With no creation the signal names the context, and with no queue event the fence names
-	   the engine. */
+	/*
+	 * With no creation the signal names the context, and with no queue event the fence names
+	 * the engine.
+	 */
 	{ JOB(0, exec, 0xa0, 5, 2, 0) JOB(1, run, 0xa0, 5, 2, 0) FENCE(
 		  50, signal, 7, 0xa0, 5) "50 !dma_fence:dma_fence_signaled: driver=0000:03:00.0 "
 					  "timeline=vecs0 context=7 seqno=5;",

@@ -104,8 +104,10 @@ static void group_by_clock(const struct model *model, struct placement *placemen
 	}
 }
 
-/* Every boot and every machine starts such a clock afresh, and perf's default is not quite the
- * monotonic one. */
+/*
+ * Every boot and every machine starts such a clock afresh, and perf's default is not quite the
+ * monotonic one.
+ */
 static void report_assumption(struct model *model, const struct source *source,
 			      const struct source *leader)
 {

@@ -117,8 +117,10 @@ static void mind_blind_spots(const struct model *model, struct engine_state *eng
 	}
 }
 
-/* Accounts for the engine's time up to @until_ns. With no span in progress, the cause is
- * @otherwise. */
+/*
+ * Accounts for the engine's time up to @until_ns. With no span in progress, the cause is
+ * @otherwise.
+ */
 static void advance(struct sweep *sweep, uint32_t index, int64_t until_ns, enum cause otherwise,
 		    uint32_t work)
 {

@@ -121,7 +121,8 @@ static void keep_matches(struct model *model, const struct match *match)
 	free(matches);
 }
 
-/* Counters may run on long before and after the work, so they count only if there is nothing else.
+/*
+ * Counters may run on long before and after the work, so they count only if there is nothing else.
  */
 static void measure_extent(struct model *model)
 {

@@ -1,4 +1,5 @@
-/* Chooses what is reported: as repaired or as recorded, which work, and which stretch of time.
+/*
+ * Chooses what is reported: as repaired or as recorded, which work, and which stretch of time.
  */
 #pragma once
 
@@ -11,7 +12,8 @@ struct selection {
 	VEC(const char *) ignored_engines; /* by name or by ring */
 	VEC(const char *) processes;	   /* by name or by pid; none for all */
 	struct match *match;		   /* or NULL */
-	/* From the start of the trace or, if beyond its length, on its clock. UNKNOWN for no bound.
+	/*
+	 * From the start of the trace or, if beyond its length, on its clock. UNKNOWN for no bound.
 	 */
 	int64_t from_ns;
 	int64_t to_ns;

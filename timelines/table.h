@@ -76,7 +76,8 @@ static inline union cell *table_row(const struct table *table, size_t row)
 	return table->cells.at + row * table->kind->column_count;
 }
 
-/* Appends a row. After @table comes one initialiser per column: `{ .name = n }, { .real = 1.5 }`.
+/*
+ * Appends a row. After @table comes one initialiser per column: `{ .name = n }, { .real = 1.5 }`.
  */
 #define table_add(table, ...)                                       \
 	table_add_cells(table, (const union cell[]){ __VA_ARGS__ }, \

@@ -276,7 +276,8 @@ static double busy_percent(const struct model *model, const struct usage *usage)
 	return 100.0 * (double)usage->busy.covered_ns / (double)duration_ns;
 }
 
-/* How the requests' execution times are spread, by process or else by engine. The caller frees it.
+/*
+ * How the requests' execution times are spread, by process or else by engine. The caller frees it.
  */
 static struct spread *execution_spreads(struct model *model, const struct tally *tally,
 					bool by_process)

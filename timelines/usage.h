@@ -23,7 +23,8 @@ struct tally;
 /* The two halves of the figures. They only read the model, and may be taken at the same time. */
 struct tally *usage_new(const struct model *model);
 void usage_count_requests(struct tally *tally);
-/* Returns the spans that tell what the engines were doing, keyed by start. The caller frees them.
+/*
+ * Returns the spans that tell what the engines were doing, keyed by start. The caller frees them.
  */
 keyed_vec usage_measure_busy(struct tally *tally);
 

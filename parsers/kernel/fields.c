@@ -18,7 +18,8 @@ static const struct {
 	{ "guc_id", FIELD_GUC_ID }, { "logical_", FIELD_MASK },
 };
 
-/* Each key has a slot to itself, so that looking one up, several times a line, is one comparison.
+/*
+ * Each key has a slot to itself, so that looking one up, several times a line, is one comparison.
  */
 #define SLOT_BITS 7
 static struct slot {
@@ -183,8 +184,10 @@ static void read_timeline(struct kernel_event *event, struct text fields)
 		text_trim(text_between(blank ? blank : text_end(fields), text_end(fields)));
 
 	text_skip(&timeline, TEXT("timeline="));
-	/* The scheduler's own fences are named after its rings, which only look like engines.
-	 * Any fence may lose its driver's name once it is signalled. */
+	/*
+	 * The scheduler's own fences are named after its rings, which only look like engines. Any
+	 * fence may lose its driver's name once it is signalled.
+	 */
 	if (text_starts_with(fields, TEXT("driver=drm_sched")) ||
 	    text_starts_with(fields, TEXT("driver=detached")))
 		event->flags |= KERNEL_SCHEDULER_FENCE;

@@ -101,7 +101,8 @@ static json_t *devices_of(const json_t *summary)
 void diff_read(struct diff *diff, const json_t *before, const json_t *after)
 {
 	json_t *old_devices = devices_of(before), *new_devices = devices_of(after);
-	/* A device's name may hold its host or address. If those differ, engines go by their own.
+	/*
+	 * A device's name may hold its host or address. If those differ, engines go by their own.
 	 */
 	struct reading reading = { &diff->names, json_object_size(old_devices) > 1 &&
 							 json_equal(old_devices, new_devices) };

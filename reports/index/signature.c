@@ -5,7 +5,8 @@
 
 #include "base/sink.h"
 
-/* Applied in this order. The line of a CHECK in the test's source tells failures apart, so stays.
+/*
+ * Applied in this order. The line of a CHECK in the test's source tells failures apart, so stays.
  */
 static const struct {
 	const char *pattern;

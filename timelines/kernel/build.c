@@ -44,7 +44,8 @@ static void accept(struct kernel_build *build, const struct kernel_event *event)
 		xe_collect(&build->xe, &build->capture, event);
 }
 
-/* A last line with no newline may be whole. It is not if it lacks a field, or its seqno is short.
+/*
+ * A last line with no newline may be whole. It is not if it lacks a field, or its seqno is short.
  */
 static bool is_cut_short(struct kernel_build *build, const struct kernel_event *event)
 {

@@ -4,7 +4,8 @@
 #define MOST_NAMESAKES 64
 #define RECENT_MEMBERS 16
 
-/* From the key, so that the caller, which looks one up for every event, needs no struct in memory.
+/*
+ * From the key, so that the caller, which looks one up for every event, needs no struct in memory.
  */
 uint32_t capture_add_engine(struct capture *capture, uint64_t key)
 {

@@ -195,7 +195,8 @@ struct capture {
 	VEC(struct wait) waits;
 };
 
-/* xe gives a timeline an id of its own making, with the top bit set, until it learns the real one.
+/*
+ * xe gives a timeline an id of its own making, with the top bit set, until it learns the real one.
  */
 static inline bool timeline_is_unnamed(const struct timeline *timeline)
 {
@@ -282,8 +283,10 @@ void capture_order_requests(struct capture *capture);
 /* Puts @steps in time order, keeping the order of the input on ties. */
 void steps_sort(step_vec *steps);
 
-/* By position: when the last slice of any earlier request of its timeline ends. The caller frees
- * it. */
+/*
+ * By position: when the last slice of any earlier request of its timeline ends. The caller frees
+ * it.
+ */
 int64_t *capture_predecessor_ends(const struct capture *capture);
 
 void capture_add_slice(struct capture *capture, struct request *request, struct slice slice);

@@ -157,7 +157,8 @@ static void add_step(step_vec *steps, const struct kernel_event *event, uint32_t
 static void note_handover(struct request *request, enum kernel_event_kind kind, int64_t time_ns)
 {
 	request->handed_ns = min_i64(request->handed_ns, time_ns);
-	/* From Linux 5.4 an in repeats whenever the ports are rewritten, so an execute says more.
+	/*
+	 * From Linux 5.4 an in repeats whenever the ports are rewritten, so an execute says more.
 	 */
 	if (kind == KERNEL_EXECUTE || !has_kind(request->seen, KERNEL_EXECUTE)) {
 		request->handed_again |= has_kind(request->seen, kind);

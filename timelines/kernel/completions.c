@@ -25,7 +25,8 @@ static keyed_vec rising_notifies(struct kernel_engine *engine)
 	return rising;
 }
 
-/* A notify says that everything up to its global number is done, and that the last just finished.
+/*
+ * A notify says that everything up to its global number is done, and that the last just finished.
  */
 static void apply_notifies(struct capture *capture)
 {
@@ -51,8 +52,10 @@ static void apply_notifies(struct capture *capture)
 		time_ns = capture->engines.at[request->engine]
 				  .notifies.at[notifies->at[found].index]
 				  .time_ns;
-		/* Else the number has gone to another request, and the capture misses this one's
-		 * next. */
+		/*
+		 * Else the number has gone to another request, and the capture misses this one's
+		 * next.
+		 */
 		if (time_ns < max_i64(request->last_handed_ns, request->unfinished_ns) ||
 		    (request->add_ns != NEVER && time_ns < request->add_ns))
 			continue;

@@ -1,5 +1,7 @@
-/* Where the tracer lost events and the trace falls silent, nothing shows that an engine stayed
- * busy. */
+/*
+ * Where the tracer lost events and the trace falls silent, nothing shows that an engine stayed
+ * busy.
+ */
 #include "timelines/kernel/passes.h"
 
 static void add_blind_spot(struct model *model, uint32_t source, int64_t start_ns, int64_t end_ns)

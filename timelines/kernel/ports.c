@@ -183,16 +183,19 @@ static bool adopt_out(struct replay *replay, const struct step *step)
 }
 
 /*
- * Linux 5.10 may log the ins of a write that changes nothing, skip it, and take them back at once, port 1
- * first. So this out is for the newest entry, not for the one at @index.
+ * Linux 5.10 may log the ins of a write that changes nothing, skip it, and take them back at once,
+ * port 1 first. So this out is for the newest entry, not for the one at @index.
  */
 static bool take_back(struct replay *replay, const struct step *step, size_t index)
 {
-	const struct entry *tail = index + 1 < replay->count ? &replay->entries[replay->count - 1] : NULL;
+	const struct entry *tail =
+		index + 1 < replay->count ? &replay->entries[replay->count - 1] : NULL;
 
-	replay->is_skipping = tail && !step->value && tail->last == step->subject &&
-			      step->time_ns - tail->in_ns <= ONE_PASS_NS &&
-			      (replay->is_skipping || (tail->port && index && replay->entries[index].cancelled_ns == NEVER));
+	replay->is_skipping =
+		tail && !step->value && tail->last == step->subject &&
+		step->time_ns - tail->in_ns <= ONE_PASS_NS &&
+		(replay->is_skipping ||
+		 (tail->port && index && replay->entries[index].cancelled_ns == NEVER));
 	replay->count -= replay->is_skipping;
 	return replay->is_skipping;
 }
@@ -279,7 +282,8 @@ static void replay_engine(struct capture *capture, struct kernel_engine *engine)
 	finding_count(capture->model, FINDING_UNPAIRED_PORT_EVENTS, replay.lost_steps);
 }
 
-/* The fields tell, except from Linux 5.2 to 5.4. There, which requests lack an in or an out does.
+/*
+ * The fields tell, except from Linux 5.2 to 5.4. There, which requests lack an in or an out does.
  */
 static bool has_in_for_last_only(const struct capture *capture)
 {

@@ -154,7 +154,8 @@ static int64_t horizon_ns(const struct residency *residency)
 			 residency->end_ns + LATE_SIGNAL_NS);
 }
 
-/* A context on a virtual engine moves between engines, so all their turns are taken in time order.
+/*
+ * A context on a virtual engine moves between engines, so all their turns are taken in time order.
  */
 void pass_split_residencies(struct capture *capture)
 {

@@ -1,4 +1,5 @@
-/* A wait is a thread blocked on a request. A dma_fence wait may wrap an i915 one: it counts once.
+/*
+ * A wait is a thread blocked on a request. A dma_fence wait may wrap an i915 one: it counts once.
  */
 #include "timelines/kernel/passes.h"
 

@@ -65,8 +65,10 @@ static struct xe_fence fence_from(const struct kernel_event *event)
 	return (struct xe_fence){ event->context, event->fields[FIELD_SEQNO], NONE, true };
 }
 
-/* The job's hardware fence is at its own pointer; or, for a wide queue, is the one its thread just
- * made. */
+/*
+ * The job's hardware fence is at its own pointer; or, for a wide queue, is the one its thread just
+ * made.
+ */
 static bool find_context(struct xe *xe, const struct kernel_event *event, uint32_t seqno,
 			 uint64_t *context)
 {
@@ -93,8 +95,10 @@ static uint32_t jobs_skipped(const struct capture *capture, uint32_t timeline, u
 					 : UINT32_MAX;
 }
 
-/* For a job with no known fence. Without a GT, its guc_id may be two queues', which seqnos tell
- * apart. */
+/*
+ * For a job with no known fence. Without a GT, its guc_id may be two queues', which seqnos tell
+ * apart.
+ */
 static uint64_t guess_context(struct xe *xe, const struct capture *capture,
 			      const struct xe_queue *queue, const struct kernel_event *event,
 			      uint32_t seqno)
@@ -276,7 +280,8 @@ static uint32_t engine_by_fence_name(const struct xe *xe, struct capture *captur
 	return capture_engine(capture, id);
 }
 
-/* An error signals the fence of a job that has not run. Long-running queues do that to every job.
+/*
+ * An error signals the fence of a job that has not run. Long-running queues do that to every job.
  */
 static void apply_error(const struct xe_incident *incident, struct request *request)
 {

@@ -60,7 +60,8 @@ void xe_free(struct xe *xe);
 
 /* Between xe.c and scheduler.c. */
 
-/* Files @event as a @kind of event about a request of the timeline @context. Returns the request.
+/*
+ * Files @event as a @kind of event about a request of the timeline @context. Returns the request.
  */
 uint32_t xe_file(struct capture *capture, const struct kernel_event *event,
 		 enum kernel_event_kind kind, uint64_t context, uint32_t seqno);

@@ -1,4 +1,5 @@
-/* The rate of the GPU's clock, which INTEL_MEASURE does not give, from lengths that it gives twice.
+/*
+ * The rate of the GPU's clock, which INTEL_MEASURE does not give, from lengths that it gives twice.
  */
 #pragma once
 
