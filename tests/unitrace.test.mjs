@@ -24,6 +24,22 @@ const executed = (input, args = []) =>
 const brief = (span) => [span.name, duration(span), span.quality];
 const command = (name, submit, start, end) =>
   `Thread 1 Device 2 : "${name}" [ns] ${submit} (append) ${submit} (submit) ${start} (start) ${end} (end)\n`;
+const codes = (input, args = []) => summaryOf(args, { input }).findings.map((f) => f.code);
+
+// Records of a JSON dump, with times in microseconds.
+const DEVICE = 4294967295;
+const dumpOf = (...records) => JSON.stringify({ traceEvents: records.flat(Infinity) });
+const named = (name, pid, ts, text) => ({ ph: "M", name, pid, tid: pid, ts, args: { name: text } });
+const names = (ts, pid = 50, host = "lab1") => [
+  named("process_name", pid, 0, `HOST<${host}>`),
+  named("process_name", DEVICE, ts, `DEVICE<${host}>0:0:2:0 #0`),
+  named("thread_name", DEVICE, ts, `Thread ${pid} L0 Engine<0,0>`),
+];
+const slice = (cat, pid, name, ts, dur) => ({ ph: "X", cat, pid, tid: pid, name, ts, dur });
+const kernel = (id, ts, dur, name = "k[1]") => ({
+  ...slice("gpu_op", DEVICE, name, ts, dur),
+  args: { id: `${id}` },
+});
 
 test("a merged dump has each rank's engines, links and repairs", () => {
   const summary = summaryOf([], { input: ranks });
@@ -111,6 +127,20 @@ test("long and overlapping commands are left alone", () => {
     command("zeCommandListAppendBarrier", 9500, 10500, 600e9 + 12000) +
     command("copy", 9900, 11000, 13000);
   assert.deepEqual(new Set(spansOf([], { input }).map((s) => s.quality)), new Set(["measured"]));
+});
+
+test("names written at a first flush do not end the run", () => {
+  for (const records of [
+    [names(5002e3), kernel(1, 1e3, 5e6), kernel(2, 5003e3, 5e6), kernel(3, 10004e3, 5e6)],
+    [names(1100), kernel(1, 1e3, 80), kernel(2, 2e3, 5e6, "big[1]")],
+    [names(5e3), [1e3, 2e3, 3e3, 4e3, 10e6, 20e6].map((ts, i) => kernel(i + 1, ts, 80))],
+  ])
+    assert.deepEqual(codes(dumpOf(records)), []);
+});
+
+test("a command written before one that ended by the flush had ended too", () => {
+  const input = dumpOf(names(5e3), kernel(1, 1e3, 5e6, "big[1]"), kernel(2, 2e3, 80.052));
+  assert.deepEqual(brief(executed(input)[0]), ["big[1]", 1e6, "estimated"]);
 });
 
 test("text is found among a program's own output", () => {

@@ -52,7 +52,8 @@ struct evidence evidence_gather(struct model *model, const struct dump *dump, si
 				     model->spans.at + first_span,
 				     .start_ns = dump->start_ns,
 				     .horizon_ns = UNKNOWN,
-				     .closed_ns = UNKNOWN };
+				     .closed_ns = UNKNOWN,
+				     .flushed_ns = UNKNOWN };
 	int64_t first_ns = INT64_MAX;
 	bool all_submitted = true;
 
@@ -71,15 +72,19 @@ struct evidence evidence_gather(struct model *model, const struct dump *dump, si
 	}
 	if (!all_submitted)
 		evidence.horizon_ns = max_i64(evidence.horizon_ns, last_start_ns(&evidence));
-	/* With a finite buffer names are written early, and prove nothing about the end. */
+	/*
+	 * With a finite buffer names are written early. They prove the end only if every command
+	 * is known to have been submitted before.
+	 */
 	if (dump->drained_ns != UNKNOWN &&
 	    add_saturating(dump->drained_ns, dump->calls.count ? WAIT_SLACK_NS : 0) >=
 		    evidence.horizon_ns)
-		evidence.closed_ns = dump->drained_ns;
+		*(all_submitted ? &evidence.closed_ns : &evidence.flushed_ns) = dump->drained_ns;
 	else if (dump->run_time_ns != UNKNOWN && first_ns < INT64_MAX &&
 		 add_saturating(first_ns, dump->run_time_ns) >= evidence.horizon_ns)
 		evidence.closed_ns = add_saturating(first_ns, dump->run_time_ns);
-	evidence.horizon_ns = max_i64(evidence.horizon_ns, evidence.closed_ns);
+	evidence.horizon_ns =
+		max_i64(evidence.horizon_ns, max_i64(evidence.closed_ns, evidence.flushed_ns));
 	if (evidence.horizon_ns == UNKNOWN)
 		evidence.horizon_ns = max_i64(dump->start_ns, 0);
 	return evidence;
@@ -172,11 +177,13 @@ static void study_neighbours(struct evidence *evidence)
 	for (size_t i = count; i--;) {
 		struct neighbours *lane = &lanes[dump->commands.at[i].slice.lane];
 
-		evidence->neighbours[i].later = lane->later;
+		evidence->neighbours[i] = *lane;
 		evidence->neighbours[i].next_start_ns = lane->later ? lane->next_start_ns : UNKNOWN;
 		if (is_trusted(evidence, i)) {
 			lane->next_start_ns = evidence->commands.at[i]->start_ns;
 			lane->later++;
+			lane->was_flushed |=
+				evidence->commands.at[i]->end_ns <= evidence->flushed_ns;
 		}
 	}
 	for (size_t i = 0; i < count; i++) {

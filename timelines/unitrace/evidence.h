@@ -21,6 +21,7 @@ struct evidence {
 	int64_t start_ns;	     /* nothing began before; or UNKNOWN */
 	int64_t horizon_ns;	     /* the run lasted at least until then */
 	int64_t closed_ns;	     /* everything had ended by then; or UNKNOWN */
+	int64_t flushed_ns;	     /* perhaps the end, perhaps a first flush; or UNKNOWN */
 
 	/* evidence_study() works out the rest, which a healthy dump has no need of. */
 	struct timer timer;
@@ -30,6 +31,7 @@ struct evidence {
 		int64_t previous_start_ns; /* of the commands in no doubt; or UNKNOWN */
 		int64_t next_start_ns;	   /* likewise, on its own lane */
 		uint32_t later;		   /* how many of those follow it */
+		bool was_flushed;	   /* one of them had ended by flushed_ns, so it had too */
 	} * neighbours;
 	keyed_vec ends; /* as recorded, of the commands that took any time */
 };

@@ -7,6 +7,8 @@
 #define SIBLING_RATIO 8
 /* How many later commands of its lane must be over while it supposedly still runs. */
 #define OVERTAKERS 2
+/* How many commands of a name it takes to show what is usual for it. */
+#define ENOUGH_SIBLINGS 3
 #define MOST_LOST_WRAPS 64
 
 /* An end just before its start comes out as just under a whole wrap. */
@@ -15,6 +17,11 @@ static bool ends_before_start(const struct evidence *evidence, const struct span
 	return span_duration_ns(span) > LONG_NS &&
 	       timer_wraps_ns(&evidence->timer, span_duration_ns(span), WAIT_SLACK_NS, NS_PER_US,
 			      1);
+}
+
+static bool dwarfs(const struct span *span, const struct stats *siblings)
+{
+	return siblings && siblings->max_ns < span_duration_ns(span) / 1000;
 }
 
 /* In a run whose end is not recorded, outlasting the rest is not enough: something must confirm it.
@@ -35,12 +42,16 @@ static bool ends_out_of_turn(const struct evidence *evidence, size_t index)
 	/* A barrier lasts as long as whatever it waits for. */
 	if (repair_name_has(evidence, span, "Barrier"))
 		return false;
-	if (siblings && siblings->max_ns < duration_ns / 1000 && overtaken)
+	if (dwarfs(span, siblings) && overtaken)
+		return true;
+	if (dwarfs(span, siblings) && siblings->count >= ENOUGH_SIBLINGS &&
+	    (evidence->flushed_ns != UNKNOWN || timer_is_off_grid(&evidence->timer, duration_ns)))
 		return true;
 	/* A transfer's time leaves out what it waited for, and no memory takes minutes to copy. */
 	if (repair_name_has(evidence, span, "AppendMemory"))
-		return duration_ns > LONG_NS || (siblings && siblings->max_ns < duration_ns / 1000);
-	return overtaken && timer_is_off_grid(&evidence->timer, duration_ns);
+		return duration_ns > LONG_NS || dwarfs(span, siblings);
+	return (overtaken || evidence->flushed_ns != UNKNOWN) &&
+	       timer_is_off_grid(&evidence->timer, duration_ns);
 }
 
 /* The longest true duration worth believing, so that an unwritten end is not taken for a torn one.

@@ -45,8 +45,11 @@ static bool unwrap_start(struct repair *repair, size_t index, bool is_impossible
 static bool starts_out_of_turn(const struct evidence *evidence, size_t index)
 {
 	const struct span *span = evidence->commands.at[index];
-	int64_t submit_ns = evidence_submit_ns(evidence, index);
-	int64_t wait_ns = submit_ns == UNKNOWN ? 0 : sub_saturating(span->start_ns, submit_ns);
+	int64_t likely_ns = likely_start_ns(evidence, index);
+	int64_t wait_ns = sub_saturating(span->start_ns, likely_ns);
+	/* Without a submit time the wait may be a pause, after which a barrier can take no time. */
+	bool may_be_instant = evidence_submit_ns(evidence, index) == UNKNOWN &&
+			      (evidence->timer.whole_us || !repair_name_has(evidence, span, "]"));
 
 	if (!evidence_outlasts_run(evidence, span->start_ns) ||
 	    evidence_has_end(evidence, sub_saturating(span->start_ns, LOOSE_WAIT_SLACK_NS),
@@ -56,9 +59,9 @@ static bool starts_out_of_turn(const struct evidence *evidence, size_t index)
 		return true;
 	/* The last commands have too few after them, and must show the marks of a fault. */
 	return wait_ns > RUN_SLACK_NS &&
-	       (!span->raw_duration_ns ||
+	       ((!span->raw_duration_ns && !may_be_instant) ||
 		timer_wraps_ns(&evidence->timer, wait_ns, NS_PER_S, 0, 1) ||
-		timer_wraps_ns(&evidence->timer, sub_saturating(span->end_ns, submit_ns), 0,
+		timer_wraps_ns(&evidence->timer, sub_saturating(span->end_ns, likely_ns), 0,
 			       LOOSE_WAIT_SLACK_NS, 1) ||
 		span_is_wild(span));
 }

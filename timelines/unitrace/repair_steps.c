@@ -52,7 +52,9 @@ struct bound repair_latest_end(const struct evidence *evidence, size_t index)
 		return (struct bound){ sub_saturating(waiter->end_ns, evidence->dump->rounding_ns),
 				       QUALITY_CLAMPED,
 				       "cut to the end of the call that saw it complete" };
-	return (struct bound){ evidence->closed_ns, QUALITY_CLAMPED, "cut to the end of the run" };
+	return (struct bound){ evidence->neighbours[index].was_flushed ? evidence->flushed_ns
+								       : evidence->closed_ns,
+			       QUALITY_CLAMPED, "cut to the end of the run" };
 }
 
 bool repair_is_too_late(const struct evidence *evidence, size_t index, int64_t time_ns)
