@@ -40,6 +40,21 @@ const kernel = (id, ts, dur, name = "k[1]") => ({
   ...slice("gpu_op", DEVICE, name, ts, dur),
   args: { id: `${id}` },
 });
+const flow = (ph, way, id, pid, ts) => ({
+  ph,
+  name: "dep",
+  cat: `Flow_${way}_${id}_0`,
+  pid,
+  tid: pid,
+  ts,
+  id,
+});
+const hostCalls = (id, submit, waitEnd, pid = 50) => [
+  slice("cpu_op", pid, "zeCommandListAppendLaunchKernel", submit, 5),
+  flow("s", "H2D", id, pid, submit),
+  slice("cpu_op", pid, "zeEventHostSynchronize", submit + 6, waitEnd - submit - 6),
+  flow("t", "D2H", id, pid, submit + 6),
+];
 
 test("a merged dump has each rank's engines, links and repairs", () => {
   const summary = summaryOf([], { input: ranks });
@@ -141,6 +156,39 @@ test("names written at a first flush do not end the run", () => {
 test("a command written before one that ended by the flush had ended too", () => {
   const input = dumpOf(names(5e3), kernel(1, 1e3, 5e6, "big[1]"), kernel(2, 2e3, 80.052));
   assert.deepEqual(brief(executed(input)[0]), ["big[1]", 1e6, "estimated"]);
+});
+
+test("merged files whose pids collide read as they do apart", () => {
+  const folder = scratchDir();
+  const rows = (args, input) =>
+    spansOf(args, { input, cwd: folder })
+      .map((s) =>
+        [s.process, s.device, s.engine, s.context, s.id, s.phase, s.start_ns, s.end_ns].join(),
+      )
+      .sort();
+  for (const namesLast of [true, false]) {
+    const owners = [
+      [50, "a"],
+      [51, "a"],
+      [50, "b"],
+      [50, "c"],
+    ];
+    const files = owners.map(([pid, host], n) => {
+      const at = (id) => n * 1e7 + id * 1e3;
+      const records = [1, 2].map((id) => [
+        kernel(id, at(id) + 20 + n, 80),
+        hostCalls(id, at(id), at(id) + 110, pid),
+      ]);
+      const file = [names(at(3), pid, host), records];
+      if (namesLast) file.reverse();
+      writeFileSync(join(folder, `${n}.json`), dumpOf(file));
+      return file;
+    });
+    const merged = rows([], dumpOf(files));
+    assert.deepEqual(merged, rows(files.map((_, n) => `${n}.json`)));
+    assert.equal(merged.filter((row) => row.includes("ready")).length, 8);
+    assert.deepEqual(codes(dumpOf(files)), []);
+  }
 });
 
 test("text is found among a program's own output", () => {

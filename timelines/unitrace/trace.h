@@ -14,16 +14,20 @@ enum dialect {
 struct track_group {
 	name_t pid;
 	name_t name;
+	uint32_t host;	    /* the group of the last HOST record when it was named */
+	size_t file;	    /* how many HOST records there had been by then */
+	bool is_named_last; /* its records began before it had a name */
 	bool is_superseded; /* a later file of a merged dump has reused its pid */
 };
 
 /* One tid of a group. Tracks and the dump's lanes have the same numbers. */
 struct track {
+	uint64_t hash; /* its key in track_by_hash */
 	uint32_t group;
 	name_t tid;
 	name_t name;
 	uint32_t open;	/* its innermost unfinished B record, or NONE */
-	uint32_t owner; /* the rank or pid that counted the ids of its commands */
+	uint32_t owner; /* the rank, pid or host group that counted its commands' ids */
 	bool is_device;
 };
 
@@ -46,6 +50,15 @@ struct opening {
 	uint32_t outer;
 };
 
+/* How many of each there were at some point in the input. */
+struct trace_position {
+	size_t tracks;
+	size_t calls;
+	size_t commands;
+	size_t marks;
+	size_t flows[LINK_ENDS];
+};
+
 struct trace {
 	struct dump dump;
 	enum dialect dialect;
@@ -63,7 +76,23 @@ struct trace {
 	int64_t irregular_names;
 	int64_t unpaired;
 	size_t host_count;
+
+	/* Each file of a merged dump has one HOST record. */
+	uint32_t last_host;
+	struct trace_position at_last_host;
+	struct trace_position at_previous_host;
+	size_t split_file;  /* the last that was parted from the one before it */
+	bool owners_repeat; /* so that only a record's file tells whose it is */
 };
+
+/* The group that @pid now stands for. It is added if it is new. */
+uint32_t trace_group_of(struct trace *trace, name_t pid);
+
+/* Adds a track, which takes the place of any other with its hash. */
+uint32_t trace_add_track(struct trace *trace, uint64_t hash, name_t pid, name_t tid);
+
+/* Takes in a HOST or DEVICE record. A pid that an earlier file has named gets a new group. */
+void trace_name_group(struct trace *trace, name_t pid, name_t name, bool is_host, int64_t rank);
 
 /* Reads the names of the groups and tracks, and gives the dump a lane for each track. */
 void trace_make_lanes(struct model *model, struct trace *trace);

@@ -76,32 +76,21 @@ static name_t detail_of(struct model *model, const struct trace_record *record)
 	return length ? names_add(&model->names, (struct text){ detail, length }) : 0;
 }
 
-static uint32_t group_of(struct model *model, struct trace *trace, struct text pid)
-{
-	name_t name = names_add(&model->names, pid);
-	uint32_t *group = map_put(&trace->group_by_pid, name);
-
-	if (*group == NONE || trace->groups.at[*group].is_superseded) {
-		*group = trace->groups.count;
-		*vec_push(&trace->groups) = (struct track_group){ .pid = name };
-	}
-	return *group;
-}
-
 static uint32_t track_of(struct model *model, struct trace *trace,
 			 const struct trace_record *record)
 {
-	uint32_t *track = map_put(&trace->track_by_hash, record->track_hash);
+	uint32_t track = map_get(&trace->track_by_hash, record->track_hash);
 
-	if (*track == NONE || trace->groups.at[trace->tracks.at[*track].group].is_superseded) {
-		struct track added = { .group = group_of(model, trace, record->pid),
-				       .tid = names_add(&model->names, record->tid),
-				       .open = NONE };
+	if (track == NONE || trace->groups.at[trace->tracks.at[track].group].is_superseded) {
+		struct track_group *group;
 
-		*track = trace->tracks.count;
-		*vec_push(&trace->tracks) = added;
+		track = trace_add_track(trace, record->track_hash,
+					names_add(&model->names, record->pid),
+					names_add(&model->names, record->tid));
+		group = &trace->groups.at[trace->tracks.at[track].group];
+		group->is_named_last |= !group->name && record->kind != RECORD_METADATA;
 	}
-	return *track;
+	return track;
 }
 
 static name_t metadata_name(struct model *model, struct trace *trace, struct text text)
@@ -114,21 +103,20 @@ static name_t metadata_name(struct model *model, struct trace *trace, struct tex
 static void name_group(struct model *model, struct trace *trace, const struct trace_record *record)
 {
 	name_t name = metadata_name(model, trace, record->argument);
-	uint32_t group = group_of(model, trace, record->pid);
+	name_t pid = names_add(&model->names, record->pid);
 	struct text rest = names_text(&model->names, name), host;
 	int64_t rank;
 	bool is_host = trace_parse_group_name(&rest, TEXT("HOST<"), &rank, &host);
 	bool is_device = trace_parse_group_name(&rest, TEXT("DEVICE<"), &rank, &host);
 
-	if ((is_host || is_device) && trace->groups.at[group].name &&
-	    trace->groups.at[group].name != name) {
-		trace->groups.at[group].is_superseded = true;
-		group = group_of(model, trace, record->pid);
+	if (!is_host && !is_device) {
+		uint32_t group = trace_group_of(trace, pid);
+
+		trace->groups.at[group].name = name;
+		return;
 	}
-	trace->groups.at[group].name = name;
-	trace->host_count += is_host;
-	if (is_host || is_device)
-		trace->dialect = DIALECT_UNITRACE;
+	trace_name_group(trace, pid, name, is_host, rank);
+	trace->dialect = DIALECT_UNITRACE;
 	if (!(record->flags & RECORD_HAS_TIME) || record->time_flags)
 		return;
 	if (is_host && (trace->dump.start_ns == UNKNOWN || record->time_ns < trace->dump.start_ns))

@@ -151,6 +151,8 @@ static struct lane unitrace_lane(struct naming *naming, struct track *track)
 	if (lane.context == thread)
 		lane.label = names_printf(&model->names, "Commands of thread %s",
 					  model_string(model, thread));
+	if (naming->trace->owners_repeat)
+		owner = track->owner = group->host;
 	if (owner == NONE)
 		owner = map_get(&naming->host_by_owner, track->owner);
 	if (owner == NONE)

@@ -14,6 +14,11 @@ static int64_t id_key(bool is_merged, uint32_t owner, uint64_t id)
 	return (int64_t)((is_merged ? (uint64_t)owner << ID_BITS : 0) ^ id);
 }
 
+static uint32_t owner_of(const struct trace *trace, const struct flow *flow)
+{
+	return trace->owners_repeat ? trace->tracks.at[flow->track].group : flow->owner;
+}
+
 static bool has_many_owners(const struct trace *trace)
 {
 	for (size_t end = 0; end < LINK_ENDS; end++)
@@ -91,7 +96,7 @@ static void link_end(struct trace *trace, size_t end, const keyed_vec *commands,
 
 	vec_reserve(&order, trace->flows[end].count);
 	for (size_t i = 0; i < trace->flows[end].count; i++)
-		keyed_add(&order, id_key(is_merged, flows[i].owner, flows[i].id), i);
+		keyed_add(&order, id_key(is_merged, owner_of(trace, &flows[i]), flows[i].id), i);
 	keyed_sort(&order);
 	vec_for_each(item, commands) {
 		struct device_command *command = &trace->dump.commands.at[item->index];
