@@ -191,6 +191,32 @@ test("merged files whose pids collide read as they do apart", () => {
   }
 });
 
+test("a last command's unwritten end is repaired on two signs, and pointed out on one", () => {
+  const run = (name, n, ns) => command(name, n * 1e6, n * 1e6 + 8000, n * 1e6 + 8000 + ns);
+  const usual = (from) => [0, 1, 2, 3, 4].map((n) => run("k", from + n, 10000)).join("");
+  const last = (input) => brief(executed(input).at(-1)).slice(1);
+  assert.deepEqual(last(usual(0) + run("k", 5, 796624733198)), [10000, "estimated"]);
+
+  const wholeTicks = usual(0) + run("k", 11, 200e9);
+  assert.deepEqual(last(wholeTicks), [200e9, "measured"]);
+  assert.deepEqual(codes(wholeTicks), ["doubtful-end"]);
+
+  const sameInstant = usual(0) + run("k", 5, 200e9 + 6e6) + usual(6) + run("k", 11, 200e9);
+  assert.deepEqual(last(sameInstant), [10000, "estimated"]);
+  assert.deepEqual(codes(sameInstant), ["impossible-end"]);
+});
+
+test("an end that holds the driver's marker was never written", () => {
+  const packet = (start, end) =>
+    `globalStartTS: ${start}, globalEndTS: ${end}, contextStartTS: 1, contextEndTS: 2\n`;
+  for (const marker of [4294967295, 0, 1, 2]) {
+    const input = packet(3e9, 3e9 + 192) + packet(3e9 + 1000, marker);
+    const second = (text) => brief(executed(text, ["--tick-hz", "19200000"])[1]).slice(1);
+    assert.deepEqual(second(input), [10000, "estimated"]);
+    assert.deepEqual(second(input + packet(3e9 + 1000, 3e9 + 1384)), [20000, "measured"]);
+  }
+});
+
 test("text is found among a program's own output", () => {
   const summary = summaryOf([], { input: consoleLog });
   assert.deepEqual(

@@ -32,6 +32,7 @@ struct device_command {
 	uint32_t submitter; /* among the dump's calls, or NONE */
 	uint32_t waiter;
 	enum id_kind id_kind;
+	bool lacks_end; /* the end still holds the value that the driver reset it to */
 };
 
 struct dump {

@@ -99,7 +99,7 @@ bool evidence_fits(const struct evidence *evidence, size_t index)
 	return add_saturating(span->start_ns, SAMPLING_SLACK_NS) >= earliest_ns &&
 	       sub_saturating(span->end_ns, WAIT_SLACK_NS) <=
 		       (waiter ? waiter->end_ns : evidence->horizon_ns) &&
-	       !span_is_wild(span);
+	       !span_is_wild(span) && !evidence->dump->commands.at[index].lacks_end;
 }
 
 static name_t name_of(const struct evidence *evidence, const struct span *span)
@@ -112,6 +112,8 @@ static bool is_trusted(const struct evidence *evidence, size_t index)
 {
 	const struct span *span = evidence->commands.at[index];
 
+	if (evidence->dump->commands.at[index].lacks_end)
+		return false;
 	return evidence_fits(evidence, index) ||
 	       (!evidence_waiter(evidence, index) && !span_is_wild(span) &&
 		span->end_ns > evidence->horizon_ns &&

@@ -13,6 +13,8 @@
 #define QUICKEST_LAUNCH 2000
 /* On one clock, the promptest command starts within this of its submission. */
 #define PROMPT_START_NS (10 * NS_PER_MS)
+/* A command that ends on a marker's value within this of its start may just have met the wrap. */
+#define NEAR_WRAP_NS (10 * NS_PER_MS)
 #define MOST_GRID_SAMPLES 1024
 
 struct profiled {
@@ -34,6 +36,12 @@ struct scale {
 	unsigned int bits;
 };
 
+/* The driver resets a timestamp to 1 or 2^32 - 1, or leaves it 0, and the host signals with 2. */
+static bool is_marker(uint64_t ticks)
+{
+	return ticks <= 2 || ticks == UINT32_MAX;
+}
+
 /* A query prints an event's packets again each time, and then their sum. */
 static void add_packet(struct profile *profile, struct profiled packet, bool continues)
 {
@@ -50,7 +58,8 @@ static void add_packet(struct profile *profile, struct profiled packet, bool con
 	times = commands->at[*index].times;
 	if ((int32_t)(packet.times[TIME_START] - times[TIME_START]) < 0)
 		memcpy(times, packet.times, TIME_END * sizeof(*times));
-	if ((int32_t)(packet.times[TIME_END] - times[TIME_END]) > 0)
+	if (is_marker(times[TIME_END]) || (!is_marker(packet.times[TIME_END]) &&
+					   (int32_t)(packet.times[TIME_END] - times[TIME_END]) > 0))
 		times[TIME_END] = packet.times[TIME_END];
 }
 
@@ -182,6 +191,8 @@ static void add_commands(struct dump *dump, const profiled_vec *commands, enum p
 		slice->duration_ns =
 			ticks_to_ns(scale, (int64_t)((times[TIME_END] - times[TIME_START]) &
 						     mask_of(scale.bits)));
+		command->lacks_end = kind != PROFILE_DIFFERENCES && is_marker(times[TIME_END]) &&
+				     slice->duration_ns > NEAR_WRAP_NS;
 		if (kind == PROFILE_TIMES) {
 			command->submit_ns = ticks_to_ns(scale, (int64_t)submit);
 			command->queued_ns = ticks_to_ns(scale, (int64_t)(submit - (uint64_t)wait));
@@ -189,7 +200,8 @@ static void add_commands(struct dump *dump, const profiled_vec *commands, enum p
 		slice->start_ns = is_placed ? ticks_to_ns(scale, (int64_t)(submit + (uint64_t)gap))
 					    : max_i64(command->submit_ns, free_ns);
 		slice->quality = is_placed ? QUALITY_MEASURED : QUALITY_ESTIMATED;
-		free_ns = add_saturating(slice->start_ns, max_i64(slice->duration_ns, 0));
+		free_ns = add_saturating(slice->start_ns,
+					 command->lacks_end ? 0 : max_i64(slice->duration_ns, 0));
 	}
 }
 

@@ -87,6 +87,7 @@ void repair_spans(struct build *build, const struct dump *dump, size_t first_spa
 			      : "clamped or estimated");
 	evidence_free(&repair.evidence);
 	vec_free(&repair.suspects);
+	vec_free(&repair.unproven);
 }
 
 void repair_total(struct build *build, struct total *total, int64_t run_time_ns)

@@ -45,7 +45,7 @@ static bool ends_out_of_turn(const struct evidence *evidence, size_t index)
 	if (dwarfs(span, siblings) && overtaken)
 		return true;
 	if (dwarfs(span, siblings) && siblings->count >= ENOUGH_SIBLINGS &&
-	    (evidence->flushed_ns != UNKNOWN || timer_is_off_grid(&evidence->timer, duration_ns)))
+	    (evidence->flushed_ns != UNKNOWN || timer_fits_no_rate(&evidence->timer, duration_ns)))
 		return true;
 	/* A transfer's time leaves out what it waited for, and no memory takes minutes to copy. */
 	if (repair_name_has(evidence, span, "AppendMemory"))
@@ -77,8 +77,9 @@ void repair_examine_end(struct repair *repair, size_t index)
 	struct evidence *evidence = &repair->evidence;
 	const struct span *span = evidence->commands.at[index];
 	int64_t duration_ns = span_duration_ns(span);
+	bool lacks_end = evidence->dump->commands.at[index].lacks_end;
 	struct suspect suspect = { index,
-				   span->raw_duration_ns < 0 ||
+				   lacks_end || span->raw_duration_ns < 0 ||
 					   repair_is_too_late(evidence, index, span->end_ns) ||
 					   ends_out_of_turn(evidence, index) };
 	/* No healthy duration is off the grid, and a torn one need not be long. */
@@ -86,11 +87,14 @@ void repair_examine_end(struct repair *repair, size_t index)
 		      (evidence->timer.has_grid ? timer_is_off_grid(&evidence->timer, duration_ns)
 						: evidence_outlasts_run(evidence, span->end_ns));
 
-	if ((suspect.is_impossible || is_odd) && !span_is_wild(span) &&
+	if ((suspect.is_impossible || is_odd) && !lacks_end && !span_is_wild(span) &&
 	    !ends_before_start(evidence, span))
 		suspect.is_torn =
 			timer_decode_torn(&evidence->timer, duration_ns,
 					  longest_likely_ns(evidence, index), &suspect.torn);
+	if (!suspect.is_impossible && duration_ns > RUN_SLACK_NS &&
+	    !evidence_waiter(evidence, index))
+		*vec_push(&repair->unproven) = index;
 	if (!suspect.is_impossible && suspect.torn.could_be_sound)
 		return;
 	if (!suspect.is_impossible && !evidence->timer.has_grid)
@@ -165,9 +169,6 @@ static struct bound best_end(const struct evidence *evidence, size_t index, bool
 
 	if (evidence_waiter(evidence, index) && !prefer_guess)
 		return bound;
-	if (bound.ns == UNKNOWN)
-		bound = (struct bound){ evidence->horizon_ns, QUALITY_CLAMPED,
-					"cut to the last sound time in the trace" };
 	if (siblings)
 		guess = (struct bound){ add_saturating(span->start_ns, siblings->p50_ns),
 					QUALITY_ESTIMATED,
@@ -175,7 +176,12 @@ static struct bound best_end(const struct evidence *evidence, size_t index, bool
 	else if (evidence->neighbours[index].next_start_ns > span->start_ns)
 		guess = (struct bound){ evidence->neighbours[index].next_start_ns,
 					QUALITY_ESTIMATED, "cut to the start of the next command" };
-	return guess.ns < bound.ns ? guess : bound;
+	if (bound.ns != UNKNOWN)
+		return guess.ns < bound.ns ? guess : bound;
+	if (guess.reason)
+		return guess;
+	return (struct bound){ evidence->horizon_ns, QUALITY_CLAMPED,
+			       "cut to the last sound time in the trace" };
 }
 
 static void bound_end(struct repair *repair, size_t index, enum finding_kind finding)
@@ -245,9 +251,60 @@ void repair_lost_wraps(struct repair *repair, size_t index)
 				"it ended whole timer wraps later, and is taken to have run" });
 }
 
+/* Unwritten ends hold one value, so they all fall on one instant, or whole wraps after it. */
+static bool shares_end(const struct evidence *evidence, const keyed_vec *bad_ends, int64_t end_ns)
+{
+	size_t next = keyed_search(bad_ends, sub_saturating(end_ns, SAMPLING_SLACK_NS));
+
+	if (next < bad_ends->count &&
+	    sub_saturating(bad_ends->at[next].key, end_ns) <= SAMPLING_SLACK_NS)
+		return true;
+	return next &&
+	       timer_wraps_ns(&evidence->timer, sub_saturating(end_ns, bad_ends->at[next - 1].key),
+			      SAMPLING_SLACK_NS, SAMPLING_SLACK_NS, MOST_LOST_WRAPS);
+}
+
+/* One sign is too little to change a command, but enough to point it out. */
+static bool is_doubtful(const struct evidence *evidence, const struct span *span)
+{
+	const struct stats *siblings = evidence_siblings(evidence, span);
+
+	return evidence_outlasts_run(evidence, span->end_ns) &&
+	       !repair_name_has(evidence, span, "Barrier") &&
+	       (dwarfs(span, siblings) ||
+		timer_is_off_grid(&evidence->timer, span_duration_ns(span)) ||
+		(!siblings && span_duration_ns(span) > LONG_NS));
+}
+
+static void settle_unproven(struct repair *repair, size_t index, const keyed_vec *bad_ends)
+{
+	const struct evidence *evidence = &repair->evidence;
+	struct span *span = evidence->commands.at[index];
+
+	if (span->reason)
+		return;
+	if (shares_end(evidence, bad_ends, span->end_ns)) {
+		bound_end(repair, index, FINDING_IMPOSSIBLE_END);
+	} else if (is_doubtful(evidence, span)) {
+		span->finding = FINDING_DOUBTFUL_END;
+		finding_state(evidence->model, FINDING_DOUBTFUL_END, 1, span->work, "%s",
+			      finding_table[FINDING_DOUBTFUL_END].statement);
+	}
+}
+
 void repair_settle_ends(struct repair *repair)
 {
+	keyed_vec bad_ends = { 0 };
+
 	compare_torn_ends(repair);
-	vec_for_each(suspect, &repair->suspects)
+	vec_for_each(suspect, &repair->suspects) {
+		if (suspect->is_impossible && !suspect->is_torn)
+			keyed_add(&bad_ends, repair->evidence.commands.at[suspect->index]->end_ns,
+				  0);
 		repair_end(repair, suspect);
+	}
+	keyed_sort(&bad_ends);
+	vec_for_each(index, &repair->unproven)
+		settle_unproven(repair, *index, &bad_ends);
+	vec_free(&bad_ends);
 }

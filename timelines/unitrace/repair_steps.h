@@ -22,6 +22,7 @@ struct suspect {
 struct repair {
 	struct evidence evidence;
 	VEC(struct suspect) suspects; /* the commands whose ends are in doubt */
+	VEC(size_t) unproven;	      /* long commands that nothing confirms or contradicts */
 	struct {
 		int64_t count;
 		uint32_t first;

@@ -38,6 +38,7 @@ struct timer timer_infer(const int64_t *durations_ns, size_t count)
 		if ((double)fitting >= GRID_SHARE * (double)count)
 			timer.rates |= 1U << rate;
 	}
+	timer.round_samples = count && timer.whole_us;
 	timer.has_grid = timer.rates;
 	if (!timer.has_grid)
 		timer.rates = (1U << USUAL_RATES) - 1;
@@ -50,12 +51,17 @@ void timer_free(struct timer *timer)
 		vec_free(&timer->torn[rate]);
 }
 
-bool timer_is_off_grid(const struct timer *timer, int64_t duration_ns)
+bool timer_fits_no_rate(const struct timer *timer, int64_t duration_ns)
 {
 	for (size_t rate = 0; rate < TIMER_RATES; rate++)
 		if (timer->rates >> rate & 1 && is_on_grid(rates_hz[rate], duration_ns))
 			return false;
-	return timer->has_grid;
+	return timer->has_grid || (timer->round_samples && !timer->whole_us);
+}
+
+bool timer_is_off_grid(const struct timer *timer, int64_t duration_ns)
+{
+	return timer->has_grid && timer_fits_no_rate(timer, duration_ns);
 }
 
 static int64_t counter_wrap_ns(uint64_t hz)

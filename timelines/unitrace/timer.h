@@ -10,6 +10,7 @@ struct timer {
 	unsigned int rates;	     /* a bit for each frequency that it may have */
 	bool has_grid;		     /* whether nearly all durations are whole ticks at those */
 	bool whole_us;		     /* the durations were cut to microseconds */
+	bool round_samples;	     /* those that it was inferred from were whole microseconds */
 	keyed_vec torn[TIMER_RATES]; /* made when needed */
 };
 
@@ -27,6 +28,9 @@ void timer_free(struct timer *timer);
 
 /* Whether @duration_ns cannot be a whole number of ticks. */
 bool timer_is_off_grid(const struct timer *timer, int64_t duration_ns);
+
+/* Likewise, but round samples, which single out no frequency, leave all the usual ones to try. */
+bool timer_fits_no_rate(const struct timer *timer, int64_t duration_ns);
 
 /* The whole wraps, up to @most, in @ns, to within -@below_ns and +@above_ns. Gives 0 for none. */
 int64_t timer_wraps_ns(const struct timer *timer, int64_t ns, int64_t below_ns, int64_t above_ns,
