@@ -217,6 +217,26 @@ test("an end that holds the driver's marker was never written", () => {
   }
 });
 
+test("times that repeat another command's are stale, not recovered", () => {
+  const wrap = 960767920.505;
+  const records = (ts, dur) => [
+    names(2e3),
+    [10.052, 30.052, 20.052].map((us, i) => kernel(i + 1, 1e3 + 40 * i, us)),
+    kernel(4, ts + wrap, dur),
+  ];
+  const outcome = (...parts) => {
+    const input = dumpOf(parts);
+    return [executed(input).find((s) => s.id === "4").quality, ...codes(input)];
+  };
+  assert.deepEqual(outcome(records(1080, 20.052)), ["estimated", "impossible-start"]);
+  assert.deepEqual(outcome(records(1080, 20.052), hostCalls(4, 1120, 1200)), [
+    "clamped",
+    "impossible-start",
+  ]);
+  assert.deepEqual(outcome(records(1101, 20.052)), ["recovered", "late-start"]);
+  assert.deepEqual(outcome(records(1080, 20.104)), ["recovered", "late-start"]);
+});
+
 test("text is found among a program's own output", () => {
   const summary = summaryOf([], { input: consoleLog });
   assert.deepEqual(

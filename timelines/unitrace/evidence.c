@@ -3,6 +3,9 @@
 /* How many of the last commands must all have started for the run to have lasted that long. */
 #define WITNESSES 3
 #define MOST_GRID_SAMPLES 4096
+/* How far apart two submissions may place the same ticks, and how many ends there are compared. */
+#define TWIN_SLACK_NS (20 * NS_PER_US)
+#define MOST_TWIN_TRIES 64
 
 /*
  * Ids count submissions, so whatever was submitted at all was submitted before the last ones
@@ -218,6 +221,21 @@ const struct stats *evidence_siblings(const struct evidence *evidence, const str
 	uint32_t group = map_get(&evidence->groups, name_of(evidence, span));
 
 	return group == NONE ? NULL : &evidence->by_name[group];
+}
+
+bool evidence_has_twin(const struct evidence *evidence, int64_t end_ns, int64_t duration_ns)
+{
+	/* Runs of one kernel often take equally long, but they follow each other. */
+	int64_t slack_ns = min_i64(duration_ns / 2, TWIN_SLACK_NS);
+	const keyed_vec *ends = &evidence->ends;
+	size_t first = keyed_search(ends, sub_saturating(end_ns, slack_ns));
+
+	for (size_t i = first; i < min_size(ends->count, first + MOST_TWIN_TRIES) &&
+			       ends->at[i].key <= add_saturating(end_ns, slack_ns);
+	     i++)
+		if (evidence->commands.at[ends->at[i].index]->raw_duration_ns == duration_ns)
+			return true;
+	return false;
 }
 
 bool evidence_has_end(const struct evidence *evidence, int64_t from_ns, int64_t to_ns)

@@ -71,5 +71,8 @@ bool evidence_fits(const struct evidence *evidence, size_t index);
 /* The durations of the undoubted commands with the name of @span's, or NULL. */
 const struct stats *evidence_siblings(const struct evidence *evidence, const struct span *span);
 
+/* Whether a command is recorded with @duration_ns, and as ending at about @end_ns. */
+bool evidence_has_twin(const struct evidence *evidence, int64_t end_ns, int64_t duration_ns);
+
 /* Whether any command is recorded as ending from @from_ns to @to_ns. */
 bool evidence_has_end(const struct evidence *evidence, int64_t from_ns, int64_t to_ns);

@@ -17,6 +17,29 @@ static int64_t likely_start_ns(const struct evidence *evidence, size_t index)
 	return evidence->horizon_ns;
 }
 
+static void bound_start(struct repair *repair, size_t index)
+{
+	const struct evidence *evidence = &repair->evidence;
+	struct span *span = evidence->commands.at[index];
+	int64_t submit_ns = evidence_submit_ns(evidence, index);
+	int64_t start_ns = likely_start_ns(evidence, index);
+
+	if (submit_ns != UNKNOWN)
+		repair_move(repair, span, start_ns,
+			    (struct verdict){ FINDING_IMPOSSIBLE_START, QUALITY_CLAMPED,
+					      "its start is moved to its submission" });
+	else
+		repair_move(repair, span, start_ns,
+			    (struct verdict){ FINDING_IMPOSSIBLE_START, QUALITY_ESTIMATED,
+					      "its start is moved to that of a neighbour" });
+	/* A stale duration may be plausible, and still not fit. */
+	if (evidence_waiter(evidence, index) &&
+	    span->end_ns > repair_latest_end(evidence, index).ns)
+		repair_change(repair, span, start_ns, repair_latest_end(evidence, index).ns,
+			      (struct verdict){ FINDING_IMPOSSIBLE_END, span->quality,
+						repair_latest_end(evidence, index).reason });
+}
+
 static bool unwrap_start(struct repair *repair, size_t index, bool is_impossible)
 {
 	const struct evidence *evidence = &repair->evidence;
@@ -34,11 +57,17 @@ static bool unwrap_start(struct repair *repair, size_t index, bool is_impossible
 		above_ns = clamp_i64(sub_saturating(waiter->end_ns, likely_ns), 0, NS_PER_S);
 	wrap_ns = timer_wraps_ns(&evidence->timer, sub_saturating(span->start_ns, likely_ns),
 				 below_ns, above_ns, 1);
-	if (wrap_ns)
+	if (!wrap_ns)
+		return false;
+	/* A reused event still holds another command's times, so even the duration is not its own.
+	 */
+	if (evidence_has_twin(evidence, span->end_ns - wrap_ns, repair_recorded_ns(span)))
+		bound_start(repair, index);
+	else
 		repair_move(repair, span, max_i64(span->start_ns - wrap_ns, submit_ns),
 			    (struct verdict){ FINDING_LATE_START, QUALITY_RECOVERED,
 					      "its start was one timer wrap late" });
-	return wrap_ns;
+	return true;
 }
 
 /* Later commands of its lane were over long before, and it waited for nothing that is recorded. */
@@ -101,18 +130,5 @@ void repair_start(struct repair *repair, size_t index)
 		return;
 	if (!is_early && keep_true_end(repair, index, start_ns))
 		return;
-	if (submit_ns != UNKNOWN)
-		repair_move(repair, span, start_ns,
-			    (struct verdict){ FINDING_IMPOSSIBLE_START, QUALITY_CLAMPED,
-					      "its start is moved to its submission" });
-	else
-		repair_move(repair, span, start_ns,
-			    (struct verdict){ FINDING_IMPOSSIBLE_START, QUALITY_ESTIMATED,
-					      "its start is moved to that of a neighbour" });
-	/* A stale duration may be plausible, and still not fit. */
-	if (evidence_waiter(evidence, index) &&
-	    span->end_ns > repair_latest_end(evidence, index).ns)
-		repair_change(repair, span, start_ns, repair_latest_end(evidence, index).ns,
-			      (struct verdict){ FINDING_IMPOSSIBLE_END, span->quality,
-						repair_latest_end(evidence, index).reason });
+	bound_start(repair, index);
 }
