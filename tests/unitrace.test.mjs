@@ -237,6 +237,21 @@ test("times that repeat another command's are stale, not recovered", () => {
   assert.deepEqual(outcome(records(1080, 20.104)), ["recovered", "late-start"]);
 });
 
+test("lost wraps go to the wait or the run, as others of its name suggest", () => {
+  const wrap = 343597383.68;
+  const outcome = (others, us) => {
+    const records = [...others, us].map((dur, i) => [
+      kernel(i + 1, 1e3 * i + 20, dur),
+      hostCalls(i + 1, 1e3 * i, 1e3 * i + 25 + dur + (i === others.length ? wrap : 0)),
+    ]);
+    return brief(executed(dumpOf(names(4e8), records)).at(-1)).slice(1);
+  };
+  const others = [150.08, 200.16, 320.24];
+  assert.deepEqual(outcome(others, 19.04), [19040, "estimated"]);
+  assert.deepEqual(outcome(others, 1e6), [344597383680, "recovered"]);
+  assert.deepEqual(outcome([], 1e6), [344597383680, "estimated"]);
+});
+
 test("text is found among a program's own output", () => {
   const summary = summaryOf([], { input: consoleLog });
   assert.deepEqual(

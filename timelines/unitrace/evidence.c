@@ -123,33 +123,47 @@ static bool is_trusted(const struct evidence *evidence, size_t index)
 		sub_saturating(span->end_ns, evidence->horizon_ns) < RUN_SLACK_NS / 4);
 }
 
-static void study_durations(struct evidence *evidence)
+static bool is_sample(const struct evidence *evidence, size_t index)
 {
-	sample_vec samples = { 0 };
+	return span_duration_ns(evidence->commands.at[index]) && is_trusted(evidence, index);
+}
+
+static void study_timer(struct evidence *evidence)
+{
 	VEC(int64_t) grid = { 0 };
 	bool whole_us = true;
 
 	for (size_t i = 0; i < evidence->commands.count; i++) {
 		const struct span *span = evidence->commands.at[i];
-		uint32_t *group;
 
 		whole_us &= span_is_wild(span) || span->raw_duration_ns % NS_PER_US == 0;
-		if (span->end_ns == span->start_ns)
-			continue;
-		if (!is_trusted(evidence, i))
+		if (grid.count < MOST_GRID_SAMPLES && is_sample(evidence, i))
+			*vec_push(&grid) = span->raw_duration_ns;
+		else if (grid.count == MOST_GRID_SAMPLES && !whole_us)
+			break;
+	}
+	evidence->timer = timer_infer(grid.at, grid.count);
+	evidence->timer.whole_us = whole_us;
+	vec_free(&grid);
+}
+
+static void study_durations(struct evidence *evidence)
+{
+	sample_vec samples = { 0 };
+
+	for (size_t i = 0; i < evidence->commands.count; i++) {
+		const struct span *span = evidence->commands.at[i];
+		uint32_t *group;
+
+		if (!is_sample(evidence, i) || evidence_lost_wraps_ns(evidence, i))
 			continue;
 		group = map_put(&evidence->groups, name_of(evidence, span));
 		if (*group == NONE)
 			*group = evidence->groups.count - 1;
 		*vec_push(&samples) = (struct sample){ span->raw_duration_ns, *group, span->work };
-		if (grid.count < MOST_GRID_SAMPLES)
-			*vec_push(&grid) = span->raw_duration_ns;
 	}
 	evidence->by_name = stats_by_group(&samples, evidence->groups.count, NULL);
-	evidence->timer = timer_infer(grid.at, grid.count);
-	evidence->timer.whole_us = whole_us;
 	vec_free(&samples);
-	vec_free(&grid);
 }
 
 /* Beyond the run, only work that follows on from other work counts: wild starts come in crowds. */
@@ -201,8 +215,9 @@ static void study_neighbours(struct evidence *evidence)
 
 void evidence_study(struct evidence *evidence)
 {
-	study_durations(evidence);
+	study_timer(evidence);
 	study_ends(evidence);
+	study_durations(evidence);
 	study_neighbours(evidence);
 }
 
@@ -221,6 +236,21 @@ const struct stats *evidence_siblings(const struct evidence *evidence, const str
 	uint32_t group = map_get(&evidence->groups, name_of(evidence, span));
 
 	return group == NONE ? NULL : &evidence->by_name[group];
+}
+
+int64_t evidence_lost_wraps_ns(const struct evidence *evidence, size_t index)
+{
+	const struct span *waiter = evidence_waiter(evidence, index);
+	int64_t gap_ns, slack_ns;
+
+	if (!waiter || span_duration_ns(waiter) < RUN_SLACK_NS)
+		return 0;
+	gap_ns = sub_saturating(waiter->end_ns, evidence->commands.at[index]->end_ns);
+	slack_ns = WAIT_SLACK_NS + gap_ns / DRIFT_RATIO;
+	if (gap_ns < RUN_SLACK_NS ||
+	    evidence_has_end(evidence, sub_saturating(waiter->end_ns, slack_ns), waiter->end_ns))
+		return 0;
+	return timer_wraps_ns(&evidence->timer, gap_ns, slack_ns, slack_ns, MOST_LOST_WRAPS);
 }
 
 bool evidence_has_twin(const struct evidence *evidence, int64_t end_ns, int64_t duration_ns)

@@ -12,6 +12,9 @@
 #define WAIT_SLACK_NS NS_PER_MS
 /* Without a wait to contradict it, a command must outlast the run by this much to be impossible. */
 #define RUN_SLACK_NS (2 * NS_PER_S)
+/* The clocks drift apart by less than one part in this many. */
+#define DRIFT_RATIO 5000
+#define MOST_LOST_WRAPS 64
 
 struct evidence {
 	struct model *model;
@@ -70,6 +73,9 @@ bool evidence_fits(const struct evidence *evidence, size_t index);
 
 /* The durations of the undoubted commands with the name of @span's, or NULL. */
 const struct stats *evidence_siblings(const struct evidence *evidence, const struct span *span);
+
+/* The whole wraps from its end to that of a wait that blocked for no other command, or 0. */
+int64_t evidence_lost_wraps_ns(const struct evidence *evidence, size_t index);
 
 /* Whether a command is recorded with @duration_ns, and as ending at about @end_ns. */
 bool evidence_has_twin(const struct evidence *evidence, int64_t end_ns, int64_t duration_ns);

@@ -81,10 +81,9 @@ void repair_spans(struct build *build, const struct dump *dump, size_t first_spa
 	repair_commands(&repair);
 	for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++)
 		state(build, kind, repair.found[kind].count, repair.found[kind].first,
-		      kind == FINDING_TORN_END || kind == FINDING_LATE_START ||
-				      kind == FINDING_LOST_WRAP
-			      ? "recovered"
-			      : "clamped or estimated");
+		      kind == FINDING_TORN_END || kind == FINDING_LATE_START ? "recovered"
+		      : kind == FINDING_LOST_WRAP ? "recovered or estimated"
+						  : "clamped or estimated");
 	evidence_free(&repair.evidence);
 	vec_free(&repair.suspects);
 	vec_free(&repair.unproven);

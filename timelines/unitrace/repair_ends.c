@@ -9,7 +9,6 @@
 #define OVERTAKERS 2
 /* How many commands of a name it takes to show what is usual for it. */
 #define ENOUGH_SIBLINGS 3
-#define MOST_LOST_WRAPS 64
 
 /* An end just before its start comes out as just under a whole wrap. */
 static bool ends_before_start(const struct evidence *evidence, const struct span *span)
@@ -219,25 +218,29 @@ void repair_zero(struct repair *repair, size_t index)
 		bound_end(repair, index, FINDING_ZERO_DURATION);
 }
 
-/* A wait that blocked until whole wraps after the recorded end, for no other command, shows them.
+/* Whether @duration_ns is within the siblings' range, and nearer to them by ratio than with wraps.
  */
+static bool is_usual(const struct stats *siblings, int64_t duration_ns, int64_t wraps_ns)
+{
+	double median_ns = (double)siblings->p50_ns;
+
+	return duration_ns / 2 <= siblings->max_ns &&
+	       median_ns * median_ns <
+		       (double)duration_ns * ((double)duration_ns + (double)wraps_ns);
+}
+
 void repair_lost_wraps(struct repair *repair, size_t index)
 {
 	const struct evidence *evidence = &repair->evidence;
-	const struct span *waiter = evidence_waiter(evidence, index);
 	struct span *span = evidence->commands.at[index];
 	const struct stats *siblings = evidence_siblings(evidence, span);
-	int64_t gap_ns = sub_saturating(waiter->end_ns, span->end_ns);
-	int64_t slack_ns = WAIT_SLACK_NS + gap_ns / DRIFT_RATIO;
-	int64_t wraps_ns =
-		timer_wraps_ns(&evidence->timer, gap_ns, slack_ns, slack_ns, MOST_LOST_WRAPS);
+	int64_t wraps_ns = evidence_lost_wraps_ns(evidence, index);
+	bool is_guess = !siblings || siblings->count < ENOUGH_SIBLINGS;
 
-	if (!wraps_ns || span_duration_ns(waiter) < RUN_SLACK_NS ||
-	    evidence_has_end(evidence, sub_saturating(waiter->end_ns, slack_ns), waiter->end_ns))
+	if (!wraps_ns)
 		return;
 	/* Either its run or its wait lost them. Other runs of the same command tell which. */
-	if (siblings && siblings->count > 2 && siblings->p50_ns >= span_duration_ns(span) / 2 &&
-	    siblings->p50_ns / 2 <= span_duration_ns(span))
+	if (siblings && is_usual(siblings, span_duration_ns(span), wraps_ns))
 		repair_move(
 			repair, span, add_saturating(span->start_ns, wraps_ns),
 			(struct verdict){
@@ -247,7 +250,7 @@ void repair_lost_wraps(struct repair *repair, size_t index)
 		repair_change(
 			repair, span, span->start_ns, add_saturating(span->end_ns, wraps_ns),
 			(struct verdict){
-				FINDING_LOST_WRAP, QUALITY_RECOVERED,
+				FINDING_LOST_WRAP, is_guess ? QUALITY_ESTIMATED : QUALITY_RECOVERED,
 				"it ended whole timer wraps later, and is taken to have run" });
 }
 

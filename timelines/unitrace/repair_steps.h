@@ -5,8 +5,6 @@
 
 /* A list or queue wait links what is found complete after it returned, which can be a while. */
 #define LOOSE_WAIT_SLACK_NS (20 * NS_PER_MS)
-/* The clocks drift apart by less than one part in this many. */
-#define DRIFT_RATIO 5000
 /* The shortest wrap of any timer is longer than this. */
 #define LONG_NS (100 * NS_PER_S)
 /* A torn end is believed if chance would explain it less often than this. */
