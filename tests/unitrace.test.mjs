@@ -252,6 +252,21 @@ test("lost wraps go to the wait or the run, as others of its name suggest", () =
   assert.deepEqual(outcome([], 1e6), [344597383680, "estimated"]);
 });
 
+test("a maximum that is cut to the run takes its excess out of the total", () => {
+  const input =
+    "=== Device Timing Summary ===\nTotal Execution Time (ns): 90000000\n" +
+    '"a",  3,  579358591011,  1.0,  1,  9000,  579358571011\n' +
+    '"b",  3,  960767939984,  1.0,  1,  9000,  960767919984\n';
+  assert.deepEqual(
+    summaryOf([], { input }).commands.map((c) => [c.name, c.total_ns, c.max_ns]),
+    [
+      ["b", 90020000, 90000000],
+      ["a", 30000, 10000],
+    ],
+  );
+  assert.match(run([], { input }).stderr + output([], { input }), /otherwise cut/);
+});
+
 test("text is found among a program's own output", () => {
   const summary = summaryOf([], { input: consoleLog });
   assert.deepEqual(

@@ -104,11 +104,12 @@ void repair_total(struct build *build, struct total *total, int64_t run_time_ns)
 		mended.total_ns %= total->max_ns - torn.duration_ns;
 		mended.max_ns =
 			max_i64(torn.duration_ns, mended.total_ns / max_i64(total->count, 1));
-		state(build, FINDING_IMPOSSIBLE_TOTAL, 1, NONE, "decoded as torn ends");
 	} else {
 		mended.max_ns = run_time_ns;
-		state(build, FINDING_IMPOSSIBLE_TOTAL, 1, NONE, "cut to the length of the run");
+		mended.total_ns = max_i64(total->total_ns - total->max_ns, 0) + run_time_ns;
 	}
+	state(build, FINDING_IMPOSSIBLE_TOTAL, 1, NONE,
+	      "decoded if they were torn ends, and otherwise cut to the length of the run");
 	if (!__builtin_mul_overflow(run_time_ns, total->count, &most_ns))
 		mended.total_ns = min_i64(mended.total_ns, most_ns);
 	if (!build->raw)
