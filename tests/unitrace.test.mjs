@@ -267,6 +267,21 @@ test("a maximum that is cut to the run takes its excess out of the total", () =>
   assert.match(run([], { input }).stderr + output([], { input }), /otherwise cut/);
 });
 
+test("a long last command that may be healthy is only pointed out", () => {
+  const copy = "zeCommandListAppendMemoryCopy(M2D)";
+  const short = [1, 2, 3, 4];
+  for (const input of [
+    dumpOf(
+      names(5e3),
+      short.map((id) => kernel(id, id * 1e3, 80)),
+      kernel(5, 6e3, 5e6),
+    ),
+    short.map((n) => command(copy, n * 1e6, n * 1e6, n * 1e6 + 2500)).join("") +
+      command(copy, 5e6, 5e6, 3e9),
+  ])
+    assert.deepEqual(codes(input), ["doubtful-end"]);
+});
+
 test("text is found among a program's own output", () => {
   const summary = summaryOf([], { input: consoleLog });
   assert.deepEqual(

@@ -31,6 +31,8 @@ static bool ends_out_of_turn(const struct evidence *evidence, size_t index)
 	const struct stats *siblings = evidence_siblings(evidence, span);
 	int64_t duration_ns = span_duration_ns(span);
 	bool overtaken = evidence->neighbours[index].later >= OVERTAKERS;
+	/* One that starts after the names were written shows that they were not the end. */
+	bool spans_names = span->start_ns <= evidence->flushed_ns;
 
 	if (!evidence_waiter(evidence, index) && ends_before_start(evidence, span))
 		return true;
@@ -44,13 +46,16 @@ static bool ends_out_of_turn(const struct evidence *evidence, size_t index)
 	if (dwarfs(span, siblings) && overtaken)
 		return true;
 	if (dwarfs(span, siblings) && siblings->count >= ENOUGH_SIBLINGS &&
-	    (evidence->flushed_ns != UNKNOWN || timer_fits_no_rate(&evidence->timer, duration_ns)))
+	    (spans_names || timer_fits_no_rate(&evidence->timer, duration_ns)))
 		return true;
-	/* A transfer's time leaves out what it waited for, and no memory takes minutes to copy. */
+	/*
+	 * A transfer's time leaves out what it waited for, and no memory takes minutes to copy.
+	 * Others of its name are comparable only if the name gives the size.
+	 */
 	if (repair_name_has(evidence, span, "AppendMemory"))
-		return duration_ns > LONG_NS || dwarfs(span, siblings);
-	return (overtaken || evidence->flushed_ns != UNKNOWN) &&
-	       timer_is_off_grid(&evidence->timer, duration_ns);
+		return duration_ns > LONG_NS ||
+		       (dwarfs(span, siblings) && repair_name_has(evidence, span, "]"));
+	return (overtaken || spans_names) && timer_is_off_grid(&evidence->timer, duration_ns);
 }
 
 /* The longest true duration worth believing, so that an unwritten end is not taken for a torn one.
