@@ -146,6 +146,25 @@ test("an Actions download's steps count only where no job file has them", () => 
   );
 });
 
+test("a report and a diff count a download once too", () => {
+  const names = Object.keys(download);
+  const cwd = folderWith(download);
+  const json = (args, input) => JSON.parse(run([...args, "-f", "json"], { cwd, input }).stdout);
+  const figures = (summary) => [
+    summary.engines.reduce((sum, engine) => sum + engine.requests, 0),
+    summary.findings.some((finding) => finding.code === "duplicate-records"),
+  ];
+  assert.deepEqual(figures(json(["run"])), [6, true]);
+  for (const members of [names, names.toReversed()]) {
+    tar(cwd, "-czf", "t.tgz", ...members);
+    assert.deepEqual(figures(json(["t.tgz"])), [6, true]);
+    assert.deepEqual(figures(json(["-"], fs.readFileSync(join(cwd, "t.tgz")))), [6, true]);
+  }
+  tar(cwd, "-czf", "once.tgz", ...names.filter((name) => !name.startsWith("run/e2e/")));
+  assert.deepEqual(figures(json(["once.tgz"])), [6, false]);
+  assert.deepEqual(json(["diff", "once.tgz", "t.tgz"]).counts, []);
+});
+
 test("the same holds for a zip", needsProgram("zip"), () => {
   const cwd = folderWith(download);
   spawn("zip", ["-qr", "../t.zip", "."], { cwd: join(cwd, "run") });

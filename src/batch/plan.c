@@ -1,6 +1,5 @@
 #include "src/batch/plan.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "src/batch/steps.h"
@@ -92,13 +91,6 @@ static void drop_duplicates(struct plan *plan)
 	close_gaps(plan);
 }
 
-static off_t size_of(const struct planned_file *file)
-{
-	struct stat status;
-
-	return !file->path || stat(file->path, &status) ? -1 : status.st_size;
-}
-
 static void drop_repeated_steps(struct plan *plan)
 {
 	struct jobs jobs = { 0 };
@@ -108,7 +100,7 @@ static void drop_repeated_steps(struct plan *plan)
 	vec_for_each(file, &plan->files) {
 		uint32_t job = job_of_step(&jobs, file->identity);
 
-		if (job != NONE && size_of(&plan->files.at[job]) >= size_of(file)) {
+		if (job != NONE && job_can_hold(plan->files.at[job].path, file->path)) {
 			drop(file);
 			plan->repeated_steps++;
 		}
