@@ -145,6 +145,15 @@ test("objects that are alive where a log stops are not leaks", () => {
   assert.match(message(summary, "still-alive"), /1 context, 1 allocation/);
 });
 
+test("a log that stops inside a destroying call shows no leaks", () => {
+  for (const ending of [close[0], [entry(8, "zeMemFree", 9), ...close]]) {
+    const summary = summarise(open, allocate(3, "0xa0", 8), ending);
+    assert.deepEqual(summary.leaks, []);
+    assert.deepEqual(codes(summary), ["never-returned", "still-alive"]);
+    assert.match(message(summary, "still-alive"), /1 allocation/);
+  }
+});
+
 test("launches are named by their kernels, on the lanes of their lists", () => {
   const found = spans(
     open,

@@ -107,6 +107,10 @@ static void add_work(struct log *log, struct run *run, struct call *call, struct
 	if (!lacks_result(run, call))
 		return;
 	if (never_returned(run, call)) {
+		call->flags |= CALL_HUNG;
+		/* The teardown was begun, but the log stops inside it. */
+		if (api_table[call->api].role == ROLE_DESTROY)
+			run->is_torn_down = false;
 		span->finding = FINDING_NEVER_RETURNED;
 		finding_state(model, FINDING_NEVER_RETURNED, 1, call->work,
 			      "%s never returned in %s.", model_string(model, call->name),

@@ -34,7 +34,7 @@ static void count_calls(struct run *run)
 		const struct api *api = &api_table[call->api];
 		struct balance *balance = &run->balances[api->kind];
 
-		if (!call_is_counted(call) || call->flags & CALL_FAILED)
+		if (!call_is_counted(call) || call->flags & (CALL_FAILED | CALL_HUNG))
 			continue;
 		if (api->role == ROLE_DESTROY) {
 			balance->alive--;

@@ -16,6 +16,7 @@ enum call_flag {
 	CALL_NO_ENTRY = 1 << 2,	 /* only its result line is in the log */
 	CALL_UNTIMED = 1 << 3,	 /* its start is that of the last line with a time, or UNKNOWN */
 	CALL_AMBIGUOUS = 1 << 4, /* its result may be that of another thread's call */
+	CALL_HUNG = 1 << 5,	 /* it never returned */
 };
 
 struct call {
