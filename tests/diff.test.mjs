@@ -87,6 +87,27 @@ test("leaks, tests, totals and names that come and go are compared", () => {
   assert.deepEqual(brief(diff.undecided), ["few: 200"]);
 });
 
+test("a call that never returned is where the runs diverge", () => {
+  const line = (text) => `[2026-03-09 08:15:42.007] [thread-id: 1] [trace] ${text}\n`;
+  const call = (name) => line(`${name}(a)`) + line(`SUCCESS (ZE_RESULT_SUCCESS) in ${name}()`);
+  const wait = "zeEventHostSynchronize";
+  const start = call("zeInit") + call(wait);
+  const cwd = folderWith({
+    ends: start,
+    continues: start + call("zeEventHostReset"),
+    hangs: call("zeInit") + line(`${wait}(a)`),
+    "hangs later": start + line(`${wait}(a)`),
+  });
+  const next = (...sides) =>
+    diffOf(sides, { cwd }).divergences.map((row) => [row.before_call, row.after_call]);
+  assert.deepEqual(next("ends", "hangs"), [[wait, `${wait}=never-returned`]]);
+  assert.deepEqual(next("continues", "hangs"), [[wait, `${wait}=never-returned`]]);
+  assert.deepEqual(next("continues", "hangs later"), [
+    ["zeEventHostReset", `${wait}=never-returned`],
+  ]);
+  assert.deepEqual(next("hangs", "hangs"), []);
+});
+
 test("other pids and hosts are no change", () => {
   const summary = (pid, host) => {
     const processes = [

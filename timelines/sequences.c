@@ -38,7 +38,7 @@ struct sequence {
 struct collector {
 	struct model *model;
 	struct sequence *sequences; /* by context */
-	struct map known;	    /* from a call's name and detail to a place in kinds */
+	struct map known;	    /* from a call's name and outcome to a place in kinds */
 	VEC(struct step_kind {
 		name_t step;
 		bool is_poll;
@@ -50,13 +50,13 @@ void sequences_keep_whole(struct model *model)
 	*(bool *)model_annex(model, &whole_annex) = true;
 }
 
-static struct step_kind classify(struct model *model, const struct work *call)
+static struct step_kind classify(struct model *model, name_t call, name_t outcome)
 {
-	struct text name = names_text(&model->names, call->name);
-	struct step_kind kind = { call->name, false };
+	struct text name = names_text(&model->names, call);
+	struct step_kind kind = { call, false };
 
-	if (call->detail && errors_is_failure(model, call->detail)) {
-		const char *result = model_string(model, call->detail);
+	if (outcome && errors_is_failure(model, outcome)) {
+		const char *result = model_string(model, outcome);
 
 		kind.step = names_printf(&model->names, "%s=%.*s", name.at,
 					 (int)strcspn(result, " "), result);
@@ -67,15 +67,20 @@ static struct step_kind classify(struct model *model, const struct work *call)
 	return kind;
 }
 
-static void add_call(struct collector *collector, const struct work *call)
+static void add_call(struct collector *collector, const struct span *span)
 {
-	uint32_t *known = map_put(&collector->known, map_key(call->name, call->detail));
+	struct model *model = collector->model;
+	const struct work *call = &model->works.at[span->work];
+	name_t outcome = span->finding == FINDING_NEVER_RETURNED
+				 ? model_name(model, finding_table[span->finding].code)
+				 : call->detail;
+	uint32_t *known = map_put(&collector->known, map_key(call->name, outcome));
 	struct sequence *sequence = &collector->sequences[call->context];
 	struct step_kind kind;
 
 	if (*known == NONE) {
 		*known = collector->kinds.count;
-		*vec_push(&collector->kinds) = classify(collector->model, call);
+		*vec_push(&collector->kinds) = classify(model, call->name, outcome);
 	}
 	kind = collector->kinds.at[*known];
 	for (size_t i = sequence->polls_from; kind.is_poll && i < sequence->steps.count; i++)
@@ -176,7 +181,7 @@ void sequences_summarise(struct model *model)
 	vec_for_each(span, &model->spans)
 		if (span->phase == PHASE_CALL && model->works.at[span->work].kind == WORK_CALL &&
 		    model->sources.at[span_context(model, span)->source].format == format)
-			add_call(&collector, &model->works.at[span->work]);
+			add_call(&collector, span);
 	add_rows(model, collector.sequences);
 	for (size_t i = 0; i < model->contexts.count; i++)
 		vec_free(&collector.sequences[i].steps);

@@ -1,7 +1,9 @@
 /*
  * The order of each thread's calls, kept in the summary so that two runs can be compared.
  *
- * A step is a call's name, with "=RESULT" if it failed. Polls that follow each other count once.
+ * A step is a call's name, with "=RESULT" if it failed or "=never-returned". Polls that follow each
+ * other count once.
+ *
  * Programs loop, so the text is short: its words are steps, or "LENGTH<DISTANCE" for a copy of
  * LENGTH steps from DISTANCE steps back. "a b 5<2" stands for a b a b a b a.
  */
