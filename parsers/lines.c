@@ -89,13 +89,17 @@ static size_t parse_lines(struct chunk *chunk)
 		newline = memchr(at, '\n', (size_t)(end - at) + 1);
 		line = text_trim_end(text_between(at, newline));
 		unwrapper.boxed = false;
+		unwrapper.step = 0;
 		if (may_be_wrapped(&unwrapper, line))
 			line = unwrap(&unwrapper, line);
 		if (line.length && lit_comes_first(chunk, line, unwrapper.boxed))
 			line = lit_unwrap(chunk, line, unwrapper.boxed);
-		if (line.length && !offer_line(chunk, line, &likely))
+		if (line.length && !offer_line(chunk, line, &likely)) {
 			lit_parse_other(chunk, line, unwrapper.boxed);
+			unwrapper.state_step = unwrapper.step;
+		}
 	}
+	unwrapper_finish(&unwrapper);
 	return chunk->length;
 }
 

@@ -1,17 +1,25 @@
 #include "parsers/wrappers.h"
 
 #include "parsers/grammar.h"
+#include "parsers/loader/messages.h"
 #include "parsers/loader/prefix.h"
 
 #define CLOCK "\\d\\d:\\d\\d:\\d\\d"
 #define DATE_AND_CLOCK "\\d{4}-\\d\\d-\\d\\dT" CLOCK
 #define ACTIONS_STAMP_BYTES (sizeof("2026-01-05T10:20:30.1234567Z") - 1)
+#define BYTE_ORDER_MARK TEXT("\xef\xbb\xbf")
+/* Between chunks, the upper half of a state that is not 0 has its step. */
+#define STEP_SHIFT 32
 
 static struct grammar actions_stamp = { "^" DATE_AND_CLOCK "\\.\\d{7}Z(?: |$)" };
 static struct grammar actions_marker = {
 	"^##\\[(?:group|endgroup|error|warning|notice|debug|command|section)]"
 };
 static struct grammar jenkins_stamp = { "^(?:\\[" DATE_AND_CLOCK "\\.\\d{3}Z]|" CLOCK ")(?: |$)" };
+/* Two names, after any line number from grep or cat. What has a time in it is something else. */
+static struct grammar gh_columns = {
+	"^(?:[ \\t]*+\\d++[-:\\t]|[^ \\t:]++:\\d++:)?+[ \\t]*+(?!.*\\d:\\d\\d)(\\S++[ \\t]++\\S.*)"
+};
 
 /* gh puts the names of the job and the step first, so a stamp may be anywhere in its line. */
 static const char *find_actions_stamp(const char *at, const struct chunk *chunk)
@@ -28,9 +36,47 @@ static const char *find_actions_stamp(const char *at, const struct chunk *chunk)
 	return end;
 }
 
-struct unwrapper unwrapper_for(const struct chunk *chunk)
+struct unwrapper unwrapper_for(struct chunk *chunk)
 {
-	return (struct unwrapper){ chunk, find_actions_stamp(chunk->bytes, chunk) };
+	uint32_t state_step = chunk->state >> STEP_SHIFT;
+
+	chunk->state = (uint32_t)chunk->state;
+	return (struct unwrapper){ chunk, find_actions_stamp(chunk->bytes, chunk),
+				   .state_step = state_step, .columns = TEXT("") };
+}
+
+void unwrapper_finish(const struct unwrapper *unwrapper)
+{
+	if (unwrapper->chunk->state)
+		unwrapper->chunk->state |= (uint64_t)unwrapper->state_step << STEP_SHIFT;
+}
+
+static uint32_t step_of(struct text columns)
+{
+	struct captures match;
+
+	if (text_ends_with(columns, BYTE_ORDER_MARK))
+		columns.length -= BYTE_ORDER_MARK.length;
+	if (!grammar_match(&gh_columns, text_trim_end(columns), &match))
+		return 0;
+	return (uint32_t)text_hash(captured(&match, 1)) | 1;
+}
+
+/* Only the builder knows the step before this chunk, so it is told of the first one too. */
+static void note_columns(struct unwrapper *unwrapper, struct text columns)
+{
+	if (!columns.length)
+		return;
+	if (!text_equal(columns, unwrapper->columns)) {
+		unwrapper->columns = columns;
+		unwrapper->columns_step = step_of(columns);
+		if (unwrapper->columns_step)
+			loader_emit(unwrapper->chunk, CI_COLUMNS, TEXT(""), TEXT(""))->hash =
+				unwrapper->columns_step;
+	}
+	unwrapper->step = unwrapper->columns_step;
+	if (unwrapper->step && unwrapper->state_step && unwrapper->step != unwrapper->state_step)
+		unwrapper->chunk->state = 0;
 }
 
 /* Takes off everything up to the end of what @grammar matches at @at. */
@@ -52,17 +98,28 @@ static bool skip_stamp(const struct unwrapper *unwrapper, struct text *line, con
 	       skip_through(line, at, grammar);
 }
 
+static bool skip_marker(struct unwrapper *unwrapper, struct text *line)
+{
+	if (!unwrapper->boxed && text_starts_with(*line, TEXT("##[group]Run "))) {
+		loader_emit(unwrapper->chunk, CI_STEP, TEXT(""), TEXT(""));
+		unwrapper->chunk->state = 0;
+	}
+	return skip_through(line, line->at, &actions_marker);
+}
+
 static bool skip_actions(struct unwrapper *unwrapper, struct text *line)
 {
-	const char *stamp = unwrapper->actions_stamp;
+	const char *stamp = unwrapper->actions_stamp, *start = line->at;
 
 	if (stamp >= text_end(*line))
-		return line->at[0] == '#' && line->at[1] == '#' &&
-		       skip_through(line, line->at, &actions_marker);
-	if (stamp >= line->at && skip_stamp(unwrapper, line, stamp, &actions_stamp))
+		return line->at[0] == '#' && line->at[1] == '#' && skip_marker(unwrapper, line);
+	if (stamp >= start && skip_stamp(unwrapper, line, stamp, &actions_stamp)) {
+		if (!unwrapper->boxed)
+			note_columns(unwrapper, text_between(start, stamp));
 		stamp = line->at;
-	else
+	} else {
 		stamp = text_end(*line);
+	}
 	unwrapper->actions_stamp = find_actions_stamp(stamp, unwrapper->chunk);
 	return true;
 }
@@ -89,7 +146,7 @@ static bool skip_box(struct unwrapper *unwrapper, struct text *line)
 /* Logs that were joined, or written in pages, have byte order marks inside. */
 static bool skip_byte_order_mark(struct text *line)
 {
-	return text_skip(line, TEXT("\xef\xbb\xbf"));
+	return text_skip(line, BYTE_ORDER_MARK);
 }
 
 struct text unwrap(struct unwrapper *unwrapper, struct text line)

@@ -11,12 +11,20 @@
 
 /* The lines of one chunk, which must come in order. */
 struct unwrapper {
-	const struct chunk *chunk;
+	struct chunk *chunk;
 	const char *actions_stamp; /* the next likely one, or the end of the chunk */
 	bool boxed;		   /* the latest line was inside one of lit's boxes */
+
+	/* A step is the hash of gh's columns, or 0 if there are none. */
+	uint32_t step;	     /* of the latest line */
+	uint32_t state_step; /* the one in which chunk->state holds */
+	struct text columns; /* the latest seen */
+	uint32_t columns_step;
 };
 
-struct unwrapper unwrapper_for(const struct chunk *chunk);
+struct unwrapper unwrapper_for(struct chunk *chunk);
+/* Leaves in the chunk's state what the next chunk's unwrapper needs. */
+void unwrapper_finish(const struct unwrapper *unwrapper);
 
 /* The line as the program wrote it. */
 struct text unwrap(struct unwrapper *unwrapper, struct text line);

@@ -409,6 +409,44 @@ test("a box that lit cut short is a fragment, and an unannounced test is named b
 
 const corpus = (name) => join(corpusDir, "ze", name);
 
+test("a test that is cut short ends with its job or step", () => {
+  const stamp = "2026-01-05T10:20:30.1234567Z";
+  const failed = ["FAIL: SYCL :: a.cpp (1 of 2)", "# .---command stderr------------"];
+  const endings = [
+    [`# | ${entry(0, "zeInit")}`],
+    ["# | <<<<<<", `# |    1: ${entry(0, "zeInit")}`],
+    [`# | ${entry(0, "zeInit")}`, "# | a.cpp:3:1: error: CHECK: expected string not found"],
+  ];
+  const next = [
+    entry(5, "zeFenceReset"),
+    at(6, "ERROR (ZE_RESULT_ERROR_DEVICE_LOST) in zeFenceReset()"),
+  ];
+  const under = (columns, lines) => lines.map((line) => `${columns}${stamp} ${line}`);
+  for (const ending of endings) {
+    const cut = [...failed, ...ending];
+    for (const lines of [
+      [under("e2e (1)\tRun\t", cut), under("e2e (2)\tRun\t", next)],
+      [under("linux  Run  ", cut), under("linux  Retry  ", next)],
+      under("", [...cut, "##[group]Run ./retry", ...next]),
+    ]) {
+      const summary = summarise(lines);
+      assert.deepEqual(
+        summary.tests.map((row) => [row.calls, row.error]),
+        [[1, null]],
+      );
+      assert.deepEqual(counts(summary.calls, "name"), { zeInit: 1, zeFenceReset: 1 });
+    }
+  }
+});
+
+test("line numbers and byte order marks beside gh's columns begin no step", () => {
+  const lines = [...open, ...allocate(3, "0xa0", 8), ...close];
+  const numbered = lines.map(
+    (line, i) => `${i + 1}:linux\tRun\t${i ? "" : "\ufeff"}2026-01-05T10:20:30.1234567Z ${line}`,
+  );
+  assert.deepEqual(summarise(numbered), summarise(lines));
+});
+
 test("the corpus's lit log has six tests, with each line counted once", needsCorpus, () => {
   const truth = JSON.parse(readFileSync(corpus("lit-filecheck-22.json"))).tests;
   const summary = summaryOf([corpus("lit-filecheck-22.log")]);

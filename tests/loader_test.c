@@ -150,6 +150,32 @@ START_TEST(chunks_and_threads_do_not_matter)
 }
 END_TEST
 
+START_TEST(a_step_ends_at_the_same_line_in_any_chunks)
+{
+#define STEP(job) job "\tRun\t2026-01-05T10:20:30.1234567Z "
+#define CALL "[2026-03-09 08:15:42.007] [thread-id: 1] [trace] zeInit(flags)\n"
+	static const char *const lines[] = {
+		STEP("a") "FAIL: a.cpp (1 of 2)\n",
+		STEP("a") "a.cpp:3:1: error: CHECK: expected string not found\n",
+		STEP("a") CALL,
+		STEP("b") CALL,
+		STEP("b") "<<<<<<\n",
+		STEP("b") "1: " CALL,
+		"<stdin>:1:1: note: scanning from here\n",
+		"10:20:30 [1] [trace] zeInit(flags)\n",
+		"##[group]Run ./retry\n",
+		CALL,
+	};
+	struct sink log = sink_to(SINK_MEMORY);
+	uint64_t random = 1;
+
+	for (int i = 0; i < 1000; i++)
+		sink_string(&log, lines[random_next(&random) % ARRAY_SIZE(lines)]);
+	assert_chunking_is_invisible(sink_contents(&log));
+	sink_free(&log);
+}
+END_TEST
+
 static void append_damaged(struct sink *out, struct text sample, uint64_t *random)
 {
 	for (const char *at = sample.at, *end; (end = strchr(at, '\n')); at = end + 1) {
@@ -198,6 +224,7 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, the_halves_of_a_log_add_up_and_claim_no_leaks, 0,
 			    6 * ZE_LAYOUT_COUNT);
 	tcase_add_test(tests, matching_stops_at_a_mark);
+	tcase_add_test(tests, a_step_ends_at_the_same_line_in_any_chunks);
 	tcase_add_loop_test(tests, chunks_and_threads_do_not_matter, 0, ARRAY_SIZE(samples));
 	tcase_add_loop_test(tests, damaged_logs_give_sound_models, 0, ARRAY_SIZE(samples));
 }

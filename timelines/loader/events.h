@@ -18,6 +18,10 @@ enum loader_event_kind {
 	LOADER_BALANCE,	      /* name: a creator, or empty; size: its count; detail: a destroyer, or
 				 empty; number: the LEAK figure */
 
+	/* From the CI system. */
+	CI_STEP,    /* a step begins */
+	CI_COLUMNS, /* hash: of the job and step that the next lines are from, changed or not */
+
 	/* From lit. */
 	LIT_TEST,      /* name; detail: its status, or empty from the heading of a failure */
 	LIT_TEST_END,  /* what follows belongs to no test */

@@ -23,7 +23,7 @@ static struct test *failing_test(struct log *log)
 	if (!log->in_test) {
 		begin_test(log, log->test_hint, model_name(log->model, "FAIL"), false);
 		/* The output of the command that failed comes before lit says so. */
-		if (log->runs.count && vec_last(&log->runs)->test == NONE)
+		if (log->runs.count > log->first_of_step && vec_last(&log->runs)->test == NONE)
 			log->runs.at[--vec_last(&log->tests)->first_run].test =
 				log->tests.count - 1;
 	}
@@ -216,7 +216,8 @@ static void add_lit_complaint(struct log *log, struct text complaint)
 	struct test *test;
 
 	/* Here lit only repeats that FileCheck failed, or the line is some other tool's. */
-	if (!log->in_test && (is_heading || (log->runs.count && vec_last(&log->runs)->is_quoted)))
+	if (!log->in_test && (is_heading || (log->runs.count > log->first_of_step &&
+					     vec_last(&log->runs)->is_quoted)))
 		return;
 	test = failing_test(log);
 	if (!test->lit_complaint ||
@@ -250,11 +251,32 @@ static void add_lit_event(struct log *log, const struct loader_event *event)
 		add_lit_complaint(log, event->detail);
 }
 
+/* A step that was cancelled or timed out leaves its test, command and process unfinished. */
+static void begin_step(struct log *log)
+{
+	excerpts_end_check(log);
+	runs_close(log);
+	log->in_test = false;
+	log->test_hint = 0;
+	log->first_of_step = log->runs.count;
+}
+
+static void add_ci_event(struct log *log, const struct loader_event *event)
+{
+	if (event->kind == CI_STEP) {
+		begin_step(log);
+	} else {
+		if (log->columns && log->columns != event->hash)
+			begin_step(log);
+		log->columns = event->hash;
+	}
+}
+
 void excerpts_add(struct log *log, const struct loader_event *event)
 {
 	struct check *check = &log->check;
 
-	if (event->kind < LIT_TEST) {
+	if (event->kind < CI_STEP) {
 		if (check->quoting) {
 			hold_quote(log, event);
 			return;
@@ -262,6 +284,10 @@ void excerpts_add(struct log *log, const struct loader_event *event)
 		if (check->active && !check->in_dump)
 			excerpts_end_check(log);
 		log_collect(log, event);
+		return;
+	}
+	if (event->kind < LIT_TEST) {
+		add_ci_event(log, event);
 		return;
 	}
 	check->quoting = 0;

@@ -140,6 +140,8 @@ struct log {
 	struct check check;
 	bool in_test;
 	name_t test_hint;
+	uint64_t columns;	/* the hash of the latest job and step that gh named, or 0 */
+	uint32_t first_of_step; /* the runs before it are from earlier steps */
 
 	uint32_t first_open; /* runs before it ended with their command */
 	uint32_t current;    /* the run of the latest line, if it is open */
