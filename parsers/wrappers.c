@@ -124,10 +124,19 @@ static bool skip_actions(struct unwrapper *unwrapper, struct text *line)
 	return true;
 }
 
-static bool skip_jenkins(const struct unwrapper *unwrapper, struct text *line)
+/* The loader's %T is the same text as Jenkins's short stamp. Only --log-pattern can tell which. */
+static bool skip_jenkins(struct unwrapper *unwrapper, struct text *line)
 {
-	return (line->at[2] == ':' || (line->at[0] == '[' && line->at[11] == 'T')) &&
-	       skip_stamp(unwrapper, line, line->at, &jenkins_stamp);
+	bool is_short = line->at[2] == ':';
+
+	if (!(is_short || (line->at[0] == '[' && line->at[11] == 'T')) ||
+	    !skip_stamp(unwrapper, line, line->at, &jenkins_stamp))
+		return false;
+	if (is_short && !unwrapper->has_told_of_clock && !unwrapper->chunk->options->log_pattern) {
+		unwrapper->has_told_of_clock = true;
+		loader_emit(unwrapper->chunk, CI_CLOCK, TEXT(""), TEXT(""));
+	}
+	return true;
 }
 
 static bool skip_box(struct unwrapper *unwrapper, struct text *line)

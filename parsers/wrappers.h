@@ -14,6 +14,7 @@ struct unwrapper {
 	struct chunk *chunk;
 	const char *actions_stamp; /* the next likely one, or the end of the chunk */
 	bool boxed;		   /* the latest line was inside one of lit's boxes */
+	bool has_told_of_clock;
 
 	/* A step is the hash of gh's columns, or 0 if there are none. */
 	uint32_t step;	     /* of the latest line */

@@ -264,6 +264,17 @@ test("any other pattern is read with --log-pattern", () => {
   assert.deepEqual([refused.status, /needs %v/.test(refused.stderr)], [2, true]);
 });
 
+test("a leading time in whole seconds may be Jenkins's, and needs --log-pattern", () => {
+  const lines = [
+    "23:59:50 [1] [trace] zeEventHostSynchronize(a)",
+    "23:59:55 [1] [trace] SUCCESS (ZE_RESULT_SUCCESS) in zeEventHostSynchronize(hEvent=0x1)",
+  ];
+  assert.deepEqual(spans(lines).map(lengthMs), [0]);
+  assert.match(message(summarise(lines), "unknown-pattern"), /Jenkins.*%T.*--log-pattern/);
+  const told = spansOf(["--log-pattern", "%T [%t] [%l] %v"], inputOf(lines));
+  assert.deepEqual(told.map(lengthMs), [5000]);
+});
+
 test("calls with no prefix at all keep their order and their errors", () => {
   const found = spans(
     "zeInit(flags)",

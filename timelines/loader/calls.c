@@ -134,6 +134,13 @@ static void report(struct log *log, struct run *run, const struct tally *tally)
 	finding_count(model, FINDING_UNCOUNTED_LINES, tally->uncounted);
 	if (run->style == STYLE_UNPREFIXED && run->has_unread_prefix)
 		finding_count(model, FINDING_UNKNOWN_PATTERN, run->entries[run->style]);
+	else if (log->has_clock_stamps && run->first_ns == UNKNOWN &&
+		 (run->style == STYLE_LOADER || run->style == STYLE_UNPREFIXED))
+		finding_state(
+			model, FINDING_UNKNOWN_PATTERN, tally->untimed, NONE,
+			"The time of day that begins the lines was taken for Jenkins's stamp, so "
+			"the calls have no times. If the loader wrote it, as with %%T, it needs "
+			"--log-pattern.");
 	else
 		finding_count(model, FINDING_NO_TIMES, tally->untimed);
 	if (run->style != STYLE_UR && !run->has_successes[run->style])

@@ -21,6 +21,7 @@ enum loader_event_kind {
 	/* From the CI system. */
 	CI_STEP,    /* a step begins */
 	CI_COLUMNS, /* hash: of the job and step that the next lines are from, changed or not */
+	CI_CLOCK,   /* a bare time of day was taken for Jenkins's; said once or more */
 
 	/* From lit. */
 	LIT_TEST,      /* name; detail: its status, or empty from the heading of a failure */

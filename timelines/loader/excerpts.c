@@ -265,6 +265,8 @@ static void add_ci_event(struct log *log, const struct loader_event *event)
 {
 	if (event->kind == CI_STEP) {
 		begin_step(log);
+	} else if (event->kind == CI_CLOCK) {
+		log->has_clock_stamps = true;
 	} else {
 		if (log->columns && log->columns != event->hash)
 			begin_step(log);

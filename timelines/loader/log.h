@@ -149,6 +149,7 @@ struct log {
 	struct map run_by_thread;
 
 	bool is_timed;
+	bool has_clock_stamps; /* which were taken off, but may have been the loader's times */
 	enum clock clock;
 	uint8_t fraction_digits;
 	int64_t day_ns; /* added to times that have no date */
