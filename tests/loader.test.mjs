@@ -326,6 +326,24 @@ test("the older one-line form of those may be split by other output", () => {
   assert.equal(findingTotal(summary, "never-returned"), 0);
 });
 
+test("that line may be split anywhere after its name", () => {
+  const rest = "(.hQueue = 0x1, .count = 12) -> UR_RESULT_ERROR_UNKNOWN;";
+  const inner = "---> urEventRelease(.hEvent = 0x2) -> UR_RESULT_SUCCESS;";
+  for (let cut = 0; cut <= rest.indexOf("->"); cut++) {
+    for (const between of [[], [inner]]) {
+      const first = `---> urQueueFinish${rest.slice(0, cut)}ZE ---> zeFenceReset(a)`;
+      const summary = summarise(first, between, rest.slice(cut));
+      assert.deepEqual(
+        summary.errors,
+        [{ call: "urQueueFinish", result: "UR_RESULT_ERROR_UNKNOWN", count: 1 }],
+        first,
+      );
+      assert.equal(findingTotal(summary, "never-returned"), 0, first);
+    }
+  }
+  assert.match(message(summarise(inner, rest), "runtime-error"), /UR_RESULT_ERROR_UNKNOWN/);
+});
+
 test("a call that both the loader and the runtime log is counted once", () => {
   const summary = summarise(
     entry(0, "zeInit"),

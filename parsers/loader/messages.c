@@ -189,7 +189,8 @@ static struct other_line {
 	{ "> ur", { "(?<!UR )---> " UR_NAME }, read_ur_entry, true },
 	{ "ZE ---> ", { "ZE ---> (?:\\w++(?:->|\\.)){0,8}(\\w++)\\(" }, read_arrow_call },
 	{ "> UR_",
-	  { "^(?:.{0,200}?<--- (ur[A-Z]\\w*+)|[ \\t]*+)\\(.*\\) -> (UR_RESULT_\\w++);?$" },
+	  { "^(?:.{0,200}?<--- (ur[A-Z]\\w*+)\\(|(?!.{0,200}(?:CHECK|// |<--- )))"
+	    "(?:.*\\))?[ \\t]*+-> (UR_RESULT_\\w++);?$" },
 	  read_ur_result },
 	{ "(UR_RESULT_ERROR",
 	  { "^.{0,200}?UR <--- (.{1,200})\\((UR_RESULT_ERROR\\w++)\\)$" },

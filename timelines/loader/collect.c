@@ -82,6 +82,8 @@ static void add_entry(struct run *run, const struct loader_event *event, name_t 
 	begin_call(run, event, name, thread)->below = *open;
 	*open = run->calls.count - 1;
 	run->entries[event->style]++;
+	if (event->style == STYLE_UR)
+		*vec_push(&run->ur_calls) = *open;
 }
 
 /* The newest open call of this name on this thread, or else a call that has only its result. */
@@ -146,13 +148,23 @@ static void add_result(struct log *log, struct run *run, const struct loader_eve
 }
 
 /* Older Unified Runtimes write a call's name, let it run, then finish the line. */
-static name_t name_of_call(struct log *log, const struct run *run, const struct loader_event *event)
+static name_t name_of_call(struct log *log, struct run *run, const struct loader_event *event)
 {
-	uint32_t thread = run->anonymous_threads[STYLE_UR];
-
 	if (event->name.length)
 		return names_add_hashed(&log->model->names, event->name, event->hash);
-	return thread == NONE ? 0 : run->calls.at[run->threads.at[thread].last_call].name;
+	for (; run->ur_calls.count; run->ur_calls.count--) {
+		const struct call *call = &run->calls.at[*vec_last(&run->ur_calls)];
+
+		if (!(call->flags & CALL_RETURNED))
+			return call->name;
+	}
+	if (event->kind == LOADER_FAILURE)
+		log_note(
+			log, FINDING_RUNTIME_ERROR,
+			names_printf(&log->model->names,
+				     "A Unified Runtime call whose name is not in the log gave %s.",
+				     model_string(log->model, log_name(log, event->detail))));
+	return 0;
 }
 
 static void add_call_line(struct log *log, struct run *run, const struct loader_event *event)

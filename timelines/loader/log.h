@@ -68,7 +68,8 @@ struct run {
 	VEC(struct use) uses;
 	VEC(struct thread) threads;
 	struct map thread_by_id;
-	struct map open_calls; /* the newest, by thread and name */
+	struct map open_calls;	/* the newest, by thread and name */
+	VEC(uint32_t) ur_calls; /* the open ones of Unified Runtime, among others */
 	uint32_t anonymous_threads[STYLE_COUNT];
 	uint32_t lines[STYLE_COUNT];
 	uint32_t entries[STYLE_COUNT];

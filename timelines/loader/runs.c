@@ -29,6 +29,7 @@ void runs_free(struct log *log)
 	vec_for_each(run, &log->runs) {
 		vec_free(&run->calls);
 		vec_free(&run->uses);
+		vec_free(&run->ur_calls);
 		vec_free(&run->threads);
 		map_free(&run->thread_by_id);
 		map_free(&run->open_calls);
