@@ -33,7 +33,13 @@ function shell(script) {
 function measure(script) {
   const once = `start=$EPOCHREALTIME; { ${script}; } >/dev/null || exit; echo $start $EPOCHREALTIME`;
   const times = [];
-  for (let spent = 0; times.length < MOST_RUNS && spent < BUDGET_MS; spent += times.at(-1)) {
+  // The first run pays for the page cache, and in a virtual machine for memory new to it.
+  shell(once);
+  for (
+    let spent = 0;
+    times.length < 3 || (times.length < MOST_RUNS && spent < BUDGET_MS);
+    spent += times.at(-1)
+  ) {
     const [start, end] = shell(once).replaceAll(",", ".").split(" ").map(Number);
     times.push((end - start) * 1000);
   }
@@ -48,7 +54,7 @@ function measure(script) {
 
 /** @param {string} script @returns {number} its size in MB */
 function generate(script) {
-  shell(`{ ${script}; } >in`);
+  shell(`{ ${script}; } >in && sync in`);
   return statSync(join(dir, "in")).size / 1e6;
 }
 

@@ -129,9 +129,44 @@ const char *fields_scan_value(struct kernel_event *event, enum kernel_field fiel
 	return scan_value(event, field, at);
 }
 
+/* Neighbouring lines are mostly about one request, so they agree up to and including the seqno. */
+static _Thread_local struct {
+	char bytes[96];
+	size_t length;
+	uint64_t context;
+	uint64_t fence;
+	uint32_t fields[FIELD_COUNT];
+	uint16_t present;
+} latest;
+
+/* Reads what the payload shares with the latest, and returns where to go on. */
+static const char *recall(struct kernel_event *event, struct text payload)
+{
+	if (!latest.length ||
+	    !text_starts_with(payload, (struct text){ latest.bytes, latest.length }))
+		return payload.at;
+	event->context = latest.context;
+	event->fence = latest.fence;
+	memcpy(event->fields, latest.fields, sizeof(latest.fields));
+	event->present = latest.present;
+	return payload.at + latest.length;
+}
+
+static void remember(const struct kernel_event *event, struct text read)
+{
+	if (read.length > sizeof(latest.bytes))
+		return;
+	memcpy(latest.bytes, read.at, read.length);
+	latest.length = read.length;
+	latest.context = event->context;
+	latest.fence = event->fence;
+	memcpy(latest.fields, event->fields, sizeof(latest.fields));
+	latest.present = event->present;
+}
+
 void fields_read_pairs(struct kernel_event *event, struct text payload)
 {
-	for (const char *at = payload.at, *end = text_end(payload); at < end;) {
+	for (const char *at = recall(event, payload), *end = text_end(payload); at < end;) {
 		const char *start = at;
 		uint64_t key;
 
@@ -142,7 +177,11 @@ void fields_read_pairs(struct kernel_event *event, struct text payload)
 			at = scan_value(event, slot_of(key)->field, at + 1);
 		while (!ends_word(*at))
 			at++;
-		at += memcmp(at, ", ", 2) ? 1 : 2;
+		if (memcmp(at++, ", ", 2) != 0)
+			continue;
+		at++;
+		if (key == load_le64("seqno\0\0") && at < end)
+			remember(event, text_between(payload.at, at));
 	}
 }
 

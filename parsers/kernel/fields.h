@@ -3,7 +3,8 @@
 
 #include "timelines/kernel/event.h"
 
-/* Reads a payload into @event. The payload lies in a chunk, so a few bytes past it can be read. */
+/* Reads a payload into @event, which has no fields yet. The payload lies in a chunk, so a few bytes
+ * past it can be read. */
 typedef void payload_reader_fn(struct kernel_event *event, struct text payload);
 
 /* "key=value" pairs, separated by commas or blanks. */
