@@ -48,8 +48,7 @@ void write_classic(struct sink *out, const struct model *model,
 
 	sink_printf(out, "GPU: %.2f%% idle, %.2f%% busy\n", 100 - busy, busy);
 	for (size_t i = 0; i < model->engines.count; i++)
-		if (usages[i].requests || usages[i].phases ||
-		    engine_is_kept(model, &model->engines.at[i]))
+		if (usage_is_listed(model, i, &usages[i]))
 			put_ring(out, model, &model->engines.at[i], &usages[i],
 				 options->delay_stats);
 	free(usages);

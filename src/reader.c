@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "base/parallel.h"
 #include "parsers/diagnose.h"
 #include "src/decoder.h"
 
@@ -184,10 +185,11 @@ static void fill_and_parse(struct reader *reader)
 }
 
 /* Every thread does whatever is due, so none sleeps while there is work. */
-static void *work(void *argument)
+static void work(size_t thread, void *data)
 {
-	struct reader *reader = argument;
+	struct reader *reader = data;
 
+	(void)thread;
 	pthread_mutex_lock(&reader->lock);
 	while (!reader->failed) {
 		struct slot *oldest = &reader->slots[reader->merged % reader->slot_count];
@@ -206,26 +208,20 @@ static void *work(void *argument)
 		}
 	}
 	pthread_mutex_unlock(&reader->lock);
-	return NULL;
 }
 
 static int run_threads(struct reader *reader)
 {
 	/* An input that ended within its head is done before a thread would have started. */
-	size_t extra = reader->decoder.ended ? 0 : reader->options->threads - 1, started = 0;
-	pthread_t *threads = xcalloc(extra, sizeof(*threads));
+	size_t threads = reader->decoder.ended ? 1 : reader->options->threads;
 
-	reader->build.threads = extra + 1;
-	reader->slot_count = extra ? (extra + 1) * SLOTS_PER_THREAD : 1;
+	reader->build.threads = threads;
+	reader->slot_count = threads > 1 ? threads * SLOTS_PER_THREAD : 1;
 	reader->slots = xcalloc(reader->slot_count, sizeof(*reader->slots));
 	for (size_t i = 0; i < reader->slot_count; i++)
 		reader->slots[i].buffer = sink_to(SINK_MEMORY);
 
-	while (started < extra && !pthread_create(&threads[started], NULL, work, reader))
-		started++;
-	work(reader);
-	while (started)
-		pthread_join(threads[--started], NULL);
+	parallel_for(threads, threads, work, reader);
 
 	for (size_t i = 0; i < reader->slot_count; i++) {
 		sink_free(&reader->slots[i].buffer);
@@ -233,7 +229,6 @@ static int run_threads(struct reader *reader)
 		vec_free(&reader->slots[i].chunk.runs);
 	}
 	free(reader->slots);
-	free(threads);
 	return reader->failed ? -1 : 0;
 }
 

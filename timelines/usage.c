@@ -313,7 +313,7 @@ static void add_engines(struct model *model, const struct tally *tally)
 		const struct engine *engine = &model->engines.at[index];
 		const struct usage *usage = &tally->engines[index];
 
-		if (!usage->requests && !usage->phases && !engine_is_kept(model, engine))
+		if (!usage_is_listed(model, index, usage))
 			continue;
 		table_add(engines, { .name = model->sources.at[engine->source].path },
 			  { .name = engine->device }, { .name = engine->name },

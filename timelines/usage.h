@@ -18,6 +18,13 @@ struct usage {
 /* The usage of each of the model's engines. The caller frees it. */
 struct usage *usage_of_engines(const struct model *model);
 
+/* Whether the summary has a row for the engine number @index, whose usage is @usage. */
+static inline bool usage_is_listed(const struct model *model, size_t index,
+				   const struct usage *usage)
+{
+	return usage->requests || usage->phases || engine_is_kept(model, &model->engines.at[index]);
+}
+
 struct tally;
 
 /* The two halves of the figures. They only read the model, and may be taken at the same time. */

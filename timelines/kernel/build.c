@@ -23,15 +23,21 @@ struct kernel_build {
 	struct kernel_event first; /* held back, in case its timestamp was cut */
 };
 
+/* @time_ns is that of the first event after a loss. */
+static void note_silence(struct kernel_build *build, int64_t time_ns)
+{
+	struct capture *capture = &build->capture;
+	int64_t latest_ns = max_i64(build->previous_ns,
+				    capture->holes.count ? vec_last(&capture->holes)->end_ns : 0);
+
+	if (build->event_count && time_ns - latest_ns >= SHORTEST_HOLE_NS)
+		*vec_push(&capture->holes) = (struct blind_spot){ latest_ns, time_ns };
+}
+
 static void accept(struct kernel_build *build, const struct kernel_event *event)
 {
-	int64_t latest_ns =
-		max_i64(build->previous_ns,
-			build->capture.holes.count ? vec_last(&build->capture.holes)->end_ns : 0);
-
-	if (build->follows_loss && build->event_count &&
-	    event->time_ns - latest_ns >= SHORTEST_HOLE_NS)
-		*vec_push(&build->capture.holes) = (struct blind_spot){ latest_ns, event->time_ns };
+	if (build->follows_loss)
+		note_silence(build, event->time_ns);
 	build->follows_loss = false;
 	build->event_count++;
 	build->backward_steps += event->time_ns < build->previous_ns;
