@@ -1,4 +1,4 @@
-# One non-recursive build. Each part lists its own files in a local.am.
+# One non-recursive build. Each folder lists its own files in a local.am.
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) $(DEPS_CFLAGS)
 AM_CFLAGS = -std=gnu11 $(WARNINGS)
@@ -20,19 +20,30 @@ check_DATA =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES = $(EXTRA_PROGRAMS)
-EXTRA_DIST = LICENSE README.md CHANGELOG.md bootstrap debian docs test-data
+EXTRA_DIST = LICENSE README.md CHANGELOG.md bootstrap debian docs test-data package.json package-lock.json
 
+include analysis/local.am
+include analysis/diff/local.am
 include base/local.am
-include timelines/local.am
-include parsers/local.am
-include reports/local.am
-include src/local.am
-include man/local.am
 include bench/local.am
-include tests/local.am
-include reports/viewer/local.am
-include parsers/unitrace/local.am
+include man/local.am
+include parsers/local.am
+include parsers/kernel/local.am
 include parsers/loader/local.am
-include src/batch/local.am
+include parsers/mesa/local.am
 include parsers/oa/local.am
-include timelines/diff/local.am
+include parsers/unitrace/local.am
+include reports/local.am
+include reports/diff/local.am
+include reports/index/local.am
+include reports/viewer/local.am
+include src/local.am
+include src/batch/local.am
+include store/local.am
+include tests/local.am
+include timelines/local.am
+include timelines/kernel/local.am
+include timelines/loader/local.am
+include timelines/mesa/local.am
+include timelines/oa/local.am
+include timelines/unitrace/local.am

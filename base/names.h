@@ -1,7 +1,7 @@
 /*
  * A pool that keeps each distinct string once, under a small number.
  *
- * All text from a trace enters the model through here, and is made printable on the way in (see
+ * All text from a trace enters the store through here, and is made printable on the way in (see
  * text_printable()). So a writer has only its own format's quoting to do.
  */
 #pragma once

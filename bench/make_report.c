@@ -1,46 +1,46 @@
 /*
- * Writes a report of a made-up model, of any size and without parsing a trace, for the page's tests
- * and its benchmark. The same arguments give the same model, so the CSV is the truth for the HTML.
+ * Writes a report of a made-up store, of any size and without parsing a trace, for the page's tests
+ * and its benchmark. The same arguments give the same store, so the CSV is the truth for the HTML.
  */
 #include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
 
+#include "analysis/summary.h"
 #include "base/units.h"
 #include "bench/random.h"
 #include "reports/html.h"
 #include "reports/writer.h"
-#include "timelines/select.h"
-#include "timelines/summary.h"
+#include "store/select.h"
 
 #define EPOCH_NS INT64_C(1760000000123456789)
 #define ENGINES 4
 #define KERNELS 40
 
 struct maker {
-	struct model model;
+	struct store store;
 	uint64_t random;
 	size_t span_count;
 	uint32_t lanes;
 };
 
-static uint32_t add_process(struct model *model, const char *name, int64_t rank)
+static uint32_t add_process(struct store *store, const char *name, int64_t rank)
 {
-	int64_t pid = 4000 + (int64_t)model->processes.count;
+	int64_t pid = 4000 + (int64_t)store->processes.count;
 
-	return model_add_process(model, (struct process){ model_name(model, name), pid, rank });
+	return store_add_process(store, (struct process){ store_name(store, name), pid, rank });
 }
 
-static uint32_t add_context(struct model *model, uint32_t process, enum context_kind kind)
+static uint32_t add_context(struct store *store, uint32_t process, enum context_kind kind)
 {
-	name_t id = names_printf(&model->names, "%zu", 100 + model->contexts.count);
+	name_t id = names_printf(&store->names, "%zu", 100 + store->contexts.count);
 
-	return model_add_context(model, (struct context){ 0, process, id, 0, kind });
+	return store_add_context(store, (struct context){ 0, process, id, 0, kind });
 }
 
-static uint32_t add_engine(struct model *model, name_t device, const char *name)
+static uint32_t add_engine(struct store *store, name_t device, const char *name)
 {
-	return model_add_engine(model, (struct engine){ 0, device, model_name(model, name) });
+	return store_add_engine(store, (struct engine){ 0, device, store_name(store, name) });
 }
 
 static void set_id(struct work *work, uint64_t id)
@@ -57,15 +57,15 @@ static void make_requests(struct maker *maker)
 {
 	static const char *const engines[ENGINES] = { "rcs0", "bcs0", "vcs0", "vecs0" };
 	static const char *const processes[] = { "compositor", "encoder", "game" };
-	struct model *model = &maker->model;
+	struct store *store = &maker->store;
 	int64_t now_ns = 1000 * NS_PER_S, free_ns[ENGINES] = { 0 };
 
 	for (size_t i = 0; i < ENGINES; i++)
-		add_engine(model, model_name(model, "card0"), engines[i]);
+		add_engine(store, store_name(store, "card0"), engines[i]);
 	for (size_t i = 0; i < ARRAY_SIZE(processes); i++)
-		add_process(model, processes[i], UNKNOWN);
+		add_process(store, processes[i], UNKNOWN);
 	for (uint32_t i = 0; i < maker->lanes; i++)
-		add_context(model, i % ARRAY_SIZE(processes), CONTEXT_DEVICE);
+		add_context(store, i % ARRAY_SIZE(processes), CONTEXT_DEVICE);
 	for (size_t i = 0; i < maker->span_count / 3; i++) {
 		uint32_t context = random_between(&maker->random, 0, maker->lanes - 1);
 		uint32_t engine = context % ENGINES;
@@ -75,10 +75,10 @@ static void make_requests(struct maker *maker)
 		struct span *span;
 
 		free_ns[engine] = start_ns + (i == maker->span_count / 5 ? 20 * NS_PER_MS : run_ns);
-		set_id(model_add_work(model, WORK_REQUEST, 0, context, engine), i + 1);
-		model_add_span(model, PHASE_QUEUED, now_ns, ready_ns);
-		model_add_span(model, PHASE_READY, ready_ns, start_ns);
-		span = model_add_span(model, PHASE_EXECUTE, ready_ns + 4000, free_ns[engine]);
+		set_id(store_add_work(store, WORK_REQUEST, 0, context, engine), i + 1);
+		store_add_span(store, PHASE_QUEUED, now_ns, ready_ns);
+		store_add_span(store, PHASE_READY, ready_ns, start_ns);
+		span = store_add_span(store, PHASE_EXECUTE, ready_ns + 4000, free_ns[engine]);
 		if (span->start_ns != start_ns)
 			span->quality = i % 7 ? QUALITY_SPLIT : QUALITY_ESTIMATED;
 		span->start_ns = start_ns;
@@ -87,31 +87,31 @@ static void make_requests(struct maker *maker)
 	}
 }
 
-static void recover(struct model *model, struct span *span)
+static void recover(struct store *store, struct span *span)
 {
 	span->raw_duration_ns += 600 * NS_PER_S;
 	span->quality = QUALITY_RECOVERED;
 	span->finding = FINDING_UNREADABLE_RECORDS;
-	span->reason = model_name(model, "made-up damage");
-	finding_count(model, FINDING_UNREADABLE_RECORDS, 1);
+	span->reason = store_name(store, "made-up damage");
+	finding_count(store, FINDING_UNREADABLE_RECORDS, 1);
 }
 
 /* A rank per lane, each submitting commands and waiting for them. Three have been repaired. */
 static void make_commands(struct maker *maker)
 {
-	struct model *model = &maker->model;
-	name_t append = model_name(model, "zeCommandListAppendLaunchKernel");
-	name_t wait = model_name(model, "zeEventHostSynchronize"), kernels[KERNELS];
+	struct store *store = &maker->store;
+	name_t append = store_name(store, "zeCommandListAppendLaunchKernel");
+	name_t wait = store_name(store, "zeEventHostSynchronize"), kernels[KERNELS];
 	size_t total = maker->span_count / 3, made = 0;
 
 	for (int i = 0; i < KERNELS; i++)
-		kernels[i] = names_printf(&model->names, "stencil_%d", i);
+		kernels[i] = names_printf(&store->names, "stencil_%d", i);
 	for (uint32_t rank = 0; rank < maker->lanes; rank++) {
-		uint32_t process = add_process(model, "solver", rank);
-		uint32_t thread = add_context(model, process, CONTEXT_THREAD);
-		uint32_t queue = add_context(model, process, CONTEXT_DEVICE);
+		uint32_t process = add_process(store, "solver", rank);
+		uint32_t thread = add_context(store, process, CONTEXT_THREAD);
+		uint32_t queue = add_context(store, process, CONTEXT_DEVICE);
 		uint32_t engine = add_engine(
-			model, names_printf(&model->names, "GPU %" PRIu32, rank), "compute");
+			store, names_printf(&store->names, "GPU %" PRIu32, rank), "compute");
 		int64_t now_ns = EPOCH_NS;
 
 		for (uint64_t id = 1; made < total * (rank + 1) / maker->lanes; made++) {
@@ -122,17 +122,17 @@ static void make_commands(struct maker *maker)
 			struct work *work;
 			struct span *span;
 
-			model_add_work(model, WORK_CALL, append, thread, NONE);
-			model_add_span(model, PHASE_CALL, now_ns, sent_ns);
-			work = model_add_work(model, WORK_COMMAND, kernels[kernel], queue, engine);
+			store_add_work(store, WORK_CALL, append, thread, NONE);
+			store_add_span(store, PHASE_CALL, now_ns, sent_ns);
+			work = store_add_work(store, WORK_COMMAND, kernels[kernel], queue, engine);
 			set_id(work, id++);
-			work->submitter = model->works.count - 2;
-			work->waiter = model->works.count;
-			span = model_add_span(model, PHASE_EXECUTE, sent_ns + 6000, end_ns);
+			work->submitter = store->works.count - 2;
+			work->waiter = store->works.count;
+			span = store_add_span(store, PHASE_EXECUTE, sent_ns + 6000, end_ns);
 			if (made % (total / 3 + 1) == total / 6)
-				recover(model, span);
-			model_add_work(model, WORK_CALL, wait, thread, NONE);
-			model_add_span(model, PHASE_CALL, sent_ns + 500, end_ns + 2000);
+				recover(store, span);
+			store_add_work(store, WORK_CALL, wait, thread, NONE);
+			store_add_span(store, PHASE_CALL, sent_ns + 500, end_ns + 2000);
 			now_ns = end_ns + random_between(&maker->random, 3000, 200000);
 		}
 	}
@@ -148,45 +148,45 @@ static const struct table_kind pauses_table = { "pauses", "Pauses", TABLE_COLUMN
 /* A test per lane, a minute apart, each logging ten calls a millisecond. The last has a mark. */
 static void make_log(struct maker *maker)
 {
-	struct model *model = &maker->model;
-	struct mark mark = { .label = model_name(model, "Stopped here"),
+	struct store *store = &maker->store;
+	struct mark mark = { .label = store_name(store, "Stopped here"),
 			     .finding = FINDING_CUT_INPUT };
 
 	for (uint32_t lane = 0; lane < maker->lanes; lane++) {
 		int64_t start_ns = 60 * NS_PER_S * lane;
 
 		mark.context =
-			add_context(model, add_process(model, "test", UNKNOWN), CONTEXT_THREAD);
+			add_context(store, add_process(store, "test", UNKNOWN), CONTEXT_THREAD);
 		for (size_t i = 0; i < maker->span_count / maker->lanes; i++) {
 			mark.time_ns = start_ns + (int64_t)(i / 10) * NS_PER_MS;
-			model_add_work(model, WORK_CALL,
-				       names_printf(&model->names, "call_%zu", i % 1000),
+			store_add_work(store, WORK_CALL,
+				       names_printf(&store->names, "call_%zu", i % 1000),
 				       mark.context, NONE);
-			model_add_span(model, PHASE_CALL, mark.time_ns, mark.time_ns)->flags =
+			store_add_span(store, PHASE_CALL, mark.time_ns, mark.time_ns)->flags =
 				SPAN_INSTANT;
 		}
-		table_add(model_table(model, &pauses_table), { .integer = start_ns + NS_PER_S },
+		table_add(store_table(store, &pauses_table), { .integer = start_ns + NS_PER_S },
 			  { .integer = 40 * NS_PER_S });
 	}
-	*vec_push(&model->marks) = mark;
-	finding_count(model, FINDING_CUT_INPUT, 1);
+	*vec_push(&store->marks) = mark;
+	finding_count(store, FINDING_CUT_INPUT, 1);
 }
 
 /* A plot per lane, with a point for each span asked for, and a gap in the middle. */
 static void make_counters(struct maker *maker)
 {
-	struct model *model = &maker->model;
+	struct store *store = &maker->store;
 
 	for (uint32_t lane = 0; lane < maker->lanes; lane++) {
-		uint32_t series = model_add_series(
-			model, 0, names_printf(&model->names, "Counter %" PRIu32, lane), "MHz");
+		uint32_t series = store_add_series(
+			store, 0, names_printf(&store->names, "Counter %" PRIu32, lane), "MHz");
 
 		for (size_t i = 0; i < maker->span_count; i++) {
 			double wave = sin((double)i * (lane + 9) / (double)maker->span_count);
 			double value =
 				700 + 300 * wave + (double)random_between(&maker->random, 0, 90);
 
-			*vec_push(&model->series.at[series].points) =
+			*vec_push(&store->series.at[series].points) =
 				(struct point){ (int64_t)i * 10 * NS_PER_US,
 						i * 20 / maker->span_count == 10 ? NAN : value };
 		}
@@ -198,28 +198,28 @@ static void make_extremes(struct maker *maker)
 {
 	static const char markup[] =
 		"</script><!--<script><img src=x onerror=\"hacked=1\">&amp;\\{{names}}";
-	struct model *model = &maker->model;
-	name_t name = model_name(model, markup);
-	uint32_t process = add_process(model, markup, UNKNOWN);
-	uint32_t context = model_add_context(model, (struct context){ 0, process, name, name });
-	uint32_t engine = add_engine(model, name, markup);
+	struct store *store = &maker->store;
+	name_t name = store_name(store, markup);
+	uint32_t process = add_process(store, markup, UNKNOWN);
+	uint32_t context = store_add_context(store, (struct context){ 0, process, name, name });
+	uint32_t engine = add_engine(store, name, markup);
 
-	model->sources.at[0].path = model->sources.at[0].variant = name;
-	model->sources.at[0].shift_ns = -12345;
-	model->sources.at[0].offset_ns = 678;
-	model_add_series(model, 0, name, markup);
-	*vec_push(&model->series.at[0].points) = (struct point){ EPOCH_NS, -1e300 };
-	*vec_push(&model->series.at[0].points) = (struct point){ EPOCH_NS + 1, -7 };
-	*vec_push(&model->marks) =
+	store->sources.at[0].path = store->sources.at[0].variant = name;
+	store->sources.at[0].shift_ns = -12345;
+	store->sources.at[0].offset_ns = 678;
+	store_add_series(store, 0, name, markup);
+	*vec_push(&store->series.at[0].points) = (struct point){ EPOCH_NS, -1e300 };
+	*vec_push(&store->series.at[0].points) = (struct point){ EPOCH_NS + 1, -7 };
+	*vec_push(&store->marks) =
 		(struct mark){ EPOCH_NS + 900, context, name, FINDING_CUT_INPUT };
-	finding_state(model, FINDING_CUT_INPUT, 1, 0, "%s", markup);
+	finding_state(store, FINDING_CUT_INPUT, 1, 0, "%s", markup);
 	for (size_t i = 0; i < maker->span_count; i++) {
-		struct work *work = model_add_work(model, WORK_COMMAND, name, context, engine);
+		struct work *work = store_add_work(store, WORK_COMMAND, name, context, engine);
 		int64_t start_ns =
 			EPOCH_NS + (int64_t)(random_next(&maker->random) >> (2 + i % 62));
 		int64_t run_ns = (int64_t)(random_next(&maker->random) >> (3 + i * 7 % 61));
 		struct span *span =
-			model_add_span(model, PHASE_EXECUTE, start_ns, start_ns + run_ns);
+			store_add_span(store, PHASE_EXECUTE, start_ns, start_ns + run_ns);
 
 		set_id(work, random_next(&maker->random) >> i % 64);
 		work->detail = span->reason = name;
@@ -261,13 +261,13 @@ static int write_report(struct sink *out, char **arguments)
 		shape++;
 	if (shape == ARRAY_SIZE(shapes) || !writer || !maker.lanes)
 		return usage();
-	model_init(&maker.model);
-	model_add_source(&maker.model, arguments[0], "made-up", CLOCK_KIND_NONE);
+	store_init(&maker.store);
+	store_add_source(&maker.store, arguments[0], "made-up", CLOCK_KIND_NONE);
 	shapes[shape].make(&maker);
-	select_spans(&maker.model, &SELECT_ALL, &error);
-	summarise(&maker.model, 1);
-	writer->write(out, &maker.model, &options);
-	model_free(&maker.model);
+	select_spans(&maker.store, &SELECT_ALL, &error);
+	summarise(&maker.store, 1);
+	writer->write(out, &maker.store, &options);
+	store_free(&maker.store);
 	return 0;
 }
 

@@ -19,7 +19,7 @@ struct lane {
 
 struct chrome {
 	struct sink *out;
-	const struct model *model;
+	const struct store *store;
 	struct quoted_names quoted;
 	struct lane *engines;
 	struct lane *contexts;
@@ -104,19 +104,19 @@ static uint32_t pid_of(struct chrome *chrome, enum owner owner, uint32_t index, 
 
 static uint32_t source_pid(struct chrome *chrome, uint32_t source)
 {
-	return pid_of(chrome, OWNER_SOURCE, source, chrome->model->sources.at[source].path);
+	return pid_of(chrome, OWNER_SOURCE, source, chrome->store->sources.at[source].path);
 }
 
 static struct lane *context_lane(struct chrome *chrome, uint32_t index)
 {
-	const struct context *context = &chrome->model->contexts.at[index];
+	const struct context *context = &chrome->store->contexts.at[index];
 	struct lane *lane = &chrome->contexts[index];
 
 	if (lane->pid)
 		return lane;
 	lane->pid = context->process == NONE ? source_pid(chrome, context->source)
 					     : pid_of(chrome, OWNER_PROCESS, context->process,
-						      context_process_name(chrome->model, context));
+						      context_process_name(chrome->store, context));
 	lane->tid = add_named(chrome, lane->pid, context->label ? context->label : context->id);
 	return lane;
 }
@@ -124,7 +124,7 @@ static struct lane *context_lane(struct chrome *chrome, uint32_t index)
 /* The track of the engine's first row that is free for @span, or 0. */
 static uint32_t engine_track(struct chrome *chrome, const struct span *span)
 {
-	const struct engine *engine = &chrome->model->engines.at[span->engine];
+	const struct engine *engine = &chrome->store->engines.at[span->engine];
 	struct lane *lane = &chrome->engines[span->engine];
 
 	if (!lane->pid)
@@ -155,14 +155,14 @@ static bool nests(struct lane *lane, const struct span *span)
 
 static void put_arguments(struct chrome *chrome, const struct span *span, name_t title)
 {
-	const struct work *work = &chrome->model->works.at[span->work];
+	const struct work *work = &chrome->store->works.at[span->work];
 	struct sink *out = chrome->out;
 
 	sink_string(out, ",\"args\":{\"quality\":\"");
 	sink_string(out, quality_names[span->quality]);
 	sink_char(out, '"');
 	if (span->engine != NONE)
-		put_name(chrome, ",\"context\":", span_context(chrome->model, span)->id);
+		put_name(chrome, ",\"context\":", span_context(chrome->store, span)->id);
 	if (work->id_kind == ID_NAME)
 		put_name(chrome, ",\"id\":", (name_t)work->id);
 	if (work->id_kind == ID_NUMBER) {
@@ -186,17 +186,17 @@ static void put_arguments(struct chrome *chrome, const struct span *span, name_t
 }
 
 /* A request has no name, and is known by its context. */
-static name_t title_of(const struct model *model, const struct span *span)
+static name_t title_of(const struct store *store, const struct span *span)
 {
-	name_t name = model->works.at[span->work].name;
+	name_t name = store->works.at[span->work].name;
 
-	return name ? name : span_context(model, span)->id;
+	return name ? name : span_context(store, span)->id;
 }
 
 static void put_slice(struct chrome *chrome, const struct span *span, uint32_t pid, uint32_t tid)
 {
 	begin_event(chrome, 'X', pid, tid);
-	put_name(chrome, ",\"name\":", title_of(chrome->model, span));
+	put_name(chrome, ",\"name\":", title_of(chrome->store, span));
 	sink_string(chrome->out,
 		    span->phase == PHASE_EXECUTE ? ",\"cat\":\"gpu_op\"" : ",\"cat\":\"cpu_op\"");
 	put_time(chrome, span->start_ns);
@@ -216,11 +216,11 @@ static void put_async(struct chrome *chrome, const struct span *span, const stru
 		sink_string(out, ",\"cat\":\"phase\",\"name\":\"");
 		sink_string(out, phase_names[span->phase]);
 		sink_string(out, "\",\"id2\":{\"local\":\"");
-		sink_signed(out, span - chrome->model->spans.at);
+		sink_signed(out, span - chrome->store->spans.at);
 		sink_string(out, "\"}");
 		put_time(chrome, *phase == 'b' ? span->start_ns : span->end_ns);
 		if (*phase == 'b')
-			put_arguments(chrome, span, title_of(chrome->model, span));
+			put_arguments(chrome, span, title_of(chrome->store, span));
 		sink_char(out, '}');
 	}
 }
@@ -236,7 +236,7 @@ static void put_span(struct chrome *chrome, const struct span *span)
 		put_slice(chrome, span, chrome->engines[span->engine].pid, tid);
 		return;
 	}
-	lane = context_lane(chrome, chrome->model->works.at[span->work].context);
+	lane = context_lane(chrome, chrome->store->works.at[span->work].context);
 	if ((span->phase == PHASE_CALL || span->phase == PHASE_APPEND) && nests(lane, span))
 		put_slice(chrome, span, lane->pid, lane->tid);
 	else
@@ -244,24 +244,24 @@ static void put_span(struct chrome *chrome, const struct span *span)
 }
 
 /* By start, and the longer first, so that a call comes before those inside it. */
-static keyed_vec order_spans(const struct model *model)
+static keyed_vec order_spans(const struct store *store)
 {
 	keyed_vec order = { 0 };
 
-	vec_for_each(span, &model->spans)
-		keyed_add(&order, -span_duration_ns(span), span - model->spans.at);
+	vec_for_each(span, &store->spans)
+		keyed_add(&order, -span_duration_ns(span), span - store->spans.at);
 	keyed_sort(&order);
 	vec_for_each(item, &order)
-		item->key = model->spans.at[item->index].start_ns;
+		item->key = store->spans.at[item->index].start_ns;
 	keyed_sort(&order);
 	return order;
 }
 
 static void put_marks_and_series(struct chrome *chrome)
 {
-	const struct model *model = chrome->model;
+	const struct store *store = chrome->store;
 
-	vec_for_each(mark, &model->marks) {
+	vec_for_each(mark, &store->marks) {
 		const struct lane *lane;
 
 		if (mark->time_ns < chrome->origin_ns || mark->context == NONE)
@@ -272,11 +272,11 @@ static void put_marks_and_series(struct chrome *chrome)
 		put_time(chrome, mark->time_ns);
 		sink_char(chrome->out, '}');
 	}
-	vec_for_each(series, &model->series) {
+	vec_for_each(series, &store->series) {
 		uint32_t pid = source_pid(chrome, series->source);
 
 		vec_for_each(point, &series->points) {
-			if (!isfinite(point->value) || point->time_ns > model->end_ns ||
+			if (!isfinite(point->value) || point->time_ns > store->end_ns ||
 			    (point < vec_last(&series->points) &&
 			     point[1].time_ns <= chrome->origin_ns))
 				continue;
@@ -295,29 +295,29 @@ static void free_lanes(struct lane *lanes, size_t count)
 	free(lanes);
 }
 
-void write_chrome(struct sink *out, const struct model *model, const struct report_options *options)
+void write_chrome(struct sink *out, const struct store *store, const struct report_options *options)
 {
-	keyed_vec order = order_spans(model);
+	keyed_vec order = order_spans(store);
 	struct chrome chrome = {
 		.out = out,
-		.model = model,
-		.quoted = quoted_names_new(&model->names, quote_string),
-		.engines = xcalloc(model->engines.count, sizeof(struct lane)),
-		.contexts = xcalloc(model->contexts.count, sizeof(struct lane)),
+		.store = store,
+		.quoted = quoted_names_new(&store->names, quote_string),
+		.engines = xcalloc(store->engines.count, sizeof(struct lane)),
+		.contexts = xcalloc(store->contexts.count, sizeof(struct lane)),
 		/* Readers hold times in doubles, which an epoch time does not survive. */
-		.origin_ns = min_i64(model->start_ns, order.count ? order.at->key : INT64_MAX),
+		.origin_ns = min_i64(store->start_ns, order.count ? order.at->key : INT64_MAX),
 		.separator = "\n",
 	};
 
 	(void)options;
 	sink_string(out, "{\"traceEvents\":[");
 	vec_for_each(item, &order)
-		put_span(&chrome, &model->spans.at[item->index]);
+		put_span(&chrome, &store->spans.at[item->index]);
 	put_marks_and_series(&chrome);
 	sink_printf(out, "\n],\"displayTimeUnit\":\"ns\",\"otherData\":{\"origin_ns\":\"%jd\"}}\n",
 		    (intmax_t)chrome.origin_ns);
-	free_lanes(chrome.engines, model->engines.count);
-	free_lanes(chrome.contexts, model->contexts.count);
+	free_lanes(chrome.engines, store->engines.count);
+	free_lanes(chrome.contexts, store->contexts.count);
 	quoted_names_free(&chrome.quoted);
 	map_free(&chrome.pids);
 	vec_free(&order);

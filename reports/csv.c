@@ -35,19 +35,19 @@ static void put_number(struct sink *out, int64_t value, bool is_unsigned)
 }
 
 /* The columns from `source` to `name`, which the spans of one work mostly share. */
-static void put_identity(struct sink *out, const struct model *model, struct quoted_names *quoted,
+static void put_identity(struct sink *out, const struct store *store, struct quoted_names *quoted,
 			 const struct span *span)
 {
-	const struct work *work = &model->works.at[span->work];
-	const struct context *context = span_context(model, span);
+	const struct work *work = &store->works.at[span->work];
+	const struct context *context = span_context(store, span);
 	const struct engine *engine =
-		span->engine == NONE ? NULL : &model->engines.at[span->engine];
+		span->engine == NONE ? NULL : &store->engines.at[span->engine];
 
-	put_name(out, quoted, model->sources.at[context->source].path);
+	put_name(out, quoted, store->sources.at[context->source].path);
 	put_name(out, quoted, engine ? engine->device : 0);
 	put_name(out, quoted, engine ? engine->name : 0);
 	put_name(out, quoted, context->id);
-	put_name(out, quoted, context_process_name(model, context));
+	put_name(out, quoted, context_process_name(store, context));
 	if (work->id_kind == ID_NUMBER)
 		put_number(out, (int64_t)work->id, true);
 	else
@@ -55,24 +55,24 @@ static void put_identity(struct sink *out, const struct model *model, struct quo
 	put_name(out, quoted, work->name);
 }
 
-void write_csv(struct sink *out, const struct model *model, const struct report_options *options)
+void write_csv(struct sink *out, const struct store *store, const struct report_options *options)
 {
-	struct quoted_names quoted = quoted_names_new(&model->names, quote_field);
+	struct quoted_names quoted = quoted_names_new(&store->names, quote_field);
 	struct sink identity = sink_to(SINK_MEMORY);
 
 	(void)options;
 	sink_string(out,
 		    "source,device,engine,context,process,id,name,phase,start_ns,end_ns,quality,"
 		    "raw_start_ns,raw_duration_ns,reason,detail\n");
-	vec_for_each(span, &model->spans) {
-		const struct source *source = &model->sources.at[span_context(model, span)->source];
+	vec_for_each(span, &store->spans) {
+		const struct source *source = &store->sources.at[span_context(store, span)->source];
 		int64_t shift_ns = sub_saturating(source->shift_ns, source->offset_ns);
 		bool start_unsigned = span->flags & SPAN_RAW_START_UNSIGNED;
 
-		if (span == model->spans.at || span->work != span[-1].work ||
+		if (span == store->spans.at || span->work != span[-1].work ||
 		    span->engine != span[-1].engine) {
 			identity.bytes.count = 0;
-			put_identity(&identity, model, &quoted, span);
+			put_identity(&identity, store, &quoted, span);
 		}
 		sink_text(out, sink_contents(&identity));
 		sink_string(out, phase_names[span->phase]);
@@ -85,7 +85,7 @@ void write_csv(struct sink *out, const struct model *model, const struct report_
 			   start_unsigned);
 		put_number(out, span->raw_duration_ns, span->flags & SPAN_RAW_DURATION_UNSIGNED);
 		put_name(out, &quoted, span->reason);
-		sink_quoted(out, &quoted, model->works.at[span->work].detail);
+		sink_quoted(out, &quoted, store->works.at[span->work].detail);
 		sink_char(out, '\n');
 	}
 	sink_free(&identity);

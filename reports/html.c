@@ -51,13 +51,13 @@ static void fill_slots(struct sink *out, struct page *page, const char *template
 	sink_string(out, template);
 }
 
-void write_html(struct sink *out, const struct model *model, const struct report_options *options)
+void write_html(struct sink *out, const struct store *store, const struct report_options *options)
 {
 	struct page page = {
-		.model = model,
+		.store = store,
 		.options = options,
-		.first_spans = xcalloc(model->works.count, sizeof(*page.first_spans)),
-		.name_numbers = xcalloc(model->names.texts.count, sizeof(*page.name_numbers)),
+		.first_spans = xcalloc(store->works.count, sizeof(*page.first_spans)),
+		.name_numbers = xcalloc(store->names.texts.count, sizeof(*page.name_numbers)),
 	};
 
 	fill_slots(out, &page, options->viewer_url ? html_linked_page : html_whole_page);

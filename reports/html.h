@@ -1,4 +1,4 @@
-/* The HTML report: the model as compact text, inside a page with the viewer that draws it. */
+/* The HTML report: the store as compact text, inside a page with the viewer that draws it. */
 #pragma once
 
 #include "base/sink.h"

@@ -34,7 +34,7 @@ struct place {
  * used.
  */
 struct page {
-	const struct model *model;
+	const struct store *store;
 	const struct report_options *options;
 	uint32_t *first_spans;	/* by work: its first span plus one, or 0 if it has none */
 	uint32_t *name_numbers; /* by name: its place in @names, or 0 if it is unused so far */
@@ -60,7 +60,7 @@ static inline uint32_t page_name(struct page *page, name_t name)
 /* The page knows a work by its first span. NONE if it has none, or is itself NONE or UNKNOWN. */
 static inline uint32_t page_span_of(const struct page *page, int64_t work)
 {
-	return (uint64_t)work < page->model->works.count ? page->first_spans[work] - 1 : NONE;
+	return (uint64_t)work < page->store->works.count ? page->first_spans[work] - 1 : NONE;
 }
 
 static inline void column_put(struct sink *column, uint64_t value)

@@ -1,4 +1,4 @@
-/* The model's other arrays as columns, a line each. reports/viewer/lists.js is the reader. */
+/* The store's other arrays as columns, a line each. reports/viewer/lists.js is the reader. */
 #include "reports/html_data.h"
 
 /* What is left of a float is good for five digits, which is more than a plot can show. */
@@ -53,15 +53,15 @@ static bool have_same_times(const struct series *a, const struct series *b)
  */
 void html_put_series(struct sink *out, struct page *page)
 {
-	const struct model *model = page->model;
+	const struct store *store = page->store;
 
-	vec_for_each(series, &model->series) {
-		if (series != model->series.at && have_same_times(series - 1, series))
+	vec_for_each(series, &store->series) {
+		if (series != store->series.at && have_same_times(series - 1, series))
 			sink_char(out, '\n');
 		else
 			put_list(out, point, &series->points,
 				 sub_saturating(point->time_ns, point == series->points.at
-									? model->start_ns
+									? store->start_ns
 									: point[-1].time_ns));
 		put_list(out, point, &series->points, short_float(point->value));
 	}
@@ -70,18 +70,18 @@ void html_put_series(struct sink *out, struct page *page)
 /* C leaves open the order in which a row's numbers are worked out, so names get theirs first. */
 static void number_names(struct page *page)
 {
-	const struct model *model = page->model;
+	const struct store *store = page->store;
 
 	vec_for_each(style, &page->styles) {
 		page_name(page, style->name);
 		page_name(page, style->detail);
 		page_name(page, style->reason);
 	}
-	vec_for_each(engine, &model->engines) {
+	vec_for_each(engine, &store->engines) {
 		page_name(page, engine->device);
 		page_name(page, engine->name);
 	}
-	vec_for_each(context, &model->contexts) {
+	vec_for_each(context, &store->contexts) {
 		page_name(page, context->id);
 		page_name(page, context->label);
 	}
@@ -89,20 +89,20 @@ static void number_names(struct page *page)
 
 void html_put_lists(struct sink *out, struct page *page)
 {
-	const struct model *model = page->model;
+	const struct store *store = page->store;
 
 	number_names(page);
 	put_list(out, style, &page->styles, page_name(page, style->name),
 		 page_name(page, style->detail), page_name(page, style->reason), style->fields,
 		 style->kind, style->phase, style->quality, style->finding);
 	put_list(out, place, &page->places, place->context, index_or_minus_one(place->engine));
-	put_list(out, engine, &model->engines, engine->source, page_name(page, engine->device),
+	put_list(out, engine, &store->engines, engine->source, page_name(page, engine->device),
 		 page_name(page, engine->name));
-	put_list(out, process, &model->processes, page_name(page, process->name),
+	put_list(out, process, &store->processes, page_name(page, process->name),
 		 max_i64(process->pid, -1), max_i64(process->rank, -1));
-	put_list(out, context, &model->contexts, context->source,
+	put_list(out, context, &store->contexts, context->source,
 		 index_or_minus_one(context->process), page_name(page, context->id),
 		 page_name(page, context->label), context->kind);
-	put_list(out, mark, &model->marks, sub_saturating(mark->time_ns, model->start_ns),
+	put_list(out, mark, &store->marks, sub_saturating(mark->time_ns, store->start_ns),
 		 mark->context, page_name(page, mark->label), mark->finding);
 }

@@ -179,9 +179,9 @@ static uint32_t put_work(struct encoder *encoder, const struct work *work)
 
 static void put_span(struct encoder *encoder, size_t index)
 {
-	const struct model *model = encoder->page->model;
-	const struct span *span = &model->spans.at[index];
-	const struct work *work = &model->works.at[span->work];
+	const struct store *store = encoder->page->store;
+	const struct span *span = &store->spans.at[index];
+	const struct work *work = &store->works.at[span->work];
 	bool is_first = !index || span[-1].work != span->work;
 	uint32_t fields = span->flags & SPAN_FLAGS;
 	struct style style;
@@ -197,14 +197,14 @@ static void put_span(struct encoder *encoder, size_t index)
 
 static void put_block(struct sink *out, struct encoder *encoder)
 {
-	const struct model *model = encoder->page->model;
+	const struct store *store = encoder->page->store;
 	size_t first = encoder->block * BLOCK_SPANS;
 
-	encoder->bases = (struct bases){ { NONE, NONE }, model->start_ns, model->start_ns };
+	encoder->bases = (struct bases){ { NONE, NONE }, store->start_ns, store->start_ns };
 	for (size_t phase = 0; phase < PHASE_COUNT; phase++)
 		encoder->bases.peers[phase] =
-			(struct peer){ model->start_ns, model->start_ns, model->start_ns };
-	for (size_t i = first; i < min_size(first + BLOCK_SPANS, model->spans.count); i++)
+			(struct peer){ store->start_ns, store->start_ns, store->start_ns };
+	for (size_t i = first; i < min_size(first + BLOCK_SPANS, store->spans.count); i++)
 		put_span(encoder, i);
 	for (struct sink *column = encoder->columns; column < encoder->columns + BLOCK_COLUMNS;
 	     column++) {
@@ -216,17 +216,17 @@ static void put_block(struct sink *out, struct encoder *encoder)
 
 void html_put_spans(struct sink *out, struct page *page)
 {
-	const struct model *model = page->model;
+	const struct store *store = page->store;
 	struct encoder encoder = {
 		.page = page,
-		.last_ids = xcalloc(model->contexts.count, sizeof(*encoder.last_ids)),
+		.last_ids = xcalloc(store->contexts.count, sizeof(*encoder.last_ids)),
 	};
 
-	for (size_t i = model->spans.count; i; i--)
-		page->first_spans[model->spans.at[i - 1].work] = i;
+	for (size_t i = store->spans.count; i; i--)
+		page->first_spans[store->spans.at[i - 1].work] = i;
 	for (size_t i = 0; i < BLOCK_COLUMNS; i++)
 		encoder.columns[i] = sink_to(SINK_MEMORY);
-	for (; encoder.block * BLOCK_SPANS < model->spans.count; encoder.block++)
+	for (; encoder.block * BLOCK_SPANS < store->spans.count; encoder.block++)
 		put_block(out, &encoder);
 	for (size_t i = 0; i < BLOCK_COLUMNS; i++)
 		sink_free(&encoder.columns[i]);

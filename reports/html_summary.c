@@ -5,8 +5,8 @@
  */
 #include <inttypes.h>
 
+#include "analysis/summary.h"
 #include "reports/html_data.h"
-#include "timelines/summary.h"
 
 #define MAX_TABLE_ROWS 2000
 #define MAX_STATEMENTS_PER_KIND 200
@@ -101,7 +101,7 @@ static void put_tables(struct sink *out, struct page *page)
 	size_t shown = 0;
 
 	sink_string(out, ",\"tables\":[");
-	vec_for_each(table, &page->model->tables) {
+	vec_for_each(table, &page->store->tables) {
 		if (!(*table)->kind->title || !table_row_count(*table))
 			continue;
 		put_item(out, shown++, "{");
@@ -120,7 +120,7 @@ static void put_finding_run(struct sink *out, struct page *page, struct finding_
 	sink_string(out, ",\"statements\":[");
 	for (size_t i = 0; i < min_size(run.length, MAX_STATEMENTS_PER_KIND); i++) {
 		put_item(out, i, "{");
-		put_member(out, "\"text\":", model_string(page->model, run.first[i].statement));
+		put_member(out, "\"text\":", store_string(page->store, run.first[i].statement));
 		sink_printf(out, ",\"count\":%" PRId64 ",\"span\":", run.first[i].count);
 		put_cell(out, page, COLUMN_WORK, (union cell){ .integer = run.first[i].work });
 		sink_char(out, '}');
@@ -131,8 +131,8 @@ static void put_finding_run(struct sink *out, struct page *page, struct finding_
 static void put_findings(struct sink *out, struct page *page)
 {
 	sink_string(out, ",\"findings\":[");
-	for (size_t i = 0; i < page->model->findings.count;) {
-		struct finding_run run = findings_run_at(page->model, i);
+	for (size_t i = 0; i < page->store->findings.count;) {
+		struct finding_run run = findings_run_at(page->store, i);
 
 		put_item(out, i, "{");
 		put_finding_run(out, page, run);
@@ -141,23 +141,23 @@ static void put_findings(struct sink *out, struct page *page)
 	sink_char(out, ']');
 }
 
-static void put_sources(struct sink *out, const struct model *model)
+static void put_sources(struct sink *out, const struct store *store)
 {
 	sink_string(out, ",\"sources\":[");
-	vec_for_each(source, &model->sources) {
-		put_item(out, source - model->sources.at, "{");
-		put_member(out, "\"path\":", model_string(model, source->path));
-		put_member(out, ",\"format\":", model_string(model, source->format));
-		put_member(out, ",\"variant\":", model_string(model, source->variant));
+	vec_for_each(source, &store->sources) {
+		put_item(out, source - store->sources.at, "{");
+		put_member(out, "\"path\":", store_string(store, source->path));
+		put_member(out, ",\"format\":", store_string(store, source->format));
+		put_member(out, ",\"variant\":", store_string(store, source->variant));
 		sink_printf(out, ",\"untimed\":%s,\"shiftNs\":\"%" PRId64 "\"}",
 			    source->untimed ? "true" : "false",
 			    sub_saturating(source->shift_ns, source->offset_ns));
 	}
 	sink_string(out, "],\"series\":[");
-	vec_for_each(series, &model->series) {
-		put_item(out, series - model->series.at, "{");
-		put_member(out, "\"name\":", model_string(model, series->name));
-		put_member(out, ",\"unit\":", model_string(model, series->unit));
+	vec_for_each(series, &store->series) {
+		put_item(out, series - store->series.at, "{");
+		put_member(out, "\"name\":", store_string(store, series->name));
+		put_member(out, ",\"unit\":", store_string(store, series->unit));
 		sink_printf(out, ",\"source\":%" PRIu32 "}", series->source);
 	}
 	sink_char(out, ']');
@@ -179,20 +179,20 @@ static void put_duration(struct sink *out, struct page *page, const char *key, i
 
 void html_put_summary(struct sink *out, struct page *page)
 {
-	const struct model *model = page->model;
+	const struct store *store = page->store;
 
 	sink_printf(out, "{\"originNs\":\"%" PRId64 "\",\"spanCount\":%zu,\"busyIsEstimate\":%s",
-		    model->start_ns, model->spans.count,
-		    model->busy_is_estimate ? "true" : "false");
+		    store->start_ns, store->spans.count,
+		    store->busy_is_estimate ? "true" : "false");
 	sink_printf(out, ",\"hasUnrelatedClocks\":%s",
-		    model->has_unrelated_clocks ? "true" : "false");
-	put_duration(out, page, "lengthNs", sub_saturating(model->end_ns, model->start_ns));
-	put_duration(out, page, "durationNs", summary_duration_ns(model));
-	put_duration(out, page, "busyNs", model->busy_ns);
+		    store->has_unrelated_clocks ? "true" : "false");
+	put_duration(out, page, "lengthNs", sub_saturating(store->end_ns, store->start_ns));
+	put_duration(out, page, "durationNs", summary_duration_ns(store));
+	put_duration(out, page, "busyNs", store->busy_ns);
 	put_duration(out, page, "zoomWidthNs", page->options->zoom_width_ns);
 	put_words(out, "phases", phase_names, PHASE_COUNT);
 	put_words(out, "qualities", quality_names, QUALITY_COUNT);
-	put_sources(out, model);
+	put_sources(out, store);
 	put_tables(out, page);
 	put_findings(out, page);
 	sink_char(out, '}');
@@ -202,6 +202,6 @@ void html_put_names(struct sink *out, struct page *page)
 {
 	sink_string(out, "[\"\"");
 	vec_for_each(name, &page->names)
-		put_member(out, ",", model_string(page->model, *name));
+		put_member(out, ",", store_string(page->store, *name));
 	sink_char(out, ']');
 }

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
+#include "analysis/summary.h"
 #include "reports/writer.h"
-#include "timelines/summary.h"
 
 static json_t *cell_to_json(const struct names *names, enum column_type type, union cell cell)
 {
@@ -45,18 +45,18 @@ json_t *table_to_json(const struct names *names, const struct table *table)
 	return json;
 }
 
-static json_t *findings_to_json(const struct model *model)
+static json_t *findings_to_json(const struct store *store)
 {
 	json_t *findings = json_array();
 
-	vec_for_each(finding, &model->findings) {
+	vec_for_each(finding, &store->findings) {
 		const struct finding_info *info = &finding_table[finding->kind];
 
 		json_array_append_new(findings,
 				      json_pack("{ss ss sI ss++}", "code", info->code, "severity",
 						severity_names[info->severity], "count",
 						(json_int_t)finding->count, "message",
-						model_string(model, finding->statement), " ",
+						store_string(store, finding->statement), " ",
 						info->advice));
 	}
 	return findings;
@@ -68,32 +68,32 @@ static json_t *duration_to_json(int64_t ns)
 }
 
 /*
- * The summary with its tables empty. Those that every summary has are here even if the model lacks
+ * The summary with its tables empty. Those that every summary has are here even if the store lacks
  * them.
  */
-static json_t *outline(const struct model *model)
+static json_t *outline(const struct store *store)
 {
 	json_t *summary = json_pack("{si s[] so so so sb s[] s[] s[] s[] s[] s[] s[] s{} s{}}",
 				    "schema", SUMMARY_SCHEMA, "sources", "origin_ns",
-				    json_sprintf("%" PRId64, model->start_ns), "duration_ns",
-				    duration_to_json(summary_duration_ns(model)), "busy_ns",
-				    duration_to_json(model->busy_ns), "busy_is_estimate",
-				    model->busy_is_estimate, "engines", "contexts", "commands",
+				    json_sprintf("%" PRId64, store->start_ns), "duration_ns",
+				    duration_to_json(summary_duration_ns(store)), "busy_ns",
+				    duration_to_json(store->busy_ns), "busy_is_estimate",
+				    store->busy_is_estimate, "engines", "contexts", "commands",
 				    "calls", "errors", "leaks", "tests", "counters", "metrics");
 
-	vec_for_each(table, &model->tables)
+	vec_for_each(table, &store->tables)
 		json_object_set_new(summary, (*table)->kind->key, json_array());
-	json_object_set_new(summary, "findings", findings_to_json(model));
+	json_object_set_new(summary, "findings", findings_to_json(store));
 	return summary;
 }
 
-json_t *summary_to_json(const struct model *model)
+json_t *summary_to_json(const struct store *store)
 {
-	json_t *summary = outline(model);
+	json_t *summary = outline(store);
 
-	vec_for_each(table, &model->tables)
+	vec_for_each(table, &store->tables)
 		json_object_set_new(summary, (*table)->kind->key,
-				    table_to_json(&model->names, *table));
+				    table_to_json(&store->names, *table));
 	return summary;
 }
 
@@ -130,26 +130,26 @@ static void put_table(struct sink *out, const struct names *names, const struct 
 	sink_string(out, "\n ]");
 }
 
-static const struct table *table_with_key(const struct model *model, const char *key)
+static const struct table *table_with_key(const struct store *store, const char *key)
 {
-	vec_for_each(table, &model->tables)
+	vec_for_each(table, &store->tables)
 		if (!strcmp((*table)->kind->key, key))
 			return *table;
 	return NULL;
 }
 
-void write_json(struct sink *out, const struct model *model, const struct report_options *options)
+void write_json(struct sink *out, const struct store *store, const struct report_options *options)
 {
-	json_t *summary = outline(model), *value;
+	json_t *summary = outline(store), *value;
 	const char *key, *separator = "{";
 
 	(void)options;
 	json_object_foreach(summary, key, value) {
-		const struct table *table = table_with_key(model, key);
+		const struct table *table = table_with_key(store, key);
 
 		sink_printf(out, "%s\n \"%s\": ", separator, key);
 		if (table)
-			put_table(out, &model->names, table);
+			put_table(out, &store->names, table);
 		else
 			sink_json(out, value, 0);
 		separator = ",";

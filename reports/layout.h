@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/sink.h"
-#include "timelines/table.h"
+#include "store/table.h"
 
 /* Each writes a blank line, the title and the first brief_rows rows; nothing for an empty table. */
 void layout_text_table(struct sink *out, const struct names *names, const struct table *table,

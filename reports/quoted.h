@@ -1,4 +1,4 @@
-/* Quotes each name of a model once, for writers that repeat names in every record. */
+/* Quotes each name of a store once, for writers that repeat names in every record. */
 #pragma once
 
 #include "base/names.h"

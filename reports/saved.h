@@ -6,7 +6,7 @@
 
 #include <jansson.h>
 
-#include "timelines/table.h"
+#include "store/table.h"
 
 /* Declares @item, and points it at each element of @array in turn. */
 #define saved_for_each(item, array)                                                   \

@@ -81,17 +81,17 @@ static int take_saved(struct side *side, struct text bytes, struct error *error)
 	return error_set(error, "%s: %s", side->path, error->message);
 }
 
-static int take_trace(struct side *side, struct model *model, const struct options *options,
+static int take_trace(struct side *side, struct store *store, const struct options *options,
 		      struct error *error)
 {
 	struct options unmatched = *options;
 
 	/* --match is applied to the figures, which works on a summary too. */
 	unmatched.selection.match = NULL;
-	sequences_keep_whole(model);
-	if (analyse(model, &unmatched, error))
+	sequences_keep_whole(store);
+	if (analyse(store, &unmatched, error))
 		return error_set(error, "%s: %s", side->path, error->message);
-	side->summary = summary_to_json(model);
+	side->summary = summary_to_json(store);
 	return 0;
 }
 
@@ -100,24 +100,24 @@ static int load_side(struct side *side, const struct options *options, struct er
 	struct sink saved = sink_to(SINK_MEMORY);
 	struct read_options read = options->read;
 	input_files files = { 0 };
-	struct model model;
+	struct store store;
 	int status = paths_expand(&files, side->path, error);
 
-	model_init(&model);
+	store_init(&store);
 	if (!status) {
 		enum read_result result;
 
 		read.diverts = files.count == 1 ? saved_recognise : NULL;
 		read.diverted = &saved;
-		result = load_files(&model, &files, &read, error);
+		result = load_files(&store, &files, &read, error);
 		if (result == READ_TRACE)
-			status = take_trace(side, &model, options, error);
+			status = take_trace(side, &store, options, error);
 		else if (result == READ_NO_TRACE && saved.bytes.count)
 			status = take_saved(side, sink_contents(&saved), error);
 		else
 			status = -1;
 	}
-	model_free(&model);
+	store_free(&store);
 	paths_free(&files);
 	sink_free(&saved);
 	return status;

@@ -19,7 +19,7 @@ struct report {
 	const struct options *options;
 	input_files files;
 	VEC(struct target) targets;
-	struct model model;
+	struct store store;
 	struct error error;
 };
 
@@ -112,14 +112,14 @@ static bool findings_were_shown(const struct report *report)
 }
 
 /* A line for each kind: its first statement, and the count of all. */
-static void say_findings(const struct model *model)
+static void say_findings(const struct store *store)
 {
-	for (size_t i = 0; i < model->findings.count;) {
-		struct finding_run run = findings_run_at(model, i);
+	for (size_t i = 0; i < store->findings.count;) {
+		struct finding_run run = findings_run_at(store, i);
 
 		terminal_say("%s: %s (%s): %s", severity_names[run.info->severity], run.info->code,
 			     units_count(run.count).text,
-			     model_string(model, run.first->statement));
+			     store_string(store, run.first->statement));
 		i += run.length;
 	}
 }
@@ -128,15 +128,15 @@ static int write_targets(struct report *report, bool drawing)
 {
 	vec_for_each(target, &report->targets)
 		if (target->writer->draws_spans == drawing &&
-		    analyse_write(&report->model, target->writer, target->path, report->options,
+		    analyse_write(&report->store, target->writer, target->path, report->options,
 				  &report->error))
 			return -1;
 	return 0;
 }
 
-static int judge(const struct model *model, const struct gate *gate)
+static int judge(const struct store *store, const struct gate *gate)
 {
-	vec_for_each(finding, &model->findings) {
+	vec_for_each(finding, &store->findings) {
 		const struct finding_info *info = &finding_table[finding->kind];
 
 		if (gate_holds(gate, info->code, severity_names[info->severity])) {
@@ -165,22 +165,22 @@ static int run(struct report *report)
 	if (plan_targets(report))
 		return terminal_usage_error("%s", report->error.message);
 	read.progress = options->quiet ? NULL : show_progress;
-	result = load_files(&report->model, &report->files, &read, &report->error);
+	result = load_files(&report->store, &report->files, &read, &report->error);
 	if (result != READ_TRACE) {
 		fail(report);
 		if (result == READ_NO_TRACE)
 			help_capturing(stderr);
 		return EXIT_FAILED;
 	}
-	if (analyse(&report->model, options, &report->error))
+	if (analyse(&report->store, options, &report->error))
 		return fail(report);
 	terminal_clear_progress();
 	/* Summaries go first, since drawing may drop spans. */
 	if (write_targets(report, false) || write_targets(report, true))
 		return fail(report);
 	if (!options->quiet && !findings_were_shown(report))
-		say_findings(&report->model);
-	return judge(&report->model, &options->gate);
+		say_findings(&report->store);
+	return judge(&report->store, &options->gate);
 }
 
 int cmd_report(const struct options *options)
@@ -192,9 +192,9 @@ int cmd_report(const struct options *options)
 		help_usage(stderr);
 		return terminal_usage_error("give a file, or pipe a trace in");
 	}
-	model_init(&report.model);
+	store_init(&report.store);
 	status = run(&report);
-	model_free(&report.model);
+	store_free(&report.store);
 	paths_free(&report.files);
 	vec_free(&report.targets);
 	return status;

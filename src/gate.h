@@ -1,7 +1,7 @@
 /* --fail-on: the findings that make a run exit with status 3. */
 #pragma once
 
-#include "timelines/findings.h"
+#include "store/findings.h"
 
 struct gate {
 	bool kinds[FINDING_KIND_COUNT];

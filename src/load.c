@@ -15,7 +15,7 @@ enum stream_state {
 };
 
 struct load {
-	struct model *model;
+	struct store *store;
 	const struct input_file *file;
 	const struct read_options *options;
 	struct error *error;
@@ -44,10 +44,10 @@ int load_walk(const struct input_file *file, input_visit_fn *visit, void *data, 
 	return status;
 }
 
-static void report_repeat(struct model *model, const char *name)
+static void report_repeat(struct store *store, const char *name)
 {
 	finding_state(
-		model, FINDING_DUPLICATE_RECORDS, 1, NONE,
+		store, FINDING_DUPLICATE_RECORDS, 1, NONE,
 		"%s was left out: an Actions download holds each job both whole and in steps.",
 		name);
 }
@@ -82,12 +82,12 @@ static enum stream_state take_stream(struct load *load, struct input *input, con
 				     const char *name)
 {
 	if (member && is_repeat(load, member)) {
-		report_repeat(load->model, name);
+		report_repeat(load->store, name);
 		return STREAM_SKIPPED;
 	}
-	load->result = reader_read(load->model, input, name, load->options, load->error);
+	load->result = reader_read(load->store, input, name, load->options, load->error);
 	if (load->result == READ_NO_TRACE && (member || load->file->in_folder)) {
-		finding_state(load->model, FINDING_NO_TRACE, 1, NONE, "%s holds no trace.", name);
+		finding_state(load->store, FINDING_NO_TRACE, 1, NONE, "%s holds no trace.", name);
 		load->result = READ_TRACE;
 		return STREAM_SKIPPED;
 	}
@@ -121,10 +121,10 @@ static int load_stream(struct input *input, const char *member, void *data)
 	return load->result == READ_TRACE ? 0 : -1;
 }
 
-static enum read_result load_file(struct model *model, const struct input_file *file,
+static enum read_result load_file(struct store *store, const struct input_file *file,
 				  const struct read_options *options, struct error *error)
 {
-	struct load load = { model, file, options, error, READ_FAILED, .is_first_walk = true };
+	struct load load = { store, file, options, error, READ_FAILED, .is_first_walk = true };
 	int status;
 
 	do {
@@ -142,7 +142,7 @@ static enum read_result load_file(struct model *model, const struct input_file *
 	return load.result == READ_NO_TRACE ? READ_NO_TRACE : READ_FAILED;
 }
 
-enum read_result load_files(struct model *model, const input_files *files,
+enum read_result load_files(struct store *store, const input_files *files,
 			    const struct read_options *options, struct error *error)
 {
 	enum read_result result = READ_TRACE;
@@ -155,12 +155,12 @@ enum read_result load_files(struct model *model, const input_files *files,
 		uint32_t job = job_of_step(&jobs, file->path);
 
 		if (job != NONE && job_can_hold(files->at[job].path, file->path))
-			report_repeat(model, file->name);
+			report_repeat(store, file->name);
 		else
-			result = load_file(model, file, options, error);
+			result = load_file(store, file, options, error);
 	}
 	jobs_free(&jobs);
-	if (result != READ_TRACE || model->sources.count)
+	if (result != READ_TRACE || store->sources.count)
 		return result;
 	error_set(error, "no file in the folders or archives given holds a GPU trace");
 	return READ_NO_TRACE;

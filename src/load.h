@@ -1,4 +1,4 @@
-/* Reads files into a model. */
+/* Reads files into a store. */
 #pragma once
 
 #include "src/paths.h"
@@ -12,9 +12,9 @@ int load_walk(const struct input_file *file, input_visit_fn *visit, void *data,
 	      struct error *error);
 
 /*
- * Reads all of @files into @model. A file that was named must hold a trace. Others, in folders and
+ * Reads all of @files into @store. A file that was named must hold a trace. Others, in folders and
  * archives, are skipped with a finding, as long as something holds one. So are the steps of an
  * Actions download that repeat their job's file.
  */
-enum read_result load_files(struct model *model, const input_files *files,
+enum read_result load_files(struct store *store, const input_files *files,
 			    const struct read_options *options, struct error *error);

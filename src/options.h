@@ -4,7 +4,7 @@
 #include "reports/writer.h"
 #include "src/gate.h"
 #include "src/reader.h"
-#include "timelines/select.h"
+#include "store/select.h"
 
 enum command {
 	COMMAND_REPORT,

@@ -246,7 +246,7 @@ static enum read_result divert(struct reader *reader, struct text head)
 static enum read_result read_stream(struct reader *reader, struct sink *head)
 {
 	struct build *build = &reader->build;
-	size_t source_count = build->model->sources.count;
+	size_t source_count = build->store->sources.count;
 	const char *damage;
 
 	if (decoder_read(&reader->decoder, head, HEAD_BYTES, reader->error))
@@ -265,25 +265,25 @@ static enum read_result read_stream(struct reader *reader, struct sink *head)
 		return READ_FAILED;
 
 	damage = input_damage(reader->decoder.input);
-	if (build->model->sources.count == source_count) {
+	if (build->store->sources.count == source_count) {
 		if (damage)
 			return error_set(reader->error, "cannot be unpacked: %s", damage);
 		diagnose_no_trace(sink_contents(head), reader->error);
 		return READ_NO_TRACE;
 	}
 	if (damage)
-		finding_state(build->model, FINDING_CUT_INPUT, 1, NONE,
+		finding_state(build->store, FINDING_CUT_INPUT, 1, NONE,
 			      "%s could not be unpacked to its end (%s).", build->path, damage);
 	return READ_TRACE;
 }
 
-enum read_result reader_read(struct model *model, struct input *input, const char *path,
+enum read_result reader_read(struct store *store, struct input *input, const char *path,
 			     const struct read_options *options, struct error *error)
 {
 	struct reader reader = {
 		.options = options,
 		.unread = sink_to(SINK_MEMORY),
-		.build = { .model = model,
+		.build = { .store = store,
 			   .path = path,
 			   .raw = options->raw,
 			   .ticks = options->ticks },

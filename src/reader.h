@@ -27,6 +27,6 @@ enum read_result {
 	READ_NO_TRACE, /* the error says what was there instead */
 };
 
-/* Adds the trace in @input to @model, under the name @path. */
-enum read_result reader_read(struct model *model, struct input *input, const char *path,
+/* Adds the trace in @input to @store, under the name @path. */
+enum read_result reader_read(struct store *store, struct input *input, const char *path,
 			     const struct read_options *options, struct error *error);

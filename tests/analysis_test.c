@@ -34,7 +34,7 @@ START_TEST(planted_causes_are_found)
 	struct sink trace = sink_to(SINK_MEMORY);
 	int64_t planted_ns = 0, missed_ns = 0;
 	struct gpu_run run;
-	struct model model;
+	struct store store;
 	json_t *summary, *engine;
 	size_t i;
 
@@ -45,8 +45,8 @@ START_TEST(planted_causes_are_found)
 	config.preemption = _i >= GPU_GUC;
 	run = gpu_simulate(&config);
 	gpu_print(&trace, &run);
-	model = model_from(sink_contents(&trace), NULL);
-	summary = summary_to_json(&model);
+	store = store_from(sink_contents(&trace), NULL);
+	summary = summary_to_json(&store);
 	json_array_foreach(json_object_get(summary, "engines"), i, engine) {
 		const char *name = string_in(engine, "name");
 
@@ -61,16 +61,16 @@ START_TEST(planted_causes_are_found)
 	}
 	ck_assert_double_lt((double)missed_ns / (double)planted_ns, 0.01);
 	json_decref(summary);
-	model_free(&model);
+	store_free(&store);
 	sink_free(&trace);
 	gpu_run_free(&run);
 }
 END_TEST
 
-static void assert_table(const struct model *model, const char *key, size_t row,
+static void assert_table(const struct store *store, const char *key, size_t row,
 			 const char *expected)
 {
-	json_t *summary = summary_to_json(model);
+	json_t *summary = summary_to_json(store);
 	char *found = json_dumps(json_array_get(json_object_get(summary, key), row), 0);
 
 	ck_assert_str_eq(found, expected);
@@ -80,7 +80,7 @@ static void assert_table(const struct model *model, const char *key, size_t row,
 
 START_TEST(a_gap_is_cut_where_its_cause_changes)
 {
-	struct model model = kernel_model(
+	struct store store = kernel_model(
 		BEFORE_5_4,
 		"0 add 7/1; 0 submit 7/1; 0 in 7/1 port=0; 10 out 7/1 completed?=1;"
 		"310 add 7/2; 510 submit 7/2; 610 in 7/2 port=0; 620 out 7/2 completed?=1",
@@ -89,39 +89,39 @@ START_TEST(a_gap_is_cut_where_its_cause_changes)
 #define GAP(at, length, cause)                                          \
 	"{\"device\": \"card0\", \"engine\": \"rcs0\", \"at_ns\": " #at \
 	", \"duration_ns\": " #length ", \"cause\": \"" cause "\", \"host_call\": null}"
-	assert_table(&model, "idle_gaps", 0, GAP(10000, 300000, "nothing submitted"));
-	assert_table(&model, "idle_gaps", 1, GAP(310000, 200000, "blocked"));
-	assert_table(&model, "idle_gaps", 2, GAP(510000, 100000, "not started"));
-	model_free(&model);
+	assert_table(&store, "idle_gaps", 0, GAP(10000, 300000, "nothing submitted"));
+	assert_table(&store, "idle_gaps", 1, GAP(310000, 200000, "blocked"));
+	assert_table(&store, "idle_gaps", 2, GAP(510000, 100000, "not started"));
+	store_free(&store);
 
-	model = kernel_model(SINCE_5_4,
+	store = kernel_model(SINCE_5_4,
 			     "0 add 7/2; 10 signal 7/2; 20 !PERF_RECORD_LOST lost 9; 5010 add "
 			     "7/90; 5020 signal 7/90",
 			     NULL);
-	assert_table(&model, "idle_gaps", 0, GAP(10000, 5000000, "unknown"));
-	model_free(&model);
+	assert_table(&store, "idle_gaps", 0, GAP(10000, 5000000, "unknown"));
+	store_free(&store);
 
-	model = kernel_model(SINCE_5_4, "0 add 7/2; 500 retire 7/2", NULL);
-	assert_table(&model, "idle_gaps", 0, GAP(0, 500000, "unknown"));
-	model_free(&model);
+	store = kernel_model(SINCE_5_4, "0 add 7/2; 500 retire 7/2", NULL);
+	assert_table(&store, "idle_gaps", 0, GAP(0, 500000, "unknown"));
+	store_free(&store);
 }
 END_TEST
 
 START_TEST(a_late_request_names_who_held_the_engine)
 {
-	struct model model = kernel_model(BEFORE_5_4,
+	struct store store = kernel_model(BEFORE_5_4,
 					  "0 add 8/1; 0 add 7/1; 0 submit 7/1; 0 in 7/1 port=0; 20 "
 					  "submit 8/1; 21 in 8/1 port=1;"
 					  "300 out 7/1 completed?=1; 350 out 8/1 completed?=1",
 					  NULL);
 
-	assert_table(&model, "slowest", 0,
+	assert_table(&store, "slowest", 0,
 		     "{\"name\": \"demo 8 #1\", \"context\": \"8\", \"device\": \"card0\", "
 		     "\"engine\": \"rcs0\", "
 		     "\"total_ns\": 350000, \"queued_ns\": 20000, \"behind_own_ns\": 0, "
 		     "\"ready_ns\": 280000, "
 		     "\"execute_ns\": 50000, \"held_by\": \"demo 7 (300 us)\"}");
-	model_free(&model);
+	store_free(&store);
 }
 END_TEST
 

@@ -1,10 +1,10 @@
 /* Comparing runs: seeded pairs with and without a planted slowdown, and the order of calls. */
+#include "analysis/diff/divergence.h"
 #include "bench/random.h"
 #include "reports/diff/read.h"
 #include "reports/json.h"
 #include "src/analyse.h"
 #include "tests/support.h"
-#include "timelines/diff/divergence.h"
 
 #define PAIRS 100
 #define COMMANDS 20000
@@ -45,15 +45,15 @@ static double normal(uint64_t *seed)
 	return radius * cos(2 * M_PI * uniform(seed));
 }
 
-static json_t *summary_of(struct model *model)
+static json_t *summary_of(struct store *store)
 {
 	struct options options = default_options();
 	struct error error;
 	json_t *summary;
 
-	ck_assert_int_eq(analyse(model, &options, &error), 0);
-	summary = summary_to_json(model);
-	model_free(model);
+	ck_assert_int_eq(analyse(store, &options, &error), 0);
+	summary = summary_to_json(store);
+	store_free(store);
 	return summary;
 }
 
@@ -61,15 +61,15 @@ static json_t *modelled_run(const struct workload *load, uint64_t seed, struct s
 {
 	double *typical_ns = xcalloc(load->kernels, sizeof(*typical_ns)), clock = 0;
 	name_t *names = xcalloc(load->kernels, sizeof(*names));
-	struct model model;
+	struct store store;
 	int64_t now_ns = 0;
 
-	model_init(&model);
-	model_add_source(&model, "run", "modelled", CLOCK_KIND_NONE);
-	model_add_engine(&model, (struct engine){ .name = model_name(&model, "ccs0") });
-	model_add_context(&model, (struct context){ .process = NONE });
+	store_init(&store);
+	store_add_source(&store, "run", "modelled", CLOCK_KIND_NONE);
+	store_add_engine(&store, (struct engine){ .name = store_name(&store, "ccs0") });
+	store_add_context(&store, (struct context){ .process = NONE });
 	for (unsigned int i = 0; i < load->kernels; i++) {
-		names[i] = names_printf(&model.names, "kernel%u", i);
+		names[i] = names_printf(&store.names, "kernel%u", i);
 		typical_ns[i] = 5000 * exp(0.14 * (i % 40) + load->drift * normal(&seed));
 	}
 	for (size_t i = 0; i < COMMANDS; i++) {
@@ -84,12 +84,12 @@ static json_t *modelled_run(const struct workload *load, uint64_t seed, struct s
 		if (kernel == slowdown.kernel && random_chance(&seed, slowdown.share))
 			ns *= slowdown.factor;
 		now_ns += llround(ns / (double)load->tick_ns) * load->tick_ns;
-		model_add_work(&model, WORK_COMMAND, names[kernel], 0, 0);
-		model_add_span(&model, PHASE_EXECUTE, start_ns, now_ns);
+		store_add_work(&store, WORK_COMMAND, names[kernel], 0, 0);
+		store_add_span(&store, PHASE_EXECUTE, start_ns, now_ns);
 	}
 	free(typical_ns);
 	free(names);
-	return summary_of(&model);
+	return summary_of(&store);
 }
 
 /* Releases @after. */
@@ -246,35 +246,35 @@ END_TEST
 static json_t *logged_run(const char *threads, bool is_fragment, bool whole)
 {
 	uint32_t thread = NONE;
-	struct model model;
+	struct store store;
 	json_t *summary;
 
-	model_init(&model);
-	model_add_source(&model, "log", "ze-loader", CLOCK_KIND_NONE);
+	store_init(&store);
+	store_add_source(&store, "log", "ze-loader", CLOCK_KIND_NONE);
 	if (whole)
-		sequences_keep_whole(&model);
+		sequences_keep_whole(&store);
 	for (const char *at = threads; *at; at++) {
 		bool is_poll = *at == '?' || *at == '.';
 
 		if (at == threads || *at == ' ')
-			thread = model_add_context(
-				&model, (struct context){
+			thread = store_add_context(
+				&store, (struct context){
 						.process = NONE,
-						.id = names_printf(&model.names, "%u", thread + 1),
+						.id = names_printf(&store.names, "%u", thread + 1),
 						.kind = CONTEXT_THREAD });
 		if (*at != ' ' && *at != '!') {
-			model_add_work(
-				&model, WORK_CALL,
-				is_poll ? model_name(&model, "zeEventQueryStatus")
-					: names_printf(&model.names, "ze%c", *at - 'a' + 'A'),
+			store_add_work(
+				&store, WORK_CALL,
+				is_poll ? store_name(&store, "zeEventQueryStatus")
+					: names_printf(&store.names, "ze%c", *at - 'a' + 'A'),
 				thread, NONE);
-			model_add_span(&model, PHASE_CALL, at - threads, at - threads);
+			store_add_span(&store, PHASE_CALL, at - threads, at - threads);
 		}
 		if (*at == '?' || *at == '!')
-			vec_last(&model.works)->detail =
-				model_name(&model, is_poll ? "ZE_RESULT_NOT_READY" : "ERROR");
+			vec_last(&store.works)->detail =
+				store_name(&store, is_poll ? "ZE_RESULT_NOT_READY" : "ERROR");
 	}
-	summary = summary_of(&model);
+	summary = summary_of(&store);
 	if (is_fragment)
 		json_array_append_new(json_object_get(summary, "findings"),
 				      json_pack("{ss ss}", "code", "fragment", "severity", "info"));

@@ -29,31 +29,31 @@ static const char *table_flaw(const struct table *table)
 	return NULL;
 }
 
-const char *model_flaw(const struct model *model)
+const char *store_flaw(const struct store *store)
 {
-	vec_for_each(span, &model->spans) {
+	vec_for_each(span, &store->spans) {
 		REQUIRE(span->start_ns <= span->end_ns);
-		REQUIRE(span->work < model->works.count);
-		REQUIRE(span == model->spans.at || span->work >= span[-1].work);
-		REQUIRE(span->engine == NONE || span->engine < model->engines.count);
+		REQUIRE(span->work < store->works.count);
+		REQUIRE(span == store->spans.at || span->work >= span[-1].work);
+		REQUIRE(span->engine == NONE || span->engine < store->engines.count);
 	}
-	vec_for_each(work, &model->works) {
-		REQUIRE(work->context < model->contexts.count);
-		REQUIRE(work->submitter == NONE || work->submitter < model->works.count);
-		REQUIRE(work->waiter == NONE || work->waiter < model->works.count);
+	vec_for_each(work, &store->works) {
+		REQUIRE(work->context < store->contexts.count);
+		REQUIRE(work->submitter == NONE || work->submitter < store->works.count);
+		REQUIRE(work->waiter == NONE || work->waiter < store->works.count);
 	}
-	vec_for_each(series, &model->series)
+	vec_for_each(series, &store->series)
 		vec_for_each(point, &series->points)
 			REQUIRE(point == series->points.at || point->time_ns >= point[-1].time_ns);
-	vec_for_each(table, &model->tables)
+	vec_for_each(table, &store->tables)
 		if (table_flaw(*table))
 			return table_flaw(*table);
-	REQUIRE(model->busy_ns <= sub_saturating(model->end_ns, model->start_ns));
+	REQUIRE(store->busy_ns <= sub_saturating(store->end_ns, store->start_ns));
 	return NULL;
 }
 
 struct trial {
-	struct model model;
+	struct store store;
 	struct options options;
 	struct error error;
 	enum read_result result;
@@ -63,12 +63,12 @@ static int read_stream(struct input *input, const char *member, void *data)
 {
 	struct trial *trial = data;
 
-	trial->result = reader_read(&trial->model, input, member ? member : "test",
+	trial->result = reader_read(&trial->store, input, member ? member : "test",
 				    &trial->options.read, &trial->error);
 	return trial->result == READ_TRACE ? 0 : -1;
 }
 
-static void write_every_format(const struct model *model)
+static void write_every_format(const struct store *store)
 {
 	static const char *const formats[] = { "text",	  "markdown", "json", "csv",
 					       "classic", "chrome",   "html" };
@@ -78,7 +78,7 @@ static void write_every_format(const struct model *model)
 
 		/* A link to the viewer saves copying it. */
 		writer_by_name(formats[i])
-			->write(&out, model,
+			->write(&out, store,
 				&(struct report_options){ .width = 80, .viewer_url = "v.js" });
 		assert(!memchr(sink_contents(&out).at, '\033', out.bytes.count));
 		if (!strcmp(formats[i], "json"))
@@ -97,18 +97,18 @@ enum read_result exercise(struct text bytes, size_t chunk_bytes, bool raw)
 
 	assert(written == (ssize_t)bytes.length);
 	trial.options.selection.raw = raw;
-	model_init(&trial.model);
+	store_init(&trial.store);
 	if (input_walk(fd, read_stream, &trial, &trial.error) ||
-	    analyse(&trial.model, &trial.options, &trial.error)) {
+	    analyse(&trial.store, &trial.options, &trial.error)) {
 		assert(trial.error.message[0]);
 		trial.result = trial.result == READ_NO_TRACE ? READ_NO_TRACE : READ_FAILED;
-	} else if (model_flaw(&trial.model)) {
-		fprintf(stderr, "unsound model: %s\n", model_flaw(&trial.model));
+	} else if (store_flaw(&trial.store)) {
+		fprintf(stderr, "unsound store: %s\n", store_flaw(&trial.store));
 		abort();
 	} else {
-		write_every_format(&trial.model);
+		write_every_format(&trial.store);
 	}
-	model_free(&trial.model);
+	store_free(&trial.store);
 	close(fd);
 	return trial.result;
 }

@@ -5,9 +5,9 @@
 
 /*
  * Reads @bytes in chunks of @chunk_bytes and, if they hold a trace, writes it in every format.
- * Aborts if the model is unsound, a figure is impossible, or a failure has no message.
+ * Aborts if the store is unsound, a figure is impossible, or a failure has no message.
  */
 enum read_result exercise(struct text bytes, size_t chunk_bytes, bool raw);
 
-/* What is wrong with an analysed @model, or NULL. */
-const char *model_flaw(const struct model *model);
+/* What is wrong with an analysed @store, or NULL. */
+const char *store_flaw(const struct store *store);

@@ -1,4 +1,4 @@
-/* Modelled kernel traces, whole and damaged, against their truth and the rules of the model. */
+/* Modelled kernel traces, whole and damaged, against their truth and the rules of the store. */
 #include "base/units.h"
 #include "bench/gpu.h"
 #include "bench/random.h"
@@ -14,14 +14,14 @@ static struct sink trace_of(const struct gpu_run *run)
 	return trace;
 }
 
-static struct model model_of(const struct gpu_run *run)
+static struct store store_of(const struct gpu_run *run)
 {
 	struct sink trace = trace_of(run);
-	struct model model = model_from(sink_contents(&trace), NULL);
+	struct store store = store_from(sink_contents(&trace), NULL);
 
-	assert_kernel_rules(&model);
+	assert_kernel_rules(&store);
 	sink_free(&trace);
-	return model;
+	return store;
 }
 
 struct outcome {
@@ -31,19 +31,19 @@ struct outcome {
 /* The share of the run's requests whose first start, last end and time run are all right. */
 static double accuracy(const struct gpu_run *run)
 {
-	struct model model = model_of(run);
-	struct outcome *outcomes = xcalloc(model.works.count, sizeof(*outcomes));
+	struct store store = store_of(run);
+	struct outcome *outcomes = xcalloc(store.works.count, sizeof(*outcomes));
 	struct map works = { 0 };
 	size_t right = 0;
 
-	vec_for_each(span, &model.spans) {
+	vec_for_each(span, &store.spans) {
 		struct outcome *outcome = &outcomes[span->work];
 		uint64_t context;
 
 		if (span->phase != PHASE_EXECUTE)
 			continue;
-		scan_decimal(model_string(&model, span_context(&model, span)->id), &context);
-		*map_put(&works, map_key(context, model.works.at[span->work].id)) = span->work;
+		scan_decimal(store_string(&store, span_context(&store, span)->id), &context);
+		*map_put(&works, map_key(context, store.works.at[span->work].id)) = span->work;
 		outcome->start_ns = outcome->slices++ ? outcome->start_ns : span->start_ns;
 		outcome->end_ns = span->end_ns;
 		outcome->run_ns += span_duration_ns(span);
@@ -60,7 +60,7 @@ static double accuracy(const struct gpu_run *run)
 	}
 	map_free(&works);
 	free(outcomes);
-	model_free(&model);
+	store_free(&store);
 	return (double)right / (double)run->requests.count;
 }
 
@@ -102,20 +102,20 @@ START_TEST(busy_time_survives_missing_signals)
 {
 	struct gpu_config config = gpu_default_config(_i);
 	struct gpu_run run;
-	struct model model;
+	struct store store;
 	int64_t true_ns = 0, found_ns = 0;
 
 	config.missing_signals = 0.9;
 	config.preemption = true;
 	run = gpu_simulate(&config);
-	model = model_of(&run);
+	store = store_of(&run);
 	vec_for_each(request, &run.requests)
 		true_ns += request->run_ns;
-	vec_for_each(span, &model.spans)
+	vec_for_each(span, &store.spans)
 		found_ns += span->phase == PHASE_EXECUTE ? span_duration_ns(span) : 0;
 	ck_assert_double_eq_tol((double)found_ns / (double)true_ns, 1, 0.01);
-	ck_assert_int_gt(finding_total(&model, "shared-runs"), 0);
-	model_free(&model);
+	ck_assert_int_gt(finding_total(&store, "shared-runs"), 0);
+	store_free(&store);
 	gpu_run_free(&run);
 }
 END_TEST
@@ -146,7 +146,7 @@ START_TEST(the_rules_hold_on_damaged_traces)
 		struct gpu_run run = gpu_simulate(&config);
 		struct sink trace;
 		struct text part;
-		struct model model;
+		struct store store;
 
 		vec_for_each(line, &run.lines)
 			line->time_ns += round % 3 ? 0 : random_between(&seed, 0, 300 * NS_PER_US);
@@ -154,11 +154,11 @@ START_TEST(the_rules_hold_on_damaged_traces)
 		part = sink_contents(&trace);
 		part = text_between(part.at + random_next(&seed) % (part.length / 4),
 				    text_end(part) - random_next(&seed) % (part.length / 4));
-		model = model_from(part, NULL);
-		assert_kernel_rules(&model);
+		store = store_from(part, NULL);
+		assert_kernel_rules(&store);
 		if (!round)
 			assert_chunking_is_invisible(part);
-		model_free(&model);
+		store_free(&store);
 		sink_free(&trace);
 		gpu_run_free(&run);
 	}

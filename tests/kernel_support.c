@@ -30,32 +30,32 @@ static void expand(struct sink *out, const char *identity, const char *step)
 			    length, name, identity, context, seqno, extras);
 }
 
-struct model kernel_model(const char *identity, const char *steps, const struct options *options)
+struct store kernel_model(const char *identity, const char *steps, const struct options *options)
 {
 	struct sink trace = sink_to(SINK_MEMORY);
 	char *copy = xstrdup(steps), *rest = copy;
-	struct model model;
+	struct store store;
 
 	while (rest && *rest)
 		expand(&trace, identity, strsep(&rest, ";"));
-	model = model_from(sink_contents(&trace), options);
+	store = store_from(sink_contents(&trace), options);
 	if (!options || !options->selection.raw)
-		assert_kernel_rules(&model);
+		assert_kernel_rules(&store);
 	sink_free(&trace);
 	free(copy);
-	return model;
+	return store;
 }
 
-void assert_spans(const struct model *model, enum phase phase, const char *expected)
+void assert_spans(const struct store *store, enum phase phase, const char *expected)
 {
 	struct sink found = sink_to(SINK_MEMORY);
 
-	vec_for_each(span, &model->spans)
+	vec_for_each(span, &store->spans)
 		if (span->phase == phase)
 			sink_printf(&found, "%s%s/%" PRIu64 " %" PRId64 "-%" PRId64 " %s",
 				    found.bytes.count ? "; " : "",
-				    model_string(model, span_context(model, span)->id),
-				    model->works.at[span->work].id,
+				    store_string(store, span_context(store, span)->id),
+				    store->works.at[span->work].id,
 				    (span->start_ns - ORIGIN_NS) / NS_PER_US,
 				    (span->end_ns - ORIGIN_NS) / NS_PER_US,
 				    quality_names[span->quality]);
@@ -69,23 +69,23 @@ struct lane {
 	uint32_t seqno;
 };
 
-void assert_kernel_rules(const struct model *model)
+void assert_kernel_rules(const struct store *store)
 {
-	struct lane *engines = xcalloc(model->engines.count, sizeof(*engines));
-	struct lane *contexts = xcalloc(model->contexts.count, sizeof(*contexts));
+	struct lane *engines = xcalloc(store->engines.count, sizeof(*engines));
+	struct lane *contexts = xcalloc(store->contexts.count, sizeof(*contexts));
 	keyed_vec order = { 0 };
 
-	vec_for_each(span, &model->spans)
+	vec_for_each(span, &store->spans)
 		if (span->phase == PHASE_EXECUTE && span->end_ns > span->start_ns)
-			keyed_add(&order, span->start_ns, span - model->spans.at);
+			keyed_add(&order, span->start_ns, span - store->spans.at);
 	keyed_sort(&order);
 	vec_for_each(item, &order) {
-		const struct span *span = &model->spans.at[item->index];
-		const struct work *work = &model->works.at[span->work];
+		const struct span *span = &store->spans.at[item->index];
+		const struct work *work = &store->works.at[span->work];
 		struct lane *engine = &engines[span->engine], *context = &contexts[work->context];
 
 		if (span->start_ns < engine->end_ns &&
-		    !strstr(model_string(model, model->engines.at[span->engine].name), "virtual"))
+		    !strstr(store_string(store, store->engines.at[span->engine].name), "virtual"))
 			ck_abort_msg("two requests are on one engine at %" PRId64, span->start_ns);
 		if (span->start_ns < context->end_ns ||
 		    (context->end_ns && (int32_t)(work->id - context->seqno) < 0))
@@ -93,7 +93,7 @@ void assert_kernel_rules(const struct model *model)
 				     span->start_ns);
 		*engine = *context = (struct lane){ span->end_ns, work->id };
 	}
-	vec_for_each(table, &model->tables)
+	vec_for_each(table, &store->tables)
 		for (size_t row = 0;
 		     !strcmp((*table)->kind->key, "engines") && row < table_row_count(*table);
 		     row++)

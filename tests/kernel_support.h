@@ -7,14 +7,14 @@
 #define SINCE_5_4 "dev=0, engine=0:0"
 
 /*
- * Builds a model from @steps, which are separated by semicolons. "20 in 7/1 port=0" is an
+ * Builds a store from @steps, which are separated by semicolons. "20 in 7/1 port=0" is an
  * i915_request_in at 20 us for seqno 1 of context 7, with @identity before its own fields.
  * "signal" and "listen" are dma_fence events. A step like "30 !name: payload" is taken as it is.
  */
-struct model kernel_model(const char *identity, const char *steps, const struct options *options);
+struct store kernel_model(const char *identity, const char *steps, const struct options *options);
 
 /* Checks the spans of @phase against @expected, such as "7/1 20-50 measured; 7/2 50-90 split". */
-void assert_spans(const struct model *model, enum phase phase, const char *expected);
+void assert_spans(const struct store *store, enum phase phase, const char *expected);
 
 /* Checks the rules that hold for any kernel trace: one at a time, in order, and never over 100%. */
-void assert_kernel_rules(const struct model *model);
+void assert_kernel_rules(const struct store *store);

@@ -129,25 +129,25 @@ static const struct scenario {
 START_TEST(a_scenario_gives_its_timeline)
 {
 	const struct scenario *scenario = &scenarios[_i];
-	struct model model = kernel_model(scenario->identity, scenario->steps, NULL);
+	struct store store = kernel_model(scenario->identity, scenario->steps, NULL);
 
-	assert_spans(&model, scenario->phase, scenario->expected);
-	ck_assert(!scenario->finding || finding_total(&model, scenario->finding) > 0);
-	model_free(&model);
+	assert_spans(&store, scenario->phase, scenario->expected);
+	ck_assert(!scenario->finding || finding_total(&store, scenario->finding) > 0);
+	store_free(&store);
 }
 END_TEST
 
 START_TEST(raw_shows_what_was_recorded)
 {
 	struct options options = default_options();
-	struct model model;
+	struct store store;
 
 	options.selection.raw = options.read.raw = true;
-	model = kernel_model(BEFORE_5_4, COALESCED "100 signal 7/1; 255 out 7/2 completed?=1",
+	store = kernel_model(BEFORE_5_4, COALESCED "100 signal 7/1; 255 out 7/2 completed?=1",
 			     &options);
-	assert_spans(&model, PHASE_EXECUTE, "7/1 2-100 measured; 7/2 12-255 measured");
-	assert_spans(&model, PHASE_READY, "7/1 1-2 measured; 7/2 11-12 measured");
-	model_free(&model);
+	assert_spans(&store, PHASE_EXECUTE, "7/1 2-100 measured; 7/2 12-255 measured");
+	assert_spans(&store, PHASE_READY, "7/1 1-2 measured; 7/2 11-12 measured");
+	store_free(&store);
 }
 END_TEST
 
@@ -166,10 +166,10 @@ static const struct {
 START_TEST(engines_are_named)
 {
 	char *trace = xasprintf("  demo-1 [000] 1.000000: %s\n", engine_names[_i].line);
-	struct model model = model_from(text_of(trace), NULL);
+	struct store store = store_from(text_of(trace), NULL);
 
-	ck_assert_str_eq(model_string(&model, model.engines.at[0].name), engine_names[_i].engine);
-	model_free(&model);
+	ck_assert_str_eq(store_string(&store, store.engines.at[0].name), engine_names[_i].engine);
+	store_free(&store);
 	free(trace);
 }
 END_TEST
@@ -205,28 +205,28 @@ START_TEST(a_prefix_gives_its_task_and_time)
 {
 	char *trace = xasprintf("%si915_request_add: dev=0, engine=0:0, ctx=5, seqno=2\n",
 				prefixes[_i].prefix);
-	struct model model = model_from(text_of(trace), NULL);
+	struct store store = store_from(text_of(trace), NULL);
 
-	ck_assert_str_eq(model_string(&model, context_process_name(&model, model.contexts.at)),
+	ck_assert_str_eq(store_string(&store, context_process_name(&store, store.contexts.at)),
 			 prefixes[_i].process);
-	ck_assert_int_eq(model.processes.count ? model.processes.at[0].pid : UNKNOWN,
+	ck_assert_int_eq(store.processes.count ? store.processes.at[0].pid : UNKNOWN,
 			 prefixes[_i].pid);
-	ck_assert_int_eq(model.start_ns, prefixes[_i].time_ns);
-	model_free(&model);
+	ck_assert_int_eq(store.start_ns, prefixes[_i].time_ns);
+	store_free(&store);
 	free(trace);
 }
 END_TEST
 
 START_TEST(a_fence_names_the_owner)
 {
-	struct model model = kernel_model(SINCE_5_4,
+	struct store store = kernel_model(SINCE_5_4,
 					  "0 !dma_fence:dma_fence_init: driver=i915 timeline=a "
 					  "context=9[77]/1 context=7 seqno=2; 1 add 7/2",
 					  NULL);
 
-	ck_assert_str_eq(model_string(&model, model.processes.at[0].name), "a context=9");
-	ck_assert_int_eq(model.processes.at[0].pid, 77);
-	model_free(&model);
+	ck_assert_str_eq(store_string(&store, store.processes.at[0].name), "a context=9");
+	ck_assert_int_eq(store.processes.at[0].pid, 77);
+	store_free(&store);
 }
 END_TEST
 
@@ -235,31 +235,31 @@ END_TEST
 
 START_TEST(losses_are_counted)
 {
-	struct model model =
-		model_from(TEXT("# entries-in-buffer/entries-written: 50/150   #P:8\nCPU:0 [20 "
+	struct store store =
+		store_from(TEXT("# entries-in-buffer/entries-written: 50/150   #P:8\nCPU:0 [20 "
 				"EVENTS DROPPED]\n"
 				"CPU:1 [LOST 30 EVENTS]\nCPU:1 [LOST EVENTS]\ndemo 1 [0] 1.0: "
 				"PERF_RECORD_LOST lost 7\n"
 				"Processed 11 events and lost 1 chunks!\n" ADD("1.0", "2")),
 			   NULL);
 
-	ck_assert_int_eq(finding_total(&model, "lost-events"), 159);
-	model_free(&model);
+	ck_assert_int_eq(finding_total(&store, "lost-events"), 159);
+	store_free(&store);
 }
 END_TEST
 
 START_TEST(cut_lines_do_not_become_requests)
 {
-	struct model model = model_from(
+	struct store store = store_from(
 		TEXT("1.5: i915:i915_request_add: dev=0, engine=0:0, ctx=5, seqno=120\n" ADD(
 			"901.6", "122\n") ADD("901.7", "12")),
 		NULL);
 
-	ck_assert_uint_eq(model.works.count, 1);
-	ck_assert_int_eq(model.start_ns, 901600000000);
-	ck_assert_int_eq(finding_total(&model, "cut-input"), 1);
-	ck_assert_int_eq(finding_total(&model, "unreadable-records"), 1);
-	model_free(&model);
+	ck_assert_uint_eq(store.works.count, 1);
+	ck_assert_int_eq(store.start_ns, 901600000000);
+	ck_assert_int_eq(finding_total(&store, "cut-input"), 1);
+	ck_assert_int_eq(finding_total(&store, "unreadable-records"), 1);
+	store_free(&store);
 }
 END_TEST
 

@@ -17,10 +17,10 @@ static json_t *generate(enum ze_layout layout, uint64_t seed, size_t bytes, stru
 }
 
 /* The rows of the summary's @table as an object, from the column @key to the column @value. */
-static json_t *column_of(const struct model *model, const char *table, const char *key,
+static json_t *column_of(const struct store *store, const char *table, const char *key,
 			 const char *value)
 {
-	json_t *summary = summary_to_json(model), *column = json_object(), *row;
+	json_t *summary = summary_to_json(store), *column = json_object(), *row;
 	size_t index;
 
 	json_array_foreach(json_object_get(summary, table), index, row)
@@ -30,12 +30,12 @@ static json_t *column_of(const struct model *model, const char *table, const cha
 	return column;
 }
 
-static json_t *launches_of(const struct model *model)
+static json_t *launches_of(const struct store *store)
 {
 	json_t *launches = json_object();
 
-	vec_for_each(span, &model->spans) {
-		const char *name = model_string(model, model->works.at[span->work].name);
+	vec_for_each(span, &store->spans) {
+		const char *name = store_string(store, store->works.at[span->work].name);
 
 		if (span->phase == PHASE_APPEND &&
 		    strcmp(name, "zeCommandListAppendMemoryCopy") != 0)
@@ -60,29 +60,29 @@ START_TEST(every_layout_gives_the_truth)
 	enum ze_layout layout = _i % ZE_LAYOUT_COUNT;
 	struct sink log = sink_to(SINK_MEMORY);
 	json_t *truth = generate(layout, _i, 150000, &log);
-	struct model model = model_from(sink_contents(&log), NULL);
+	struct store store = store_from(sink_contents(&log), NULL);
 
-	assert_true(column_of(&model, "calls", "name", "count"), truth, "calls");
-	assert_true(column_of(&model, "errors", "call", "count"), truth, "errors");
-	assert_true(column_of(&model, "leaks", "kind", "count"), truth, "leaks");
+	assert_true(column_of(&store, "calls", "name", "count"), truth, "calls");
+	assert_true(column_of(&store, "errors", "call", "count"), truth, "errors");
+	assert_true(column_of(&store, "leaks", "kind", "count"), truth, "leaks");
 	ck_assert_int_eq(
-		finding_total(&model, "never-returned") + finding_total(&model, "fragment"), 0);
+		finding_total(&store, "never-returned") + finding_total(&store, "fragment"), 0);
 	if (layout == ZE_RESULTS || layout == ZE_MICROS) {
 		json_int_t leaked = json_integer_value(
 			json_object_get(json_object_get(truth, "leaks"), "memory"));
 
-		assert_true(column_of(&model, "calls", "name", "total_ns"), truth, "total_ns");
-		assert_true(launches_of(&model), truth, "launches");
-		ck_assert_uint_eq(model.series.count, 1);
-		ck_assert_double_eq(vec_last(&model.series.at[0].points)[-1].value,
+		assert_true(column_of(&store, "calls", "name", "total_ns"), truth, "total_ns");
+		assert_true(launches_of(&store), truth, "launches");
+		ck_assert_uint_eq(store.series.count, 1);
+		ck_assert_double_eq(vec_last(&store.series.at[0].points)[-1].value,
 				    4096.0 * leaked);
 	} else {
-		vec_for_each(span, &model.spans)
+		vec_for_each(span, &store.spans)
 			if (!(span->flags & SPAN_INSTANT) &&
-			    (layout != ZE_ERRORS || !model.works.at[span->work].detail))
+			    (layout != ZE_ERRORS || !store.works.at[span->work].detail))
 				ck_abort_msg("a duration was invented");
 	}
-	model_free(&model);
+	store_free(&store);
 	json_decref(truth);
 	sink_free(&log);
 }
@@ -93,16 +93,16 @@ static size_t calls_in_piece(struct text piece)
 {
 	struct options options = default_options();
 	struct error error;
-	struct model model;
+	struct store store;
 	size_t calls = 0;
 
-	if (try_model(&model, piece, &options, &error) == READ_TRACE) {
-		assert_model_is_sound(&model);
-		ck_assert_int_eq(finding_total(&model, "leak"), 0);
-		vec_for_each(span, &model.spans)
+	if (try_model(&store, piece, &options, &error) == READ_TRACE) {
+		assert_model_is_sound(&store);
+		ck_assert_int_eq(finding_total(&store, "leak"), 0);
+		vec_for_each(span, &store.spans)
 			calls += span->phase == PHASE_CALL;
 	}
-	model_free(&model);
+	store_free(&store);
 	return calls;
 }
 
@@ -130,13 +130,13 @@ END_TEST
 START_TEST(matching_stops_at_a_mark)
 {
 	struct text sample = source_file(samples[0]);
-	struct model model = model_from(sample, NULL);
+	struct store store = store_from(sample, NULL);
 
-	ck_assert_uint_eq(model.marks.count, 1);
-	ck_assert_str_eq(model_string(&model, model.marks.at[0].label),
+	ck_assert_uint_eq(store.marks.count, 1);
+	ck_assert_str_eq(store_string(&store, store.marks.at[0].label),
 			 "Matching stopped at input line 41");
-	ck_assert_int_eq(model.marks.at[0].time_ns, model.spans.at[1].start_ns);
-	model_free(&model);
+	ck_assert_int_eq(store.marks.at[0].time_ns, store.spans.at[1].start_ns);
+	store_free(&store);
 	free((char *)sample.at);
 }
 END_TEST
@@ -201,16 +201,16 @@ START_TEST(damaged_logs_give_sound_models)
 	for (int round = 0; round < 150; round++) {
 		struct sink damaged = sink_to(SINK_MEMORY);
 		struct error error;
-		struct model model;
+		struct store store;
 
 		append_damaged(&damaged, sample, &random);
 		append_damaged(&damaged, other, &random);
-		ck_assert_int_eq(try_model(&model, sink_contents(&damaged), &options, &error),
+		ck_assert_int_eq(try_model(&store, sink_contents(&damaged), &options, &error),
 				 READ_TRACE);
-		assert_model_is_sound(&model);
+		assert_model_is_sound(&store);
 		if (round % 15 == 0)
 			assert_chunking_is_invisible(sink_contents(&damaged));
-		model_free(&model);
+		store_free(&store);
 		sink_free(&damaged);
 	}
 	free((char *)sample.at);

@@ -27,7 +27,7 @@ test("every option is in the manual, and every one that does something is offere
 });
 
 test("every finding is in the manual, which is well formed", () => {
-  for (const [, code] of source("timelines/findings.def").matchAll(/FINDING\(\w+, "(.*?)"/g))
+  for (const [, code] of source("store/findings.def").matchAll(/FINDING\(\w+, "(.*?)"/g))
     assert.ok(manual.includes(`.BR ${code} `), code);
   assert.equal(spawn("mandoc", ["-Tlint", "-Werror", manualPath]).stdout, "");
 });

@@ -12,15 +12,15 @@
 #start "," #end ",1,2,64,0,0,1,draw,3," SIX_SHADERS ",0x0,0x0," idle "," time "\n"
 
 /* A line for each span: lane, name, id, start, end and quality. The caller frees it. */
-static char *timeline_of(const struct model *model)
+static char *timeline_of(const struct store *store)
 {
 	struct sink out = sink_to(SINK_MEMORY);
 
-	vec_for_each(span, &model->spans) {
-		const struct work *work = &model->works.at[span->work];
+	vec_for_each(span, &store->spans) {
+		const struct work *work = &store->works.at[span->work];
 
 		sink_printf(&out, "%s %" PRIu64 " %" PRId64 "-%" PRId64 "%s\n",
-			    model_string(model, work->name), work->id, span->start_ns, span->end_ns,
+			    store_string(store, work->name), work->id, span->start_ns, span->end_ns,
 			    span->quality == QUALITY_ESTIMATED ? " estimated" : "");
 	}
 	sink_char(&out, '\0');
@@ -30,17 +30,17 @@ static char *timeline_of(const struct model *model)
 /* @finding, if not NULL, is to occur once. Nothing else may be found damaged. */
 static void assert_timeline(struct text csv, const char *expected, const char *finding)
 {
-	struct model model = model_from(csv, NULL);
-	char *timeline = timeline_of(&model);
+	struct store store = store_from(csv, NULL);
+	char *timeline = timeline_of(&store);
 
 	ck_assert_str_eq(timeline, expected);
 	if (finding)
-		ck_assert_int_eq(finding_total(&model, finding), 1);
+		ck_assert_int_eq(finding_total(&store, finding), 1);
 	else
-		ck_assert_int_eq(finding_total(&model, "unreadable-records"), 0);
+		ck_assert_int_eq(finding_total(&store, "unreadable-records"), 0);
 	assert_chunking_is_invisible(csv);
 	free(timeline);
-	model_free(&model);
+	store_free(&store);
 }
 
 #define ONE_DRAW "frame 1 1000000-1010000\nbatch 2 1000000-1010000\ndraw 0 1000000-1010000\n"
@@ -157,13 +157,13 @@ START_TEST(warnings_torn_lines_and_runs_of_nul)
 START_TEST(other_tables_are_no_trace)
 {
 	struct options options = default_options();
-	struct model model;
+	struct store store;
 	struct error error;
 
-	ck_assert_int_eq(try_model(&model, TEXT("a,b,c,d,e,f,g\n1,2,3,4,5,six,7\n12345678,9\n"),
+	ck_assert_int_eq(try_model(&store, TEXT("a,b,c,d,e,f,g\n1,2,3,4,5,six,7\n12345678,9\n"),
 				   &options, &error),
 			 READ_NO_TRACE);
-	model_free(&model);
+	store_free(&store);
 }
 
 START_TEST(random_draws_get_their_true_times)
@@ -172,7 +172,7 @@ START_TEST(random_draws_get_their_true_times)
 	struct sink csv = sink_to(SINK_MEMORY);
 	int64_t hz = rates_hz[_i], ticks = 1000000000, ends_ns[300];
 	uint64_t random = _i;
-	struct model model;
+	struct store store;
 
 	sink_string(&csv, SHORT_HEADER);
 	for (size_t i = 0; i < ARRAY_SIZE(ends_ns); i++) {
@@ -185,11 +185,11 @@ START_TEST(random_draws_get_their_true_times)
 		ends_ns[i] = (ticks + length) * NS_PER_S / hz;
 		ticks += length + random_between(&random, 0, 500);
 	}
-	model = model_from(sink_contents(&csv), NULL);
-	ck_assert_int_eq(model.spans.count, 2 + ARRAY_SIZE(ends_ns));
+	store = store_from(sink_contents(&csv), NULL);
+	ck_assert_int_eq(store.spans.count, 2 + ARRAY_SIZE(ends_ns));
 	for (size_t i = 0; i < ARRAY_SIZE(ends_ns); i++)
-		ck_assert_int_eq(model.spans.at[2 + i].end_ns, ends_ns[i]);
-	model_free(&model);
+		ck_assert_int_eq(store.spans.at[2 + i].end_ns, ends_ns[i]);
+	store_free(&store);
 	sink_free(&csv);
 }
 
@@ -200,15 +200,15 @@ START_TEST(random_damage_gives_a_sound_model_or_an_error)
 
 	for (int round = 0; round < 500; round++) {
 		struct text csv = source_file("test-data/mesa/draws.csv");
-		struct model model;
+		struct store store;
 		struct error error;
 
 		for (int i = 0; i < 6; i++)
 			((char *)csv.at)[random_next(&random) % csv.length] =
 				"0999,.x\n\""[random_next(&random) % 10];
-		if (try_model(&model, csv, &options, &error) == READ_TRACE)
-			assert_model_is_sound(&model);
-		model_free(&model);
+		if (try_model(&store, csv, &options, &error) == READ_TRACE)
+			assert_model_is_sound(&store);
+		store_free(&store);
 		free((char *)csv.at);
 	}
 }

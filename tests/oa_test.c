@@ -14,13 +14,13 @@
 		       SINK_MEMORY)
 
 static struct oa_model gpu;
-static struct model model;
+static struct store store;
 static json_t *summary;
 
 static void forget(void)
 {
 	if (summary)
-		model_free(&model);
+		store_free(&store);
 	json_decref(summary);
 	summary = NULL;
 }
@@ -36,8 +36,8 @@ static void read_with(struct text bytes, const struct options *options)
 	char *json;
 
 	forget();
-	model = model_from(bytes, options);
-	json = written(&model, "json");
+	store = store_from(bytes, options);
+	json = written(&store, "json");
 	summary = json_loads(json, 0, NULL);
 	free(json);
 }
@@ -67,13 +67,13 @@ static double metric(const char *name)
 static void assert_refused(const char *cause)
 {
 	struct options options = default_options();
-	struct model refused;
+	struct store refused;
 	struct error error;
 
 	ck_assert_int_eq(try_model(&refused, sink_contents(&gpu.out), &options, &error),
 			 READ_FAILED);
 	ck_assert_msg(strstr(error.message, cause), "%s", error.message);
-	model_free(&refused);
+	store_free(&refused);
 }
 
 static void assert_totals_are_right(int64_t times)
@@ -87,21 +87,21 @@ static void assert_totals_are_right(int64_t times)
 
 static void assert_all_is_right(void)
 {
-	const struct span *span = model.spans.at;
+	const struct span *span = store.spans.at;
 
 	assert_totals_are_right(1);
 	vec_for_each(truth, &gpu.spans) {
 		if (truth->context == MODEL_IDLE)
 			continue;
-		ck_assert(span < model.spans.at + model.spans.count);
+		ck_assert(span < store.spans.at + store.spans.count);
 		ck_assert_int_eq(
-			strtoll(model_string(&model, span_context(&model, span)->id), NULL, 10),
+			strtoll(store_string(&store, span_context(&store, span)->id), NULL, 10),
 			truth->context);
 		ck_assert_int_le(llabs(span->start_ns - truth->start_ns), 100);
 		ck_assert_int_le(llabs(span->end_ns - truth->end_ns), 100);
 		span++;
 	}
-	ck_assert(!model.spans.count || span == model.spans.at + model.spans.count);
+	ck_assert(!store.spans.count || span == store.spans.at + store.spans.count);
 }
 
 /* The payload of the report that is @back records from the end of what has been written. */
@@ -124,10 +124,10 @@ START_TEST(every_gpu_and_driver_with_wraps_drift_and_losses)
 			oa_model_run_randomly(&gpu, 400);
 			end_and_read();
 			assert_all_is_right();
-			ck_assert_int_eq(finding_total(&model, "oa-reports-lost"),
+			ck_assert_int_eq(finding_total(&store, "oa-reports-lost"),
 					 gpu.lost_reports);
-			ck_assert_int_eq(finding_total(&model, "oa-buffer-lost"), gpu.lost_buffers);
-			ck_assert_int_eq(finding_total(&model, "unreadable-records"), 0);
+			ck_assert_int_eq(finding_total(&store, "oa-buffer-lost"), gpu.lost_buffers);
+			ck_assert_int_eq(finding_total(&store, "unreadable-records"), 0);
 			if (seed < 2)
 				assert_chunking_is_invisible(sink_contents(&gpu.out));
 			clean_up();
@@ -149,10 +149,10 @@ START_TEST(metrics_come_from_each_gpus_own_counters)
 		ck_assert_double_eq_tol(metric("EuStall"), 5, 1e-9);
 		ck_assert_double_eq(metric("GpuTime"), 40e6);
 		ck_assert_double_eq(metric("AvgGpuCoreFrequency"), 1e9);
-		ck_assert_int_eq(model.findings.count, !kind->valid_bit);
-		ck_assert_int_eq(model.series.count, 4);
-		ck_assert_double_eq_tol(model.series.at[0].points.at[9].value, 80, 1e-9);
-		ck_assert_double_eq(model.series.at[0].points.at[10].value, 0);
+		ck_assert_int_eq(store.findings.count, !kind->valid_bit);
+		ck_assert_int_eq(store.series.count, 4);
+		ck_assert_double_eq_tol(store.series.at[0].points.at[9].value, 80, 1e-9);
+		ck_assert_double_eq(store.series.at[0].points.at[10].value, 0);
 		clean_up();
 	}
 }
@@ -174,8 +174,8 @@ START_TEST(contexts_have_their_own_metrics)
 			    85);
 	ck_assert_double_eq(json_real_value(json_object_get(json_array_get(rows, 1), "EuActive")),
 			    10);
-	ck_assert_int_eq(model.spans.at[1].quality, QUALITY_MEASURED);
-	ck_assert_int_eq(model.spans.at[2].quality, QUALITY_INCOMPLETE);
+	ck_assert_int_eq(store.spans.at[1].quality, QUALITY_MEASURED);
+	ck_assert_int_eq(store.spans.at[2].quality, QUALITY_INCOMPLETE);
 }
 
 START_TEST(a_span_of_minutes_loses_no_wrap)
@@ -188,8 +188,8 @@ START_TEST(a_span_of_minutes_loses_no_wrap)
 	end_and_read();
 	assert_all_is_right();
 	ck_assert_double_eq_tol(metric("GpuBusy"), 74, 1e-9);
-	ck_assert_int_eq(finding_total(&model, "oa-long-step"), 0);
-	ck_assert_int_eq(finding_total(&model, "oa-few-correlations"), _i);
+	ck_assert_int_eq(finding_total(&store, "oa-long-step"), 0);
+	ck_assert_int_eq(finding_total(&store, "oa-few-correlations"), _i);
 }
 
 START_TEST(a_step_in_which_a_counter_can_go_round_is_pointed_out)
@@ -197,7 +197,7 @@ START_TEST(a_step_in_which_a_counter_can_go_round_is_pointed_out)
 	BEGIN("dg2", .period_ns = 5 * NS_PER_S);
 	oa_model_run(&gpu, 128, 2, LOAD(50));
 	end_and_read();
-	ck_assert_int_eq(finding_total(&model, "oa-long-step"), 2);
+	ck_assert_int_eq(finding_total(&store, "oa-long-step"), 2);
 }
 
 START_TEST(a_lost_buffer_is_a_gap)
@@ -207,11 +207,11 @@ START_TEST(a_lost_buffer_is_a_gap)
 	oa_model_lose_buffer(&gpu, 7 * NS_PER_S);
 	oa_model_run(&gpu, 32, 3, LOAD(100));
 	end_and_read();
-	ck_assert_int_eq(model.spans.count, 2);
+	ck_assert_int_eq(store.spans.count, 2);
 	ck_assert_double_eq(metric("GpuTime"), 5e6);
 	ck_assert_double_eq(metric("GpuBusy"), 100);
-	ck_assert(model.busy_is_estimate);
-	ck_assert_double_nan(model.series.at[0].points.at[2].value);
+	ck_assert(store.busy_is_estimate);
+	ck_assert_double_nan(store.series.at[0].points.at[2].value);
 }
 
 START_TEST(dg2_finds_a_switch_whose_report_was_lost)
@@ -223,7 +223,7 @@ START_TEST(dg2_finds_a_switch_whose_report_was_lost)
 	oa_model_run(&gpu, 256, 3, LOAD(100));
 	end_and_read();
 	assert_all_is_right();
-	ck_assert_int_eq(model.spans.at[0].quality, QUALITY_ESTIMATED);
+	ck_assert_int_eq(store.spans.at[0].quality, QUALITY_ESTIMATED);
 }
 
 START_TEST(dg2_takes_no_mmio_marker_for_a_context)
@@ -234,8 +234,8 @@ START_TEST(dg2_takes_no_mmio_marker_for_a_context)
 	report_back(3)[3] = 2;
 	report_back(3)[8] = 0x55;
 	end_and_read();
-	ck_assert_int_eq(model.spans.count, 1);
-	ck_assert_str_eq(model_string(&model, model.contexts.at[0].id), "128");
+	ck_assert_int_eq(store.spans.count, 1);
+	ck_assert_str_eq(store_string(&store, store.contexts.at[0].id), "128");
 }
 
 START_TEST(dg2_has_another_layout_at_the_same_size)
@@ -250,7 +250,7 @@ START_TEST(dg2_has_another_layout_at_the_same_size)
 	ck_assert_ptr_null(figure("counters", "A36"));
 	ck_assert_int_ne(json_integer_value(figure("counters", "A0")), gpu.counters[1].total);
 	ck_assert(json_is_null(figure("metrics", "GpuBusy")));
-	ck_assert_int_eq(finding_total(&model, "oa-impossible-metric"), 1);
+	ck_assert_int_eq(finding_total(&store, "oa-impossible-metric"), 1);
 }
 
 /* 320 and 384 bytes are the sizes of Mesa's query snapshots, and no stride in a recording. */
@@ -267,8 +267,8 @@ START_TEST(the_stride_is_each_records_own)
 	oa_model_run(&gpu, 32, 3, LOAD(100));
 	end_and_read();
 	assert_all_is_right();
-	ck_assert_int_eq(finding_total(&model, "oa-unknown-records"), 1);
-	ck_assert_int_eq(finding_total(&model, "unreadable-records"), 1);
+	ck_assert_int_eq(finding_total(&store, "oa-unknown-records"), 1);
+	ck_assert_int_eq(finding_total(&store, "unreadable-records"), 1);
 }
 
 START_TEST(the_xe_recorders_copies_are_dropped)
@@ -282,7 +282,7 @@ START_TEST(the_xe_recorders_copies_are_dropped)
 		sink_text(&gpu.out, (struct text){ record, sizeof(record) });
 	end_and_read();
 	assert_all_is_right();
-	ck_assert_int_eq(finding_total(&model, "oa-repeated-reports"), 6);
+	ck_assert_int_eq(finding_total(&store, "oa-repeated-reports"), 6);
 }
 
 START_TEST(an_unknown_metric_set_gives_raw_counters)
@@ -295,8 +295,8 @@ START_TEST(an_unknown_metric_set_gives_raw_counters)
 	assert_all_is_right();
 	ck_assert(json_is_null(figure("metrics", "GpuBusy")));
 	ck_assert_double_eq(metric("AvgGpuCoreFrequency"), 1e9);
-	ck_assert_int_eq(finding_total(&model, "oa-raw-counters"), 1);
-	text = written(&model, "text");
+	ck_assert_int_eq(finding_total(&store, "oa-raw-counters"), 1);
+	text = written(&store, "text");
 	ck_assert_ptr_nonnull(strstr(text, "A35"));
 	free(text);
 }
@@ -331,7 +331,7 @@ START_TEST(a_cut_file_gives_its_whole_reports_padded_or_not)
 		sink_text(&cut, (struct text){ gpu.out.bytes.at, whole + kept });
 		sink_text(&cut, (struct text){ zeros, _i ? sizeof(zeros) : 0 });
 		read_with(sink_contents(&cut), NULL);
-		ck_assert_int_eq(finding_total(&model, "cut-input"), 1);
+		ck_assert_int_eq(finding_total(&store, "cut-input"), 1);
 		ck_assert_double_eq(metric("GpuCoreClocks"), 39e6);
 		ck_assert_double_eq(metric("GpuBusy"), 100);
 		if (kept == 99)
@@ -354,8 +354,8 @@ START_TEST(without_correlations_the_clock_is_the_gpus)
 	BEGIN("skl", .ring_dump = true);
 	oa_model_run(&gpu, 32, 5, LOAD(100));
 	read_as_is();
-	ck_assert_int_eq(model.sources.at[0].clock, CLOCK_KIND_NONE);
-	ck_assert_int_le(llabs(model.busy_ns - 4 * NS_PER_MS), 1);
+	ck_assert_int_eq(store.sources.at[0].clock, CLOCK_KIND_NONE);
+	ck_assert_int_le(llabs(store.busy_ns - 4 * NS_PER_MS), 1);
 }
 
 START_TEST(a_damaged_correlation_is_left_out)
@@ -366,7 +366,7 @@ START_TEST(a_damaged_correlation_is_left_out)
 	memset(gpu.out.bytes.at + gpu.out.bytes.count - 4, 0, 4);
 	read_as_is();
 	assert_all_is_right();
-	ck_assert_int_eq(finding_total(&model, "unreadable-records"), 1);
+	ck_assert_int_eq(finding_total(&store, "unreadable-records"), 1);
 }
 
 START_TEST(no_step_is_taken_backwards)
@@ -377,7 +377,7 @@ START_TEST(no_step_is_taken_backwards)
 	gpu.counters[0].value -= 9000000;
 	oa_model_run(&gpu, 32, 4, LOAD(100));
 	end_and_read();
-	ck_assert_int_eq(finding_total(&model, "oa-time-reversed"), 1);
+	ck_assert_int_eq(finding_total(&store, "oa-time-reversed"), 1);
 	ck_assert_double_eq(metric("GpuCoreClocks"), 8e6);
 }
 
@@ -417,7 +417,7 @@ START_TEST(metrics_follow_the_window)
 	options.selection.to_ns = 12 * NS_PER_MS;
 	read_with(sink_contents(&gpu.out), &options);
 	ck_assert_double_eq_tol(metric("GpuBusy"), 52, 1e-3);
-	ck_assert_int_eq(finding_total(&model, "oa-whole-counters"), 1);
+	ck_assert_int_eq(finding_total(&store, "oa-whole-counters"), 1);
 }
 
 START_TEST(plots_are_thinned_but_totals_and_spans_are_not)
@@ -426,9 +426,9 @@ START_TEST(plots_are_thinned_but_totals_and_spans_are_not)
 	oa_model_run_randomly(&gpu, 3 * OA_MOST_INNER_SAMPLES);
 	end_and_read();
 	assert_all_is_right();
-	ck_assert_int_le(model.series.at[0].points.count,
+	ck_assert_int_le(store.series.at[0].points.count,
 			 OA_MOST_INNER_SAMPLES + gpu.spans.count + 1);
-	ck_assert_int_ge(model.series.at[0].points.count, OA_MOST_INNER_SAMPLES / 2);
+	ck_assert_int_ge(store.series.at[0].points.count, OA_MOST_INNER_SAMPLES / 2);
 }
 
 START_TEST(random_damage_gives_a_sound_model_or_an_error)
@@ -438,7 +438,7 @@ START_TEST(random_damage_gives_a_sound_model_or_an_error)
 
 	for (uint64_t round = 0; round < 700; round++) {
 		const struct oa_model_gpu *kind = &oa_model_gpus[round % 7];
-		struct model damaged;
+		struct store damaged;
 		struct error error;
 
 		BEGIN(kind->name, .seed = round, .xe = !kind->numbers[0], .loss_chance = 0.2,
@@ -450,7 +450,7 @@ START_TEST(random_damage_gives_a_sound_model_or_an_error)
 				(char)random_next(&random);
 		if (try_model(&damaged, sink_contents(&gpu.out), &options, &error) == READ_TRACE)
 			assert_model_is_sound(&damaged);
-		model_free(&damaged);
+		store_free(&damaged);
 		oa_model_free(&gpu);
 	}
 }

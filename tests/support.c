@@ -20,7 +20,7 @@ struct options default_options(void)
 	return options;
 }
 
-enum read_result try_model(struct model *model, struct text bytes, const struct options *options,
+enum read_result try_model(struct store *store, struct text bytes, const struct options *options,
 			   struct error *error)
 {
 	int fd = memfd_create("test", 0);
@@ -28,37 +28,37 @@ enum read_result try_model(struct model *model, struct text bytes, const struct 
 	enum read_result result;
 
 	ck_assert_int_eq(write(fd, bytes.at, bytes.length), bytes.length);
-	model_init(model);
-	result = load_files(model, &(input_files){ &file, 1, 1 }, &options->read, error);
-	if (result == READ_TRACE && analyse(model, options, error))
+	store_init(store);
+	result = load_files(store, &(input_files){ &file, 1, 1 }, &options->read, error);
+	if (result == READ_TRACE && analyse(store, options, error))
 		result = READ_FAILED;
 	free(file.path);
 	close(fd);
 	return result;
 }
 
-struct model model_from(struct text bytes, const struct options *options)
+struct store store_from(struct text bytes, const struct options *options)
 {
 	struct options defaults = default_options();
 	struct error error = { "" };
-	struct model model;
-	enum read_result result = try_model(&model, bytes, options ? options : &defaults, &error);
+	struct store store;
+	enum read_result result = try_model(&store, bytes, options ? options : &defaults, &error);
 
 	ck_assert_msg(result == READ_TRACE, "%s", error.message);
-	assert_model_is_sound(&model);
-	return model;
+	assert_model_is_sound(&store);
+	return store;
 }
 
-char *written(const struct model *model, const char *format)
+char *written(const struct store *store, const char *format)
 {
 	struct sink out = sink_to(SINK_MEMORY);
 
-	writer_by_name(format)->write(&out, model, &(struct report_options){ .width = 80 });
+	writer_by_name(format)->write(&out, store, &(struct report_options){ .width = 80 });
 	sink_char(&out, '\0');
 	return out.bytes.at;
 }
 
-int64_t finding_total(const struct model *model, const char *code)
+int64_t finding_total(const struct store *store, const char *code)
 {
 	bool known = false;
 	int64_t total = 0;
@@ -66,7 +66,7 @@ int64_t finding_total(const struct model *model, const char *code)
 	for (size_t kind = FINDING_NONE + 1; kind < FINDING_KIND_COUNT; kind++)
 		known |= !strcmp(finding_table[kind].code, code);
 	ck_assert_msg(known, "there is no finding %s", code);
-	vec_for_each(finding, &model->findings)
+	vec_for_each(finding, &store->findings)
 		if (!strcmp(finding_table[finding->kind].code, code))
 			total += finding->count;
 	return total;
@@ -89,18 +89,18 @@ struct text source_file(const char *path)
 static char *everything_from(struct text bytes, unsigned int threads, size_t chunk_bytes)
 {
 	struct options options = default_options();
-	struct model model;
+	struct store store;
 	char *spans, *summary, *both;
 
 	options.read.threads = threads;
 	options.read.chunk_bytes = chunk_bytes;
-	model = model_from(bytes, &options);
-	spans = written(&model, "csv");
-	summary = written(&model, "json");
+	store = store_from(bytes, &options);
+	spans = written(&store, "csv");
+	summary = written(&store, "json");
 	both = xasprintf("%s%s", spans, summary);
 	free(spans);
 	free(summary);
-	model_free(&model);
+	store_free(&store);
 	return both;
 }
 
@@ -118,11 +118,11 @@ void assert_chunking_is_invisible(struct text bytes)
 	free(whole);
 }
 
-void assert_model_is_sound(const struct model *model)
+void assert_model_is_sound(const struct store *store)
 {
-	const char *flaw = model_flaw(model);
+	const char *flaw = store_flaw(store);
 
-	ck_assert_msg(!flaw, "unsound model: %s", flaw);
+	ck_assert_msg(!flaw, "unsound store: %s", flaw);
 }
 
 int main(void)

@@ -13,18 +13,18 @@ void add_tests(TCase *tests);
 /* The defaults of the command line. */
 struct options default_options(void);
 
-/* Reads @bytes as the file "test", and analyses it. The caller frees @model whatever the result. */
-enum read_result try_model(struct model *model, struct text bytes, const struct options *options,
+/* Reads @bytes as the file "test", and analyses it. The caller frees @store whatever the result. */
+enum read_result try_model(struct store *store, struct text bytes, const struct options *options,
 			   struct error *error);
 
 /* Like try_model(), but fails the test unless it works. NULL @options are the defaults. */
-struct model model_from(struct text bytes, const struct options *options);
+struct store store_from(struct text bytes, const struct options *options);
 
-/* What the writer called @format makes of @model. The caller frees it. */
-char *written(const struct model *model, const char *format);
+/* What the writer called @format makes of @store. The caller frees it. */
+char *written(const struct store *store, const char *format);
 
 /* The sum of the counts of the findings with this @code. */
-int64_t finding_total(const struct model *model, const char *code);
+int64_t finding_total(const struct store *store, const char *code);
 
 /* The bytes of a file, by its path from the top of the source tree. The caller frees .at. */
 struct text source_file(const char *path);
@@ -32,5 +32,5 @@ struct text source_file(const char *path);
 /* Fails the test unless @bytes give the same spans and summary at other chunk sizes and threads. */
 void assert_chunking_is_invisible(struct text bytes);
 
-/* Fails the test if @model breaks a promise of model.h, or holds an impossible figure. */
-void assert_model_is_sound(const struct model *model);
+/* Fails the test if @store breaks a promise of store/store.h, or holds an impossible figure. */
+void assert_model_is_sound(const struct store *store);

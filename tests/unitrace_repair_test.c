@@ -65,11 +65,11 @@ static void check_run(struct tool_config config)
 	struct tool_run run = tool_simulate(&config);
 	struct sink out = sink_to(SINK_MEMORY);
 	size_t index = 0, faults = 0;
-	struct model model;
+	struct store store;
 
 	tool_print(&out, &run);
-	model = model_from(sink_contents(&out), NULL);
-	vec_for_each(span, &model.spans) {
+	store = store_from(sink_contents(&out), NULL);
+	vec_for_each(span, &store.spans) {
 		const struct tool_command *truth = &run.commands.at[index];
 
 		if (span->phase != PHASE_EXECUTE)
@@ -82,13 +82,13 @@ static void check_run(struct tool_config config)
 				     (int)config.seed, index + 1, quality_names[span->quality],
 				     (intmax_t)(span->start_ns - truth->start_ns),
 				     (intmax_t)span_duration_ns(span),
-				     model_string(&model, span->reason));
+				     store_string(&store, span->reason));
 		faults += truth->fault != FAULT_NONE;
 		index++;
 	}
 	ck_assert_int_eq(index, config.commands);
 	ck_assert(faults || config.fault == FAULT_NONE);
-	model_free(&model);
+	store_free(&store);
 	sink_free(&out);
 	vec_free(&run.commands);
 }

@@ -52,7 +52,7 @@ START_TEST(agrees_with_jansson)
 	json_t *records = json_array(), *whole, *record;
 	struct sink out = sink_to(SINK_MEMORY);
 	uint64_t random = _i;
-	struct model model;
+	struct store store;
 	size_t index;
 
 	for (int i = 0; i < 150; i++)
@@ -63,23 +63,23 @@ START_TEST(agrees_with_jansson)
 	if (_i % 3)
 		json_object_del(json_array_get(json_object_get(whole, "before"), 0), "ph");
 	sink_json(&out, whole, layouts[_i % ARRAY_SIZE(layouts)]);
-	model = model_from(sink_contents(&out), NULL);
-	ck_assert_int_eq(model.spans.count, json_array_size(records));
-	ck_assert_int_eq(model.findings.count, 0);
+	store = store_from(sink_contents(&out), NULL);
+	ck_assert_int_eq(store.spans.count, json_array_size(records));
+	ck_assert_int_eq(store.findings.count, 0);
 	json_array_foreach(records, index, record) {
-		const struct span *span = &model.spans.at[index];
+		const struct span *span = &store.spans.at[index];
 
-		ck_assert_str_eq(model_string(&model, model.works.at[index].name),
+		ck_assert_str_eq(store_string(&store, store.works.at[index].name),
 				 json_string_value(json_object_get(record, "name")));
 		ck_assert(span->start_ns ==
 				  llround(json_real_value(json_object_get(record, "ts")) * 1000) &&
 			  span_duration_ns(span) ==
 				  json_integer_value(json_object_get(record, "dur")) * 1000 &&
-			  strtoll(model_string(&model, span_context(&model, span)->id), NULL, 10) ==
+			  strtoll(store_string(&store, span_context(&store, span)->id), NULL, 10) ==
 				  json_integer_value(json_object_get(record, "tid")));
 	}
 	assert_chunking_is_invisible(sink_contents(&out));
-	model_free(&model);
+	store_free(&store);
 	sink_free(&out);
 	json_decref(whole);
 	json_decref(records);
@@ -148,18 +148,18 @@ START_TEST(a_cut_at_any_byte_keeps_every_whole_record)
 	for (struct text cut = { out.bytes.at, 0 }; cut.length < out.bytes.count - 3;
 	     cut.length++) {
 		struct error error;
-		struct model model;
-		enum read_result result = try_model(&model, cut, &options, &error);
+		struct store store;
+		enum read_result result = try_model(&store, cut, &options, &error);
 		size_t changed = 0;
 
-		vec_for_each(span, &model.spans)
+		vec_for_each(span, &store.spans)
 			changed += span->quality != QUALITY_MEASURED;
 		ck_assert_msg(
-			model.works.count == whole_slices(cut) && !changed &&
-				(result == READ_TRACE) == (model.works.count > 0) &&
-				(result != READ_TRACE || finding_total(&model, "cut-input") == 1),
+			store.works.count == whole_slices(cut) && !changed &&
+				(result == READ_TRACE) == (store.works.count > 0) &&
+				(result != READ_TRACE || finding_total(&store, "cut-input") == 1),
 			"wrong when cut at %zu", cut.length);
-		model_free(&model);
+		store_free(&store);
 	}
 	sink_free(&out);
 }
@@ -190,7 +190,7 @@ START_TEST(damage_never_gives_an_unsound_model)
 	for (int round = 0; round < 1000; round++) {
 		struct sink out = sink_to(SINK_MEMORY);
 		struct error error;
-		struct model model;
+		struct store store;
 
 		for (size_t at = 0, length; at < sample.length;
 		     at += length + random_next(&random) % 3) {
@@ -199,13 +199,13 @@ START_TEST(damage_never_gives_an_unsound_model)
 			sink_string(&out, splices[random_next(&random) % ARRAY_SIZE(splices)]);
 		}
 		options.read.ticks.hz = round % 2 ? 19200000 : 0;
-		if (try_model(&model, sink_contents(&out), &options, &error) == READ_TRACE) {
-			assert_model_is_sound(&model);
-			free(written(&model, "chrome"));
+		if (try_model(&store, sink_contents(&out), &options, &error) == READ_TRACE) {
+			assert_model_is_sound(&store);
+			free(written(&store, "chrome"));
 			if (round % 20 == 0)
 				assert_chunking_is_invisible(sink_contents(&out));
 		}
-		model_free(&model);
+		store_free(&store);
 		sink_free(&out);
 	}
 	free((char *)sample.at);

@@ -14,7 +14,7 @@ static void *build_state(struct build *build, const struct builder *builder)
 
 int build_check_lanes(const struct build *build, size_t coming)
 {
-	if (build->model->engines.count + build->model->contexts.count + coming <= MAX_LANES)
+	if (build->store->engines.count + build->store->contexts.count + coming <= MAX_LANES)
 		return 0;
 	return error_set(build->error, "more than %s engines and contexts, which is the limit",
 			 units_count(MAX_LANES).text);

@@ -1,10 +1,10 @@
 /*
- * Builders turn the events of one input into the model. There is one for each family of events.
+ * Builders turn the events of one input into the store. There is one for each family of events.
  * They are called on one thread at a time, with the events in input order.
  */
 #pragma once
 
-#include "timelines/model.h"
+#include "store/store.h"
 
 struct build;
 
@@ -13,7 +13,7 @@ struct builder {
 	size_t state_size; /* the state starts out zeroed, when the first event arrives */
 	/* Takes @count events. Text that they point to is gone once this returns. */
 	int (*add)(struct build *build, void *state, const void *events, size_t count);
-	/* Draws the conclusions. If the events made a trace, a source is in the model by now. */
+	/* Draws the conclusions. If the events made a trace, a source is in the store by now. */
 	int (*finish)(struct build *build, void *state);
 	/* Frees what the state holds, whether or not finish() was reached. */
 	void (*release)(void *state);
@@ -30,9 +30,9 @@ struct tick_options {
 	unsigned int bits;
 };
 
-/* One input on its way into a model. A builder that fails sets @error. */
+/* One input on its way into a store. A builder that fails sets @error. */
 struct build {
-	struct model *model;
+	struct store *store;
 	const char *path;     /* as reports name it */
 	bool raw;	      /* repairs will be undone, so report none */
 	unsigned int threads; /* that a pass may use */
@@ -41,7 +41,7 @@ struct build {
 	VEC(struct active_builder) active;
 };
 
-/* Fails if @coming more engines and contexts would take the model past MAX_LANES. */
+/* Fails if @coming more engines and contexts would take the store past MAX_LANES. */
 int build_check_lanes(const struct build *build, size_t coming);
 
 int build_add(struct build *build, const struct builder *builder, const void *events, size_t count);

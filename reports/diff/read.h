@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "timelines/diff/compare.h"
+#include "analysis/diff/compare.h"
 
 /* Fills in the profiles of @diff. */
 void diff_read(struct diff *diff, const json_t *before, const json_t *after);

@@ -1,10 +1,10 @@
 #include "reports/diff/write.h"
 
+#include "analysis/diff/divergence.h"
 #include "base/units.h"
 #include "reports/index/page.h"
 #include "reports/json.h"
 #include "reports/layout.h"
-#include "timelines/diff/divergence.h"
 
 #define WIDEST_PROSE 80
 

@@ -1,8 +1,8 @@
 /* The formats of a comparison. They have the names and extensions of those in reports/writer.h. */
 #pragma once
 
+#include "analysis/diff/compare.h"
 #include "base/sink.h"
-#include "timelines/diff/compare.h"
 
 /* Raised only when a key changes its meaning; added keys leave it alone. */
 #define DIFF_SCHEMA 1

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/sink.h"
-#include "timelines/table.h"
+#include "store/table.h"
 
 /* A column with this key holds a relative path, to which the row's first cell then links. */
 #define PAGE_LINK_KEY "report"

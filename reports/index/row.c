@@ -1,7 +1,7 @@
 /* From one input's summary to its row in the index. */
 #include "reports/index/index.h"
 #include "reports/saved.h"
-#include "timelines/errors.h"
+#include "store/errors.h"
 
 /* The words of lit's that make its run fail. */
 json_t *index_text(const char *bytes)

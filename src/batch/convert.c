@@ -70,7 +70,7 @@ static json_t *noted(json_t *summary, const struct conversion *conversion, const
 	return summary;
 }
 
-static bool store(const struct conversion *conversion, const json_t *summary)
+static bool save(const struct conversion *conversion, const json_t *summary)
 {
 	struct error error;
 
@@ -84,20 +84,20 @@ static void record(const struct conversion *conversion, json_t *summary, enum ou
 		   const char *message)
 {
 	summary = noted(summary, conversion, outcome_names[outcome], message);
-	if (store(conversion, summary))
+	if (save(conversion, summary))
 		list(conversion->batch, conversion->stem, summary, true);
 	json_decref(summary);
 }
 
 /* The summary is taken first, as drawing may drop spans; and stored last, as it marks the end. */
-static void write_outputs(const struct conversion *conversion, struct model *model)
+static void write_outputs(const struct conversion *conversion, struct store *store)
 {
 	struct batch *batch = conversion->batch;
 	char *path = folder_path(batch->folder, conversion->stem, ".html");
-	json_t *summary = summary_to_json(model);
+	json_t *summary = summary_to_json(store);
 	struct error error;
 
-	if (analyse_write(model, writer_by_name("html"), path, &batch->options, &error)) {
+	if (analyse_write(store, writer_by_name("html"), path, &batch->options, &error)) {
 		stop(batch, &error);
 		json_decref(summary);
 	} else {
@@ -112,26 +112,26 @@ enum outcome convert_stream(const struct conversion *conversion, struct input *i
 	struct read_options read = options->read;
 	enum outcome outcome = OUTCOME_FAILED;
 	enum read_result result;
-	struct model model;
+	struct store store;
 	struct error error;
 
 	read.threads = conversion->threads;
-	model_init(&model);
-	result = reader_read(&model, input, conversion->name, &read, &error);
+	store_init(&store);
+	result = reader_read(&store, input, conversion->name, &read, &error);
 	if (result == READ_NO_TRACE) {
 		/* Only the cause is kept: the rest may quote a file that was never meant to be
 		 * shared. */
 		*strchrnul(error.message, ';') = '\0';
 		outcome = OUTCOME_EMPTY;
-	} else if (result == READ_TRACE && !analyse(&model, options, &error)) {
+	} else if (result == READ_TRACE && !analyse(&store, options, &error)) {
 		outcome = OUTCOME_OK;
 	}
 
 	if (outcome == OUTCOME_OK)
-		write_outputs(conversion, &model);
+		write_outputs(conversion, &store);
 	else if (outcome == OUTCOME_FAILED || !conversion->only_if_trace)
 		record(conversion, NULL, outcome, error.message);
-	model_free(&model);
+	store_free(&store);
 	return outcome;
 }
 
@@ -139,7 +139,7 @@ void convert_failure(const struct conversion *conversion, const char *message, b
 {
 	json_t *summary = noted(NULL, conversion, outcome_names[OUTCOME_FAILED], message);
 
-	if (!lasting || store(conversion, summary))
+	if (!lasting || save(conversion, summary))
 		list(conversion->batch, conversion->stem, summary, lasting);
 	json_decref(summary);
 }
@@ -149,7 +149,7 @@ void convert_finish_archive(const struct conversion *archive, json_t *members)
 	json_t *summary = noted(NULL, archive, "archive", NULL);
 
 	json_object_set_new(json_object_get(summary, "batch"), "members", members);
-	store(archive, summary);
+	save(archive, summary);
 	json_decref(summary);
 }
 

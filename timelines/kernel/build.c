@@ -95,8 +95,8 @@ static int add(struct build *input, void *state, const void *events, size_t coun
 {
 	struct kernel_build *build = state;
 
-	if (!build->capture.model)
-		build->capture = (struct capture){ .model = input->model, .start_ns = NEVER };
+	if (!build->capture.store)
+		build->capture = (struct capture){ .store = input->store, .start_ns = NEVER };
 	for (size_t i = 0; i < count; i++)
 		vet(build, (const struct kernel_event *)events + i);
 	return build_check_lanes(input,
@@ -115,17 +115,17 @@ static const char *describe_kernel(const struct capture *capture)
 
 static void emit_frequencies(struct capture *capture, uint32_t source)
 {
-	struct model *model = capture->model;
+	struct store *store = capture->store;
 	keyed_vec order = { 0 };
 
 	if (!capture->frequencies.count)
 		return;
-	model_add_series(model, source, model_name(model, "Frequency"), "MHz");
+	store_add_series(store, source, store_name(store, "Frequency"), "MHz");
 	vec_for_each(point, &capture->frequencies)
 		keyed_add(&order, point->time_ns, point - capture->frequencies.at);
 	keyed_sort(&order);
 	vec_for_each(item, &order)
-		*vec_push(&vec_last(&model->series)->points) = capture->frequencies.at[item->index];
+		*vec_push(&vec_last(&store->series)->points) = capture->frequencies.at[item->index];
 	vec_free(&order);
 }
 
@@ -146,27 +146,27 @@ static void report_requests(const struct capture *capture)
 			 capture_request_at(capture, timeline->first)->seqno >
 				 capture_request_at(capture, timeline->first + timeline->count - 1)
 					 ->seqno;
-	finding_count(capture->model, FINDING_VIRTUAL_ENGINE, on_virtual);
-	finding_count(capture->model, FINDING_SEQNO_WRAPPED, wraps);
-	capture->model->busy_is_estimate |= inferred > 0;
+	finding_count(capture->store, FINDING_VIRTUAL_ENGINE, on_virtual);
+	finding_count(capture->store, FINDING_SEQNO_WRAPPED, wraps);
+	capture->store->busy_is_estimate |= inferred > 0;
 }
 
 static void report_stream(const struct kernel_build *build)
 {
-	struct model *model = build->capture.model;
+	struct store *store = build->capture.store;
 
-	finding_count(model, FINDING_LOST_EVENTS, build->lost_events);
-	finding_count(model, FINDING_CUT_INPUT, build->is_cut);
-	finding_count(model, FINDING_UNREADABLE_RECORDS, build->damaged_lines);
-	finding_count(model, FINDING_OUT_OF_ORDER, build->backward_steps);
-	finding_count(model, FINDING_COUNTER_CLOCK, build->has_counter_clock);
+	finding_count(store, FINDING_LOST_EVENTS, build->lost_events);
+	finding_count(store, FINDING_CUT_INPUT, build->is_cut);
+	finding_count(store, FINDING_UNREADABLE_RECORDS, build->damaged_lines);
+	finding_count(store, FINDING_OUT_OF_ORDER, build->backward_steps);
+	finding_count(store, FINDING_COUNTER_CLOCK, build->has_counter_clock);
 }
 
 static int finish(struct build *input, void *state)
 {
 	struct kernel_build *build = state;
 	struct capture *capture = &build->capture;
-	uint32_t first_work = input->model->works.count, source;
+	uint32_t first_work = input->store->works.count, source;
 
 	if (build->holds_first)
 		release_first(build, true);
@@ -179,7 +179,7 @@ static int finish(struct build *input, void *state)
 		return error_set(input->error, "its timestamps are the gaps between events; "
 					       "run perf script without --deltatime");
 	capture->lossy = build->lost_events || build->damaged_lines;
-	source = model_add_source(input->model, input->path,
+	source = store_add_source(input->store, input->path,
 				  capture->request_fields ? "i915-tracepoints" : "xe-tracepoints",
 				  build->has_counter_clock ? CLOCK_KIND_NONE : CLOCK_KIND_KERNEL);
 
@@ -194,9 +194,9 @@ static int finish(struct build *input, void *state)
 	pass_emit_spans(capture, input->raw);
 
 	emit_frequencies(capture, source);
-	input->model->sources.at[source].variant =
-		model_name(input->model, describe_kernel(capture));
-	input->model->sources.at[source].has_submissions =
+	input->store->sources.at[source].variant =
+		store_name(input->store, describe_kernel(capture));
+	input->store->sources.at[source].has_submissions =
 		has_kind(capture->seen, KERNEL_ADD) || has_kind(capture->seen, KERNEL_QUEUE);
 	xe_report(&build->xe, capture, first_work);
 	report_requests(capture);

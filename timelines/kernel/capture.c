@@ -19,7 +19,7 @@ uint32_t capture_add_engine(struct capture *capture, uint64_t key)
 
 uint32_t capture_task(struct capture *capture, const struct kernel_task *task)
 {
-	name_t name = names_add(&capture->model->names, task->name);
+	name_t name = names_add(&capture->store->names, task->name);
 	uint32_t *index = map_put(&capture->task_index, map_key(name, task->tid));
 
 	if (*index == NONE) {
@@ -63,7 +63,7 @@ uint32_t capture_timeline(struct capture *capture, uint32_t device, uint64_t id)
 
 uint32_t capture_reuse_timeline(struct capture *capture, uint32_t previous)
 {
-	finding_count(capture->model, FINDING_CONTEXT_REUSED, 1);
+	finding_count(capture->store, FINDING_CONTEXT_REUSED, 1);
 	return add_timeline(capture, capture->timelines.at[previous].device,
 			    capture->timelines.at[previous].id);
 }

@@ -63,7 +63,7 @@ struct kernel_engine {
 	step_vec ports;
 	step_vec notifies;
 	VEC(struct residency) residencies; /* in time order, never overlapping */
-	uint32_t model_index;
+	uint32_t store_index;
 };
 
 struct task {
@@ -87,7 +87,7 @@ struct timeline {
 	int64_t added_ns;
 	uint32_t first; /* its requests are sequence[first] and on */
 	uint32_t count;
-	uint32_t model_index;
+	uint32_t store_index;
 };
 
 struct request {
@@ -166,7 +166,7 @@ struct dependency {
 };
 
 struct capture {
-	struct model *model;
+	struct store *store;
 	VEC(struct kernel_engine) engines;
 	VEC(struct task) tasks;
 	VEC(struct timeline) timelines;

@@ -4,9 +4,9 @@
  */
 #include "timelines/kernel/passes.h"
 
-static void add_blind_spot(struct model *model, uint32_t source, int64_t start_ns, int64_t end_ns)
+static void add_blind_spot(struct store *store, uint32_t source, int64_t start_ns, int64_t end_ns)
 {
-	*vec_push(&model->blind_spots) = (struct blind_spot){ start_ns, end_ns, source };
+	*vec_push(&store->blind_spots) = (struct blind_spot){ start_ns, end_ns, source };
 }
 
 static bool lies_mostly_in_hole(const struct capture *capture, const keyed_vec *ends,
@@ -26,12 +26,12 @@ void pass_doubt_holes(struct capture *capture, uint32_t source)
 	keyed_vec ends = { 0 };
 
 	/* Beside a longer input, this one tells nothing of the time around it. */
-	add_blind_spot(capture->model, source, -NEVER, capture->start_ns);
+	add_blind_spot(capture->store, source, -NEVER, capture->start_ns);
 	vec_for_each(hole, &capture->holes) {
-		add_blind_spot(capture->model, source, hole->start_ns, hole->end_ns);
+		add_blind_spot(capture->store, source, hole->start_ns, hole->end_ns);
 		keyed_add(&ends, hole->end_ns, 0);
 	}
-	add_blind_spot(capture->model, source, capture->end_ns, NEVER);
+	add_blind_spot(capture->store, source, capture->end_ns, NEVER);
 	for (size_t i = 0; ends.count && i < capture->slices.count; i++) {
 		struct slice *slice = &capture->slices.at[i];
 

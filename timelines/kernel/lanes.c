@@ -36,14 +36,14 @@ static struct ring identify(const struct capture *capture, const struct kernel_e
 /* A GT is named only where it tells engines apart, as the tiles of a Data Center GPU Max are. */
 static name_t device_name(struct capture *capture, struct engine_id id)
 {
-	struct names *names = &capture->model->names;
+	struct names *names = &capture->store->names;
 	name_t name;
 
 	if (!id.is_xe)
 		return names_printf(names, "card%u", id.device);
 	name = id.device ? names_printf(names, "%04x:%02x:%02x.%x", id.device >> 16,
 					id.device >> 8 & 0xff, id.device >> 3 & 0x1f, id.device & 7)
-			 : model_name(capture->model, "xe");
+			 : store_name(capture->store, "xe");
 	for (struct engine_id other = { id.device, id.class, id.instance, .is_xe = true };
 	     other.gt < MOST_GTS; other.gt++)
 		if (other.gt != id.gt && map_get(&capture->engine_index, engine_key(other)) != NONE)
@@ -54,7 +54,7 @@ static name_t device_name(struct capture *capture, struct engine_id id)
 static struct engine describe(struct capture *capture, const struct kernel_engine *engine,
 			      uint32_t source)
 {
-	struct names *names = &capture->model->names;
+	struct names *names = &capture->store->names;
 	struct ring ring = identify(capture, engine);
 
 	return (struct engine){
@@ -89,8 +89,8 @@ static void emit_engines(struct capture *capture, uint32_t source)
 	vec_for_each(item, &order) {
 		struct kernel_engine *engine = &capture->engines.at[item->index];
 
-		engine->model_index =
-			model_add_engine(capture->model, describe(capture, engine, source));
+		engine->store_index =
+			store_add_engine(capture->store, describe(capture, engine, source));
 	}
 	vec_free(&order);
 }
@@ -99,37 +99,37 @@ static void emit_engines(struct capture *capture, uint32_t source)
  * Most layouts give only a thread id, which cannot tell two threads of a program from two runs of
  * it. Those are then taken together by name, and the id is shown only if they all have the same.
  */
-static uint32_t process_of(struct model *model, struct map *processes, const struct task *task)
+static uint32_t process_of(struct store *store, struct map *processes, const struct task *task)
 {
 	uint32_t id = task->pid != NONE ? task->pid : task->tid;
 	uint32_t *index = map_put(processes, map_key(task->name, task->name ? task->pid : id));
 	int64_t pid = id == NONE ? UNKNOWN : id;
 
 	if (*index == NONE)
-		*index = model_add_process(model, (struct process){ task->name, pid, UNKNOWN });
-	else if (model->processes.at[*index].pid != pid)
-		model->processes.at[*index].pid = UNKNOWN;
+		*index = store_add_process(store, (struct process){ task->name, pid, UNKNOWN });
+	else if (store->processes.at[*index].pid != pid)
+		store->processes.at[*index].pid = UNKNOWN;
 	return *index;
 }
 
 void pass_emit_lanes(struct capture *capture, uint32_t source)
 {
-	struct model *model = capture->model;
+	struct store *store = capture->store;
 	struct map processes = { 0 };
 
 	emit_engines(capture, source);
 	vec_for_each(timeline, &capture->timelines) {
 		struct context context = { .source = source,
 					   .process = NONE,
-					   .id = names_printf(&model->names, "%" PRIu64,
+					   .id = names_printf(&store->names, "%" PRIu64,
 							      timeline->id) };
 
 		if (timeline_is_unnamed(timeline))
-			context.id = names_printf(&model->names, "guc%u", timeline->guc_id);
+			context.id = names_printf(&store->names, "guc%u", timeline->guc_id);
 		if (timeline->owner != NONE)
 			context.process =
-				process_of(model, &processes, &capture->tasks.at[timeline->owner]);
-		timeline->model_index = model_add_context(model, context);
+				process_of(store, &processes, &capture->tasks.at[timeline->owner]);
+		timeline->store_index = store_add_context(store, context);
 	}
 	map_free(&processes);
 }

@@ -21,7 +21,7 @@ void pass_place_by_completion(struct capture *capture);
 /* Withdraws the slices that were inferred across a loss, and adds the blind spots of @source. */
 void pass_doubt_holes(struct capture *capture, uint32_t source);
 
-/* Adds the engines, processes and contexts to the model, for @source. */
+/* Adds the engines, processes and contexts to the store, for @source. */
 void pass_emit_lanes(struct capture *capture, uint32_t source);
 
 /* Adds a work and its spans for each request. With @raw, spans that splitting emptied are kept. */

@@ -279,7 +279,7 @@ static void replay_engine(struct capture *capture, struct kernel_engine *engine)
 	}
 	finish_engine(&replay);
 	vec_free(&engine->ports);
-	finding_count(capture->model, FINDING_UNPAIRED_PORT_EVENTS, replay.lost_steps);
+	finding_count(capture->store, FINDING_UNPAIRED_PORT_EVENTS, replay.lost_steps);
 }
 
 /*

@@ -108,7 +108,7 @@ void scheduler_collect(struct xe *xe, struct capture *capture, const struct kern
 	} else if (xe->has_jobs) {
 		follow(xe, capture, event);
 	} else if (xe->unclaimed.count || event->present & FIELD_BIT(GUC_ID)) {
-		struct names *names = &capture->model->names;
+		struct names *names = &capture->store->names;
 		name_t name = names_add(names, event->task.name);
 
 		*vec_push(&xe->unclaimed) = *event;

@@ -55,7 +55,7 @@ static const struct {
 
 struct emitter {
 	struct capture *capture;
-	struct model *model;
+	struct store *store;
 	bool raw;
 	name_t reasons[ALL_BASES];
 	name_t *waiters;	      /* by task */
@@ -68,7 +68,7 @@ static struct span *add_span(struct emitter *emitter, enum phase phase, int64_t 
 			     int64_t end_ns, int basis)
 {
 	struct span *span =
-		model_add_span(emitter->model, phase, start_ns, max_i64(start_ns, end_ns));
+		store_add_span(emitter->store, phase, start_ns, max_i64(start_ns, end_ns));
 
 	span->quality = bases[basis].quality;
 	span->finding = bases[basis].finding;
@@ -107,7 +107,7 @@ static void emit_ready(struct emitter *emitter, const struct request *request,
 		basis = BASIS_TURN;
 	span = add_span(emitter, PHASE_READY, min_i64(start_ns, slice->start_ns), slice->start_ns,
 			basis);
-	span->engine = capture->engines.at[slice->engine].model_index;
+	span->engine = capture->engines.at[slice->engine].store_index;
 	set_recorded(span, recorded_ns, slice->raw_start_ns);
 }
 
@@ -118,7 +118,7 @@ static void emit_slices(struct emitter *emitter, const struct request *request)
 
 	for (uint32_t index = request->first_slice; index != NONE; index = before->next) {
 		const struct slice *slice = &capture->slices.at[index];
-		uint32_t engine = capture->engines.at[slice->engine].model_index;
+		uint32_t engine = capture->engines.at[slice->engine].store_index;
 		struct span *span;
 
 		emit_ready(emitter, request, slice, before);
@@ -165,8 +165,8 @@ static name_t waiter_name(struct emitter *emitter, uint32_t index)
 
 	if (!emitter->waiters[index] && task->tid != NONE)
 		emitter->waiters[index] =
-			names_printf(&emitter->model->names, "%s[%u]",
-				     model_string(emitter->model, task->name), task->tid);
+			names_printf(&emitter->store->names, "%s[%u]",
+				     store_string(emitter->store, task->name), task->tid);
 	return task->tid == NONE ? task->name : emitter->waiters[index];
 }
 
@@ -193,7 +193,7 @@ static void emit_waits(struct emitter *emitter, const struct request *request)
 static name_t describe_dependency(const struct emitter *emitter, const struct request *request)
 {
 	const struct capture *capture = emitter->capture;
-	struct model *model = emitter->model;
+	struct store *store = emitter->store;
 	uint32_t index = map_get(&capture->dependency_index, request - capture->requests.at);
 	const struct dependency *dependency =
 		index == NONE ? NULL : &capture->dependencies.at[index];
@@ -202,14 +202,14 @@ static name_t describe_dependency(const struct emitter *emitter, const struct re
 	if (!dependency)
 		return 0;
 	if (dependency->request == NONE)
-		return names_printf(&model->names, "depends on fence %u:%u", dependency->context,
+		return names_printf(&store->names, "depends on fence %u:%u", dependency->context,
 				    dependency->seqno);
 	other = &capture->requests.at[dependency->request];
 	return names_printf(
-		&model->names, "depends on request %u of context %s", other->seqno,
-		model_string(
-			model,
-			model->contexts.at[capture->timelines.at[other->timeline].model_index].id));
+		&store->names, "depends on request %u of context %s", other->seqno,
+		store_string(
+			store,
+			store->contexts.at[capture->timelines.at[other->timeline].store_index].id));
 }
 
 static void emit_request(struct emitter *emitter, const struct request *request)
@@ -218,9 +218,9 @@ static void emit_request(struct emitter *emitter, const struct request *request)
 	uint32_t engine = request->first_slice == NONE
 				  ? request->engine
 				  : capture->slices.at[request->last_slice].engine;
-	struct work *work = model_add_work(emitter->model, WORK_REQUEST, 0,
-					   capture->timelines.at[request->timeline].model_index,
-					   capture->engines.at[engine].model_index);
+	struct work *work = store_add_work(emitter->store, WORK_REQUEST, 0,
+					   capture->timelines.at[request->timeline].store_index,
+					   capture->engines.at[engine].store_index);
 
 	work->id = request->seqno;
 	work->id_kind = ID_NUMBER;
@@ -236,19 +236,19 @@ static void emit_request(struct emitter *emitter, const struct request *request)
 
 void pass_emit_spans(struct capture *capture, bool raw)
 {
-	struct model *model = capture->model;
+	struct store *store = capture->store;
 	struct emitter emitter = {
 		.capture = capture,
-		.model = model,
+		.store = store,
 		.raw = raw,
 		.waiters = xcalloc(capture->tasks.count, sizeof(*emitter.waiters)),
 		.predecessor_ends_ns = capture_predecessor_ends(capture),
 	};
 
 	for (size_t i = 0; i < ALL_BASES; i++)
-		emitter.reasons[i] = model_name(model, bases[i].reason);
-	vec_reserve(&model->works, capture->requests.count);
-	vec_reserve(&model->spans,
+		emitter.reasons[i] = store_name(store, bases[i].reason);
+	vec_reserve(&store->works, capture->requests.count);
+	vec_reserve(&store->spans,
 		    capture->requests.count + 3 * capture->slices.count + capture->waits.count);
 	vec_for_each(request, &capture->requests)
 		emit_request(&emitter, request);
@@ -256,7 +256,7 @@ void pass_emit_spans(struct capture *capture, bool raw)
 	if (raw)
 		emitter.counts[FINDING_SPLIT_REQUESTS] = emitter.counts[FINDING_SHARED_RUNS] = 0;
 	for (enum finding_kind kind = FINDING_NONE + 1; kind < FINDING_KIND_COUNT; kind++)
-		finding_count(model, kind, emitter.counts[kind]);
+		finding_count(store, kind, emitter.counts[kind]);
 	free(emitter.waiters);
 	free(emitter.predecessor_ends_ns);
 }

@@ -324,28 +324,28 @@ void xe_settle(struct xe *xe, struct capture *capture)
 
 void xe_report(const struct xe *xe, const struct capture *capture, uint32_t first_work)
 {
-	struct model *model = capture->model;
+	struct store *store = capture->store;
 
 	vec_for_each(incident, &xe->incidents) {
 		uint32_t work = incident->request == NONE ? NONE : first_work + incident->request;
 		const struct context *context =
-			work == NONE ? NULL : &model->contexts.at[model->works.at[work].context];
-		const char *id = context ? model_string(model, context->id) : "";
+			work == NONE ? NULL : &store->contexts.at[store->works.at[work].context];
+		const char *id = context ? store_string(store, context->id) : "";
 
 		if (incident->kind == KERNEL_XE_TIMEOUT)
-			finding_state(model, FINDING_JOB_TIMEOUT, 1, work,
+			finding_state(store, FINDING_JOB_TIMEOUT, 1, work,
 				      "A job of context %s timed out.", id);
 		else if (incident->kind == KERNEL_XE_BAN)
-			finding_state(model, FINDING_QUEUE_BANNED, 1, work,
+			finding_state(store, FINDING_QUEUE_BANNED, 1, work,
 				      "Context %s was banned.", id);
 		else if (incident->kind == KERNEL_QUEUE_BAN)
-			finding_state(model, FINDING_QUEUE_BANNED, 1, NONE,
+			finding_state(store, FINDING_QUEUE_BANNED, 1, NONE,
 				      "The queue with guc_id %u was banned.", incident->number);
 		else if (incident->kind == KERNEL_QUEUE_RESET)
-			finding_state(model, FINDING_QUEUE_RESET, 1, NONE,
+			finding_state(store, FINDING_QUEUE_RESET, 1, NONE,
 				      "The queue with guc_id %u was reset.", incident->number);
 		else if (incident->number != EOPNOTSUPP)
-			finding_state(model, FINDING_JOB_ERROR, 1, work,
+			finding_state(store, FINDING_JOB_ERROR, 1, work,
 				      "Jobs of context %s ended with error -%u.", id,
 				      incident->number);
 	}

@@ -9,7 +9,7 @@ static int add(struct build *build, void *state, const void *events, size_t coun
 {
 	struct log *log = state;
 
-	log->model = build->model;
+	log->store = build->store;
 	for (size_t i = 0; i < count; i++)
 		excerpts_add(log, (const struct loader_event *)events + i);
 	if (log->runs.count > MAX_PROCESSES)
@@ -77,7 +77,7 @@ static void add_source(struct log *log, const char *path)
 {
 	static const char *const clocks[] = { "times in seconds", "times in ms", "times in µs",
 					      "times in ns" };
-	struct model *model = log->model;
+	struct store *store = log->store;
 	const char *clock = log->is_timed ? clocks[(log->fraction_digits + 2) / 3] : "no times";
 	name_t version = 0;
 	bool differ = false;
@@ -86,31 +86,31 @@ static void add_source(struct log *log, const char *path)
 		differ |= version && run->version && run->version != version;
 		version = version ? version : run->version;
 	}
-	log->source = model_add_source(model, path, "ze-loader", log->clock);
-	vec_last(&model->sources)->untimed = !log->is_timed;
-	vec_last(&model->sources)->variant =
-		version ? names_printf(&model->names, "loader %s%s, %s",
-				       model_string(model, version), differ ? " and others" : "",
+	log->source = store_add_source(store, path, "ze-loader", log->clock);
+	vec_last(&store->sources)->untimed = !log->is_timed;
+	vec_last(&store->sources)->variant =
+		version ? names_printf(&store->names, "loader %s%s, %s",
+				       store_string(store, version), differ ? " and others" : "",
 				       clock)
-			: model_name(model, clock);
+			: store_name(store, clock);
 }
 
 /* Names do not depend on the file's, so that the processes of two logs can be compared. */
 static void add_process(struct log *log, struct run *run)
 {
-	struct model *model = log->model;
+	struct store *store = log->store;
 	struct test *test = run->test == NONE ? NULL : &log->tests.at[run->test];
 	name_t name;
 
 	if (!test)
-		name = names_printf(&model->names, "process %zu", model->processes.count + 1);
+		name = names_printf(&store->names, "process %zu", store->processes.count + 1);
 	else if (!test->process_count++)
 		name = test->name;
 	else
-		name = names_printf(&model->names, "%s, process %u",
-				    model_string(model, test->name), test->process_count);
-	run->process = model_add_process(
-		model,
+		name = names_printf(&store->names, "%s, process %u",
+				    store_string(store, test->name), test->process_count);
+	run->process = store_add_process(
+		store,
 		(struct process){ name, run->pid == NONE ? UNKNOWN : (int64_t)run->pid, UNKNOWN });
 }
 
@@ -137,25 +137,25 @@ static int64_t first_time_ns(const struct log *log)
 
 static void place_run(struct log *log, struct run *run)
 {
-	struct model *model = log->model;
+	struct store *store = log->store;
 
 	calls_place(log, run);
 	leaks_report(log, run, objects_place(log, run));
-	finding_state(model, FINDING_FRAGMENT, run->is_fragment, NONE,
+	finding_state(store, FINDING_FRAGMENT, run->is_fragment, NONE,
 		      "The log of %s is a fragment: counts are partial, and no leaks are inferred.",
 		      run_name(log, run));
-	finding_state(model, FINDING_CUT_INPUT, run->is_cut, NONE,
+	finding_state(store, FINDING_CUT_INPUT, run->is_cut, NONE,
 		      "The log of %s ends in the middle of a line.", run_name(log, run));
-	finding_state(model, FINDING_UNREADABLE_RECORDS, run->damaged_lines, NONE,
+	finding_state(store, FINDING_UNREADABLE_RECORDS, run->damaged_lines, NONE,
 		      "Some of the loader's lines stop short, and were read as far as they go.");
-	finding_count(model, FINDING_MIXED_PROCESSES, run->is_mixed);
+	finding_count(store, FINDING_MIXED_PROCESSES, run->is_mixed);
 }
 
 /* A trace in another format can be cut down by FileCheck or lit too. */
 static void report_other_fragments(const struct build *build, const struct log *log)
 {
 	vec_for_each(run, &log->runs)
-		finding_state(build->model, FINDING_FRAGMENT,
+		finding_state(build->store, FINDING_FRAGMENT,
 			      run->has_gap && build->active.count > 1, NONE,
 			      "%s holds only the lines that FileCheck or lit chose to show.",
 			      build->path);
@@ -174,7 +174,7 @@ static int finish(struct build *build, void *state)
 	add_source(log, build->path);
 	vec_for_each(test, &log->tests)
 		if (!test->name)
-			test->name = model_name(log->model, "unnamed test");
+			test->name = store_name(log->store, "unnamed test");
 	free_ns = first_time_ns(log);
 	vec_for_each(run, &log->runs) {
 		if (!has_trace(run)) {
@@ -188,8 +188,8 @@ static int finish(struct build *build, void *state)
 	}
 	tests_report(log);
 	vec_for_each(note, &log->notes)
-		finding_state(log->model, note->kind, 1, NONE, "%s",
-			      model_string(log->model, note->statement));
+		finding_state(log->store, note->kind, 1, NONE, "%s",
+			      store_string(log->store, note->statement));
 	return 0;
 }
 

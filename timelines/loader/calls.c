@@ -1,7 +1,7 @@
 /* Puts a run's calls on the timelines of its threads, and says what is missing from them. */
 #include <inttypes.h>
 
-#include "timelines/errors.h"
+#include "store/errors.h"
 #include "timelines/loader/log.h"
 
 struct tally {
@@ -11,28 +11,28 @@ struct tally {
 
 static uint32_t context_of(struct log *log, const struct run *run, struct thread *thread)
 {
-	struct model *model = log->model;
+	struct store *store = log->store;
 	struct context context = { log->source, run->process, .kind = CONTEXT_THREAD };
 
 	if (thread->context != NONE)
 		return thread->context;
 	if (thread->has_id) {
-		context.id = names_printf(&model->names, "%" PRIu64, thread->id);
-		context.label = names_printf(&model->names, "thread %" PRIu64, thread->id);
+		context.id = names_printf(&store->names, "%" PRIu64, thread->id);
+		context.label = names_printf(&store->names, "thread %" PRIu64, thread->id);
 	} else if (thread->style == STYLE_UR) {
-		context.id = model_name(model, "ur");
-		context.label = model_name(model, "Unified Runtime, all threads");
+		context.id = store_name(store, "ur");
+		context.label = store_name(store, "Unified Runtime, all threads");
 	} else {
-		context.id = model_name(model, "ze");
-		context.label = model_name(model, "Level Zero, all threads");
+		context.id = store_name(store, "ze");
+		context.label = store_name(store, "Level Zero, all threads");
 	}
-	return thread->context = model_add_context(model, context);
+	return thread->context = store_add_context(store, context);
 }
 
-struct span *calls_add_span(struct model *model, const struct call *call, enum phase phase)
+struct span *calls_add_span(struct store *store, const struct call *call, enum phase phase)
 {
 	struct span *span =
-		model_add_span(model, phase, call->start_ns, max_i64(call->start_ns, call->end_ns));
+		store_add_span(store, phase, call->start_ns, max_i64(call->start_ns, call->end_ns));
 
 	if (call->end_ns == UNKNOWN) {
 		span->flags = SPAN_INSTANT;
@@ -44,7 +44,7 @@ struct span *calls_add_span(struct model *model, const struct call *call, enum p
 		span->raw_duration_ns = sub_saturating(call->end_ns, call->start_ns);
 	} else if (call->flags & CALL_AMBIGUOUS) {
 		span->quality = QUALITY_ESTIMATED;
-		span->reason = model_name(model, "paired with a result by order alone");
+		span->reason = store_name(store, "paired with a result by order alone");
 	}
 	return span;
 }
@@ -66,13 +66,13 @@ static bool never_returned(const struct run *run, const struct call *call)
 
 static void tally_result(struct log *log, const struct call *call, struct tally *tally)
 {
-	if (!errors_is_failure(log->model, call->result)) {
+	if (!errors_is_failure(log->store, call->result)) {
 		tally->not_ready++;
 		return;
 	}
-	errors_count(log->model, call->name, call->result, call->work);
+	errors_count(log->store, call->name, call->result, call->work);
 	if (call_is_counted(call))
-		vec_last(&log->model->spans)->finding = FINDING_FAILED_CALL;
+		vec_last(&log->store->spans)->finding = FINDING_FAILED_CALL;
 	if (!tally->failures++)
 		tally->first_failure = call;
 }
@@ -80,27 +80,27 @@ static void tally_result(struct log *log, const struct call *call, struct tally 
 /* A call counts where its entry line is, so that the pieces of a log add up to the whole. */
 static void add_result_mark(struct log *log, struct run *run, const struct call *call)
 {
-	struct model *model = log->model;
+	struct store *store = log->store;
 
 	run->is_fragment = true;
-	*vec_push(&model->marks) = (struct mark){
+	*vec_push(&store->marks) = (struct mark){
 		call->start_ns,
 		context_of(log, run, &run->threads.at[call->thread]),
-		names_printf(&model->names, "%s returned %s", model_string(model, call->name),
-			     call->result ? model_string(model, call->result) : "success"),
+		names_printf(&store->names, "%s returned %s", store_string(store, call->name),
+			     call->result ? store_string(store, call->result) : "success"),
 		FINDING_FRAGMENT,
 	};
 }
 
 static void add_work(struct log *log, struct run *run, struct call *call, struct tally *tally)
 {
-	struct model *model = log->model;
+	struct store *store = log->store;
 	uint32_t context = context_of(log, run, &run->threads.at[call->thread]);
 	struct span *span;
 
-	call->work = model->works.count;
-	model_add_work(model, WORK_CALL, call->name, context, NONE)->detail = call->result;
-	span = calls_add_span(model, call, PHASE_CALL);
+	call->work = store->works.count;
+	store_add_work(store, WORK_CALL, call->name, context, NONE)->detail = call->result;
+	span = calls_add_span(store, call, PHASE_CALL);
 	run->end_ns = max_i64(run->end_ns, span->end_ns);
 	tally->clock_steps += span->quality == QUALITY_CLAMPED;
 	tally->untimed += !!(call->flags & CALL_UNTIMED);
@@ -112,8 +112,8 @@ static void add_work(struct log *log, struct run *run, struct call *call, struct
 		if (api_table[call->api].role == ROLE_DESTROY)
 			run->is_torn_down = false;
 		span->finding = FINDING_NEVER_RETURNED;
-		finding_state(model, FINDING_NEVER_RETURNED, 1, call->work,
-			      "%s never returned in %s.", model_string(model, call->name),
+		finding_state(store, FINDING_NEVER_RETURNED, 1, call->work,
+			      "%s never returned in %s.", store_string(store, call->name),
 			      run_name(log, run));
 	} else {
 		tally->lost_results++;
@@ -122,32 +122,32 @@ static void add_work(struct log *log, struct run *run, struct call *call, struct
 
 static void report(struct log *log, struct run *run, const struct tally *tally)
 {
-	struct model *model = log->model;
+	struct store *store = log->store;
 	const struct call *first = tally->first_failure;
 
 	if (first)
-		finding_state(model, FINDING_FAILED_CALL, tally->failures, first->work,
+		finding_state(store, FINDING_FAILED_CALL, tally->failures, first->work,
 			      "The first call to fail in %s was %s, with %s.", run_name(log, run),
-			      model_string(model, first->name), model_string(model, first->result));
-	finding_count(model, FINDING_NOT_READY, tally->not_ready);
-	finding_count(model, FINDING_CLOCK_STEP, tally->clock_steps);
-	finding_count(model, FINDING_UNCOUNTED_LINES, tally->uncounted);
+			      store_string(store, first->name), store_string(store, first->result));
+	finding_count(store, FINDING_NOT_READY, tally->not_ready);
+	finding_count(store, FINDING_CLOCK_STEP, tally->clock_steps);
+	finding_count(store, FINDING_UNCOUNTED_LINES, tally->uncounted);
 	if (run->style == STYLE_UNPREFIXED && run->has_unread_prefix)
-		finding_count(model, FINDING_UNKNOWN_PATTERN, run->entries[run->style]);
+		finding_count(store, FINDING_UNKNOWN_PATTERN, run->entries[run->style]);
 	else if (log->has_clock_stamps && run->first_ns == UNKNOWN &&
 		 (run->style == STYLE_LOADER || run->style == STYLE_UNPREFIXED))
 		finding_state(
-			model, FINDING_UNKNOWN_PATTERN, tally->untimed, NONE,
+			store, FINDING_UNKNOWN_PATTERN, tally->untimed, NONE,
 			"The time of day that begins the lines was taken for Jenkins's stamp, so "
 			"the calls have no times. If the loader wrote it, as with %%T, it needs "
 			"--log-pattern.");
 	else
-		finding_count(model, FINDING_NO_TIMES, tally->untimed);
+		finding_count(store, FINDING_NO_TIMES, tally->untimed);
 	if (run->style != STYLE_UR && !run->has_successes[run->style])
-		finding_count(model, FINDING_NO_DURATIONS, run->entries[run->style]);
+		finding_count(store, FINDING_NO_DURATIONS, run->entries[run->style]);
 	if (tally->lost_results) {
 		run->is_fragment = true;
-		finding_state(model, FINDING_UNREADABLE_RECORDS, tally->lost_results, NONE,
+		finding_state(store, FINDING_UNREADABLE_RECORDS, tally->lost_results, NONE,
 			      "The result lines of some calls are missing.");
 	}
 }
@@ -156,8 +156,8 @@ void calls_place(struct log *log, struct run *run)
 {
 	struct tally tally = { 0 };
 
-	vec_reserve(&log->model->works, run->calls.count + run->uses.count);
-	vec_reserve(&log->model->spans, run->calls.count + run->uses.count);
+	vec_reserve(&log->store->works, run->calls.count + run->uses.count);
+	vec_reserve(&log->store->spans, run->calls.count + run->uses.count);
 	vec_for_each(call, &run->calls) {
 		/* A log that was filtered down to its results has nothing else to count. */
 		bool only_results = !run->entries[call->style] && !run->is_quoted;

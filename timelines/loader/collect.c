@@ -151,7 +151,7 @@ static void add_result(struct log *log, struct run *run, const struct loader_eve
 static name_t name_of_call(struct log *log, struct run *run, const struct loader_event *event)
 {
 	if (event->name.length)
-		return names_add_hashed(&log->model->names, event->name, event->hash);
+		return names_add_hashed(&log->store->names, event->name, event->hash);
 	for (; run->ur_calls.count; run->ur_calls.count--) {
 		const struct call *call = &run->calls.at[*vec_last(&run->ur_calls)];
 
@@ -161,9 +161,9 @@ static name_t name_of_call(struct log *log, struct run *run, const struct loader
 	if (event->kind == LOADER_FAILURE)
 		log_note(
 			log, FINDING_RUNTIME_ERROR,
-			names_printf(&log->model->names,
+			names_printf(&log->store->names,
 				     "A Unified Runtime call whose name is not in the log gave %s.",
-				     model_string(log->model, log_name(log, event->detail))));
+				     store_string(log->store, log_name(log, event->detail))));
 	return 0;
 }
 
@@ -233,7 +233,7 @@ static bool is_absent_driver(struct text library, struct text why)
 
 static void add_load_failure(struct log *log, const struct loader_event *event)
 {
-	struct model *model = log->model;
+	struct store *store = log->store;
 	name_t library = log_name(log, event->name);
 
 	/* With the debug trace on as well, the loader says it twice. */
@@ -242,23 +242,23 @@ static void add_load_failure(struct log *log, const struct loader_event *event)
 	log->latest_library = library;
 	if (is_absent_driver(event->name, event->detail))
 		log_note(log, FINDING_DRIVER_ABSENT,
-			 names_printf(&model->names, "The driver %s was not found.",
-				      model_string(model, library)));
+			 names_printf(&store->names, "The driver %s was not found.",
+				      store_string(store, library)));
 	else
 		log_note(log, FINDING_LOAD_FAILED,
-			 names_printf(&model->names, "%s failed to load (%s).",
-				      model_string(model, library),
-				      model_string(model, log_name(log, event->detail))));
+			 names_printf(&store->names, "%s failed to load (%s).",
+				      store_string(store, library),
+				      store_string(store, log_name(log, event->detail))));
 }
 
 static void add_inner_failure(struct log *log, const struct loader_event *event)
 {
-	struct model *model = log->model;
+	struct store *store = log->store;
 
 	log_note(log, FINDING_RUNTIME_ERROR,
-		 names_printf(&model->names, "Inside Unified Runtime, %s gave %s.",
-			      model_string(model, log_name(log, event->name)),
-			      model_string(model, log_name(log, event->detail))));
+		 names_printf(&store->names, "Inside Unified Runtime, %s gave %s.",
+			      store_string(store, log_name(log, event->name)),
+			      store_string(store, log_name(log, event->detail))));
 }
 
 void log_collect(struct log *log, const struct loader_event *event)
@@ -285,7 +285,7 @@ void log_collect(struct log *log, const struct loader_event *event)
 		break;
 	case LOADER_NO_DRIVERS:
 		log_note(log, FINDING_NO_DRIVER,
-			 model_name(log->model, finding_table[FINDING_NO_DRIVER].statement));
+			 store_name(log->store, finding_table[FINDING_NO_DRIVER].statement));
 		break;
 	case LOADER_INNER_FAILURE:
 		add_inner_failure(log, event);

@@ -21,7 +21,7 @@ static void begin_test(struct log *log, name_t name, name_t status, bool is_anno
 static struct test *failing_test(struct log *log)
 {
 	if (!log->in_test) {
-		begin_test(log, log->test_hint, model_name(log->model, "FAIL"), false);
+		begin_test(log, log->test_hint, store_name(log->store, "FAIL"), false);
 		/* The output of the command that failed comes before lit says so. */
 		if (log->runs.count > log->first_of_step && vec_last(&log->runs)->test == NONE)
 			log->runs.at[--vec_last(&log->tests)->first_run].test =
@@ -115,7 +115,7 @@ static void begin_check(struct log *log)
 /* The part of a check file's path that lit would call the test by, as far as that can be told. */
 static name_t test_name_from(struct log *log, struct text path)
 {
-	char *copy = xstrdup(model_string(log->model, log_name(log, path))), *name;
+	char *copy = xstrdup(store_string(log->store, log_name(log, path))), *name;
 	name_t interned;
 
 	for (char *at = copy; (at = strchr(at, '\\'));)
@@ -124,14 +124,14 @@ static name_t test_name_from(struct log *log, struct text path)
 		name += strlen("/test-e2e/");
 	else
 		name = basename(copy);
-	interned = model_name(log->model, name);
+	interned = store_name(log->store, name);
 	free(copy);
 	return interned;
 }
 
 static void add_complaint(struct log *log, const struct loader_event *event)
 {
-	struct model *model = log->model;
+	struct store *store = log->store;
 	name_t message = log_name(log, event->detail), file = 0;
 	struct test *test = failing_test(log);
 
@@ -142,9 +142,9 @@ static void add_complaint(struct log *log, const struct loader_event *event)
 	if (event->name.length && !text_equal(event->name, TEXT("command line")))
 		file = test_name_from(log, event->name);
 	test->complaint = !file ? message
-				: names_printf(&model->names, "%s:%" PRId64 ": %s",
-					       basename(model_string(model, file)), event->number,
-					       model_string(model, message));
+				: names_printf(&store->names, "%s:%" PRId64 ": %s",
+					       basename(store_string(store, file)), event->number,
+					       store_string(store, message));
 	if (file && !test->is_announced)
 		test->name = file;
 }
@@ -162,7 +162,7 @@ static void add_note(struct log *log, int64_t line)
 	*seen = 0;
 }
 
-/* The event's text is gone once its chunk is, so the copy points into the model's names. */
+/* The event's text is gone once its chunk is, so the copy points into the store's names. */
 static void hold_quote(struct log *log, const struct loader_event *event)
 {
 	struct check *check = &log->check;
@@ -173,8 +173,8 @@ static void hold_quote(struct log *log, const struct loader_event *event)
 	keyed_add(&check->order, check->quoting, check->quotes.count);
 	copy = vec_push(&check->quotes);
 	*copy = *event;
-	copy->name = names_text(&log->model->names, log_name(log, event->name));
-	copy->detail = names_text(&log->model->names, log_name(log, event->detail));
+	copy->name = names_text(&log->store->names, log_name(log, event->name));
+	copy->detail = names_text(&log->store->names, log_name(log, event->detail));
 }
 
 static void add_dump_event(struct log *log, const struct loader_event *event)
@@ -206,7 +206,7 @@ static void add_test(struct log *log, const struct loader_event *event)
 	if (event->detail.length)
 		begin_test(log, name, log_name(log, event->detail), true);
 	else if (!log->in_test || vec_last(&log->tests)->name != name)
-		begin_test(log, name, model_name(log->model, "FAIL"), true);
+		begin_test(log, name, store_name(log->store, "FAIL"), true);
 }
 
 /* "Exit Code" heads a test's output, and the line after the command that failed says more. */
@@ -221,7 +221,7 @@ static void add_lit_complaint(struct log *log, struct text complaint)
 		return;
 	test = failing_test(log);
 	if (!test->lit_complaint ||
-	    text_starts_with(names_text(&log->model->names, test->lit_complaint),
+	    text_starts_with(names_text(&log->store->names, test->lit_complaint),
 			     TEXT("Exit Code")))
 		test->lit_complaint = log_name(log, complaint);
 }

@@ -48,10 +48,10 @@ static void count_calls(struct run *run)
 	}
 }
 
-static void add_to_table(struct model *model, enum object_kind kind, int64_t count, uint32_t work)
+static void add_to_table(struct store *store, enum object_kind kind, int64_t count, uint32_t work)
 {
-	struct table *table = model_table(model, &leaks_table);
-	name_t key = model_name(model, object_table[kind].key);
+	struct table *table = store_table(store, &leaks_table);
+	name_t key = store_name(store, object_table[kind].key);
 	size_t row = 0;
 
 	while (row < table_row_count(table) && table_row(table, row)[KIND].name != key)
@@ -73,22 +73,22 @@ static void report_kind(struct log *log, const struct run *run, enum object_kind
 			bool by_handle)
 {
 	const struct balance *balance = &run->balances[kind];
-	struct model *model = log->model;
+	struct store *store = log->store;
 	int64_t count = balance->in_table ? balance->table_leaks : balance->alive;
 	bool calls_agree = run_shows_leaks(run) && balance->alive == count;
 	name_t creator = calls_agree ? balance->creator : balance->table_creator;
 	uint32_t work = calls_agree && by_handle ? balance->work : NONE;
 
 	if (count < 0 && balance->in_table)
-		finding_state(model, FINDING_NEGATIVE_BALANCE, -count, NONE,
+		finding_state(store, FINDING_NEGATIVE_BALANCE, -count, NONE,
 			      "In %s, more %s were destroyed than created.", run_name(log, run),
 			      object_table[kind].plural);
 	if (count <= 0)
 		return;
-	add_to_table(model, kind, count, work);
-	finding_state(model, FINDING_LEAK, count, work, "%s %s%s%s leaked in %s, %s.",
+	add_to_table(store, kind, count, work);
+	finding_state(store, FINDING_LEAK, count, work, "%s %s%s%s leaked in %s, %s.",
 		      units_count(count).text, noun_for(kind, count), creator ? " from " : "",
-		      model_string(model, creator), run_name(log, run),
+		      store_string(store, creator), run_name(log, run),
 		      balance->in_table ? "by the balance table"
 		      : by_handle	? "by the handles"
 					: "by a count of the calls");
@@ -109,7 +109,7 @@ static void report_survivors(struct log *log, const struct run *run)
 		total += count;
 	}
 	sink_char(&list, '\0');
-	finding_state(log->model, FINDING_STILL_ALIVE, total, NONE,
+	finding_state(log->store, FINDING_STILL_ALIVE, total, NONE,
 		      "Alive where the log of %s ends: %s.", run_name(log, run), list.bytes.at);
 	sink_free(&list);
 }

@@ -1,5 +1,5 @@
 /*
- * A loader log as it is collected, and the passes that turn it into the model.
+ * A loader log as it is collected, and the passes that turn it into the store.
  *
  * A log holds runs, one for each process. A run belongs to at most one test.
  */
@@ -27,7 +27,7 @@ struct call {
 	uint32_t thread;
 	union {
 		uint32_t below; /* while collecting: the open call of this name before it */
-		uint32_t work;	/* once it is in the model; NONE if it is not counted */
+		uint32_t work;	/* once it is in the store; NONE if it is not counted */
 	};
 	uint8_t api;
 	uint8_t style;
@@ -50,7 +50,7 @@ struct thread {
 	bool has_id;
 	uint8_t style;
 	uint32_t last_call;
-	uint32_t context; /* in the model, or NONE */
+	uint32_t context; /* in the store, or NONE */
 };
 
 /* What a log says about the objects of one kind. */
@@ -135,7 +135,7 @@ struct check {
 };
 
 struct log {
-	struct model *model;
+	struct store *store;
 	VEC(struct run) runs;
 	VEC(struct test) tests;
 	struct check check;
@@ -185,12 +185,12 @@ static inline bool run_shows_leaks(const struct run *run)
 
 static inline const char *run_name(const struct log *log, const struct run *run)
 {
-	return model_string(log->model, log->model->processes.at[run->process].name);
+	return store_string(log->store, log->store->processes.at[run->process].name);
 }
 
 static inline name_t log_name(struct log *log, struct text text)
 {
-	return names_add(&log->model->names, text);
+	return names_add(&log->store->names, text);
 }
 
 static inline void log_note(struct log *log, enum finding_kind kind, name_t statement)
@@ -218,7 +218,7 @@ void check_free(struct check *check);
 /* calls.c: gives the run's threads their timelines. */
 void calls_place(struct log *log, struct run *run);
 /* The span of @call, for the newest work. */
-struct span *calls_add_span(struct model *model, const struct call *call, enum phase phase);
+struct span *calls_add_span(struct store *store, const struct call *call, enum phase phase);
 
 /* objects.c: follows handles. Returns whether that told which objects were alive at the end. */
 bool objects_place(struct log *log, struct run *run);

@@ -35,7 +35,7 @@ struct owner {
 
 struct tracker {
 	struct log *log;
-	struct model *model;
+	struct store *store;
 	struct run *run;
 	VEC(struct object) objects;
 	VEC(struct owner) owners;
@@ -51,7 +51,7 @@ struct tracker {
 
 static name_t hexadecimal(struct tracker *tracker, uint64_t handle)
 {
-	return names_printf(&tracker->model->names, "0x%" PRIx64, handle);
+	return names_printf(&tracker->store->names, "0x%" PRIx64, handle);
 }
 
 /* Handle 0 stands for the contexts that the log does not name. */
@@ -64,10 +64,10 @@ static uint32_t owner_of_handle(struct tracker *tracker, uint64_t handle)
 		return *index;
 	*index = tracker->owners.count;
 	owner = vec_push(&tracker->owners);
-	owner->id = handle ? hexadecimal(tracker, handle) : model_name(tracker->model, "unknown");
+	owner->id = handle ? hexadecimal(tracker, handle) : store_name(tracker->store, "unknown");
 	owner->title =
-		handle ? names_printf(&tracker->model->names, "ctx %u", ++tracker->named_owners)
-		       : model_name(tracker->model, "ctx ?");
+		handle ? names_printf(&tracker->store->names, "ctx %u", ++tracker->named_owners)
+		       : store_name(tracker->store, "ctx ?");
 	for (size_t kind = 0; kind < OBJECT_KIND_COUNT; kind++)
 		owner->lanes[kind] = NONE;
 	return *index;
@@ -116,7 +116,7 @@ static uint32_t add_lane(struct tracker *tracker, uint32_t owner, unsigned int r
 			 name_t label)
 {
 	keyed_add(&tracker->lane_order, (int64_t)map_key(owner, rank), tracker->lane_order.count);
-	return model_add_context(tracker->model,
+	return store_add_context(tracker->store,
 				 (struct context){ tracker->log->source, tracker->run->process, id,
 						   label, CONTEXT_OBJECT });
 }
@@ -124,13 +124,13 @@ static uint32_t add_lane(struct tracker *tracker, uint32_t owner, unsigned int r
 static uint32_t lane_of_lives(struct tracker *tracker, const struct object *object)
 {
 	struct owner *owner = &tracker->owners.at[object->owner];
-	struct model *model = tracker->model;
+	struct store *store = tracker->store;
 
 	if (owner->lanes[object->kind] == NONE) {
 		name_t title = object->kind == OBJECT_CONTEXT
 				       ? owner->title
-				       : names_printf(&model->names, "%s: %s",
-						      model_string(model, owner->title),
+				       : names_printf(&store->names, "%s: %s",
+						      store_string(store, owner->title),
 						      object_table[object->kind].plural);
 
 		owner->lanes[object->kind] =
@@ -147,7 +147,7 @@ static name_t size_name(struct tracker *tracker, uint64_t size)
 		return 0;
 	name = map_put(&tracker->size_names, size);
 	if (*name == NONE)
-		*name = model_name(tracker->model, units_bytes((double)size).text);
+		*name = store_name(tracker->store, units_bytes((double)size).text);
 	return *name;
 }
 
@@ -174,7 +174,7 @@ static void change_memory(struct tracker *tracker, const struct object *object, 
 static void end_life(struct tracker *tracker, struct object *object, int64_t end_ns,
 		     enum quality quality)
 {
-	struct span *span = &tracker->model->spans.at[object->span];
+	struct span *span = &tracker->store->spans.at[object->span];
 
 	if (tracker->run->calls.at[object->made].flags & CALL_UNTIMED)
 		return;
@@ -189,7 +189,7 @@ static void destroy(struct tracker *tracker, struct object *object, int64_t time
 {
 	if (object->made == NONE)
 		return;
-	time_ns = max_i64(time_ns, tracker->model->spans.at[object->span].start_ns);
+	time_ns = max_i64(time_ns, tracker->store->spans.at[object->span].start_ns);
 	end_life(tracker, object, time_ns, quality);
 	change_memory(tracker, object, time_ns, -1);
 	object->made = NONE;
@@ -198,7 +198,7 @@ static void destroy(struct tracker *tracker, struct object *object, int64_t time
 static void create(struct tracker *tracker, const struct use *use, const struct call *call)
 {
 	const struct api *api = &api_table[call->api];
-	struct model *model = tracker->model;
+	struct store *store = tracker->store;
 	uint32_t owner = owner_of_new(tracker, api, use);
 	struct object *object = object_at(tracker, api->kind, use->object);
 	int64_t time_ns = max_i64(call->start_ns, call->end_ns);
@@ -213,17 +213,17 @@ static void create(struct tracker *tracker, const struct use *use, const struct 
 	object->size = use->size;
 	object->kernel = use->kernel;
 	object->made = use->call;
-	object->span = model->spans.count;
+	object->span = store->spans.count;
 	change_memory(tracker, object, time_ns, 1);
 
-	work = model_add_work(model, WORK_OTHER,
+	work = store_add_work(store, WORK_OTHER,
 			      use->kernel ? use->kernel : tracker->nouns[api->kind],
 			      lane_of_lives(tracker, object), NONE);
 	work->id_kind = ID_NAME;
 	work->id = object->id;
 	work->detail = size_name(tracker, use->size);
 	work->submitter = call->work;
-	span = model_add_span(model, PHASE_LIFETIME, time_ns, time_ns);
+	span = store_add_span(store, PHASE_LIFETIME, time_ns, time_ns);
 	span->quality = QUALITY_INCOMPLETE;
 	span->flags = SPAN_INSTANT;
 }
@@ -233,22 +233,22 @@ static void submit(struct tracker *tracker, const struct use *use, const struct 
 	enum object_kind kind = api_table[call->api].kind;
 	struct object *target = object_at(tracker, kind, use->subject);
 	const struct object *kernel = find_object(tracker, OBJECT_KERNEL, use->object);
-	struct model *model = tracker->model;
+	struct store *store = tracker->store;
 	struct work *work;
 
 	if (target->lane == NONE)
 		target->lane = add_lane(
 			tracker, target->owner, 2 * OBJECT_CONTEXT + 1, target->id,
-			names_printf(&model->names, "%s: %s %s",
-				     model_string(model, tracker->owners.at[target->owner].title),
+			names_printf(&store->names, "%s: %s %s",
+				     store_string(store, tracker->owners.at[target->owner].title),
 				     kind == OBJECT_COMMAND_LIST ? "list" : "queue",
-				     model_string(model, target->id)));
-	work = model_add_work(model, WORK_OTHER,
+				     store_string(store, target->id)));
+	work = store_add_work(store, WORK_OTHER,
 			      kernel && kernel->kernel ? kernel->kernel : call->name, target->lane,
 			      NONE);
 	work->detail = size_name(tracker, use->size);
 	work->submitter = call->work;
-	calls_add_span(model, call, PHASE_APPEND);
+	calls_add_span(store, call, PHASE_APPEND);
 }
 
 /* Returns whether the line had the handle that it should. */
@@ -276,13 +276,13 @@ static bool apply(struct tracker *tracker, const struct use *use)
 
 static void add_series(struct tracker *tracker, struct pool *pool)
 {
-	struct model *model = tracker->model;
-	name_t name = names_printf(&model->names, "%s%s, %s, %s", pool->name,
+	struct store *store = tracker->store;
+	name_t name = names_printf(&store->names, "%s%s, %s, %s", pool->name,
 				   tracker->run->is_fragment ? " (at least)" : "",
-				   model_string(model, tracker->owners.at[pool->owner].title),
+				   store_string(store, tracker->owners.at[pool->owner].title),
 				   run_name(tracker->log, tracker->run));
-	uint32_t index = model_add_series(model, tracker->log->source, name, "B");
-	struct series *series = &model->series.at[index];
+	uint32_t index = store_add_series(store, tracker->log->source, name, "B");
+	struct series *series = &store->series.at[index];
 	double bytes = 0;
 
 	keyed_sort(&pool->times);
@@ -303,32 +303,32 @@ static void note_survivor(struct tracker *tracker, struct object *object)
 
 	end_life(tracker, object, run->end_ns, QUALITY_INCOMPLETE);
 	if (run_shows_leaks(run))
-		tracker->model->spans.at[object->span].finding = FINDING_LEAK;
+		tracker->store->spans.at[object->span].finding = FINDING_LEAK;
 	if (!balance->alive++) {
 		balance->creator = call->name;
-		balance->work = tracker->model->spans.at[object->span].work;
+		balance->work = tracker->store->spans.at[object->span].work;
 	} else if (balance->creator != call->name) {
 		balance->creator = 0;
 	}
 }
 
-/* The lanes are the model's newest contexts, and hold its works from @first_work on. */
+/* The lanes are the store's newest contexts, and hold its works from @first_work on. */
 static void sort_lanes(struct tracker *tracker, size_t first_work)
 {
-	struct model *model = tracker->model;
-	size_t count = tracker->lane_order.count, first = model->contexts.count - count;
+	struct store *store = tracker->store;
+	size_t count = tracker->lane_order.count, first = store->contexts.count - count;
 	struct context *unsorted = xcalloc(count, sizeof(*unsorted));
 	uint32_t *places = xcalloc(count, sizeof(*places));
 
 	for (size_t i = 0; i < count; i++)
-		unsorted[i] = model->contexts.at[first + i];
+		unsorted[i] = store->contexts.at[first + i];
 	keyed_sort(&tracker->lane_order);
 	vec_for_each(lane, &tracker->lane_order) {
 		places[lane->index] = first + (size_t)(lane - tracker->lane_order.at);
-		model->contexts.at[places[lane->index]] = unsorted[lane->index];
+		store->contexts.at[places[lane->index]] = unsorted[lane->index];
 	}
-	for (size_t i = first_work; i < model->works.count; i++)
-		model->works.at[i].context = places[model->works.at[i].context - first];
+	for (size_t i = first_work; i < store->works.count; i++)
+		store->works.at[i].context = places[store->works.at[i].context - first];
 	free(unsorted);
 	free(places);
 }
@@ -352,15 +352,15 @@ static void tracker_free(struct tracker *tracker)
 
 bool objects_place(struct log *log, struct run *run)
 {
-	struct tracker tracker = { log, log->model, run };
-	size_t first_work = log->model->works.count;
+	struct tracker tracker = { log, log->store, run };
+	size_t first_work = log->store->works.count;
 	keyed_vec order = { 0 };
 	bool complete = run->has_successes[run->style];
 
 	if (!run->uses.count)
 		return false;
 	for (size_t kind = OBJECT_NONE + 1; kind < OBJECT_KIND_COUNT; kind++)
-		tracker.nouns[kind] = model_name(log->model, object_table[kind].noun);
+		tracker.nouns[kind] = store_name(log->store, object_table[kind].noun);
 	vec_for_each(use, &run->uses) {
 		bool destroys = api_table[run->calls.at[use->call].api].role == ROLE_DESTROY;
 

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/sink.h"
-#include "timelines/errors.h"
+#include "store/errors.h"
 #include "timelines/loader/log.h"
 
 /* Enough to tell failures apart, and few enough that repeats of one look the same. */
@@ -29,27 +29,27 @@ struct outcome {
 	uint32_t work; /* the last call, or the one before matching stopped; or NONE */
 };
 
-static bool has_failed(const struct model *model, const struct test *test)
+static bool has_failed(const struct store *store, const struct test *test)
 {
-	return errors_test_failed(model_string(model, test->status));
+	return errors_test_failed(store_string(store, test->status));
 }
 
-static name_t join_names(struct model *model, const name_t *ring, int64_t count)
+static name_t join_names(struct store *store, const name_t *ring, int64_t count)
 {
 	struct sink list = sink_to(SINK_MEMORY);
 	name_t joined;
 
 	for (int64_t i = max_i64(count - LAST_CALLS, 0); i < count; i++)
 		sink_printf(&list, "%s%s", list.bytes.count ? ", " : "",
-			    model_string(model, ring[i % LAST_CALLS]));
-	joined = names_add(&model->names, sink_contents(&list));
+			    store_string(store, ring[i % LAST_CALLS]));
+	joined = names_add(&store->names, sink_contents(&list));
 	sink_free(&list);
 	return joined;
 }
 
 static struct outcome outcome_of(struct log *log, const struct test *test)
 {
-	struct model *model = log->model;
+	struct store *store = log->store;
 	struct outcome outcome = { .work = NONE };
 	const struct call *failure = NULL;
 	name_t ring[LAST_CALLS] = { 0 };
@@ -59,7 +59,7 @@ static struct outcome outcome_of(struct log *log, const struct test *test)
 	     i < log->runs.count && log->runs.at[i].test == test - log->tests.at; i++) {
 		vec_for_each(call, &log->runs.at[i].calls) {
 			if (call->result && run_uses_style(&log->runs.at[i], call->style) &&
-			    errors_is_failure(model, call->result))
+			    errors_is_failure(store, call->result))
 				failure = call;
 			if (!call_is_counted(call))
 				continue;
@@ -70,11 +70,11 @@ static struct outcome outcome_of(struct log *log, const struct test *test)
 			outcome.work = call->work;
 		}
 	}
-	outcome.last_calls = join_names(model, ring, distinct);
+	outcome.last_calls = join_names(store, ring, distinct);
 	if (failure)
 		outcome.error =
-			names_printf(&model->names, "%s: %s", model_string(model, failure->name),
-				     model_string(model, failure->result));
+			names_printf(&store->names, "%s: %s", store_string(store, failure->name),
+				     store_string(store, failure->result));
 	return outcome;
 }
 
@@ -83,7 +83,7 @@ static const struct call *mark_stop(struct log *log, const struct test *test)
 {
 	const struct run *run = &log->runs.at[test->stop_run];
 	const struct call *before = NULL, *nearest = NULL;
-	struct model *model = log->model;
+	struct store *store = log->store;
 
 	vec_for_each(call, &run->calls) {
 		if (!call_is_counted(call))
@@ -94,10 +94,10 @@ static const struct call *mark_stop(struct log *log, const struct test *test)
 			nearest = call;
 	}
 	if (nearest)
-		*vec_push(&model->marks) = (struct mark){
+		*vec_push(&store->marks) = (struct mark){
 			nearest->start_ns,
-			model->works.at[nearest->work].context,
-			names_printf(&model->names, "Matching stopped at input line %" PRId64,
+			store->works.at[nearest->work].context,
+			names_printf(&store->names, "Matching stopped at input line %" PRId64,
 				     test->stop_line),
 			FINDING_FAILED_TEST,
 		};
@@ -106,30 +106,30 @@ static const struct call *mark_stop(struct log *log, const struct test *test)
 
 static void report_failure(struct log *log, const struct test *test, struct outcome *outcome)
 {
-	struct model *model = log->model;
+	struct store *store = log->store;
 	struct sink text = sink_to(SINK_MEMORY);
 	name_t complaint = test->complaint ? test->complaint : test->lit_complaint;
 
-	sink_printf(&text, "%s: %s", model_string(model, test->status),
-		    model_string(model, test->name));
+	sink_printf(&text, "%s: %s", store_string(store, test->status),
+		    store_string(store, test->name));
 	if (complaint)
-		sink_printf(&text, ": %s", model_string(model, complaint));
+		sink_printf(&text, ": %s", store_string(store, complaint));
 	if (test->pattern)
-		sink_printf(&text, ", for \"%s\"", model_string(model, test->pattern));
+		sink_printf(&text, ", for \"%s\"", store_string(store, test->pattern));
 	if (test->stop_line) {
 		const struct call *before = mark_stop(log, test);
 
 		sink_printf(&text, ". Matching stopped at input line %" PRId64, test->stop_line);
 		if (before) {
-			sink_printf(&text, ", after %s", model_string(model, before->name));
+			sink_printf(&text, ", after %s", store_string(store, before->name));
 			outcome->work = before->work;
 		}
 	}
 	if (outcome->calls)
 		sink_printf(&text, ". The last calls in the log: %s",
-			    model_string(model, outcome->last_calls));
+			    store_string(store, outcome->last_calls));
 	sink_char(&text, '\0');
-	finding_state(model, FINDING_FAILED_TEST, 1, outcome->work, "%s.", text.bytes.at);
+	finding_state(store, FINDING_FAILED_TEST, 1, outcome->work, "%s.", text.bytes.at);
 	sink_free(&text);
 }
 
@@ -137,9 +137,9 @@ static void add_row(struct log *log, const struct test *test)
 {
 	struct outcome outcome = outcome_of(log, test);
 
-	if (has_failed(log->model, test))
+	if (has_failed(log->store, test))
 		report_failure(log, test, &outcome);
-	table_add(model_table(log->model, &tests_table), { .name = test->name },
+	table_add(store_table(log->store, &tests_table), { .name = test->name },
 		  { .name = test->status }, { .integer = outcome.calls },
 		  { .name = test->complaint ? test->complaint : test->lit_complaint },
 		  { .name = outcome.last_calls }, { .name = outcome.error },
@@ -150,9 +150,9 @@ void tests_report(struct log *log)
 {
 	/* The failures go first, since a suite has thousands of tests. */
 	vec_for_each(test, &log->tests)
-		if (has_failed(log->model, test))
+		if (has_failed(log->store, test))
 			add_row(log, test);
 	vec_for_each(test, &log->tests)
-		if (!has_failed(log->model, test))
+		if (!has_failed(log->store, test))
 			add_row(log, test);
 }

@@ -65,7 +65,7 @@ static bool time_on_gpu(struct state *state, const uint64_t *values, struct draw
 	return true;
 }
 
-static bool take_row(struct model *model, struct state *state, const struct mesa_event *event)
+static bool take_row(struct store *store, struct state *state, const struct mesa_event *event)
 {
 	struct mesa_row row;
 	struct draw draw;
@@ -85,7 +85,7 @@ static bool take_row(struct model *model, struct state *state, const struct mesa
 	if (row.values[MESA_START] >= MOST_NS ||
 	    (!row.on_cpu && !time_on_gpu(state, row.values, &draw)))
 		return false;
-	draw.type = names_add_hashed(&model->names, event->text, event->text_hash);
+	draw.type = names_add_hashed(&store->names, event->text, event->text_hash);
 	*vec_push(row.on_cpu ? &state->on_cpu : &state->on_gpu) = draw;
 	return true;
 }
@@ -100,16 +100,16 @@ static int add(struct build *build, void *data, const void *events, size_t count
 			state->has_header = true;
 		} else if (event->line == MESA_LINE_WARNING) {
 			state->warnings++;
-		} else if (event->line == MESA_LINE_TORN || !take_row(build->model, state, event)) {
+		} else if (event->line == MESA_LINE_TORN || !take_row(build->store, state, event)) {
 			state->damaged++;
 		}
 	}
 	return 0;
 }
 
-/* The draws of one clock, on their way into the model. */
+/* The draws of one clock, on their way into the store. */
 struct drawing {
-	struct model *model;
+	struct store *store;
 	const draw_vec *draws;
 	double tick_hz;
 	uint32_t source;
@@ -124,17 +124,17 @@ static int64_t ns_of(const struct drawing *drawing, int64_t ticks)
 
 static uint32_t add_lane(const struct drawing *drawing, const char *id, enum context_kind kind)
 {
-	return model_add_context(drawing->model,
+	return store_add_context(drawing->store,
 				 (struct context){ .source = drawing->source,
 						   .process = NONE,
-						   .id = model_name(drawing->model, id),
+						   .id = store_name(drawing->store, id),
 						   .kind = kind });
 }
 
-static void add_work(struct model *model, enum work_kind kind, name_t name, uint32_t context,
+static void add_work(struct store *store, enum work_kind kind, name_t name, uint32_t context,
 		     uint32_t engine, uint64_t id)
 {
-	struct work *work = model_add_work(model, kind, name, context, engine);
+	struct work *work = store_add_work(store, kind, name, context, engine);
 
 	work->id = id;
 	work->id_kind = ID_NUMBER;
@@ -154,9 +154,9 @@ static uint32_t frame_of(const struct draw *draw)
 static void add_groups(const struct drawing *drawing, const char *lane, const char *title,
 		       uint32_t (*number)(const struct draw *))
 {
-	struct model *model = drawing->model;
+	struct store *store = drawing->store;
 	uint32_t context = add_lane(drawing, lane, CONTEXT_OBJECT);
-	name_t name = model_name(model, title);
+	name_t name = store_name(store, title);
 	const struct draw *end = drawing->draws->at + drawing->draws->count;
 
 	for (const struct draw *draw = drawing->draws->at; draw < end;) {
@@ -168,13 +168,13 @@ static void add_groups(const struct drawing *drawing, const char *lane, const ch
 			from = min_i64(from, draw->start);
 			to = max_i64(to, add_saturating(draw->start, draw->ticks));
 		}
-		add_work(model, WORK_OTHER, name, context, NONE, number(first));
-		model_add_span(model, PHASE_LIFETIME, ns_of(drawing, from), ns_of(drawing, to));
+		add_work(store, WORK_OTHER, name, context, NONE, number(first));
+		store_add_span(store, PHASE_LIFETIME, ns_of(drawing, from), ns_of(drawing, to));
 	}
 }
 
 /* A row of merged events says how long they took in all, but not where the idle time lay. */
-static bool shorten_to_work(struct model *model, struct span *span, int64_t worked_ns)
+static bool shorten_to_work(struct store *store, struct span *span, int64_t worked_ns)
 {
 	int64_t length_ns = span_duration_ns(span);
 
@@ -184,28 +184,28 @@ static bool shorten_to_work(struct model *model, struct span *span, int64_t work
 	span->end_ns = span->start_ns + worked_ns;
 	span->quality = QUALITY_ESTIMATED;
 	span->finding = FINDING_MESA_MERGED_ROWS;
-	span->reason = model_name(model, "the row sums events with idle time between them");
+	span->reason = store_name(store, "the row sums events with idle time between them");
 	return true;
 }
 
 static void add_gpu_draws(const struct drawing *drawing, bool raw)
 {
-	struct model *model = drawing->model;
+	struct store *store = drawing->store;
 	uint32_t context = add_lane(drawing, "draws", CONTEXT_DEVICE);
 	uint32_t engine =
-		model_add_engine(model, (struct engine){ .source = drawing->source,
-							 .name = model_name(model, "gpu") });
+		store_add_engine(store, (struct engine){ .source = drawing->source,
+							 .name = store_name(store, "gpu") });
 	int64_t shortened = 0;
 
 	vec_for_each(draw, drawing->draws) {
-		add_work(model, WORK_COMMAND, draw->type, context, engine, draw->event_index);
+		add_work(store, WORK_COMMAND, draw->type, context, engine, draw->event_index);
 		shortened += shorten_to_work(
-			model,
-			model_add_span(model, PHASE_EXECUTE, ns_of(drawing, draw->start),
+			store,
+			store_add_span(store, PHASE_EXECUTE, ns_of(drawing, draw->start),
 				       ns_of(drawing, add_saturating(draw->start, draw->ticks))),
 			draw->worked_ns);
 	}
-	finding_count(model, FINDING_MESA_MERGED_ROWS, raw ? 0 : shortened);
+	finding_count(store, FINDING_MESA_MERGED_ROWS, raw ? 0 : shortened);
 }
 
 static void add_cpu_draws(const struct drawing *drawing)
@@ -213,21 +213,21 @@ static void add_cpu_draws(const struct drawing *drawing)
 	uint32_t context = add_lane(drawing, "draws", CONTEXT_THREAD);
 
 	vec_for_each(draw, drawing->draws) {
-		add_work(drawing->model, WORK_CALL, draw->type, context, NONE, draw->event_index);
-		model_add_span(drawing->model, PHASE_CALL, draw->start, draw->start)->flags =
+		add_work(drawing->store, WORK_CALL, draw->type, context, NONE, draw->event_index);
+		store_add_span(drawing->store, PHASE_CALL, draw->start, draw->start)->flags =
 			SPAN_INSTANT;
 	}
 }
 
 static void add_source(struct build *build, const draw_vec *draws, double tick_hz, bool on_cpu)
 {
-	struct model *model = build->model;
-	struct drawing drawing = { model, draws, tick_hz,
-				   model_add_source(model, build->path, "intel-measure",
+	struct store *store = build->store;
+	struct drawing drawing = { store, draws, tick_hz,
+				   store_add_source(store, build->path, "intel-measure",
 						    on_cpu ? CLOCK_KIND_KERNEL : CLOCK_KIND_NONE) };
 
-	vec_last(&model->sources)->variant =
-		model_name(model, on_cpu ? "Mesa, CPU times" : "Mesa, GPU times");
+	vec_last(&store->sources)->variant =
+		store_name(store, on_cpu ? "Mesa, CPU times" : "Mesa, GPU times");
 	add_groups(&drawing, "frames", "frame", frame_of);
 	add_groups(&drawing, "batches", "batch", batch_of);
 	if (on_cpu)
@@ -246,7 +246,7 @@ static int add_gpu_source(struct build *build, const struct state *state)
 		return error_set(build->error, "has INTEL_MEASURE rows, but none with a time_us or "
 					       "time_ns to tell the length of a tick from");
 	add_source(build, &state->on_gpu, tick_hz, false);
-	finding_state(build->model, FINDING_MESA_TICK_RATE, 1, NONE,
+	finding_state(build->store, FINDING_MESA_TICK_RATE, 1, NONE,
 		      "The rows of %s fit a GPU clock of %.6g MHz.", build->path, tick_hz / 1e6);
 	return 0;
 }
@@ -264,8 +264,8 @@ static int finish(struct build *build, void *data)
 		return -1;
 	if (state->on_cpu.count)
 		add_source(build, &state->on_cpu, NS_PER_S, true);
-	finding_count(build->model, FINDING_UNREADABLE_RECORDS, state->damaged);
-	finding_count(build->model, FINDING_MESA_DROPPED, state->warnings);
+	finding_count(build->store, FINDING_UNREADABLE_RECORDS, state->damaged);
+	finding_count(build->store, FINDING_MESA_DROPPED, state->warnings);
 	return 0;
 }
 

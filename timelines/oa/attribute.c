@@ -55,34 +55,34 @@ struct share {
 };
 
 struct attribution {
-	struct model *model;
+	struct store *store;
 	slice_vec *slices; /* for each engine, in time order */
 	VEC(struct share) shares;
 };
 
-static bool is_kernel_trace(const struct model *model, uint32_t source)
+static bool is_kernel_trace(const struct store *store, uint32_t source)
 {
-	return text_ends_with(names_text(&model->names, model->sources.at[source].format),
+	return text_ends_with(names_text(&store->names, store->sources.at[source].format),
 			      TEXT("-tracepoints"));
 }
 
 /* Spans overlap under --raw. Then the earlier has the engine, so that nothing counts twice. */
 static void find_slices(struct attribution *attribution)
 {
-	const struct model *model = attribution->model;
+	const struct store *store = attribution->store;
 	keyed_vec order = { 0 };
 
-	vec_for_each(span, &model->spans)
+	vec_for_each(span, &store->spans)
 		if (span->phase == PHASE_EXECUTE && span->engine != NONE &&
-		    is_kernel_trace(model, model->engines.at[span->engine].source))
-			keyed_add(&order, span->start_ns, span - model->spans.at);
+		    is_kernel_trace(store, store->engines.at[span->engine].source))
+			keyed_add(&order, span->start_ns, span - store->spans.at);
 	keyed_sort(&order);
 	vec_for_each(item, &order) {
-		const struct span *span = &model->spans.at[item->index];
+		const struct span *span = &store->spans.at[item->index];
 		slice_vec *slices = &attribution->slices[span->engine];
-		int64_t free_ns = slices->count ? vec_last(slices)->end_ns : model->start_ns;
+		int64_t free_ns = slices->count ? vec_last(slices)->end_ns : store->start_ns;
 		struct slice slice = { max_i64(span->start_ns, free_ns),
-				       min_i64(span->end_ns, model->end_ns), span->work };
+				       min_i64(span->end_ns, store->end_ns), span->work };
 
 		if (slice.start_ns < slice.end_ns)
 			*vec_push(slices) = slice;
@@ -90,25 +90,25 @@ static void find_slices(struct attribution *attribution)
 	vec_free(&order);
 }
 
-static bool may_be_recorded(const struct model *model, const struct engine *engine,
+static bool may_be_recorded(const struct store *store, const struct engine *engine,
 			    const struct oa_recording *recording)
 {
 	return engine->name == recording->device.engine &&
-	       model->sources.at[engine->source].clock ==
-		       model->sources.at[recording->source].clock &&
-	       model->sources.at[engine->source].clock != CLOCK_KIND_NONE;
+	       store->sources.at[engine->source].clock ==
+		       store->sources.at[recording->source].clock &&
+	       store->sources.at[engine->source].clock != CLOCK_KIND_NONE;
 }
 
 /* Appends the shares of one engine's requests, and adds them to @usage. */
 static void add_shares(struct attribution *attribution, const struct oa_recording *recording,
 		       const struct engine *engine, struct oa_usage *usage)
 {
-	const struct model *model = attribution->model;
-	int64_t shift_ns = model->sources.at[recording->source].shift_ns;
+	const struct store *store = attribution->store;
+	int64_t shift_ns = store->sources.at[recording->source].shift_ns;
 
-	if (!may_be_recorded(model, engine, recording))
+	if (!may_be_recorded(store, engine, recording))
 		return;
-	vec_for_each(slice, &attribution->slices[engine - model->engines.at]) {
+	vec_for_each(slice, &attribution->slices[engine - store->engines.at]) {
 		struct slice own = { sub_saturating(slice->start_ns, shift_ns),
 				     sub_saturating(slice->end_ns, shift_ns), slice->work };
 		double before_ns = usage->sums[OA_TICKS];
@@ -127,7 +127,7 @@ static const struct engine *likeliest_engine(struct attribution *attribution,
 	const struct engine *best = NULL;
 	double best_ns = -INFINITY;
 
-	vec_for_each(engine, &attribution->model->engines) {
+	vec_for_each(engine, &attribution->store->engines) {
 		struct oa_usage usage = { 0 };
 		double agreement_ns;
 
@@ -144,24 +144,24 @@ static const struct engine *likeliest_engine(struct attribution *attribution,
 
 static void share_out(struct attribution *attribution, const struct oa_recording *recording)
 {
-	struct model *model = attribution->model;
-	const char *path = model_string(model, model->sources.at[recording->source].path);
-	const char *name = model_string(model, recording->device.engine);
+	struct store *store = attribution->store;
+	const char *path = store_string(store, store->sources.at[recording->source].path);
+	const char *name = store_string(store, recording->device.engine);
 	const struct engine *engine = likeliest_engine(attribution, recording);
 	struct oa_usage usage = { 0 };
 
 	if (!engine) {
-		finding_state(model, FINDING_OA_NOT_ATTRIBUTED, 1, NONE,
+		finding_state(store, FINDING_OA_NOT_ATTRIBUTED, 1, NONE,
 			      "No request is known to have run on %s while %s was recorded.", name,
 			      path);
 		return;
 	}
 	add_shares(attribution, recording, engine, &usage);
-	finding_state(model, FINDING_OA_ATTRIBUTED, 1, NONE,
+	finding_state(store, FINDING_OA_ATTRIBUTED, 1, NONE,
 		      "%s of %s was shared out among the requests on %s of device %s in %s.",
 		      units_duration(oa_usage_ns(&usage)).text, path, name,
-		      model_string(model, engine->device),
-		      model_string(model, model->sources.at[engine->source].path));
+		      store_string(store, engine->device),
+		      store_string(store, store->sources.at[engine->source].path));
 }
 
 static void add_share(struct oa_usage *usage, const struct share *share)
@@ -171,19 +171,19 @@ static void add_share(struct oa_usage *usage, const struct share *share)
 
 static void add_processes(struct attribution *attribution)
 {
-	struct model *model = attribution->model;
-	struct table *table = model_table(model, &processes_table);
-	size_t count = model->processes.count;
+	struct store *store = attribution->store;
+	struct table *table = store_table(store, &processes_table);
+	size_t count = store->processes.count;
 	struct oa_usage *usages = xcalloc(count + 1, sizeof(*usages)); /* the last is nobody's */
 
 	vec_for_each(share, &attribution->shares) {
-		uint32_t context = model->works.at[share->slice.work].context;
+		uint32_t context = store->works.at[share->slice.work].context;
 
-		add_share(&usages[min_size(model->contexts.at[context].process, count)], share);
+		add_share(&usages[min_size(store->contexts.at[context].process, count)], share);
 	}
 	for (size_t i = 0; i <= count; i++) {
 		struct process process =
-			i < count ? model->processes.at[i] : (struct process){ .pid = UNKNOWN };
+			i < count ? store->processes.at[i] : (struct process){ .pid = UNKNOWN };
 
 		if (usages[i].known)
 			table_add(table, { .name = process.name }, { .integer = process.pid },
@@ -196,7 +196,7 @@ static void add_processes(struct attribution *attribution)
 /* The works that have shares, the one with the most time first. */
 static keyed_vec rank_requests(const struct attribution *attribution)
 {
-	size_t count = attribution->model->works.count;
+	size_t count = attribution->store->works.count;
 	int64_t *time_ns = xcalloc(count, sizeof(*time_ns));
 	keyed_vec order = { 0 };
 
@@ -214,8 +214,8 @@ static keyed_vec rank_requests(const struct attribution *attribution)
 
 static void add_requests(struct attribution *attribution)
 {
-	struct model *model = attribution->model;
-	struct table *table = model_table(model, &requests_table);
+	struct store *store = attribution->store;
+	struct table *table = store_table(store, &requests_table);
 	keyed_vec order = rank_requests(attribution);
 	size_t count = min_size(order.count, MOST_LISTED_REQUESTS);
 	struct oa_usage *usages = xcalloc(count, sizeof(*usages));
@@ -227,15 +227,15 @@ static void add_requests(struct attribution *attribution)
 		if (map_get(&ranks, share->slice.work) != NONE)
 			add_share(&usages[map_get(&ranks, share->slice.work)], share);
 	for (size_t rank = 0; rank < count; rank++) {
-		const struct work *work = &model->works.at[order.at[rank].index];
-		const struct context *context = &model->contexts.at[work->context];
+		const struct work *work = &store->works.at[order.at[rank].index];
+		const struct context *context = &store->contexts.at[work->context];
 
-		table_add(table, { .name = context_process_name(model, context) },
+		table_add(table, { .name = context_process_name(store, context) },
 			  { .name = context->id },
 			  { .integer = work->id_kind == ID_NUMBER ? (int64_t)work->id : UNKNOWN },
 			  { .integer = order.at[rank].index }, OA_METRIC_CELLS(&usages[rank]));
 	}
-	finding_state(model, FINDING_OA_ATTRIBUTED, order.count > count, NONE,
+	finding_state(store, FINDING_OA_ATTRIBUTED, order.count > count, NONE,
 		      "The %s longest of %s requests are listed; --from and --to reach the others.",
 		      units_count((int64_t)count).text, units_count((int64_t)order.count).text);
 	map_free(&ranks);
@@ -243,27 +243,27 @@ static void add_requests(struct attribution *attribution)
 	vec_free(&order);
 }
 
-static bool has_kernel_trace(const struct model *model)
+static bool has_kernel_trace(const struct store *store)
 {
-	for (size_t source = 0; source < model->sources.count; source++)
-		if (is_kernel_trace(model, source))
+	for (size_t source = 0; source < store->sources.count; source++)
+		if (is_kernel_trace(store, source))
 			return true;
 	return false;
 }
 
-void oa_attribute(struct model *model, const oa_recordings *recordings)
+void oa_attribute(struct store *store, const oa_recordings *recordings)
 {
-	struct attribution attribution = { model };
+	struct attribution attribution = { store };
 
-	if (!has_kernel_trace(model))
+	if (!has_kernel_trace(store))
 		return;
-	attribution.slices = xcalloc(model->engines.count, sizeof(*attribution.slices));
+	attribution.slices = xcalloc(store->engines.count, sizeof(*attribution.slices));
 	find_slices(&attribution);
 	vec_for_each(recording, recordings)
 		share_out(&attribution, recording);
 	add_processes(&attribution);
 	add_requests(&attribution);
-	for (size_t engine = 0; engine < model->engines.count; engine++)
+	for (size_t engine = 0; engine < store->engines.count; engine++)
 		vec_free(&attribution.slices[engine]);
 	free(attribution.slices);
 	vec_free(&attribution.shares);

@@ -29,39 +29,39 @@ struct state {
 static void state_losses(struct build *build, const struct progress *progress)
 {
 	const struct oa_sampler *sampler = &progress->sampler;
-	struct model *model = build->model;
+	struct store *store = build->store;
 
 	/* Gaps count as idle time. */
-	model->busy_is_estimate |= progress->lost_buffers || sampler->backward_steps;
-	finding_count(model, FINDING_OA_REPORTS_LOST, progress->lost_reports);
-	finding_count(model, FINDING_OA_BUFFER_LOST, progress->lost_buffers);
-	finding_count(model, FINDING_OA_REPEATED_REPORTS, sampler->repeats);
-	finding_count(model, FINDING_OA_LONG_STEP, sampler->long_steps);
-	finding_count(model, FINDING_OA_TIME_REVERSED, sampler->backward_steps);
-	finding_count(model, FINDING_OA_UNKNOWN_RECORDS, progress->unknown);
-	finding_count(model, FINDING_UNREADABLE_RECORDS, progress->damaged);
+	store->busy_is_estimate |= progress->lost_buffers || sampler->backward_steps;
+	finding_count(store, FINDING_OA_REPORTS_LOST, progress->lost_reports);
+	finding_count(store, FINDING_OA_BUFFER_LOST, progress->lost_buffers);
+	finding_count(store, FINDING_OA_REPEATED_REPORTS, sampler->repeats);
+	finding_count(store, FINDING_OA_LONG_STEP, sampler->long_steps);
+	finding_count(store, FINDING_OA_TIME_REVERSED, sampler->backward_steps);
+	finding_count(store, FINDING_OA_UNKNOWN_RECORDS, progress->unknown);
+	finding_count(store, FINDING_UNREADABLE_RECORDS, progress->damaged);
 }
 
-static void state_limits(struct model *model, const struct oa_recording *recording)
+static void state_limits(struct store *store, const struct oa_recording *recording)
 {
 	const struct oa_device *device = &recording->device;
-	const char *path = model_string(model, model->sources.at[recording->source].path);
+	const char *path = store_string(store, store->sources.at[recording->source].path);
 
-	finding_state(model, FINDING_OA_RAW_COUNTERS,
+	finding_state(store, FINDING_OA_RAW_COUNTERS,
 		      !device->terms[OA_BUSY].count && !device->terms[OA_ACTIVE].count, NONE,
 		      "The equations of the metric set \"%s\" on %s are unknown.",
-		      model_string(model, device->metric_set), model_string(model, device->name));
-	finding_state(model, FINDING_OA_RAW_COUNTERS,
+		      store_string(store, device->metric_set), store_string(store, device->name));
+	finding_state(store, FINDING_OA_RAW_COUNTERS,
 		      device->terms[OA_BUSY].count && !device->terms[OA_STALL].count, NONE,
 		      "The metric set \"%s\" does not give both EuActive and EuStall.",
-		      model_string(model, device->metric_set));
-	finding_state(model, FINDING_OA_RAW_COUNTERS,
+		      store_string(store, device->metric_set));
+	finding_state(store, FINDING_OA_RAW_COUNTERS,
 		      device->terms[OA_ACTIVE].count && !device->eu_count, NONE,
 		      "%s does not say how many EUs the GPU has.", path);
-	finding_count(model, FINDING_OA_NO_CONTEXTS, !device->layout->context_at);
-	finding_state(model, FINDING_OA_FEW_CORRELATIONS, !recording->correlations.count, NONE,
+	finding_count(store, FINDING_OA_NO_CONTEXTS, !device->layout->context_at);
+	finding_state(store, FINDING_OA_FEW_CORRELATIONS, !recording->correlations.count, NONE,
 		      "%s has no correlation, so its times are on the GPU's own clock.", path);
-	finding_state(model, FINDING_OA_FEW_CORRELATIONS, recording->correlations.count == 1, NONE,
+	finding_state(store, FINDING_OA_FEW_CORRELATIONS, recording->correlations.count == 1, NONE,
 		      "%s has only one correlation, so the GPU's clock is taken to run at %g MHz.",
 		      path, recording->tick_hz / 1e6);
 }
@@ -69,18 +69,18 @@ static void state_limits(struct model *model, const struct oa_recording *recordi
 static void add_source(struct build *build, enum oa_driver driver, struct oa_recording *recording)
 {
 	const struct oa_device *device = &recording->device;
-	struct model *model = build->model;
+	struct store *store = build->store;
 
-	recording->source = model_add_source(model, build->path, format_names[driver],
+	recording->source = store_add_source(store, build->path, format_names[driver],
 					     recording->correlations.count ? CLOCK_KIND_KERNEL
 									   : CLOCK_KIND_NONE);
-	vec_last(&model->sources)->is_continuous = true;
-	vec_last(&model->sources)->variant =
-		names_printf(&model->names, "%s, %s", model_string(model, device->name),
-			     model_string(model, device->metric_set));
+	vec_last(&store->sources)->is_continuous = true;
+	vec_last(&store->sources)->variant =
+		names_printf(&store->names, "%s, %s", store_string(store, device->name),
+			     store_string(store, device->metric_set));
 }
 
-/* Puts the recording so far into the model, if it has anything to show, and starts afresh. */
+/* Puts the recording so far into the store, if it has anything to show, and starts afresh. */
 static void conclude(struct build *build, struct state *state)
 {
 	struct oa_sampler *sampler = &state->now.sampler;
@@ -91,9 +91,9 @@ static void conclude(struct build *build, struct state *state)
 	if (sampler->steps) {
 		add_source(build, state->now.driver, recording);
 		oa_place_samples(recording);
-		oa_add_timelines(build->model, recording);
-		state_limits(build->model, recording);
-		oa_keep_recording(build->model, recording);
+		oa_add_timelines(build->store, recording);
+		state_limits(build->store, recording);
+		oa_keep_recording(build->store, recording);
 		state->concluded++;
 	} else {
 		oa_recording_free(recording);
@@ -240,7 +240,7 @@ static int finish(struct build *build, void *data)
 		return explain_emptiness(build, &state->now);
 	conclude(build, state);
 	if (state->stopped_by)
-		finding_state(build->model, FINDING_CUT_INPUT, 1, NONE,
+		finding_state(build->store, FINDING_CUT_INPUT, 1, NONE,
 			      "%s was read up to byte %s: %s.", build->path,
 			      units_count(state->offset).text, causes[state->stopped_by]);
 	return 0;

@@ -78,7 +78,7 @@ static int find_layout(struct oa_device *device, enum oa_driver driver, uint32_t
 int oa_device_read(struct oa_device *device, struct build *build, enum oa_driver driver,
 		   struct text payload)
 {
-	struct names *names = &build->model->names;
+	struct names *names = &build->store->names;
 	struct text set;
 	uint32_t id;
 

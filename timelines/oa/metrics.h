@@ -55,4 +55,4 @@ static inline int64_t oa_usage_ns(const struct oa_usage *usage)
 }
 
 /* Adds the tables that share out the counters among the requests of kernel traces. */
-void oa_attribute(struct model *model, const oa_recordings *recordings);
+void oa_attribute(struct store *store, const oa_recordings *recordings);

@@ -51,10 +51,10 @@ bool oa_add_correlation(struct oa_recording *recording, uint64_t cpu_ns, uint64_
 /* Sets the tick rate, and each sample's time and the sums that come from time. */
 void oa_place_samples(struct oa_recording *recording);
 
-/* Adds the context spans and the plots to the model. */
-void oa_add_timelines(struct model *model, const struct oa_recording *recording);
+/* Adds the context spans and the plots to the store. */
+void oa_add_timelines(struct store *store, const struct oa_recording *recording);
 
-/* Hands @recording over to the model, whose summary will have its figures. */
-void oa_keep_recording(struct model *model, const struct oa_recording *recording);
+/* Hands @recording over to the store, whose summary will have its figures. */
+void oa_keep_recording(struct store *store, const struct oa_recording *recording);
 
 void oa_recording_free(struct oa_recording *recording);

@@ -15,60 +15,60 @@ static const struct plot {
 	{ OA_FREQUENCY, OA_CLOCKS, "MHz", 1e-6 },
 };
 
-static uint32_t context_for(struct model *model, struct map *contexts, uint32_t source, uint32_t id)
+static uint32_t context_for(struct store *store, struct map *contexts, uint32_t source, uint32_t id)
 {
 	uint32_t *index = map_put(contexts, id);
 
 	if (*index == NONE)
-		*index = model_add_context(
-			model,
+		*index = store_add_context(
+			store,
 			(struct context){ .source = source,
 					  .process = NONE,
-					  .id = names_printf(&model->names, "%" PRIu32, id),
-					  .label = names_printf(&model->names,
+					  .id = names_printf(&store->names, "%" PRIu32, id),
+					  .label = names_printf(&store->names,
 								"hardware context 0x%" PRIx32, id),
 					  .kind = CONTEXT_DEVICE });
 	return *index;
 }
 
-static void add_span(struct model *model, const struct oa_sample *from, const struct oa_sample *to)
+static void add_span(struct store *store, const struct oa_sample *from, const struct oa_sample *to)
 {
-	struct span *span = model_add_span(model, PHASE_EXECUTE, from->time_ns, to->time_ns);
+	struct span *span = store_add_span(store, PHASE_EXECUTE, from->time_ns, to->time_ns);
 
 	if (to->flags & OA_SAMPLE_UNCERTAIN) {
 		span->quality = QUALITY_ESTIMATED;
 		span->finding = FINDING_OA_REPORTS_LOST;
-		span->reason = model_name(model, "a context switch may be among the lost reports");
+		span->reason = store_name(store, "a context switch may be among the lost reports");
 	} else if (!(from->flags & to->flags & OA_SAMPLE_SWITCH)) {
 		span->quality = QUALITY_INCOMPLETE;
-		span->reason = model_name(model, "it ran on beyond the reports");
+		span->reason = store_name(store, "it ran on beyond the reports");
 	}
 }
 
-static void add_spans(struct model *model, const struct oa_recording *recording)
+static void add_spans(struct store *store, const struct oa_recording *recording)
 {
 	const struct oa_sample *from = recording->samples.at;
 	struct map contexts = { 0 };
 	uint32_t engine =
-		model_add_engine(model, (struct engine){ recording->source, recording->device.name,
+		store_add_engine(store, (struct engine){ recording->source, recording->device.name,
 							 recording->device.engine });
 
 	vec_for_each(to, &recording->samples) {
 		if (to == from || !(to->flags & OA_SAMPLE_BOUNDARY))
 			continue;
 		if (from->context != OA_IDLE && !(from->flags & OA_SAMPLE_GAP)) {
-			model_add_work(
-				model, WORK_REQUEST, 0,
-				context_for(model, &contexts, recording->source, from->context),
+			store_add_work(
+				store, WORK_REQUEST, 0,
+				context_for(store, &contexts, recording->source, from->context),
 				engine);
-			add_span(model, from, to);
+			add_span(store, from, to);
 		}
 		from = to;
 	}
 	map_free(&contexts);
 }
 
-static void add_plots(struct model *model, const struct oa_recording *recording)
+static void add_plots(struct store *store, const struct oa_recording *recording)
 {
 	uint32_t series[ARRAY_SIZE(plots)];
 
@@ -76,10 +76,10 @@ static void add_plots(struct model *model, const struct oa_recording *recording)
 		series[i] = NONE;
 		if (!recording->device.terms[plots[i].needs].count)
 			continue;
-		series[i] = model_add_series(model, recording->source,
-					     model_name(model, oa_metric_names[plots[i].metric]),
+		series[i] = store_add_series(store, recording->source,
+					     store_name(store, oa_metric_names[plots[i].metric]),
 					     plots[i].unit);
-		vec_reserve(&model->series.at[series[i]].points, recording->samples.count);
+		vec_reserve(&store->series.at[series[i]].points, recording->samples.count);
 	}
 	vec_for_each(sample, &recording->samples) {
 		struct oa_usage usage = { 0 };
@@ -88,16 +88,16 @@ static void add_plots(struct model *model, const struct oa_recording *recording)
 			oa_usage_add_samples(&usage, recording, sample, sample + 1);
 		for (size_t i = 0; i < ARRAY_SIZE(plots); i++)
 			if (series[i] != NONE)
-				*vec_push(&model->series.at[series[i]].points) = (struct point){
+				*vec_push(&store->series.at[series[i]].points) = (struct point){
 					sample->time_ns,
 					oa_metric(&usage, plots[i].metric) * plots[i].scale,
 				};
 	}
 }
 
-void oa_add_timelines(struct model *model, const struct oa_recording *recording)
+void oa_add_timelines(struct store *store, const struct oa_recording *recording)
 {
 	if (recording->device.layout->context_at)
-		add_spans(model, recording);
-	add_plots(model, recording);
+		add_spans(store, recording);
+	add_plots(store, recording);
 }

@@ -12,7 +12,7 @@ struct placement {
 };
 
 struct commit {
-	struct model *model;
+	struct store *store;
 	const struct dump *dump;
 	uint32_t source;
 	struct placement *placements; /* by lane */
@@ -36,7 +36,7 @@ void dump_free(struct dump *dump)
 	vec_free(&dump->marks);
 }
 
-uint32_t dump_process(struct model *model, struct map *known, int64_t pid, int64_t rank,
+uint32_t dump_process(struct store *store, struct map *known, int64_t pid, int64_t rank,
 		      struct text host)
 {
 	name_t name;
@@ -44,29 +44,29 @@ uint32_t dump_process(struct model *model, struct map *known, int64_t pid, int64
 
 	if (pid == UNKNOWN && rank == UNKNOWN)
 		return NONE;
-	name = names_printf(&model->names, "%s %" PRId64 "%s%.*s", rank != UNKNOWN ? "rank" : "pid",
+	name = names_printf(&store->names, "%s %" PRId64 "%s%.*s", rank != UNKNOWN ? "rank" : "pid",
 			    rank != UNKNOWN ? rank : pid, host.length ? " on " : "",
 			    (int)host.length, host.at);
 	process = map_put(known, name);
 	if (*process == NONE)
-		*process = model_add_process(model, (struct process){ name, pid, rank });
+		*process = store_add_process(store, (struct process){ name, pid, rank });
 	return *process;
 }
 
 static int compare_engines(const void *a, const void *b, void *data)
 {
 	const struct lane *first = *(struct lane *const *)a, *second = *(struct lane *const *)b;
-	const struct model *model = data;
+	const struct store *store = data;
 
 	if (first->device != second->device)
-		return strverscmp(model_string(model, first->device),
-				  model_string(model, second->device));
-	return strverscmp(model_string(model, first->engine), model_string(model, second->engine));
+		return strverscmp(store_string(store, first->device),
+				  store_string(store, second->device));
+	return strverscmp(store_string(store, first->engine), store_string(store, second->engine));
 }
 
 static void add_engines(struct commit *commit)
 {
-	struct model *model = commit->model;
+	struct store *store = commit->store;
 	VEC(const struct lane *) order = { 0 };
 	struct map known = { 0 };
 
@@ -77,18 +77,18 @@ static void add_engines(struct commit *commit)
 	}
 	if (!order.count)
 		return;
-	qsort_r(order.at, order.count, sizeof(*order.at), compare_engines, model);
-	vec_for_each(engine, &model->engines)
+	qsort_r(order.at, order.count, sizeof(*order.at), compare_engines, store);
+	vec_for_each(engine, &store->engines)
 		*map_put(&known, map_key(engine->device, engine->name)) =
-			engine - model->engines.at;
+			engine - store->engines.at;
 	vec_for_each(item, &order) {
 		const struct lane *lane = *item;
 		uint32_t *engine = map_put(&known, map_key(lane->device, lane->engine));
 
 		if (*engine == NONE ||
-		    (!lane->is_physical && model->engines.at[*engine].source != commit->source))
-			*engine = model_add_engine(
-				model,
+		    (!lane->is_physical && store->engines.at[*engine].source != commit->source))
+			*engine = store_add_engine(
+				store,
 				(struct engine){ commit->source, lane->device, lane->engine });
 		commit->placements[lane - commit->dump->lanes.at].engine = *engine;
 	}
@@ -105,8 +105,8 @@ static void add_contexts(struct commit *commit)
 			map_put(&known[!lane->engine], map_key(lane->process, lane->context));
 
 		if (*context == NONE)
-			*context = model_add_context(
-				commit->model,
+			*context = store_add_context(
+				commit->store,
 				(struct context){ commit->source, lane->process, lane->context,
 						  lane->label,
 						  lane->engine ? CONTEXT_DEVICE : CONTEXT_THREAD });
@@ -121,15 +121,15 @@ static struct work *add_work(const struct commit *commit, enum work_kind kind,
 {
 	struct placement place = commit->placements[slice->lane];
 	struct work *work =
-		model_add_work(commit->model, kind, slice->name, place.context, place.engine);
+		store_add_work(commit->store, kind, slice->name, place.context, place.engine);
 
 	work->detail = slice->detail;
 	return work;
 }
 
-static void add_span(struct model *model, enum phase phase, const struct slice *slice)
+static void add_span(struct store *store, enum phase phase, const struct slice *slice)
 {
-	struct span *span = model_add_span(model, phase, slice->start_ns, slice->start_ns);
+	struct span *span = store_add_span(store, phase, slice->start_ns, slice->start_ns);
 
 	span->raw_duration_ns = slice->duration_ns;
 	span->flags = slice->flags;
@@ -145,7 +145,7 @@ static void add_span(struct model *model, enum phase phase, const struct slice *
 static void add_command(const struct commit *commit, const struct device_command *command,
 			uint32_t first_call)
 {
-	struct model *model = commit->model;
+	struct store *store = commit->store;
 	const struct slice *slice = &command->slice;
 	struct work *work = add_work(commit, WORK_COMMAND, slice);
 	int64_t start_ns = slice->flags & START_UNSIGNED ? INT64_MAX : slice->start_ns;
@@ -155,46 +155,46 @@ static void add_command(const struct commit *commit, const struct device_command
 	work->submitter = command->submitter == NONE ? NONE : first_call + command->submitter;
 	work->waiter = command->waiter == NONE ? NONE : first_call + command->waiter;
 	if (command->queued_ns != UNKNOWN && command->queued_ns < command->submit_ns)
-		model_add_span(model, PHASE_QUEUED, command->queued_ns, command->submit_ns);
+		store_add_span(store, PHASE_QUEUED, command->queued_ns, command->submit_ns);
 	if (command->submit_ns != UNKNOWN)
-		model_add_span(model, PHASE_READY, command->submit_ns,
+		store_add_span(store, PHASE_READY, command->submit_ns,
 			       max_i64(start_ns, command->submit_ns))
 			->quality = slice->quality;
-	add_span(model, commit->dump->untimed ? PHASE_PENDING : PHASE_EXECUTE, slice);
+	add_span(store, commit->dump->untimed ? PHASE_PENDING : PHASE_EXECUTE, slice);
 }
 
 static void add_works(const struct commit *commit)
 {
 	const struct dump *dump = commit->dump;
-	struct model *model = commit->model;
-	uint32_t first_call = model->works.count;
+	struct store *store = commit->store;
+	uint32_t first_call = store->works.count;
 
-	vec_reserve(&model->works, dump->calls.count + dump->commands.count);
-	vec_reserve(&model->spans, dump->calls.count + 2 * dump->commands.count);
+	vec_reserve(&store->works, dump->calls.count + dump->commands.count);
+	vec_reserve(&store->spans, dump->calls.count + 2 * dump->commands.count);
 	vec_for_each(call, &dump->calls) {
 		add_work(commit, WORK_CALL, call);
-		add_span(model, PHASE_CALL, call);
+		add_span(store, PHASE_CALL, call);
 	}
 	vec_for_each(command, &dump->commands)
 		add_command(commit, command, first_call);
 	vec_for_each(mark, &dump->marks)
-		*vec_push(&model->marks) =
+		*vec_push(&store->marks) =
 			(struct mark){ mark->time_ns, commit->placements[mark->context].context,
 				       mark->label };
 }
 
 uint32_t dump_commit(struct build *build, struct dump *dump)
 {
-	struct model *model = build->model;
-	struct commit commit = { model, dump };
+	struct store *store = build->store;
+	struct commit commit = { store, dump };
 	size_t first_span;
 
 	twins_resolve(build, dump);
-	commit.source = model_add_source(model, build->path, dump->format, dump->clock);
+	commit.source = store_add_source(store, build->path, dump->format, dump->clock);
 	commit.placements = xcalloc(dump->lanes.count, sizeof(*commit.placements));
-	vec_last(&model->sources)->variant = model_name(model, dump->variant);
-	vec_last(&model->sources)->untimed = dump->untimed;
-	first_span = model->spans.count;
+	vec_last(&store->sources)->variant = store_name(store, dump->variant);
+	vec_last(&store->sources)->untimed = dump->untimed;
+	first_span = store->spans.count;
 	add_engines(&commit);
 	add_contexts(&commit);
 	add_works(&commit);
@@ -202,6 +202,6 @@ uint32_t dump_commit(struct build *build, struct dump *dump)
 	if (!dump->untimed)
 		repair_spans(build, dump, first_span);
 	if (dump->commands.count)
-		model_request_analysis(model, tables_add_transfers_and_ranks);
+		store_request_analysis(store, tables_add_transfers_and_ranks);
 	return commit.source;
 }

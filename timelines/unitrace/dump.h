@@ -1,4 +1,4 @@
-/* The commands and calls of one input, whichever tool wrote it, on their way into the model. */
+/* The commands and calls of one input, whichever tool wrote it, on their way into the store. */
 #pragma once
 
 #include "timelines/unitrace/events.h"
@@ -73,8 +73,8 @@ static inline struct slice slice_between(uint64_t start_ns, uint64_t end_ns)
 }
 
 /* The process with this pid or rank, either of which may be UNKNOWN. It is added if it is new. */
-uint32_t dump_process(struct model *model, struct map *known, int64_t pid, int64_t rank,
+uint32_t dump_process(struct store *store, struct map *known, int64_t pid, int64_t rank,
 		      struct text host);
 
-/* Adds the dump to the model as a new source, repairs it, and returns the source. */
+/* Adds the dump to the store as a new source, repairs it, and returns the source. */
 uint32_t dump_commit(struct build *build, struct dump *dump);

@@ -18,9 +18,9 @@ static inline struct hashed_text hashed(struct text text)
 	return (struct hashed_text){ text, text_hash(text) };
 }
 
-static inline name_t hashed_name(struct model *model, struct hashed_text string)
+static inline name_t hashed_name(struct store *store, struct hashed_text string)
 {
-	return names_add_hashed(&model->names, string.text, string.hash);
+	return names_add_hashed(&store->names, string.text, string.hash);
 }
 
 /* Trace-event JSON */

@@ -48,11 +48,11 @@ static int64_t last_start_ns(const struct evidence *evidence)
 	return max_i64(latest_ns, first_ns < INT64_MAX ? first_ns : UNKNOWN);
 }
 
-struct evidence evidence_gather(struct model *model, const struct dump *dump, size_t first_span)
+struct evidence evidence_gather(struct store *store, const struct dump *dump, size_t first_span)
 {
-	struct evidence evidence = { model,
+	struct evidence evidence = { store,
 				     dump,
-				     model->spans.at + first_span,
+				     store->spans.at + first_span,
 				     .start_ns = dump->start_ns,
 				     .horizon_ns = UNKNOWN,
 				     .closed_ns = UNKNOWN,
@@ -61,7 +61,7 @@ struct evidence evidence_gather(struct model *model, const struct dump *dump, si
 	bool all_submitted = true;
 
 	vec_reserve(&evidence.commands, dump->commands.count);
-	for (struct span *span = evidence.calls; span < model->spans.at + model->spans.count;
+	for (struct span *span = evidence.calls; span < store->spans.at + store->spans.count;
 	     span++) {
 		if (span->phase == PHASE_EXECUTE) {
 			all_submitted &= span > evidence.calls && span[-1].phase == PHASE_READY;
@@ -107,7 +107,7 @@ bool evidence_fits(const struct evidence *evidence, size_t index)
 
 static name_t name_of(const struct evidence *evidence, const struct span *span)
 {
-	return evidence->model->works.at[span->work].name;
+	return evidence->store->works.at[span->work].name;
 }
 
 /* The horizon is only a lower bound, so a short command just beyond it is in no doubt either. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/units.h"
-#include "timelines/stats.h"
+#include "store/stats.h"
 #include "timelines/unitrace/dump.h"
 #include "timelines/unitrace/timer.h"
 
@@ -17,7 +17,7 @@
 #define MOST_LOST_WRAPS 64
 
 struct evidence {
-	struct model *model;
+	struct store *store;
 	const struct dump *dump;
 	struct span *calls;
 	VEC(struct span *) commands; /* execute spans, in the order of the dump */
@@ -39,7 +39,7 @@ struct evidence {
 	keyed_vec ends; /* as recorded, of the commands that took any time */
 };
 
-struct evidence evidence_gather(struct model *model, const struct dump *dump, size_t first_span);
+struct evidence evidence_gather(struct store *store, const struct dump *dump, size_t first_span);
 void evidence_study(struct evidence *evidence);
 void evidence_free(struct evidence *evidence);
 

@@ -70,7 +70,7 @@ static int add(struct build *build, void *state, const void *events, size_t coun
 
 	for (const struct profile_line *line = lines; line < lines + count; line++) {
 		struct profiled command = { .id = line->id,
-					    .name = hashed_name(build->model, line->name) };
+					    .name = hashed_name(build->store, line->name) };
 
 		memcpy(command.times, line->times, sizeof(command.times));
 		if (line->kind == PROFILE_DAMAGED)
@@ -207,10 +207,10 @@ static void add_commands(struct dump *dump, const profiled_vec *commands, enum p
 
 static void commit(struct build *build, const profiled_vec *commands, enum profile_kind kind)
 {
-	struct model *model = build->model;
+	struct store *store = build->store;
 	struct scale scale = { NS_PER_S, 64 };
 	bool are_ticks = build->ticks.hz || kind == PROFILE_PACKET || are_plainly_ticks(commands);
-	name_t all = model_name(model, "all");
+	name_t all = store_name(store, "all");
 	struct dump dump;
 	bool is_placed;
 
@@ -225,13 +225,13 @@ static void commit(struct build *build, const profiled_vec *commands, enum profi
 	is_placed =
 		kind != PROFILE_DIFFERENCES && (!are_ticks || starts_are_global(commands, scale));
 	*vec_push(&dump.lanes) =
-		(struct lane){ model_name(model, "GPU"), all, all, .process = NONE };
+		(struct lane){ store_name(store, "GPU"), all, all, .process = NONE };
 	add_commands(&dump, commands, kind, scale, is_placed);
 	if (dump.untimed)
-		finding_state(model, FINDING_RAW_TICKS, (int64_t)commands->count, NONE,
+		finding_state(store, FINDING_RAW_TICKS, (int64_t)commands->count, NONE,
 			      "The profiling values are timer ticks; give --tick-hz to get times.");
 	else if (!is_placed)
-		finding_count(model, FINDING_UNPLACED_COMMANDS, (int64_t)commands->count);
+		finding_count(store, FINDING_UNPLACED_COMMANDS, (int64_t)commands->count);
 	dump_commit(build, &dump);
 	dump_free(&dump);
 }
@@ -246,7 +246,7 @@ static int finish(struct build *build, void *state)
 
 		if (committed)
 			finding_state(
-				build->model, FINDING_DUPLICATE_RECORDS, (int64_t)commands->count,
+				build->store, FINDING_DUPLICATE_RECORDS, (int64_t)commands->count,
 				NONE,
 				"Commands that a log gives in several forms were counted once.");
 		else if (commands->count)
@@ -254,7 +254,7 @@ static int finish(struct build *build, void *state)
 		committed |= commands->count > 0;
 	}
 	if (committed)
-		finding_count(build->model, FINDING_UNREADABLE_RECORDS, profile->damaged);
+		finding_count(build->store, FINDING_UNREADABLE_RECORDS, profile->damaged);
 	return 0;
 }
 

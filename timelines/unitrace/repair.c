@@ -66,7 +66,7 @@ static void repair_calls(struct repair *repair)
 static void state(struct build *build, enum finding_kind kind, int64_t count, uint32_t work,
 		  const char *outcome)
 {
-	finding_state(build->model, kind, count, work, "%s They were %s.",
+	finding_state(build->store, kind, count, work, "%s They were %s.",
 		      finding_table[kind].statement, build->raw ? "left as recorded" : outcome);
 }
 
@@ -74,9 +74,9 @@ void repair_spans(struct build *build, const struct dump *dump, size_t first_spa
 {
 	struct repair repair = { 0 };
 
-	if (first_span == build->model->spans.count)
+	if (first_span == build->store->spans.count)
 		return;
-	repair.evidence = evidence_gather(build->model, dump, first_span);
+	repair.evidence = evidence_gather(build->store, dump, first_span);
 	repair_calls(&repair);
 	repair_commands(&repair);
 	for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++)

@@ -3,7 +3,7 @@
 
 #include "timelines/unitrace/dump.h"
 
-/* Repairs the spans of @dump, which are the model's from @first_span on: calls, then commands. */
+/* Repairs the spans of @dump, which are the store's from @first_span on: calls, then commands. */
 void repair_spans(struct build *build, const struct dump *dump, size_t first_span);
 
 /* Repairs a row of a timing summary whose maximum exceeds @run_time_ns. */

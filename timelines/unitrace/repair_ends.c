@@ -295,7 +295,7 @@ static void settle_unproven(struct repair *repair, size_t index, const keyed_vec
 		bound_end(repair, index, FINDING_IMPOSSIBLE_END);
 	} else if (is_doubtful(evidence, span)) {
 		span->finding = FINDING_DOUBTFUL_END;
-		finding_state(evidence->model, FINDING_DOUBTFUL_END, 1, span->work, "%s",
+		finding_state(evidence->store, FINDING_DOUBTFUL_END, 1, span->work, "%s",
 			      finding_table[FINDING_DOUBTFUL_END].statement);
 	}
 }

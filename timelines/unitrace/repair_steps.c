@@ -3,10 +3,10 @@
 void repair_change(struct repair *repair, struct span *span, int64_t start_ns, int64_t end_ns,
 		   struct verdict verdict)
 {
-	struct model *model = repair->evidence.model;
-	name_t reason = model_name(model, verdict.reason);
+	struct store *store = repair->evidence.store;
+	name_t reason = store_name(store, verdict.reason);
 
-	if (start_ns != span->start_ns && span > model->spans.at && span[-1].work == span->work) {
+	if (start_ns != span->start_ns && span > store->spans.at && span[-1].work == span->work) {
 		span[-1].end_ns = max_i64(start_ns, span[-1].start_ns);
 		span[-1].quality = verdict.quality;
 		span[-1].reason = reason;
@@ -16,8 +16,8 @@ void repair_change(struct repair *repair, struct span *span, int64_t start_ns, i
 	if (span->quality == QUALITY_MEASURED || verdict.quality != QUALITY_RECOVERED)
 		span->quality = verdict.quality;
 	if (span->reason) {
-		span->reason = names_printf(&model->names, "%s; %s",
-					    model_string(model, span->reason), verdict.reason);
+		span->reason = names_printf(&store->names, "%s; %s",
+					    store_string(store, span->reason), verdict.reason);
 		return;
 	}
 	span->reason = reason;
@@ -39,9 +39,9 @@ void repair_move(struct repair *repair, struct span *span, int64_t start_ns, str
 
 bool repair_name_has(const struct evidence *evidence, const struct span *span, const char *part)
 {
-	const struct model *model = evidence->model;
+	const struct store *store = evidence->store;
 
-	return strstr(model_string(model, model->works.at[span->work].name), part);
+	return strstr(store_string(store, store->works.at[span->work].name), part);
 }
 
 struct bound repair_latest_end(const struct evidence *evidence, size_t index)

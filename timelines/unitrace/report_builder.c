@@ -1,7 +1,7 @@
 /* Builds commands, calls and totals from the text that unitrace and onetrace print. */
 #include <inttypes.h>
 
-#include "timelines/errors.h"
+#include "store/errors.h"
 #include "timelines/unitrace/repair.h"
 #include "timelines/unitrace/twins.h"
 
@@ -53,7 +53,7 @@ static int64_t rank_in_path(const char *path)
 
 static uint32_t lane_of(struct build *build, struct report *report, const struct report_line *line)
 {
-	struct names *names = &build->model->names;
+	struct names *names = &build->store->names;
 	struct text device = line->device;
 	uint64_t key = ((device.length ? text_hash(device) : 0) * 31 + (uint64_t)line->pid) *
 			       0x9e3779b97f4a7c15 +
@@ -63,7 +63,7 @@ static uint32_t lane_of(struct build *build, struct report *report, const struct
 
 	if (*index != NONE)
 		return *index;
-	lane.process = dump_process(build->model, &report->processes, line->pid,
+	lane.process = dump_process(build->store, &report->processes, line->pid,
 				    rank_in_path(build->path), TEXT(""));
 	lane.context = line->tid != UNKNOWN
 			       ? names_printf(names, "%" PRId64, line->tid)
@@ -90,12 +90,12 @@ static void add_command(struct build *build, struct report *report, const struct
 	struct device_command *command = dump_add_command(
 		&report->dump, slice_between(line->values[TIME_START], line->values[TIME_END]));
 
-	command->slice.name = hashed_name(build->model, line->name);
+	command->slice.name = hashed_name(build->store, line->name);
 	command->slice.lane = lane_of(build, report, line);
 	command->queued_ns = known_ns(line->values[TIME_APPEND]);
 	command->submit_ns = known_ns(line->values[TIME_SUBMIT]);
 	if (line->note.length) {
-		command->id = names_add(&build->model->names, line->note);
+		command->id = names_add(&build->store->names, line->note);
 		command->id_kind = ID_NAME;
 	}
 	if (line->from_onetrace) {
@@ -111,7 +111,7 @@ static void add_call(struct build *build, struct report *report, const struct re
 	struct slice slice = slice_between(time_ns - line->values[CALL_DURATION], time_ns);
 	uint32_t *innermost;
 
-	slice.name = hashed_name(build->model, line->name);
+	slice.name = hashed_name(build->store, line->name);
 	slice.lane = lane_of(build, report, line);
 	innermost = map_put(&report->innermost, map_key(slice.lane, slice.name));
 	if (line->kind == REPORT_ENTRY) {
@@ -136,7 +136,7 @@ static void add_call(struct build *build, struct report *report, const struct re
 		report->spare_entry = *innermost + 1;
 		*innermost = outer;
 	}
-	slice.detail = names_add(&build->model->names, line->note);
+	slice.detail = names_add(&build->store->names, line->note);
 	*vec_push(&report->dump.calls) = slice;
 }
 
@@ -145,14 +145,14 @@ static int64_t figure(uint64_t value)
 	return (int64_t)min_size(value, INT64_MAX);
 }
 
-static void add_row(struct model *model, struct report *report, const struct report_line *line)
+static void add_row(struct store *store, struct report *report, const struct report_line *line)
 {
 	size_t cells = layouts[report->table].cells, max = layouts[report->table].max;
 	const uint64_t *values = line->values;
 
 	if (line->value_count == cells)
 		*vec_push(&report->rows) = (struct row){
-			{ .name = hashed_name(model, line->name),
+			{ .name = hashed_name(store, line->name),
 			  .kind = layouts[report->table].kind,
 			  .count = figure(values[0]),
 			  .total_ns = figure(values[layouts[report->table].total]),
@@ -190,7 +190,7 @@ static int add(struct build *build, void *state, const void *events, size_t coun
 			break;
 		case REPORT_ROW:
 			if (report->table != TABLE_OTHER)
-				add_row(build->model, report, line);
+				add_row(build->store, report, line);
 			break;
 		case REPORT_DAMAGED:
 			report->damaged++;
@@ -201,17 +201,17 @@ static int add(struct build *build, void *state, const void *events, size_t coun
 }
 
 /* A submission table repeats the timing table's totals without its maximum, so it gives way. */
-static void drop_submission_totals(struct model *model)
+static void drop_submission_totals(struct store *store)
 {
 	bool has_timing = false;
 	size_t kept = 0;
 
-	vec_for_each(total, &model->totals)
+	vec_for_each(total, &store->totals)
 		has_timing |= total->kind == WORK_COMMAND && total->max_ns != UNKNOWN;
-	vec_for_each(total, &model->totals)
+	vec_for_each(total, &store->totals)
 		if (!has_timing || total->max_ns != UNKNOWN)
-			model->totals.at[kept++] = *total;
-	model->totals.count = kept;
+			store->totals.at[kept++] = *total;
+	store->totals.count = kept;
 }
 
 static void add_totals(struct build *build, struct report *report, uint32_t source)
@@ -222,15 +222,15 @@ static void add_totals(struct build *build, struct report *report, uint32_t sour
 		row->total.source = source;
 		if (row->run_time_ns != UNKNOWN && row->total.max_ns > row->run_time_ns)
 			repair_total(build, &row->total, row->run_time_ns);
-		*vec_push(&build->model->totals) = row->total;
+		*vec_push(&build->store->totals) = row->total;
 	}
 	if (report->rows.count)
-		drop_submission_totals(build->model);
+		drop_submission_totals(build->store);
 }
 
 static int finish(struct build *build, void *state)
 {
-	struct model *model = build->model;
+	struct store *store = build->store;
 	struct report *report = state;
 	struct dump *dump = &report->dump;
 	int64_t unpaired = 0;
@@ -247,10 +247,10 @@ static int finish(struct build *build, void *state)
 	/* Only the log has results, so they count even if its calls give way to the JSON's. */
 	vec_for_each(call, &dump->calls)
 		if (call->detail &&
-		    !text_ends_with(names_text(&model->names, call->detail), TEXT("_SUCCESS")))
-			errors_count(model, call->name, call->detail, NONE);
-	finding_count(model, FINDING_UNPAIRED_RECORDS, unpaired);
-	finding_count(model, FINDING_UNREADABLE_RECORDS, report->damaged);
+		    !text_ends_with(names_text(&store->names, call->detail), TEXT("_SUCCESS")))
+			errors_count(store, call->name, call->detail, NONE);
+	finding_count(store, FINDING_UNPAIRED_RECORDS, unpaired);
+	finding_count(store, FINDING_UNREADABLE_RECORDS, report->damaged);
 	add_totals(build, report, dump_commit(build, dump));
 	return 0;
 }

@@ -95,7 +95,7 @@ uint32_t trace_add_track(struct trace *trace, uint64_t hash, name_t pid, name_t 
 void trace_name_group(struct trace *trace, name_t pid, name_t name, bool is_host, int64_t rank);
 
 /* Reads the names of the groups and tracks, and gives the dump a lane for each track. */
-void trace_make_lanes(struct model *model, struct trace *trace);
+void trace_make_lanes(struct store *store, struct trace *trace);
 
 /* Gives each command the calls that its flows lead to. */
 void trace_link_flows(const struct build *build, struct trace *trace);

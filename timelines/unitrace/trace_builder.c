@@ -32,7 +32,7 @@ static const struct {
 };
 
 /* Backslashes that are no JSON escapes are unitrace's own, and stay. */
-static name_t unescaped_name(struct model *model, struct trace *trace, struct text text)
+static name_t unescaped_name(struct store *store, struct trace *trace, struct text text)
 {
 	char *quoted = xasprintf("\"%.*s\"", (int)text.length, text.at);
 	json_t *string = json_loads(quoted, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
@@ -40,23 +40,23 @@ static name_t unescaped_name(struct model *model, struct trace *trace, struct te
 
 	if (string)
 		text = (struct text){ json_string_value(string), json_string_length(string) };
-	name = names_add(&model->names, text);
+	name = names_add(&store->names, text);
 	trace->irregular_names += !string;
 	json_decref(string);
 	free(quoted);
 	return name;
 }
 
-static name_t name_of(struct model *model, struct trace *trace, const struct trace_record *record)
+static name_t name_of(struct store *store, struct trace *trace, const struct trace_record *record)
 {
 	if (record->flags & RECORD_NAME_ESCAPED)
-		return unescaped_name(model, trace, record->name.text);
+		return unescaped_name(store, trace, record->name.text);
 	trace->irregular_names += !!(record->flags & RECORD_NAME_UNESCAPED);
-	return hashed_name(model, record->name);
+	return hashed_name(store, record->name);
 }
 
 /* The arguments without their spacing, which differs between copies of one trace. */
-static name_t detail_of(struct model *model, const struct trace_record *record)
+static name_t detail_of(struct store *store, const struct trace_record *record)
 {
 	char detail[LONGEST_DETAIL + sizeof("...")];
 	size_t length = 0, i = 0;
@@ -73,10 +73,10 @@ static name_t detail_of(struct model *model, const struct trace_record *record)
 	}
 	for (int dots = 0; i < record->argument.length && dots < 3; dots++)
 		detail[length++] = '.';
-	return length ? names_add(&model->names, (struct text){ detail, length }) : 0;
+	return length ? names_add(&store->names, (struct text){ detail, length }) : 0;
 }
 
-static uint32_t track_of(struct model *model, struct trace *trace,
+static uint32_t track_of(struct store *store, struct trace *trace,
 			 const struct trace_record *record)
 {
 	uint32_t track = map_get(&trace->track_by_hash, record->track_hash);
@@ -85,26 +85,26 @@ static uint32_t track_of(struct model *model, struct trace *trace,
 		struct track_group *group;
 
 		track = trace_add_track(trace, record->track_hash,
-					names_add(&model->names, record->pid),
-					names_add(&model->names, record->tid));
+					names_add(&store->names, record->pid),
+					names_add(&store->names, record->tid));
 		group = &trace->groups.at[trace->tracks.at[track].group];
 		group->is_named_last |= !group->name && record->kind != RECORD_METADATA;
 	}
 	return track;
 }
 
-static name_t metadata_name(struct model *model, struct trace *trace, struct text text)
+static name_t metadata_name(struct store *store, struct trace *trace, struct text text)
 {
 	return text.length && memchr(text.at, '\\', text.length)
-		       ? unescaped_name(model, trace, text)
-		       : names_add(&model->names, text);
+		       ? unescaped_name(store, trace, text)
+		       : names_add(&store->names, text);
 }
 
-static void name_group(struct model *model, struct trace *trace, const struct trace_record *record)
+static void name_group(struct store *store, struct trace *trace, const struct trace_record *record)
 {
-	name_t name = metadata_name(model, trace, record->argument);
-	name_t pid = names_add(&model->names, record->pid);
-	struct text rest = names_text(&model->names, name), host;
+	name_t name = metadata_name(store, trace, record->argument);
+	name_t pid = names_add(&store->names, record->pid);
+	struct text rest = names_text(&store->names, name), host;
 	int64_t rank;
 	bool is_host = trace_parse_group_name(&rest, TEXT("HOST<"), &rank, &host);
 	bool is_device = trace_parse_group_name(&rest, TEXT("DEVICE<"), &rank, &host);
@@ -125,17 +125,17 @@ static void name_group(struct model *model, struct trace *trace, const struct tr
 		trace->dump.drained_ns = max_i64(trace->dump.drained_ns, record->time_ns);
 }
 
-static void add_metadata(struct model *model, struct trace *trace,
+static void add_metadata(struct store *store, struct trace *trace,
 			 const struct trace_record *record)
 {
 	struct text name = record->name.text;
 
 	if (text_equal(name, TEXT("process_name"))) {
-		name_group(model, trace, record);
+		name_group(store, trace, record);
 	} else if (text_equal(name, TEXT("thread_name"))) {
-		uint32_t track = track_of(model, trace, record);
+		uint32_t track = track_of(store, trace, record);
 
-		trace->tracks.at[track].name = metadata_name(model, trace, record->argument);
+		trace->tracks.at[track].name = metadata_name(store, trace, record->argument);
 		if (trace->dialect == DIALECT_UNITRACE && record->flags & RECORD_HAS_TIME &&
 		    !record->time_flags)
 			trace->dump.drained_ns = max_i64(trace->dump.drained_ns, record->time_ns);
@@ -166,14 +166,14 @@ static bool is_on_queue(struct trace *trace, const struct trace_record *record)
 	return trace->dialect >= DIALECT_ONETRACE;
 }
 
-static struct device_command *add_command(struct model *model, struct trace *trace,
+static struct device_command *add_command(struct store *store, struct trace *trace,
 					  const struct trace_record *record, struct slice slice)
 {
 	struct device_command *command = dump_add_command(&trace->dump, slice);
 
 	trace->tracks.at[slice.lane].is_device = true;
 	if (record->flags & RECORD_ARGUMENT_IS_ID) {
-		command->id = names_add(&model->names, record->argument);
+		command->id = names_add(&store->names, record->argument);
 		command->id_kind = ID_NAME;
 	} else if (record->flags & RECORD_HAS_ID) {
 		command->id = record->id;
@@ -183,10 +183,10 @@ static struct device_command *add_command(struct model *model, struct trace *tra
 }
 
 /* A command's stages share its track and id, and the one that executes is written last. */
-static void add_queue_slice(struct model *model, struct trace *trace,
+static void add_queue_slice(struct store *store, struct trace *trace,
 			    const struct trace_record *record, struct slice slice)
 {
-	struct text name = names_text(&model->names, slice.name);
+	struct text name = names_text(&store->names, slice.name);
 	struct device_command *command, *earlier;
 	uint32_t *index;
 	size_t i = 0;
@@ -194,7 +194,7 @@ static void add_queue_slice(struct model *model, struct trace *trace,
 	while (i < ARRAY_SIZE(stages) && !text_ends_with(name, text_of(stages[i].suffix)))
 		i++;
 	if (i == ARRAY_SIZE(stages)) {
-		add_command(model, trace, record, slice);
+		add_command(store, trace, record, slice);
 		return;
 	}
 	index = map_put(&trace->stages_by_id, map_key(slice.lane, (uint32_t)record->id));
@@ -211,19 +211,19 @@ static void add_queue_slice(struct model *model, struct trace *trace,
 		return;
 	}
 	name.length -= strlen(stages[i].suffix);
-	slice.name = names_add(&model->names, name);
-	command = add_command(model, trace, record, slice);
+	slice.name = names_add(&store->names, name);
+	command = add_command(store, trace, record, slice);
 	command->queued_ns = earlier->queued_ns;
 	command->submit_ns = earlier->submit_ns;
 }
 
-static void add_call(struct model *model, struct trace *trace, const struct trace_record *record,
+static void add_call(struct store *store, struct trace *trace, const struct trace_record *record,
 		     struct slice slice)
 {
 	struct track *track = &trace->tracks.at[slice.lane];
 
 	if (record->argument.length)
-		slice.detail = detail_of(model, record);
+		slice.detail = detail_of(store, record);
 	if (record->kind == RECORD_BEGIN || !(record->flags & RECORD_HAS_DURATION)) {
 		slice.duration_ns = 0;
 		slice.flags = (slice.flags & START_UNSIGNED) | SPAN_INSTANT;
@@ -244,19 +244,19 @@ static void add_call(struct model *model, struct trace *trace, const struct trac
 	*vec_push(&trace->dump.calls) = slice;
 }
 
-static void add_slice(struct model *model, struct trace *trace, const struct trace_record *record,
+static void add_slice(struct store *store, struct trace *trace, const struct trace_record *record,
 		      uint32_t track)
 {
-	struct slice slice = { record->time_ns, record->duration_ns, name_of(model, trace, record),
+	struct slice slice = { record->time_ns, record->duration_ns, name_of(store, trace, record),
 			       .lane = track, .flags = record->time_flags };
 	bool is_whole = record->kind == RECORD_SLICE && record->flags & RECORD_HAS_DURATION;
 
 	if (is_whole && record->category == CATEGORY_DEVICE)
-		add_command(model, trace, record, slice);
+		add_command(store, trace, record, slice);
 	else if (is_whole && is_on_queue(trace, record))
-		add_queue_slice(model, trace, record, slice);
+		add_queue_slice(store, trace, record, slice);
 	else
-		add_call(model, trace, record, slice);
+		add_call(store, trace, record, slice);
 }
 
 static void end_call(struct trace *trace, const struct trace_record *record, struct track *track)
@@ -275,9 +275,9 @@ static void end_call(struct trace *trace, const struct trace_record *record, str
 	trace->unpaired--;
 }
 
-static void add_timed(struct model *model, struct trace *trace, const struct trace_record *record)
+static void add_timed(struct store *store, struct trace *trace, const struct trace_record *record)
 {
-	uint32_t track = track_of(model, trace, record);
+	uint32_t track = track_of(store, trace, record);
 
 	if (record->kind == RECORD_SUBMIT_FLOW || record->kind == RECORD_WAIT_FLOW) {
 		if (!record->time_flags)
@@ -289,9 +289,9 @@ static void add_timed(struct model *model, struct trace *trace, const struct tra
 		end_call(trace, record, &trace->tracks.at[track]);
 	else if (record->kind == RECORD_MARK)
 		*vec_push(&trace->dump.marks) =
-			(struct mark){ record->time_ns, track, name_of(model, trace, record) };
+			(struct mark){ record->time_ns, track, name_of(store, trace, record) };
 	else
-		add_slice(model, trace, record, track);
+		add_slice(store, trace, record, track);
 }
 
 static int add(struct build *build, void *state, const void *events, size_t count)
@@ -303,25 +303,25 @@ static int add(struct build *build, void *state, const void *events, size_t coun
 		dump_init(&trace->dump, "", CLOCK_KIND_NONE);
 	for (const struct trace_record *record = records; record < records + count; record++) {
 		if (record->kind == RECORD_METADATA)
-			add_metadata(build->model, trace, record);
+			add_metadata(build->store, trace, record);
 		else if (record->kind >= RECORD_OTHER)
 			trace->counts[record->kind]++;
 		else if (record->flags & RECORD_HAS_TIME)
-			add_timed(build->model, trace, record);
+			add_timed(build->store, trace, record);
 		else
 			trace->counts[RECORD_DAMAGED]++;
 	}
 	return 0;
 }
 
-static void link_by_id(struct model *model, struct trace *trace)
+static void link_by_id(struct store *store, struct trace *trace)
 {
 	vec_for_each(command, &trace->dump.commands) {
 		uint32_t group = trace->tracks.at[command->slice.lane].group;
 		uint64_t id = command->id;
 
 		if (command->id_kind == ID_NAME)
-			scan_decimal(model_string(model, (name_t)command->id), &id);
+			scan_decimal(store_string(store, (name_t)command->id), &id);
 		if (command->id_kind != ID_NONE)
 			command->submitter =
 				map_get(&trace->call_by_id, map_key(group, (uint32_t)id));
@@ -333,20 +333,20 @@ static void link_by_id(struct model *model, struct trace *trace)
 
 static void state_findings(struct build *build, const struct trace *trace)
 {
-	struct model *model = build->model;
+	struct store *store = build->store;
 	const int64_t *counts = trace->counts;
 
-	finding_state(model, FINDING_CUT_INPUT, counts[RECORD_CUT], NONE,
+	finding_state(store, FINDING_CUT_INPUT, counts[RECORD_CUT], NONE,
 		      "%s ends in the middle of a record.", build->path);
 	/* onetrace never closes its array. */
 	if (trace->dialect != DIALECT_ONETRACE)
-		finding_state(model, FINDING_CUT_INPUT, counts[RECORD_UNCLOSED], NONE,
+		finding_state(store, FINDING_CUT_INPUT, counts[RECORD_UNCLOSED], NONE,
 			      "%s ends before its closing bracket.", build->path);
-	finding_count(model, FINDING_UNREADABLE_RECORDS, counts[RECORD_DAMAGED]);
-	finding_count(model, FINDING_IRREGULAR_JSON,
+	finding_count(store, FINDING_UNREADABLE_RECORDS, counts[RECORD_DAMAGED]);
+	finding_count(store, FINDING_IRREGULAR_JSON,
 		      counts[RECORD_STRAY_COMMA] + trace->irregular_names);
-	finding_count(model, FINDING_SKIPPED_EVENTS, counts[RECORD_OTHER]);
-	finding_count(model, FINDING_UNPAIRED_RECORDS, trace->unpaired);
+	finding_count(store, FINDING_SKIPPED_EVENTS, counts[RECORD_OTHER]);
+	finding_count(store, FINDING_UNPAIRED_RECORDS, trace->unpaired);
 }
 
 static int finish(struct build *build, void *state)
@@ -370,11 +370,11 @@ static int finish(struct build *build, void *state)
 	} else if (trace->host_count) {
 		dump->clock = CLOCK_KIND_RAW;
 	}
-	trace_make_lanes(build->model, trace);
+	trace_make_lanes(build->store, trace);
 	if (trace->dialect == DIALECT_UNITRACE)
 		trace_link_flows(build, trace);
 	else
-		link_by_id(build->model, trace);
+		link_by_id(build->store, trace);
 	dump_commit(build, dump);
 	return 0;
 }

@@ -5,7 +5,7 @@
 #define PIDS_PER_OWNER 32
 
 struct naming {
-	struct model *model;
+	struct store *store;
 	struct trace *trace;
 	struct map processes; /* for dump_process() */
 	struct map process_by_group;
@@ -31,31 +31,31 @@ bool trace_parse_group_name(struct text *name, struct text kind, int64_t *rank, 
 	return true;
 }
 
-static int64_t number_of(const struct model *model, name_t name)
+static int64_t number_of(const struct store *store, name_t name)
 {
 	uint64_t number;
 
-	return name && !*scan_decimal(model_string(model, name), &number) && number <= INT64_MAX
+	return name && !*scan_decimal(store_string(store, name), &number) && number <= INT64_MAX
 		       ? (int64_t)number
 		       : UNKNOWN;
 }
 
 static uint32_t process_of(struct naming *naming, uint32_t index)
 {
-	struct model *model = naming->model;
+	struct store *store = naming->store;
 	const struct track_group *group = &naming->trace->groups.at[index];
-	struct text name = names_text(&model->names, group->name), host = TEXT("");
-	int64_t pid = number_of(model, group->pid), rank = UNKNOWN;
+	struct text name = names_text(&store->names, group->name), host = TEXT("");
+	int64_t pid = number_of(store, group->pid), rank = UNKNOWN;
 	uint32_t *process = map_put(&naming->process_by_group, index);
 
 	if (*process != NONE)
 		return *process;
 	if (trace_parse_group_name(&name, TEXT("HOST<"), &rank, &host) ||
 	    (!group->name && pid != UNKNOWN))
-		*process = dump_process(model, &naming->processes, pid, rank, host);
+		*process = dump_process(store, &naming->processes, pid, rank, host);
 	else
-		*process = model_add_process(
-			model,
+		*process = store_add_process(
+			store,
 			(struct process){ group->name ? group->name : group->pid, pid, UNKNOWN });
 	return *process;
 }
@@ -66,7 +66,7 @@ static void index_hosts(struct naming *naming)
 	struct map hosts = { 0 };
 
 	vec_for_each(group, &trace->groups) {
-		struct text name = names_text(&naming->model->names, group->name), host;
+		struct text name = names_text(&naming->store->names, group->name), host;
 		int64_t rank;
 
 		if (!trace_parse_group_name(&name, TEXT("HOST<"), &rank, &host))
@@ -75,7 +75,7 @@ static void index_hosts(struct naming *naming)
 		map_put(&hosts, naming->only_host);
 		*map_put(
 			&naming->host_by_owner,
-			(uint64_t)(rank != UNKNOWN ? rank : number_of(naming->model, group->pid))) =
+			(uint64_t)(rank != UNKNOWN ? rank : number_of(naming->store, group->pid))) =
 			naming->only_host;
 	}
 	vec_for_each(track, &trace->tracks) {
@@ -93,7 +93,7 @@ static void index_hosts(struct naming *naming)
 }
 
 /* Takes "Thread 5000 " off a track's name, and returns the number. */
-static name_t take_thread(struct model *model, struct text *name)
+static name_t take_thread(struct store *store, struct text *name)
 {
 	struct text tid;
 
@@ -101,56 +101,56 @@ static name_t take_thread(struct model *model, struct text *name)
 		return 0;
 	tid = (struct text){ name->at, strcspn(name->at, " ") };
 	*name = text_trim(text_between(text_end(tid), text_end(*name)));
-	return names_add(&model->names, tid);
+	return names_add(&store->names, tid);
 }
 
 /* `[model] 0:0:2:0 #0` becomes `model 0:0:2:0 #0 on host`. */
-static name_t device_name(struct model *model, struct text rest, struct text host, int64_t rank)
+static name_t device_name(struct store *store, struct text rest, struct text host, int64_t rank)
 {
 	const char *close = *rest.at == '[' ? memrchr(rest.at, ']', rest.length) : NULL;
 	struct text product = close ? text_between(rest.at + 1, close) : TEXT("");
-	name_t name = names_printf(&model->names, "%.*s%s on %.*s", (int)product.length, product.at,
+	name_t name = names_printf(&store->names, "%.*s%s on %.*s", (int)product.length, product.at,
 				   close ? close + 1 : rest.at, (int)host.length, host.at);
 
 	/* An affinity mask renumbers tiles, so equal names in two ranks need not be one tile. */
 	if (rank != UNKNOWN)
-		name = names_printf(&model->names, "rank %u: %s", (unsigned int)rank,
-				    model_string(model, name));
+		name = names_printf(&store->names, "rank %u: %s", (unsigned int)rank,
+				    store_string(store, name));
 	return name;
 }
 
 static struct lane unitrace_lane(struct naming *naming, struct track *track)
 {
-	struct model *model = naming->model;
+	struct store *store = naming->store;
 	const struct track_group *group = &naming->trace->groups.at[track->group];
-	struct text device = names_text(&model->names, group->name), host = TEXT("");
-	struct text engine = names_text(&model->names, track->name);
-	name_t thread = take_thread(model, &engine);
+	struct text device = names_text(&store->names, group->name), host = TEXT("");
+	struct text engine = names_text(&store->names, track->name);
+	name_t thread = take_thread(store, &engine);
 	int64_t rank = UNKNOWN;
 	struct lane lane = { .is_physical = trace_parse_group_name(&device, TEXT("DEVICE<"), &rank,
 								   &host) };
 	uint32_t owner = naming->only_host;
 
 	track->owner = rank != UNKNOWN ? (uint32_t)rank
-				       : ~(uint32_t)number_of(model, group->pid) / PIDS_PER_OWNER;
+				       : ~(uint32_t)number_of(store, group->pid) / PIDS_PER_OWNER;
 	if (lane.is_physical)
-		lane.device = device_name(model, device, host, rank);
+		lane.device = device_name(store, device, host, rank);
 	else
 		lane.device = group->name ? group->name
-					  : names_printf(&model->names, "device %s",
-							 model_string(model, group->pid));
-	lane.engine = engine.length ? names_add(&model->names, engine)
-				    : names_printf(&model->names, "track %s",
-						   model_string(model, track->tid));
+					  : names_printf(&store->names, "device %s",
+							 store_string(store, group->pid));
+	lane.engine = engine.length ? names_add(&store->names, engine)
+				    : names_printf(&store->names, "track %s",
+						   store_string(store, track->tid));
 	/* An OpenCL track's thread is the one that saw the completion; its queue is the owner. */
 	lane.context = text_skip(&engine, TEXT("CL Queue<"))
-			       ? names_add(&model->names,
+			       ? names_add(&store->names,
 					   (struct text){ engine.at, strcspn(engine.at, ">") })
 		       : thread ? thread
-				: model_name(model, "all");
+				: store_name(store, "all");
 	if (lane.context == thread)
-		lane.label = names_printf(&model->names, "Commands of thread %s",
-					  model_string(model, thread));
+		lane.label = names_printf(&store->names, "Commands of thread %s",
+					  store_string(store, thread));
 	if (naming->trace->owners_repeat)
 		owner = track->owner = group->host;
 	if (owner == NONE)
@@ -158,30 +158,30 @@ static struct lane unitrace_lane(struct naming *naming, struct track *track)
 	if (owner == NONE)
 		owner = map_get(&naming->host_by_tid, thread);
 	lane.process = owner != NONE ? process_of(naming, owner)
-				     : dump_process(model, &naming->processes, UNKNOWN, rank, host);
-	finding_count(model, FINDING_MISSING_NAMES, !track->name || !group->name);
+				     : dump_process(store, &naming->processes, UNKNOWN, rank, host);
+	finding_count(store, FINDING_MISSING_NAMES, !track->name || !group->name);
 	return lane;
 }
 
 /* In staged mode a tid is `id.queue`, and onetrace's id may have a dot of its own. */
 static struct lane queue_lane(struct naming *naming, const struct track *track)
 {
-	struct model *model = naming->model;
-	const char *tid = model_string(model, track->tid), *queue = NULL;
-	struct lane lane = { model_name(model, "GPU"), .context = track->tid,
+	struct store *store = naming->store;
+	const char *tid = store_string(store, track->tid), *queue = NULL;
+	struct lane lane = { store_name(store, "GPU"), .context = track->tid,
 			     .process = process_of(naming, track->group) };
 
 	if (naming->trace->stages.count && is_digit(*tid))
 		queue = strstr(tid, ".0x") ? strstr(tid, ".0x") : strrchr(tid, '.');
 	if (queue)
-		lane.context = model_name(model, queue + 1);
+		lane.context = store_name(store, queue + 1);
 	if (!is_digit(*tid))
-		lane.context = model_name(model, "all");
+		lane.context = store_name(store, "all");
 	if (track->name)
 		lane.engine = track->name;
 	else
-		lane.engine = is_digit(*tid) ? names_printf(&model->names, "queue %s",
-							    model_string(model, lane.context))
+		lane.engine = is_digit(*tid) ? names_printf(&store->names, "queue %s",
+							    store_string(store, lane.context))
 					     : lane.context;
 	return lane;
 }
@@ -193,9 +193,9 @@ static struct lane thread_lane(struct naming *naming, const struct track *track)
 			      .process = process_of(naming, track->group) };
 }
 
-void trace_make_lanes(struct model *model, struct trace *trace)
+void trace_make_lanes(struct store *store, struct trace *trace)
 {
-	struct naming naming = { model, trace, .only_host = NONE };
+	struct naming naming = { store, trace, .only_host = NONE };
 
 	index_hosts(&naming);
 	vec_for_each(track, &trace->tracks)

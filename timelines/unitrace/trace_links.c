@@ -41,11 +41,11 @@ static keyed_vec sort_calls(const struct trace *trace)
 }
 
 /* Rounding gives nested and neighbouring calls one start. The driver's longest is the safe one. */
-static bool is_better(const struct model *model, const struct slice *call,
+static bool is_better(const struct store *store, const struct slice *call,
 		      const struct slice *other)
 {
-	const char *name = model_string(model, call->name);
-	const char *other_name = model_string(model, other->name);
+	const char *name = store_string(store, call->name);
+	const char *other_name = store_string(store, other->name);
 	bool is_driver = !strncmp(name, "ze", 2) || !strncmp(name, "cl", 2);
 	bool other_is_driver = !strncmp(other_name, "ze", 2) || !strncmp(other_name, "cl", 2);
 
@@ -53,7 +53,7 @@ static bool is_better(const struct model *model, const struct slice *call,
 }
 
 /* For each flow of one kind, the call that starts with it on its track, or NONE. */
-static uint32_t *find_calls(const struct model *model, const struct trace *trace, size_t end,
+static uint32_t *find_calls(const struct store *store, const struct trace *trace, size_t end,
 			    const keyed_vec *by_start)
 {
 	const struct slice *calls = trace->dump.calls.at;
@@ -75,7 +75,7 @@ static uint32_t *find_calls(const struct model *model, const struct trace *trace
 			uint32_t *best = &latest[slice->lane];
 
 			if (!*best || calls[*best - 1].start_ns != slice->start_ns ||
-			    is_better(model, slice, &calls[*best - 1]))
+			    is_better(store, slice, &calls[*best - 1]))
 				*best = by_start->at[next].index + 1;
 		}
 		call = latest[flows[item->index].track] - 1;
@@ -118,7 +118,7 @@ static void link_end(struct trace *trace, size_t end, const keyed_vec *commands,
 }
 
 struct linking {
-	const struct model *model;
+	const struct store *store;
 	struct trace *trace;
 	bool is_merged;
 	keyed_vec calls_by_start;
@@ -129,7 +129,7 @@ struct linking {
 static void link_one_end(size_t end, void *data)
 {
 	const struct linking *linking = data;
-	uint32_t *calls = find_calls(linking->model, linking->trace, end, &linking->calls_by_start);
+	uint32_t *calls = find_calls(linking->store, linking->trace, end, &linking->calls_by_start);
 
 	link_end(linking->trace, end, &linking->commands_by_id, calls, linking->is_merged);
 	free(calls);
@@ -138,7 +138,7 @@ static void link_one_end(size_t end, void *data)
 
 void trace_link_flows(const struct build *build, struct trace *trace)
 {
-	struct linking linking = { build->model, trace, has_many_owners(trace), sort_calls(trace) };
+	struct linking linking = { build->store, trace, has_many_owners(trace), sort_calls(trace) };
 
 	vec_reserve(&linking.commands_by_id, trace->dump.commands.count);
 	vec_for_each(command, &trace->dump.commands)

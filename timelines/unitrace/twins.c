@@ -6,7 +6,7 @@
 #define SOURCES_SEARCHED 8
 #define SLICES_COMPARED 64
 
-/* The works of one kind that one source has in the model. */
+/* The works of one kind that one source has in the store. */
 struct copy {
 	uint32_t source;
 	enum work_kind kind;
@@ -21,14 +21,14 @@ static size_t slice_count(const struct dump *dump, enum work_kind kind)
 	return kind == WORK_CALL ? dump->calls.count : dump->commands.count;
 }
 
-static size_t first_span_of(const struct model *model, uint32_t source)
+static size_t first_span_of(const struct store *store, uint32_t source)
 {
-	size_t low = 0, high = model->spans.count;
+	size_t low = 0, high = store->spans.count;
 
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 
-		if (span_context(model, &model->spans.at[middle])->source < source)
+		if (span_context(store, &store->spans.at[middle])->source < source)
 			low = middle + 1;
 		else
 			high = middle;
@@ -42,7 +42,7 @@ static uint64_t likeness(name_t name, name_t context, int64_t duration_ns)
 	return map_key(name, context) * 0x9e3779b97f4a7c15 + (uint64_t)(duration_ns / NS_PER_US);
 }
 
-static void survey(const struct model *model, const struct dump *dump, struct copy *copy)
+static void survey(const struct store *store, const struct dump *dump, struct copy *copy)
 {
 	struct map wanted = { 0 };
 
@@ -56,10 +56,10 @@ static void survey(const struct model *model, const struct dump *dump, struct co
 		*count = *count == NONE ? 1 : *count + 1;
 	}
 	for (size_t i = copy->first_span; i < copy->end_span; i++) {
-		const struct span *span = &model->spans.at[i];
-		const struct work *work = &model->works.at[span->work];
+		const struct span *span = &store->spans.at[i];
+		const struct work *work = &store->works.at[span->work];
 		uint64_t key =
-			likeness(work->name, span_context(model, span)->id, span->raw_duration_ns);
+			likeness(work->name, span_context(store, span)->id, span->raw_duration_ns);
 
 		if (work->kind != copy->kind || span->phase < PHASE_EXECUTE)
 			continue;
@@ -83,30 +83,30 @@ static bool share_result_folder(const char *a, const char *b)
 }
 
 /* What was found in the spans goes with them: the fuller copy states it again. */
-static void withdraw(struct model *model, const struct copy *copy)
+static void withdraw(struct store *store, const struct copy *copy)
 {
 	int64_t withdrawn[FINDING_KIND_COUNT] = { 0 };
 	size_t kept = copy->first_span, findings = 0;
 
-	for (size_t i = kept; i < model->spans.count; i++) {
-		struct span span = model->spans.at[i];
+	for (size_t i = kept; i < store->spans.count; i++) {
+		struct span span = store->spans.at[i];
 
-		if (i >= copy->end_span || model->works.at[span.work].kind != copy->kind)
-			model->spans.at[kept++] = span;
+		if (i >= copy->end_span || store->works.at[span.work].kind != copy->kind)
+			store->spans.at[kept++] = span;
 		else if (span.finding && span.phase >= PHASE_EXECUTE)
 			withdrawn[span.finding]++;
 	}
-	model->spans.count = kept;
-	vec_for_each(finding, &model->findings) {
+	store->spans.count = kept;
+	vec_for_each(finding, &store->findings) {
 		int64_t share = min_i64(withdrawn[finding->kind], finding->count);
 
 		withdrawn[finding->kind] -= share;
 		finding->count -= share;
 		if (finding->count)
-			model->findings.at[findings++] = *finding;
+			store->findings.at[findings++] = *finding;
 	}
-	model->findings.count = findings;
-	findings_sort(model);
+	store->findings.count = findings;
+	findings_sort(store);
 }
 
 static void drop(struct dump *dump, enum work_kind kind)
@@ -122,36 +122,36 @@ static void drop(struct dump *dump, enum work_kind kind)
 
 static void resolve(struct build *build, struct dump *dump, struct copy copy, bool is_json)
 {
-	struct model *model = build->model;
+	struct store *store = build->store;
 	size_t own = slice_count(dump, copy.kind);
-	const char *path = model_string(model, model->sources.at[copy.source].path);
+	const char *path = store_string(store, store->sources.at[copy.source].path);
 
 	if (!own)
 		return;
-	copy.first_span = first_span_of(model, copy.source);
-	copy.end_span = first_span_of(model, copy.source + 1);
-	survey(model, dump, &copy);
+	copy.first_span = first_span_of(store, copy.source);
+	copy.end_span = first_span_of(store, copy.source + 1);
+	survey(store, dump, &copy);
 	if (!copy.count || (!share_result_folder(path, build->path) &&
 			    copy.matches < min_size(min_size(own, copy.count), SLICES_COMPARED)))
 		return;
 	if (own + is_json > copy.count)
-		withdraw(model, &copy);
+		withdraw(store, &copy);
 	else
 		drop(dump, copy.kind);
-	finding_count(model, FINDING_DUPLICATE_RECORDS, (int64_t)min_size(own, copy.count));
+	finding_count(store, FINDING_DUPLICATE_RECORDS, (int64_t)min_size(own, copy.count));
 }
 
 void twins_resolve(struct build *build, struct dump *dump)
 {
-	struct model *model = build->model;
+	struct store *store = build->store;
 	bool is_json = !strcmp(dump->format, FORMAT_UNITRACE_JSON);
-	name_t other = model_name(model, is_json ? FORMAT_UNITRACE_TEXT : FORMAT_UNITRACE_JSON);
-	size_t count = model->sources.count;
+	name_t other = store_name(store, is_json ? FORMAT_UNITRACE_TEXT : FORMAT_UNITRACE_JSON);
+	size_t count = store->sources.count;
 
 	if (!is_json && strcmp(dump->format, FORMAT_UNITRACE_TEXT) != 0)
 		return;
 	for (size_t source = count - min_size(count, SOURCES_SEARCHED); source < count; source++) {
-		if (model->sources.at[source].format != other)
+		if (store->sources.at[source].format != other)
 			continue;
 		resolve(build, dump, (struct copy){ source, WORK_COMMAND }, is_json);
 		resolve(build, dump, (struct copy){ source, WORK_CALL }, is_json);

@@ -7,7 +7,7 @@
 #define FORMAT_UNITRACE_TEXT "unitrace-text"
 
 /*
- * If the model has the other file of @dump's run, keeps only the fuller copy of the commands and
+ * If the store has the other file of @dump's run, keeps only the fuller copy of the commands and
  * of the calls. A tie goes to the JSON, which knows engines and links.
  */
 void twins_resolve(struct build *build, struct dump *dump);

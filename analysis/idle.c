@@ -1,0 +1,313 @@
+#include "analysis/idle.h"
+
+#include "base/top.h"
+
+#define LISTED_GAPS 200
+
+/* Where several hold at once, the first is the cause. */
+enum cause {
+	CAUSE_READY,
+	CAUSE_UNKNOWN,
+	CAUSE_BLOCKED,
+	CAUSE_NO_WORK,
+	CAUSE_COUNT
+};
+
+static const char *const cause_names[CAUSE_COUNT] = { "not started", "unknown", "blocked",
+						      "nothing submitted" };
+
+/* The phase that is evidence of each cause but the last. */
+static const enum phase evidence[CAUSE_NO_WORK] = { PHASE_READY, PHASE_PENDING, PHASE_QUEUED };
+
+static const struct column cause_columns[] = {
+	{ "device", "Device", COLUMN_TEXT, .if_it_varies = true },
+	{ "engine", "Engine", COLUMN_TEXT },
+	{ "cause", "Cause", COLUMN_TEXT },
+	{ "gaps", "Gaps", COLUMN_COUNT },
+	{ "idle_ns", "Idle time", COLUMN_DURATION },
+	{ "idle_percent", "Of its idle time", COLUMN_PERCENT },
+	{ "longest", NULL, COLUMN_WORK },
+};
+
+static const struct column gap_columns[] = {
+	{ "device", "Device", COLUMN_TEXT, .if_it_varies = true },
+	{ "engine", "Engine", COLUMN_TEXT },
+	{ "at_ns", "At", COLUMN_TIME },
+	{ "duration_ns", "Length", COLUMN_DURATION },
+	{ "cause", "Cause", COLUMN_TEXT },
+	{ "host_call", "Host was in", COLUMN_TEXT },
+};
+
+static const struct table_kind causes_table = { "idle", "Idle causes", TABLE_COLUMNS(cause_columns),
+						.brief_rows = 6 };
+static const struct table_kind gaps_table = { "idle_gaps", "Longest gaps",
+					      TABLE_COLUMNS(gap_columns), .brief_rows = 3 };
+
+/* A stretch of idle time with one cause. */
+struct gap {
+	int64_t start_ns;
+	int64_t end_ns;
+	uint32_t engine;
+	uint32_t work; /* the one that ended it, or else the last; or NONE */
+	enum cause cause;
+	name_t call;
+	int64_t call_ns; /* how much of the gap that call covers */
+};
+
+struct sum {
+	int64_t gaps;
+	int64_t idle_ns;
+	int64_t longest_ns;
+	uint32_t longest_work;
+};
+
+struct engine_state {
+	int64_t now_ns; /* all before it is accounted for */
+	int64_t end_ns;
+	int64_t until_ns[PHASE_COUNT]; /* the latest end of the spans that have begun */
+	size_t blind_spot;	       /* the first of its source's that it has not passed */
+	uint32_t latest_work;
+	struct gap open; /* the latest, which may go on */
+	struct sum sums[CAUSE_COUNT];
+};
+
+struct sweep {
+	const struct store *store;
+	struct engine_state *engines;
+	struct top longest;
+	struct gap gaps[LISTED_GAPS]; /* in the slots of longest */
+};
+
+static void close_gap(struct sweep *sweep, struct engine_state *engine)
+{
+	int64_t length_ns = sub_saturating(engine->open.end_ns, engine->open.start_ns);
+	struct sum *sum = &engine->sums[engine->open.cause];
+	uint32_t slot;
+
+	if (!length_ns)
+		return;
+	sum->gaps++;
+	sum->idle_ns = add_saturating(sum->idle_ns, length_ns);
+	if (length_ns > sum->longest_ns) {
+		sum->longest_ns = length_ns;
+		sum->longest_work = engine->open.work;
+	}
+	slot = top_offer(&sweep->longest, length_ns);
+	if (slot != NONE)
+		sweep->gaps[slot] = engine->open;
+}
+
+/* Ends @gap at the edge of a blind spot. Inside one, no evidence counts. */
+static void mind_blind_spots(const struct store *store, struct engine_state *engine,
+			     struct gap *gap)
+{
+	for (; engine->blind_spot < store->blind_spots.count; engine->blind_spot++) {
+		const struct blind_spot *spot = &store->blind_spots.at[engine->blind_spot];
+
+		if (spot->source != store->engines.at[gap->engine].source)
+			return;
+		if (spot->end_ns <= gap->start_ns)
+			continue;
+		if (spot->start_ns <= gap->start_ns)
+			gap->cause = CAUSE_UNKNOWN;
+		gap->end_ns =
+			min_i64(gap->end_ns,
+				spot->start_ns <= gap->start_ns ? spot->end_ns : spot->start_ns);
+		return;
+	}
+}
+
+/*
+ * Accounts for the engine's time up to @until_ns. With no span in progress, the cause is
+ * @otherwise.
+ */
+static void advance(struct sweep *sweep, uint32_t index, int64_t until_ns, enum cause otherwise,
+		    uint32_t work)
+{
+	struct engine_state *engine = &sweep->engines[index];
+
+	until_ns = min_i64(until_ns, engine->end_ns);
+	engine->now_ns = max_i64(engine->now_ns, engine->until_ns[PHASE_EXECUTE]);
+	while (engine->now_ns < until_ns) {
+		struct gap gap = { engine->now_ns, until_ns, index, work, CAUSE_READY };
+
+		while (gap.cause < CAUSE_NO_WORK &&
+		       engine->until_ns[evidence[gap.cause]] <= engine->now_ns)
+			gap.cause++;
+		if (gap.cause == CAUSE_NO_WORK)
+			gap.cause = otherwise;
+		else
+			gap.end_ns = min_i64(until_ns, engine->until_ns[evidence[gap.cause]]);
+		mind_blind_spots(sweep->store, engine, &gap);
+		if (gap.cause == engine->open.cause && gap.start_ns == engine->open.end_ns)
+			gap.start_ns = engine->open.start_ns;
+		else
+			close_gap(sweep, engine);
+		engine->open = gap;
+		engine->now_ns = gap.end_ns;
+	}
+}
+
+/* That nothing had been submitted can be said only if the trace shows when the next work was. */
+static enum cause cause_before(const struct store *store, const struct span *span)
+{
+	if (span->phase != PHASE_EXECUTE || store->works.at[span->work].submitter != NONE ||
+	    store->sources.at[store->engines.at[span->engine].source].has_submissions)
+		return CAUSE_NO_WORK;
+	return CAUSE_UNKNOWN;
+}
+
+static void sweep_spans(struct sweep *sweep, const keyed_vec *by_start)
+{
+	const struct store *store = sweep->store;
+	size_t blind_spot = 0;
+
+	for (uint32_t i = 0; i < store->engines.count; i++) {
+		struct engine_state *engine = &sweep->engines[i];
+
+		engine->now_ns = engine->open.start_ns = engine->open.end_ns =
+			store_start_ns(store, store->engines.at[i].source);
+		engine->end_ns = store_end_ns(store, store->engines.at[i].source);
+		/* Engines come in the order of their sources too. */
+		while (blind_spot < store->blind_spots.count &&
+		       store->blind_spots.at[blind_spot].source < store->engines.at[i].source)
+			blind_spot++;
+		engine->blind_spot = blind_spot;
+		engine->latest_work = NONE;
+		for (size_t phase = 0; phase < PHASE_COUNT; phase++)
+			engine->until_ns[phase] = INT64_MIN;
+	}
+	vec_for_each(item, by_start) {
+		const struct span *span = &store->spans.at[item->index];
+		struct engine_state *engine = &sweep->engines[span->engine];
+
+		if (span->start_ns > engine->until_ns[PHASE_EXECUTE])
+			advance(sweep, span->engine, span->start_ns, cause_before(store, span),
+				span->work);
+		engine->until_ns[span->phase] =
+			max_i64(engine->until_ns[span->phase], span->end_ns);
+		engine->latest_work = span->work;
+	}
+	for (uint32_t i = 0; i < store->engines.count; i++) {
+		struct engine_state *engine = &sweep->engines[i];
+		bool has_submissions =
+			engine->until_ns[PHASE_READY] != INT64_MIN ||
+			store->sources.at[store->engines.at[i].source].has_submissions;
+
+		if (engine->latest_work == NONE && !engine_is_kept(store, &store->engines.at[i]))
+			continue;
+		advance(sweep, i, engine->end_ns, has_submissions ? CAUSE_NO_WORK : CAUSE_UNKNOWN,
+			engine->latest_work);
+		close_gap(sweep, engine);
+	}
+}
+
+/* Only a call by the thread that went on to submit the next work explains why it had not yet. */
+static void offer_call(const struct store *store, struct gap *gap, const struct span *call)
+{
+	uint32_t submitter = store->works.at[gap->work].submitter;
+	const struct work *work = &store->works.at[call->work];
+	int64_t overlap_ns = sub_saturating(min_i64(gap->end_ns, call->end_ns),
+					    max_i64(gap->start_ns, call->start_ns));
+
+	if (work->context == store->works.at[submitter].context && overlap_ns > gap->call_ns &&
+	    overlap_ns >= sub_saturating(gap->end_ns, gap->start_ns) / 4) {
+		gap->call = work->name;
+		gap->call_ns = overlap_ns;
+	}
+}
+
+static void find_host_calls(struct sweep *sweep)
+{
+	const struct store *store = sweep->store;
+	int64_t reach_ns[LISTED_GAPS], shortest_ns = INT64_MAX;
+	keyed_vec order = { 0 };
+
+	for (uint32_t slot = 0; slot < sweep->longest.items.count; slot++) {
+		const struct gap *gap = &sweep->gaps[slot];
+
+		if (gap->cause == CAUSE_NO_WORK && gap->work != NONE &&
+		    store->works.at[gap->work].submitter != NONE) {
+			keyed_add(&order, gap->start_ns, slot);
+			shortest_ns =
+				min_i64(shortest_ns, sub_saturating(gap->end_ns, gap->start_ns));
+		}
+	}
+	if (!order.count)
+		return;
+	keyed_sort(&order);
+	for (size_t i = 0; i < order.count; i++)
+		reach_ns[i] = max_i64(i ? reach_ns[i - 1] : INT64_MIN,
+				      sweep->gaps[order.at[i].index].end_ns);
+	vec_for_each(span, &store->spans) {
+		if (span->phase != PHASE_CALL || span_duration_ns(span) < shortest_ns / 4)
+			continue;
+		for (size_t i = min_size(keyed_search(&order, span->end_ns), order.count);
+		     i-- && reach_ns[i] > span->start_ns;)
+			offer_call(store, &sweep->gaps[order.at[i].index], span);
+	}
+	vec_free(&order);
+}
+
+static void add_causes(struct store *store, const struct sweep *sweep)
+{
+	struct table *table = store_table(store, &causes_table);
+
+	vec_for_each(engine, &store->engines) {
+		const struct sum *sums = sweep->engines[engine - store->engines.at].sums;
+		double idle_ns = 0;
+
+		for (size_t cause = 0; cause < CAUSE_COUNT; cause++)
+			idle_ns += (double)sums[cause].idle_ns;
+		for (size_t cause = 0; cause < CAUSE_COUNT; cause++)
+			if (sums[cause].gaps)
+				table_add(table, { .name = engine->device },
+					  { .name = engine->name },
+					  { .name = store_name(store, cause_names[cause]) },
+					  { .integer = sums[cause].gaps },
+					  { .integer = sums[cause].idle_ns },
+					  { .real = 100 * (double)sums[cause].idle_ns / idle_ns },
+					  { .integer = sums[cause].longest_work == NONE
+							       ? UNKNOWN
+							       : sums[cause].longest_work });
+	}
+	table_sort_descending(table, "idle_ns");
+}
+
+static void add_gaps(struct store *store, struct sweep *sweep)
+{
+	struct table *table = store_table(store, &gaps_table);
+
+	top_sort(&sweep->longest);
+	vec_for_each(item, &sweep->longest.items) {
+		const struct gap *gap = &sweep->gaps[item->index];
+		const struct engine *engine = &store->engines.at[gap->engine];
+
+		table_add(table, { .name = engine->device }, { .name = engine->name },
+			  { .integer = sub_saturating(gap->start_ns, store->start_ns) },
+			  { .integer = item->key },
+			  { .name = store_name(store, cause_names[gap->cause]) },
+			  { .name = gap->call });
+	}
+}
+
+struct sweep *idle_sweep(const struct store *store, const keyed_vec *by_start)
+{
+	struct sweep *sweep = xcalloc(1, sizeof(*sweep));
+
+	sweep->store = store;
+	sweep->engines = xcalloc(store->engines.count, sizeof(*sweep->engines));
+	sweep->longest.limit = LISTED_GAPS;
+	sweep_spans(sweep, by_start);
+	find_host_calls(sweep);
+	return sweep;
+}
+
+void idle_summarise(struct store *store, struct sweep *sweep)
+{
+	add_causes(store, sweep);
+	add_gaps(store, sweep);
+	vec_free(&sweep->longest.items);
+	free(sweep->engines);
+	free(sweep);
+}

@@ -1,0 +1,211 @@
+#include "analysis/slowest.h"
+
+#include <inttypes.h>
+
+#include "base/sink.h"
+#include "base/top.h"
+#include "base/units.h"
+
+#define LISTED_REQUESTS 20
+#define LISTED_HOLDERS 3
+
+static const struct column columns[] = {
+	{ "name", "Request", COLUMN_TEXT },
+	{ "context", NULL, COLUMN_TEXT },
+	{ "device", NULL, COLUMN_TEXT },
+	{ "engine", NULL, COLUMN_TEXT },
+	{ "total_ns", "Total", COLUMN_DURATION },
+	{ "queued_ns", "Queued", COLUMN_DURATION },
+	{ "behind_own_ns", "Behind", COLUMN_DURATION },
+	{ "ready_ns", "Ready", COLUMN_DURATION },
+	{ "execute_ns", "Running", COLUMN_DURATION },
+	{ "held_by", "Engine held by", COLUMN_TEXT },
+	{ "work", NULL, COLUMN_WORK },
+};
+
+static const struct table_kind slowest_table = { "slowest", "Slowest requests",
+						 TABLE_COLUMNS(columns), .brief_rows = 3 };
+
+struct request {
+	int64_t start_ns;
+	int64_t end_ns;
+	int64_t phase_ns[PHASE_EXECUTE + 1];
+	uint32_t work;
+	uint32_t engine;
+	keyed_vec holders; /* contexts, keyed by how long they ran on the engine meanwhile */
+};
+
+struct ranking {
+	unsigned int phases; /* a bit for each that the trace shows at all */
+	struct top top;
+	struct request requests[LISTED_REQUESTS]; /* in the slots of top */
+};
+
+static void rank(struct ranking *ranking, const struct request *request)
+{
+	uint32_t slot = request->engine == NONE
+				? NONE
+				: top_offer(&ranking->top,
+					    sub_saturating(request->end_ns, request->start_ns));
+
+	if (slot != NONE)
+		ranking->requests[slot] = *request;
+}
+
+static void find_slowest(const struct store *store, struct ranking *ranking)
+{
+	struct request request = { .work = NONE, .engine = NONE };
+
+	vec_for_each(span, &store->spans) {
+		if (span->phase > PHASE_EXECUTE || span->engine == NONE)
+			continue;
+		ranking->phases |= 1U << span->phase;
+		if (span->work != request.work) {
+			rank(ranking, &request);
+			request = (struct request){ span->start_ns, span->end_ns,
+						    .work = span->work, .engine = NONE };
+		}
+		request.start_ns = min_i64(request.start_ns, span->start_ns);
+		request.end_ns = max_i64(request.end_ns, span->end_ns);
+		request.phase_ns[span->phase] =
+			add_saturating(request.phase_ns[span->phase], span_duration_ns(span));
+		if (span->phase == PHASE_EXECUTE && store->works.at[span->work].kind != WORK_OTHER)
+			request.engine = span->engine;
+	}
+	rank(ranking, &request);
+}
+
+/* A time in which none of the requests is outstanding. Nearly all spans lie in one. */
+struct lull {
+	int64_t start_ns;
+	int64_t end_ns;
+};
+
+/* It is empty if a request is outstanding at @time_ns. */
+static struct lull lull_around(const struct ranking *ranking, int64_t time_ns)
+{
+	struct lull lull = { INT64_MIN, INT64_MAX };
+
+	for (const struct request *request = ranking->requests;
+	     request < ranking->requests + ranking->top.items.count; request++) {
+		if (request->end_ns <= time_ns)
+			lull.start_ns = max_i64(lull.start_ns, request->end_ns);
+		else
+			lull.end_ns = min_i64(lull.end_ns, request->start_ns);
+	}
+	return lull;
+}
+
+static void find_holders(const struct store *store, struct ranking *ranking)
+{
+	struct map places = { 0 };
+	struct lull lull = { 0 };
+
+	vec_for_each(span, &store->spans) {
+		if (span->phase != PHASE_EXECUTE ||
+		    (span->start_ns >= lull.start_ns && span->end_ns <= lull.end_ns))
+			continue;
+		lull = lull_around(ranking, span->start_ns);
+		for (uint32_t slot = 0; slot < ranking->top.items.count; slot++) {
+			struct request *request = &ranking->requests[slot];
+			uint32_t context, *place;
+
+			if (span->start_ns >= request->end_ns ||
+			    span->end_ns <= request->start_ns || span->engine != request->engine ||
+			    span->work == request->work)
+				continue;
+			context = store->works.at[span->work].context;
+			place = map_put(&places, map_key(slot, context));
+			if (*place == NONE) {
+				*place = request->holders.count;
+				keyed_add(&request->holders, 0, context);
+			}
+			request->holders.at[*place].key = add_saturating(
+				request->holders.at[*place].key,
+				sub_saturating(min_i64(span->end_ns, request->end_ns),
+					       max_i64(span->start_ns, request->start_ns)));
+		}
+	}
+	map_free(&places);
+}
+
+static void put_context(struct sink *out, const struct store *store, uint32_t index)
+{
+	const struct context *context = &store->contexts.at[index];
+	name_t process = context_process_name(store, context);
+
+	sink_printf(out, "%s%s%s", store_string(store, process), process ? " " : "",
+		    store_string(store, context->id));
+}
+
+static name_t take_name(struct store *store, struct sink *text)
+{
+	name_t name = names_add(&store->names, sink_contents(text));
+
+	sink_free(text);
+	return name;
+}
+
+static name_t describe_holders(struct store *store, struct request *request)
+{
+	struct sink text = sink_to(SINK_MEMORY);
+
+	keyed_sort(&request->holders);
+	for (size_t i = 0; i < min_size(request->holders.count, LISTED_HOLDERS); i++) {
+		const struct keyed *holder = vec_last(&request->holders) - i;
+
+		sink_string(&text, i ? ", " : "");
+		if (holder->index == store->works.at[request->work].context)
+			sink_string(&text, "own context");
+		else
+			put_context(&text, store, holder->index);
+		sink_printf(&text, " (%s)", units_duration(holder->key).text);
+	}
+	return take_name(store, &text);
+}
+
+static name_t describe_work(struct store *store, const struct work *work)
+{
+	struct sink text = sink_to(SINK_MEMORY);
+
+	if (work->name)
+		return work->name;
+	put_context(&text, store, work->context);
+	if (work->id_kind == ID_NUMBER)
+		sink_printf(&text, " #%" PRIu64, work->id);
+	return take_name(store, &text);
+}
+
+void slowest_summarise(struct store *store)
+{
+	struct ranking ranking = { .top.limit = LISTED_REQUESTS };
+	struct table *table = store_table(store, &slowest_table);
+
+	find_slowest(store, &ranking);
+	find_holders(store, &ranking);
+	top_sort(&ranking.top);
+	vec_for_each(item, &ranking.top.items) {
+		struct request *request = &ranking.requests[item->index];
+		const struct work *work = &store->works.at[request->work];
+		const struct engine *engine = &store->engines.at[request->engine];
+		int64_t *phase_ns = request->phase_ns;
+		/* In no phase, it waits for the requests before it in its context. */
+		int64_t behind_ns = item->key;
+
+		for (size_t phase = 0; phase <= PHASE_EXECUTE; phase++) {
+			behind_ns = max_i64(behind_ns - phase_ns[phase], 0);
+			if (!(ranking.phases >> phase & 1))
+				phase_ns[phase] = UNKNOWN;
+		}
+		table_add(table, { .name = describe_work(store, work) },
+			  { .name = store->contexts.at[work->context].id },
+			  { .name = engine->device }, { .name = engine->name },
+			  { .integer = item->key }, { .integer = phase_ns[PHASE_QUEUED] },
+			  { .integer = behind_ns }, { .integer = phase_ns[PHASE_READY] },
+			  { .integer = phase_ns[PHASE_EXECUTE] },
+			  { .name = describe_holders(store, request) },
+			  { .integer = request->work });
+		vec_free(&request->holders);
+	}
+	vec_free(&ranking.top.items);
+}

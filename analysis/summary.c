@@ -1,0 +1,118 @@
+#include "analysis/summary.h"
+
+#include "analysis/idle.h"
+#include "analysis/named.h"
+#include "analysis/sequences.h"
+#include "analysis/slowest.h"
+#include "analysis/usage.h"
+#include "base/parallel.h"
+
+#define SPANS_WORTH_A_THREAD 5000
+
+static const struct column source_columns[] = {
+	{ "path", "Input", COLUMN_TEXT },
+	{ "format", "Format", COLUMN_TEXT },
+	{ "variant", "From", COLUMN_TEXT },
+};
+
+static const struct table_kind sources_table = {
+	"sources",
+	"Inputs",
+	TABLE_COLUMNS(source_columns),
+	.brief_rows = 4,
+};
+
+static void add_sources(struct store *store)
+{
+	struct table *table = store_table(store, &sources_table);
+
+	vec_for_each(source, &store->sources)
+		table_add(table, { .name = source->path }, { .name = source->format },
+			  { .name = source->variant });
+}
+
+/* The general tables, as they are shown. Any other comes after them. */
+static const char *const table_order[] = {
+	"sources",  "engines", "phases", "processes", "contexts",
+	"commands", "calls",   "idle",	 "idle_gaps", "slowest",
+};
+
+static void order_tables(struct store *store)
+{
+	struct table **tables = store->tables.at;
+	size_t placed = 0;
+
+	for (size_t rank = 0; rank < ARRAY_SIZE(table_order); rank++) {
+		for (size_t i = placed; i < store->tables.count; i++) {
+			struct table *table = tables[i];
+
+			if (strcmp(table->kind->key, table_order[rank]) != 0)
+				continue;
+			memmove(tables + placed + 1, tables + placed,
+				(i - placed) * sizeof(*tables));
+			tables[placed++] = table;
+		}
+	}
+}
+
+struct summary {
+	struct store *store;
+	struct tally *tally;
+	struct sweep *sweep; /* or NULL */
+};
+
+enum part {
+	PART_BUSY,
+	PART_NAMED,
+	PART_REQUESTS,
+	PART_COUNT
+};
+
+/* Only PART_NAMED adds names and tables, which the others do not read. */
+static void take_part(size_t part, void *data)
+{
+	struct summary *summary = data;
+	struct store *store = summary->store;
+	keyed_vec by_start;
+
+	if (part == PART_REQUESTS) {
+		usage_count_requests(summary->tally);
+	} else if (part == PART_NAMED) {
+		named_summarise(store);
+		if (store->engines.count)
+			slowest_summarise(store);
+	} else {
+		by_start = usage_measure_busy(summary->tally);
+		/* With some work left out, an engine would seem idle while it ran that. */
+		if (store->engines.count && !store->is_filtered)
+			summary->sweep = idle_sweep(store, &by_start);
+		vec_free(&by_start);
+	}
+}
+
+void summarise(struct store *store, unsigned int threads)
+{
+	struct summary summary = { store, usage_new(store) };
+
+	add_sources(store);
+	parallel_for(PART_COUNT, store->spans.count > SPANS_WORTH_A_THREAD ? threads : 1, take_part,
+		     &summary);
+	usage_summarise(store, summary.tally);
+	if (summary.sweep)
+		idle_summarise(store, summary.sweep);
+	order_tables(store);
+	sequences_summarise(store);
+	vec_for_each(analysis, &store->analyses)
+		(*analysis)(store);
+	findings_sort(store);
+}
+
+int64_t summary_duration_ns(const struct store *store)
+{
+	vec_for_each(source, &store->sources)
+		if (!source->untimed)
+			return store->works.count || store->series.count
+				       ? sub_saturating(store->end_ns, store->start_ns)
+				       : UNKNOWN;
+	return UNKNOWN;
+}

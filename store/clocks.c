@@ -1,0 +1,201 @@
+#include "store/clocks.h"
+
+#include "base/units.h"
+
+/* The empty time between unrelated sources, as a share of what comes before. */
+#define GAP_DIVISOR 20
+
+struct extent {
+	int64_t start_ns;
+	int64_t end_ns;
+};
+
+#define NO_EXTENT ((struct extent){ INT64_MAX, INT64_MIN })
+
+struct placement {
+	struct extent extent;
+	uint32_t leader; /* the first source on the same clock */
+	bool has_offset;
+	struct extent group; /* of a leader: that of all on its clock */
+};
+
+static bool is_empty(struct extent extent)
+{
+	return extent.start_ns > extent.end_ns;
+}
+
+static void widen(struct extent *extent, struct extent other)
+{
+	extent->start_ns = min_i64(extent->start_ns, other.start_ns);
+	extent->end_ns = max_i64(extent->end_ns, other.end_ns);
+}
+
+static struct extent moved(struct extent extent, int64_t ns)
+{
+	if (is_empty(extent))
+		return extent;
+	return (struct extent){ add_saturating(extent.start_ns, ns),
+				add_saturating(extent.end_ns, ns) };
+}
+
+static void measure(const struct store *store, struct placement *placements)
+{
+	for (size_t i = 0; i < store->sources.count; i++)
+		placements[i].extent = placements[i].group = NO_EXTENT;
+	vec_for_each(span, &store->spans)
+		widen(&placements[span_context(store, span)->source].extent,
+		      (struct extent){ span->start_ns, span->end_ns });
+	vec_for_each(series, &store->series)
+		if (series->points.count && store->sources.at[series->source].is_continuous)
+			widen(&placements[series->source].extent,
+			      (struct extent){ series->points.at[0].time_ns,
+					       vec_last(&series->points)->time_ns });
+}
+
+/* Reports shorten an absolute path to its end, and the user may do the same. */
+static bool ends_in_path(struct text path, struct text end)
+{
+	return text_ends_with(path, end) &&
+	       (path.length == end.length || path.at[path.length - end.length - 1] == '/');
+}
+
+static int apply_offset(struct store *store, struct placement *placements, struct offset offset,
+			struct error *error)
+{
+	struct text input = offset.input.length
+				    ? offset.input
+				    : names_text(&store->names, vec_last(&store->sources)->path);
+	bool found = false;
+
+	vec_for_each(source, &store->sources) {
+		struct text path = names_text(&store->names, source->path);
+
+		if (ends_in_path(path, input) ||
+		    (input.at[0] == '/' && ends_in_path(input, path))) {
+			source->shift_ns = source->offset_ns = offset.ns;
+			found = placements[source - store->sources.at].has_offset = true;
+		}
+	}
+	return found ? 0
+		     : error_set(error, "--offset names %.*s, which is not an input",
+				 (int)input.length, input.at);
+}
+
+static void group_by_clock(const struct store *store, struct placement *placements)
+{
+	uint32_t leaders[CLOCK_KIND_COUNT], reference = 0;
+
+	memset(leaders, 0xff, sizeof(leaders));
+	while (reference + 1 < store->sources.count &&
+	       (placements[reference].has_offset || is_empty(placements[reference].extent)))
+		reference++;
+	for (uint32_t i = 0; i < store->sources.count; i++) {
+		const struct source *source = &store->sources.at[i];
+		struct placement *own = &placements[i];
+
+		if (own->has_offset || is_empty(own->extent))
+			own->leader = reference;
+		else if (source->clock == CLOCK_KIND_NONE || leaders[source->clock] == NONE)
+			own->leader = leaders[source->clock] = i;
+		else
+			own->leader = leaders[source->clock];
+		own->extent = moved(own->extent, source->offset_ns);
+		widen(&placements[own->leader].group, own->extent);
+	}
+}
+
+/*
+ * Every boot and every machine starts such a clock afresh, and perf's default is not quite the
+ * monotonic one.
+ */
+static void report_assumption(struct store *store, const struct source *source,
+			      const struct source *leader)
+{
+	if (source != leader && !source->offset_ns && source->clock == leader->clock &&
+	    (source->clock == CLOCK_KIND_KERNEL || source->clock == CLOCK_KIND_RAW))
+		finding_count(store, FINDING_CLOCK_ASSUMED, 1);
+}
+
+static void place_groups(struct store *store, struct placement *placements)
+{
+	int64_t *shifts_ns = xcalloc(store->sources.count, sizeof(*shifts_ns));
+	struct extent all = NO_EXTENT;
+
+	for (uint32_t i = 0; i < store->sources.count; i++) {
+		struct extent *group = &placements[i].group;
+
+		if (!is_empty(*group) && !is_empty(all)) {
+			int64_t gap_ns = sub_saturating(all.end_ns, all.start_ns) / GAP_DIVISOR + 1;
+
+			shifts_ns[i] =
+				sub_saturating(add_saturating(all.end_ns, gap_ns), group->start_ns);
+			*group = moved(*group, shifts_ns[i]);
+			store->has_unrelated_clocks = true;
+			finding_state(store, FINDING_CLOCKS_UNRELATED, 1, NONE,
+				      "%s (%s) is on a clock that cannot be related to those "
+				      "before it. It is shown after them.",
+				      store_string(store, store->sources.at[i].path),
+				      store_string(store, store->sources.at[i].format));
+		}
+		widen(&all, *group);
+	}
+	vec_for_each(source, &store->sources) {
+		const struct placement *own = &placements[source - store->sources.at];
+
+		source->shift_ns = add_saturating(source->shift_ns, shifts_ns[own->leader]);
+		if (store->has_unrelated_clocks && !is_empty(placements[own->leader].group)) {
+			source->start_ns = placements[own->leader].group.start_ns;
+			source->end_ns = placements[own->leader].group.end_ns;
+		}
+		if (!is_empty(own->extent))
+			report_assumption(store, source, &store->sources.at[own->leader]);
+	}
+	free(shifts_ns);
+}
+
+static void shift(int64_t *time_ns, const struct store *store, uint32_t source)
+{
+	*time_ns = add_saturating(*time_ns, store->sources.at[source].shift_ns);
+}
+
+static void apply_shifts(struct store *store)
+{
+	vec_for_each(span, &store->spans) {
+		uint32_t source = span_context(store, span)->source;
+
+		shift(&span->start_ns, store, source);
+		shift(&span->end_ns, store, source);
+		if (!(span->flags & SPAN_RAW_START_UNSIGNED))
+			shift(&span->raw_start_ns, store, source);
+	}
+	vec_for_each(series, &store->series)
+		vec_for_each(point, &series->points)
+			shift(&point->time_ns, store, series->source);
+	vec_for_each(spot, &store->blind_spots) {
+		shift(&spot->start_ns, store, spot->source);
+		shift(&spot->end_ns, store, spot->source);
+	}
+	vec_for_each(mark, &store->marks)
+		shift(&mark->time_ns, store, store->contexts.at[mark->context].source);
+}
+
+int clocks_align(struct store *store, const offset_vec *offsets, struct error *error)
+{
+	struct placement *placements;
+	int status = 0;
+
+	if (store->sources.count < 2 && !offsets->count)
+		return 0;
+	placements = xcalloc(store->sources.count, sizeof(*placements));
+	for (size_t i = 0; i < offsets->count && !status; i++)
+		status = apply_offset(store, placements, offsets->at[i], error);
+	if (!status) {
+		measure(store, placements);
+		group_by_clock(store, placements);
+		place_groups(store, placements);
+		if (offsets->count || store->has_unrelated_clocks)
+			apply_shifts(store);
+	}
+	free(placements);
+	return status;
+}

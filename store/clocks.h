@@ -1,0 +1,18 @@
+/* Puts several sources on one time axis, without pretending that unrelated clocks agree. */
+#pragma once
+
+#include "store/store.h"
+
+/* What to add to the times of some sources to bring them onto the clock of the others. */
+struct offset {
+	struct text input; /* a file's name; empty for the last input */
+	int64_t ns;
+};
+
+typedef VEC(struct offset) offset_vec;
+
+/*
+ * Sources on the same kind of clock stay as they are, and so do those that an offset brings there.
+ * Each other kind is moved to come after them. Sets each source's shift and extent.
+ */
+int clocks_align(struct store *store, const offset_vec *offsets, struct error *error);

@@ -1,0 +1,69 @@
+#include "store/stats.h"
+
+/* The durations of each group side by side, each in the order of the samples. */
+struct grouped {
+	int64_t *durations_ns;
+	size_t *starts; /* of each group, and of one more */
+};
+
+static struct grouped regroup(const sample_vec *samples, size_t group_count)
+{
+	struct grouped grouped = { xreallocarray(NULL, samples->count, sizeof(int64_t)),
+				   xcalloc(group_count + 2, sizeof(size_t)) };
+
+	vec_for_each(sample, samples)
+		grouped.starts[sample->group + 2]++;
+	for (size_t group = 0; group < group_count; group++)
+		grouped.starts[group + 2] += grouped.starts[group + 1];
+	vec_for_each(sample, samples)
+		grouped.durations_ns[grouped.starts[sample->group + 1]++] = sample->duration_ns;
+	return grouped;
+}
+
+static size_t nearest_rank(size_t count, size_t percent)
+{
+	return (count * percent + 99) / 100 - 1;
+}
+
+struct stats *stats_by_group(const sample_vec *samples, size_t group_count, struct names *names)
+{
+	struct stats *groups = xcalloc(group_count, sizeof(*groups));
+	struct grouped grouped = regroup(samples, group_count);
+
+	vec_for_each(sample, samples) {
+		struct stats *stats = &groups[sample->group];
+
+		if (!stats->count++ || sample->duration_ns > stats->max_ns) {
+			stats->max_ns = sample->duration_ns;
+			stats->slowest = sample->work;
+		}
+		stats->total_ns = add_saturating(stats->total_ns, sample->duration_ns);
+	}
+	for (size_t group = 0; group < group_count; group++) {
+		size_t count = (size_t)groups[group].count;
+		int64_t *own = grouped.durations_ns + grouped.starts[group];
+
+		if (!count)
+			continue;
+		if (names)
+			groups[group].spread = spread_of(names, own, count);
+		groups[group].p99_ns = select_rank(own, count, nearest_rank(count, 99));
+		groups[group].p50_ns = select_rank(own, count, nearest_rank(count, 50));
+	}
+	free(grouped.durations_ns);
+	free(grouped.starts);
+	return groups;
+}
+
+struct spread *spreads_by_group(const sample_vec *samples, size_t group_count, struct names *names)
+{
+	struct spread *spreads = xcalloc(group_count, sizeof(*spreads));
+	struct grouped grouped = regroup(samples, group_count);
+
+	for (size_t group = 0; group < group_count; group++)
+		spreads[group] = spread_of(names, grouped.durations_ns + grouped.starts[group],
+					   grouped.starts[group + 1] - grouped.starts[group]);
+	free(grouped.durations_ns);
+	free(grouped.starts);
+	return spreads;
+}

@@ -1,0 +1,40 @@
+#include "store/table.h"
+
+#include <assert.h>
+
+#include "base/sort.h"
+
+void table_add_cells(struct table *table, const union cell *cells, size_t count)
+{
+	assert(count == table->kind->column_count);
+	for (size_t i = 0; i < count; i++)
+		*vec_push(&table->cells) = cells[i];
+}
+
+size_t table_column(const struct table *table, const char *key)
+{
+	size_t column = 0;
+
+	while (strcmp(table->kind->columns[column].key, key) != 0) {
+		column++;
+		assert(column < table->kind->column_count);
+	}
+	return column;
+}
+
+void table_sort_descending(struct table *table, const char *key)
+{
+	struct table sorted = { .kind = table->kind };
+	size_t column = table_column(table, key);
+	keyed_vec order = { 0 };
+
+	for (size_t row = 0; row < table_row_count(table); row++)
+		keyed_add(&order, ~max_i64(table_row(table, row)[column].integer, -1), row);
+	keyed_sort(&order);
+	vec_reserve(&sorted.cells, table->cells.count);
+	vec_for_each(item, &order)
+		table_add_cells(&sorted, table_row(table, item->index), table->kind->column_count);
+	vec_free(&order);
+	vec_free(&table->cells);
+	*table = sorted;
+}
