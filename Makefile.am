@@ -32,6 +32,7 @@ include parsers/kernel/local.am
 include parsers/loader/local.am
 include parsers/mesa/local.am
 include parsers/oa/local.am
+include parsers/trace_event/local.am
 include parsers/unitrace/local.am
 include reports/local.am
 include reports/diff/local.am
@@ -46,4 +47,5 @@ include timelines/kernel/local.am
 include timelines/loader/local.am
 include timelines/mesa/local.am
 include timelines/oa/local.am
+include timelines/trace_event/local.am
 include timelines/unitrace/local.am

@@ -3,7 +3,7 @@
 #include <jansson.h>
 
 #include "base/units.h"
-#include "timelines/unitrace/trace.h"
+#include "timelines/trace_event/trace.h"
 #include "timelines/unitrace/twins.h"
 
 #define LONGEST_DETAIL 400

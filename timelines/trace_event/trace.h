@@ -1,6 +1,7 @@
 /* A trace-event file while it is being built: its slices, and the records that explain them. */
 #pragma once
 
+#include "timelines/trace_event/events.h"
 #include "timelines/unitrace/dump.h"
 
 enum dialect {

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "parsers/unitrace/json_tokens.h"
+#include "parsers/trace_event/tokens.h"
 
 #define UINT64_DIGITS 20
 #define LARGEST_EXPONENT 9999

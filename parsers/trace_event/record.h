@@ -1,7 +1,7 @@
 /* Scans one record of a trace-event file, whatever the order of its keys and its spacing. */
 #pragma once
 
-#include "timelines/unitrace/events.h"
+#include "timelines/trace_event/events.h"
 
 /* How deep the values in a record may nest. */
 #define MAX_JSON_DEPTH 256

@@ -1,7 +1,7 @@
 /* The trace-event scanner: against jansson on valid JSON, and on JSON that is cut or damaged. */
 #include "bench/random.h"
 #include "bench/unitrace.h"
-#include "parsers/unitrace/json_time.h"
+#include "parsers/trace_event/time.h"
 #include "reports/json.h"
 #include "tests/support.h"
 

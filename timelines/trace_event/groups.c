@@ -1,5 +1,5 @@
 /* Groups and tracks. The files of a merged dump may use the same pids, and are kept apart. */
-#include "timelines/unitrace/trace.h"
+#include "timelines/trace_event/trace.h"
 
 uint32_t trace_group_of(struct trace *trace, name_t pid)
 {

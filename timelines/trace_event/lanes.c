@@ -1,5 +1,5 @@
 /* Devices, engines and owners exist only inside the names of a trace-event file's tracks. */
-#include "timelines/unitrace/trace.h"
+#include "timelines/trace_event/trace.h"
 
 /* Device pids count down from 2^32 - 1, in a block of this size for each rank or pid. */
 #define PIDS_PER_OWNER 32

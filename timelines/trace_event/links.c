@@ -4,7 +4,7 @@
  */
 #include "base/parallel.h"
 #include "base/sort.h"
-#include "timelines/unitrace/trace.h"
+#include "timelines/trace_event/trace.h"
 
 /* Ids are counted from 1 in each process, and never reach this. */
 #define ID_BITS 36

@@ -1,6 +1,6 @@
-#include "parsers/unitrace/json_record.h"
+#include "parsers/trace_event/record.h"
 
-#include "parsers/unitrace/json_time.h"
+#include "parsers/trace_event/time.h"
 
 /* The steps of a scan return where they got to, or NULL with the place of failure in the scan. */
 struct scan {

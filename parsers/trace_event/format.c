@@ -3,8 +3,8 @@
  * damage. Whatever stands between records without being JSON, such as a CI timestamp, is passed by.
  */
 #include "parsers/parser.h"
-#include "parsers/unitrace/json_record.h"
-#include "parsers/unitrace/json_tokens.h"
+#include "parsers/trace_event/record.h"
+#include "parsers/trace_event/tokens.h"
 
 /* How much text may stand above a dump. A log that quotes one further down is still a log. */
 #define TITLE_BYTES 4096
