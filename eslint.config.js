@@ -8,7 +8,7 @@ export default [
   { files: ["reports/**"], languageOptions: { globals: globals.browser } },
   // Browser tests hold functions that run in the page.
   {
-    files: ["tests/**", "bench/**"],
+    files: ["tests/**", "bench/**", "**/*.mjs"],
     languageOptions: { globals: { ...globals.node, ...globals.browser } },
   },
 ];

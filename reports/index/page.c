@@ -1,21 +1,11 @@
 #include "reports/index/page.h"
 
+#include "reports/column_types.h"
 #include "reports/embed.h"
 #include "reports/json.h"
 
-/* reports/index/local.am makes this from page.html, page.css and page.js. */
-EMBED(index_page, "reports/index/tables.page");
-
-#define DATA_SLOT "{{data}}"
-
-static const char *unit_of(enum column_type type)
-{
-	if (type == COLUMN_DURATION)
-		return "ns";
-	if (type == COLUMN_PERCENT)
-		return "percent";
-	return type == COLUMN_TEXT ? "text" : "number";
-}
+EMBED(index_page, "reports/index/page.html");
+EMBED(index_script, "reports/index/index.bundle");
 
 static json_t *described(const struct names *names, const struct table *table)
 {
@@ -24,9 +14,9 @@ static json_t *described(const struct names *names, const struct table *table)
 
 	for (const struct column *at = kind->columns; at < kind->columns + kind->column_count; at++)
 		if (at->title)
-			json_array_append_new(columns,
-					      json_pack("{ss ss ss}", "key", at->key, "title",
-							at->title, "unit", unit_of(at->type)));
+			json_array_append_new(columns, json_pack("{ss ss ss}", "key", at->key,
+								 "title", at->title, "type",
+								 column_type_name(at->type)));
 	return json_pack("{ss so so}", "title", kind->title, "columns", columns, "rows",
 			 table_to_json(names, table));
 }
@@ -48,18 +38,29 @@ static void put_data(struct sink *out, const json_t *data)
 	sink_free(&json);
 }
 
+/* Writes @template up to @slot, and returns what follows the slot. */
+static const char *put_until(struct sink *out, const char *template, const char *slot)
+{
+	const char *found = strstr(template, slot);
+
+	sink_text(out, text_between(template, found));
+	return found + strlen(slot);
+}
+
 void page_write(struct sink *out, const char *title, const char *headline,
 		const struct names *names, const struct table *tables, size_t table_count)
 {
 	json_t *data = json_pack("{ss ss s[]}", "title", title, "headline", headline, "tables");
-	const char *slot = strstr(index_page, DATA_SLOT);
+	const char *rest;
 
 	for (size_t i = 0; i < table_count; i++)
 		if (table_row_count(&tables[i]))
 			json_array_append_new(json_object_get(data, "tables"),
 					      described(names, &tables[i]));
-	sink_text(out, text_between(index_page, slot));
+	rest = put_until(out, index_page, "{{data}}");
 	put_data(out, data);
-	sink_string(out, slot + strlen(DATA_SLOT));
+	rest = put_until(out, rest, "{{script}}");
+	sink_string(out, index_script);
+	sink_string(out, rest);
 	json_decref(data);
 }

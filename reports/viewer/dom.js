@@ -43,25 +43,40 @@ export const muted = (...children) => el("span", { className: "muted" }, ...chil
 export const link = (text, onclick) => el("button", { className: "link", onclick }, text);
 
 /**
- * A table whose rows can be chosen. A column's title is a string; figures align to the right.
- * @param {{title: Child, isText?: boolean}[]} columns
- * @param {{cells: Child[], choose?: (() => void) | null, isCurrent?: boolean}[]} rows
+ * A row of a table. Figures align to the right.
+ * @param {{child: Child, isText?: boolean}[]} cells
+ * @param {(() => void) | null} [choose] what a click or Enter does
+ * @param {boolean} [isCurrent]
  */
-export function grid(columns, rows) {
-  const cell = (/** @type {"td" | "th"} */ tag, /** @type {Child} */ child, i = 0) => {
-    const made = el(tag, { className: columns[i].isText ? "text" : "figure" }, child);
+export function gridRow(cells, choose, isCurrent) {
+  const cell = (/** @type {(typeof cells)[0]} */ { child, isText }) => {
+    const made = el("td", { className: isText ? "text" : "figure" }, child);
     if (typeof child === "string" && child.length > 40) made.title = child;
     return made;
   };
-  const lines = rows.map(({ cells, choose, isCurrent }) => {
-    const line = el("tr", {}, ...cells.map((child, i) => cell("td", child, i)));
-    line.classList.toggle("current", Boolean(isCurrent));
-    if (!choose) return line;
-    line.onkeydown = (event) => void (event.key === "Enter" && choose());
-    return Object.assign(line, { onclick: choose, tabIndex: 0 });
-  });
-  const head = el("tr", {}, ...columns.map(({ title }, i) => cell("th", title, i)));
-  return el("table", {}, el("thead", {}, head), el("tbody", {}, ...lines));
+  const line = el("tr", { className: isCurrent ? "current" : "" }, ...cells.map(cell));
+  if (!choose) return line;
+  line.onkeydown = (event) => void (event.key === "Enter" && choose());
+  return Object.assign(line, { onclick: choose, tabIndex: 0 });
+}
+
+/**
+ * A short table in a fixed order.
+ * @param {{title: string, isText?: boolean}[]} columns
+ * @param {{cells: Child[], choose?: (() => void) | null, isCurrent?: boolean}[]} rows
+ */
+export function grid(columns, rows) {
+  const heads = columns.map(({ title, isText }) =>
+    el("th", { className: isText ? "text" : "figure" }, title),
+  );
+  const lines = rows.map(({ cells, choose, isCurrent }) =>
+    gridRow(
+      cells.map((child, i) => ({ child, isText: columns[i].isText })),
+      choose,
+      isCurrent,
+    ),
+  );
+  return el("table", {}, el("thead", {}, el("tr", {}, ...heads)), el("tbody", {}, ...lines));
 }
 
 /**

@@ -68,7 +68,7 @@ export function formatTime(ns, precisionNs = 1, magnitudeNs = Math.abs(ns)) {
 }
 
 /** @type {Record<string, (value: number) => string>} */
-export const CELL_FORMATS = {
+const CELL_FORMATS = {
   id: String,
   count: formatCount,
   duration: formatDuration,
@@ -78,6 +78,13 @@ export const CELL_FORMATS = {
   percent: formatPercent,
   rate: (rate) => `${scaled(rate, BYTE_UNITS)}/s`,
 };
+
+/**
+ * @param {string} type of the cell's column
+ * @param {Value} value
+ */
+export const formatCell = (type, value, unknown = "–") =>
+  typeof value === "number" ? CELL_FORMATS[type](value) : (value ?? unknown);
 
 /** @param {{name: string, pid: number, rank: number}} process */
 export function processTitle({ name, pid, rank }) {

@@ -1,4 +1,5 @@
 // Opens the report: decodes the trace, builds the page and joins its parts.
+import visStyles from "vis-timeline/styles/vis-timeline-graph2d.min.css";
 import body from "./body.html";
 import { Colours } from "./colours.js";
 import { followTheme, showControls } from "./controls.js";
@@ -19,7 +20,7 @@ import { Trace } from "./trace.js";
 
 /** @param {HTMLElement} notice */
 async function open(notice) {
-  document.head.append(el("style", {}, page, lanes, panel));
+  document.head.append(el("style", {}, visStyles, page, lanes, panel));
   const trace = new Trace();
   await trace.load((done) => (notice.textContent = `Reading spans: ${Math.round(100 * done)}%`));
   document.body.innerHTML = body;

@@ -1,7 +1,8 @@
 // Drives vis-timeline. It holds the bands in view as its groups and the spans that are wide enough
 // to read as its items, and it does the panning and the selecting of those.
+import { DataSet } from "vis-data/esnext";
+import { Timeline } from "vis-timeline/esnext";
 import { bandLabel } from "./band_labels.js";
-
 import { el } from "./dom.js";
 import { abridged } from "./format.js";
 import { rowHeight, rowTop } from "./layout.js";
@@ -9,8 +10,6 @@ import { PHASES } from "./phases.js";
 import { state } from "./state.js";
 import { moveView, timeAt } from "./view.js";
 import { titleOf } from "./works.js";
-
-/* global vis */
 
 /** Each item costs layout time in every frame. The widest are kept. */
 const MAX_ITEMS = 160;
@@ -55,10 +54,10 @@ export class Stage {
     this.nextGroupId = 1;
     /** @type {Map<number, string>} by span: what its item was made from */
     this.shown = new Map();
-    this.items = new vis.DataSet();
-    this.groups = new vis.DataSet();
+    this.items = new DataSet();
+    this.groups = new DataSet();
     const [items, groups, options] = /** @type {any[]} */ ([this.items, this.groups, OPTIONS]);
-    this.timeline = new vis.Timeline(element, items, groups, options);
+    this.timeline = new Timeline(element, items, groups, options);
     this.inner = /** @type {Internals} */ (/** @type {unknown} */ (this.timeline));
     // Its axis of dates is not shown, but would be worked out in every frame.
     this.inner.timeAxis.redraw = () => false;

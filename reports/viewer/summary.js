@@ -1,6 +1,6 @@
 // The headline and the Summary tab: what was traced, how busy each engine was, and the findings.
 import { byId, el, fill, link, muted } from "./dom.js";
-import { CELL_FORMATS, counted, formatCount, formatDuration, formatPercent } from "./format.js";
+import { counted, formatCell, formatCount, formatDuration, formatPercent } from "./format.js";
 import { update } from "./state.js";
 import { valueOf } from "./tables.js";
 import { mainSpan } from "./works.js";
@@ -60,7 +60,7 @@ function barChart(trace, table, { key, title, bar, note, noun }) {
     return [
       el("span", { className: "name", title: name }, name),
       el("span", { className: "bar" }, filled),
-      el("b", {}, amount === null ? "unknown" : CELL_FORMATS[type](Number(amount))),
+      el("b", {}, formatCell(type, amount, "unknown")),
       muted(note && counted(Number(value(row, note)), noun)),
     ];
   });

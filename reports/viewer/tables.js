@@ -1,6 +1,7 @@
 // A tab for each of the summary's tables: sortable, with rows that lead to the timeline.
-import { el, fill, grid, link, muted } from "./dom.js";
-import { CELL_FORMATS, counted, formatCount } from "./format.js";
+import { DataTable } from "./data_table.js";
+import { el, muted } from "./dom.js";
+import { formatCount } from "./format.js";
 import { histogramColumn } from "./histograms.js";
 import { update } from "./state.js";
 import { frame } from "./view.js";
@@ -32,9 +33,6 @@ export class TableView {
     const { trace } = timeline;
     this.timeline = timeline;
     this.table = table;
-    this.columns = table.columns.filter(
-      ({ title, type }, i) => title && type !== "span" && table.rows.some((row) => row[i] !== null),
-    );
     const spanColumn = table.columns.findIndex(({ type }) => type === "span");
     /** The span that each row leads to, or -1. */
     this.leads = table.rows.map((cells, row) => {
@@ -42,33 +40,27 @@ export class TableView {
       return work < 0 ? -1 : mainSpan(trace, work, String(valueOf(trace, table, row, "phase")));
     });
     this.histograms = histogramColumn(trace, table, this.leads);
-    this.order = [...table.rows.keys()];
-    this.sortKey = "";
-    this.direction = 1;
-    this.shownRows = PAGE_ROWS;
-    this.chosen = -1;
-    this.element = el("div");
-    this.draw();
-  }
-
-  /**
-   * Texts are first sorted upwards and figures downwards. Unknown values go last either way.
-   * @param {TableColumn} column
-   */
-  sortBy({ key, type }) {
-    const isUpwards = type === "text" || type === "time";
-    this.direction = key === this.sortKey ? -this.direction : isUpwards ? 1 : -1;
-    this.sortKey = key;
-    const values = this.table.rows.map((_, row) =>
-      valueOf(this.timeline.trace, this.table, row, key),
-    );
-    const { compare } = new Intl.Collator("en", { numeric: true });
-    this.order.sort((rowA, rowB) => {
-      const [a, b] = [values[rowA], values[rowB]];
-      if (a === null || b === null) return Number(a === null) - Number(b === null);
-      return this.direction * (type === "text" ? compare(String(a), String(b)) : +a - +b);
+    const { rows, rowCount, columns } = table;
+    this.view = new DataTable({
+      columns: columns.filter(({ title, type }) => title && type !== "span"),
+      rowCount: rows.length,
+      firstRows: PAGE_ROWS,
+      valueOf: (row, { key }) => valueOf(trace, table, row, key),
+      lastColumn: this.histograms,
+      actionOf: (row) =>
+        this.leads[row] >= 0 || this.stretchOf(row) ? () => this.choose(row) : null,
     });
-    this.draw();
+    this.view.keep(() => true);
+    this.element = el(
+      "div",
+      {},
+      this.view.element,
+      rows.length < rowCount &&
+        muted(
+          `This page holds the first ${formatCount(rows.length)} of ${formatCount(rowCount)} ` +
+            "rows. The JSON summary has them all.",
+        ),
+    );
   }
 
   /**
@@ -105,51 +97,6 @@ export class TableView {
       const to = stretch.from + MOMENT_SHARE * this.timeline.trace.summary.lengthNs;
       frame({ ...stretch, to });
     }
-    this.chosen = row;
-    this.draw();
-  }
-
-  /** @param {number} row */
-  rowOf(row) {
-    const cells = this.columns.map(({ key, type }) => {
-      const value = valueOf(this.timeline.trace, this.table, row, key);
-      return typeof value === "number" ? CELL_FORMATS[type](value) : (value ?? "–");
-    });
-    return {
-      cells: this.histograms ? [...cells, this.histograms.cell(row)] : cells,
-      isCurrent: row === this.chosen,
-      choose: this.leads[row] >= 0 || this.stretchOf(row) ? () => this.choose(row) : null,
-    };
-  }
-
-  draw() {
-    const { rows, rowCount } = this.table;
-    const heads = this.columns.map((column) => {
-      const arrow = column.key !== this.sortKey ? "" : this.direction > 0 ? " ↑" : " ↓";
-      const title = el("button", { onclick: () => this.sortBy(column) }, column.title, arrow);
-      return { title, isText: column.type === "text" };
-    });
-    const showMore = () => {
-      this.shownRows *= 4;
-      this.draw();
-    };
-    fill(
-      this.element,
-      grid(
-        this.histograms ? [...heads, { title: this.histograms.title, isText: true }] : heads,
-        this.order.slice(0, this.shownRows).map((row) => this.rowOf(row)),
-      ),
-      el(
-        "p",
-        { className: "caption" },
-        this.shownRows < rows.length &&
-          link(`Show more of ${counted(rows.length, "row")}`, showMore),
-        rows.length < rowCount &&
-          muted(
-            `This page holds the first ${formatCount(rows.length)} of ${formatCount(rowCount)} ` +
-              "rows. The JSON summary has them all.",
-          ),
-      ),
-    );
+    this.view.mark(row);
   }
 }

@@ -11,11 +11,6 @@ declare module "*.html" {
   export default text;
 }
 
-declare const vis: {
-  Timeline: typeof import("vis-timeline/types").Timeline;
-  DataSet: typeof import("vis-data").DataSet;
-};
-
 interface Summary {
   originNs: string;
   lengthNs: number;
@@ -43,6 +38,8 @@ interface Table {
   /** A text is the number of a name. */
   rows: (number | null)[][];
 }
+
+type Value = string | number | null;
 
 interface TableColumn {
   key: string;
