@@ -43,6 +43,7 @@ include src/batch/local.am
 include store/local.am
 include tests/local.am
 include timelines/local.am
+include timelines/calls/local.am
 include timelines/kernel/local.am
 include timelines/loader/local.am
 include timelines/mesa/local.am

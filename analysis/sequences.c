@@ -1,7 +1,6 @@
 #include "analysis/sequences.h"
 
 #include "base/sink.h"
-#include "store/errors.h"
 
 /* The format that has every call, with its result as the detail if that was not success. */
 #define LOG_FORMAT "ze-loader"
@@ -55,7 +54,7 @@ static struct step_kind classify(struct store *store, name_t call, name_t outcom
 	struct text name = names_text(&store->names, call);
 	struct step_kind kind = { call, false };
 
-	if (outcome && errors_is_failure(store, outcome)) {
+	if (outcome) {
 		const char *result = store_string(store, outcome);
 
 		kind.step = names_printf(&store->names, "%s=%.*s", name.at,
@@ -67,13 +66,21 @@ static struct step_kind classify(struct store *store, name_t call, name_t outcom
 	return kind;
 }
 
+/* What sets a call apart from one that went well, or 0. */
+static name_t outcome_of(struct store *store, const struct span *span)
+{
+	if (span->finding == FINDING_NEVER_RETURNED)
+		return store_name(store, finding_table[span->finding].code);
+	if (span->finding == FINDING_FAILED_CALL || span->finding == FINDING_TOLERATED_FAILURE)
+		return store->works.at[span->work].detail;
+	return 0;
+}
+
 static void add_call(struct collector *collector, const struct span *span)
 {
 	struct store *store = collector->store;
 	const struct work *call = &store->works.at[span->work];
-	name_t outcome = span->finding == FINDING_NEVER_RETURNED
-				 ? store_name(store, finding_table[span->finding].code)
-				 : call->detail;
+	name_t outcome = outcome_of(store, span);
 	uint32_t *known = map_put(&collector->known, map_key(call->name, outcome));
 	struct sequence *sequence = &collector->sequences[call->context];
 	struct step_kind kind;

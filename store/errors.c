@@ -20,42 +20,42 @@ static const struct table_kind errors_table = {
 	.brief_rows = 8,
 };
 
-/* Until the store is summarised, the table has a row for each failure. */
-static void merge_rows(struct store *store)
+typedef VEC(struct failed_call) failure_vec;
+
+static void release(void *state)
 {
+	vec_free((failure_vec *)state);
+}
+
+static const struct annex_kind failures_annex = { sizeof(failure_vec), release };
+
+static void summarise_errors(struct store *store)
+{
+	const failure_vec *failures = store_annex(store, &failures_annex);
 	struct table *table = store_table(store, &errors_table);
-	struct table merged = { .kind = &errors_table };
 	struct map rows = { 0 };
 
-	for (size_t i = 0; i < table_row_count(table); i++) {
-		const union cell *cells = table_row(table, i);
-		uint32_t *row = map_put(&rows, map_key(cells[CALL].name, cells[RESULT].name));
+	vec_for_each(failure, failures) {
+		uint32_t *row = map_put(&rows, map_key(failure->call, failure->result));
 
 		if (*row == NONE) {
-			*row = table_row_count(&merged);
-			table_add_cells(&merged, cells, ARRAY_SIZE(error_columns));
-		} else {
-			table_row(&merged, *row)[COUNT].integer += cells[COUNT].integer;
+			*row = table_row_count(table);
+			table_add(table, { .name = failure->call }, { .name = failure->result },
+				  { .integer = 0 },
+				  { .integer = failure->work == NONE ? UNKNOWN
+								     : (int64_t)failure->work });
 		}
+		table_row(table, *row)[COUNT].integer++;
 	}
 	map_free(&rows);
-	vec_free(&table->cells);
-	*table = merged;
-	table_sort_descending(table, "count");
 }
 
-bool errors_is_failure(const struct store *store, name_t result)
+void errors_add(struct store *store, struct failed_call failure)
 {
-	return !text_equal(names_text(&store->names, result), TEXT("ZE_RESULT_NOT_READY"));
-}
+	failure_vec *failures = store_annex(store, &failures_annex);
 
-void errors_count(struct store *store, name_t call, name_t result, uint32_t work)
-{
-	if (!errors_is_failure(store, result))
-		return;
-	table_add(store_table(store, &errors_table), { .name = call }, { .name = result },
-		  { .integer = 1 }, { .integer = work == NONE ? UNKNOWN : (int64_t)work });
-	store_request_analysis(store, merge_rows);
+	*vec_push(failures) = failure;
+	store_request_analysis(store, summarise_errors);
 }
 
 bool errors_test_failed(const char *status)

@@ -1,16 +1,17 @@
-/* The summary's table of API calls that failed, which every format with results adds to. */
+/* The API calls that failed, and the summary's table of them. */
 #pragma once
 
 #include "store/store.h"
 
-/*
- * Counts one @call that returned @result instead of success. ZE_RESULT_NOT_READY, the normal answer
- * to a poll, is not counted. A row leads to the first @work given for it, which may be NONE.
- */
-void errors_count(struct store *store, name_t call, name_t result, uint32_t work);
+struct failed_call {
+	name_t call;
+	name_t result;
+	uint32_t process; /* or NONE */
+	uint32_t work;	  /* or NONE */
+};
 
-/* Whether errors_count() would count @result. */
-bool errors_is_failure(const struct store *store, name_t result);
+/* The table has a row for each call and result, in the order in which they were first added. */
+void errors_add(struct store *store, struct failed_call failure);
 
-/* Whether lit's @status for a test, such as "XPASS", fails the suite. */
+/* Whether a test's @status, such as "XPASS", fails its suite. */
 bool errors_test_failed(const char *status);

@@ -273,6 +273,8 @@ static json_t *logged_run(const char *threads, bool is_fragment, bool whole)
 		if (*at == '?' || *at == '!')
 			vec_last(&store.works)->detail =
 				store_name(&store, is_poll ? "ZE_RESULT_NOT_READY" : "ERROR");
+		if (*at == '!')
+			vec_last(&store.spans)->finding = FINDING_FAILED_CALL;
 	}
 	summary = summary_of(&store);
 	if (is_fragment)

@@ -149,7 +149,10 @@ test("a log that stops inside a destroying call shows no leaks", () => {
   for (const ending of [close[0], [entry(8, "zeMemFree", 9), ...close]]) {
     const summary = summarise(open, allocate(3, "0xa0", 8), ending);
     assert.deepEqual(summary.leaks, []);
-    assert.deepEqual(codes(summary), ["never-returned", "still-alive"]);
+    assert.deepEqual(
+      codes(summary).filter((code) => code !== "log-stops"),
+      ["never-returned", "still-alive"],
+    );
     assert.match(message(summary, "still-alive"), /1 allocation/);
   }
 });
@@ -258,7 +261,7 @@ test("any other pattern is read with --log-pattern", () => {
     [],
     laidOut((ms, text) => `L0 #12 ${ms} >> ${text}`),
   );
-  assert.deepEqual([unaided.calls[0].count, codes(unaided)], [1, ["unknown-pattern"]]);
+  assert.deepEqual([unaided.calls[0].count, codes(unaided)], [1, ["unknown-pattern", "log-stops"]]);
 
   const refused = run(["--log-pattern", "[%t]"], { input: "" });
   assert.deepEqual([refused.status, /needs %v/.test(refused.stderr)], [2, true]);

@@ -2,11 +2,13 @@
 #include <inttypes.h>
 
 #include "store/errors.h"
+#include "timelines/calls/results.h"
 #include "timelines/loader/log.h"
 
 struct tally {
-	int64_t failures, not_ready, clock_steps, untimed, uncounted, lost_results;
-	const struct call *first_failure;
+	struct outcomes outcomes;
+	int64_t clock_steps, untimed, uncounted, lost_results;
+	bool has_hung_call;
 };
 
 static uint32_t context_of(struct log *log, const struct run *run, struct thread *thread)
@@ -64,17 +66,68 @@ static bool never_returned(const struct run *run, const struct call *call)
 	return !thread->has_id || call == &run->calls.at[thread->last_call];
 }
 
-static void tally_result(struct log *log, const struct call *call, struct tally *tally)
+/* Unified Runtime's lines name no thread, so they enclose a call only where there is just one. */
+static struct logged_call logged(struct log *log, const struct run *run, const struct call *call)
 {
-	if (!errors_is_failure(log->store, call->result)) {
-		tally->not_ready++;
+	const struct thread *thread = &run->threads.at[call->thread];
+	bool has_caller = call->caller != NONE && run->thread_by_id.count <= 1 &&
+			  !(run->calls.at[call->caller].flags & CALL_AMBIGUOUS);
+
+	return (struct logged_call){
+		.name = call->name,
+		.result = call->result,
+		.caller = has_caller ? run->calls.at[call->caller].name : 0,
+		.thread = thread->has_id ? log->store->contexts.at[thread->context].id : 0,
+		.work = call->work,
+		.return_order = call->returned_at,
+	};
+}
+
+static void tally_result(struct log *log, struct run *run, const struct call *call,
+			 struct tally *tally)
+{
+	struct logged_call returned = logged(log, run, call);
+	enum finding_kind finding = outcomes_add(&tally->outcomes, &returned);
+
+	if (!finding)
 		return;
-	}
-	errors_count(log->store, call->name, call->result, call->work);
 	if (call_is_counted(call))
-		vec_last(&log->store->spans)->finding = FINDING_FAILED_CALL;
-	if (!tally->failures++)
-		tally->first_failure = call;
+		vec_last(&log->store->spans)->finding = finding;
+	if (run->first_failure == NONE ||
+	    call->returned_at < run->calls.at[run->first_failure].returned_at)
+		run->first_failure = call - run->calls.at;
+}
+
+/* The lines that FileCheck or lit left out may hold the end of the program. */
+static bool just_stops(const struct log *log, const struct run *run, const struct tally *tally)
+{
+	const struct call *last = run->calls.count ? vec_last(&run->calls) : NULL;
+
+	if (tally->has_hung_call)
+		return true;
+	if (!last || run->has_table || run->is_torn_down || tally->outcomes.test_passed ||
+	    run->after_gap == run->calls.count)
+		return false;
+	return run->open_contexts > 0 || !call_is_teardown(store_string(log->store, last->name));
+}
+
+static void report_last_calls(struct log *log, const struct run *run, struct tally *tally)
+{
+	vec_for_each(call, &run->calls) {
+		const struct thread *thread = &run->threads.at[call->thread];
+		struct logged_call last;
+
+		if (!(call->flags & CALL_HUNG) &&
+		    (call != &run->calls.at[thread->last_call] || !call_is_counted(call)))
+			continue;
+		last = logged(log, run, call);
+		outcomes_add_last(&tally->outcomes, &last,
+				  call->flags & CALL_HUNG ? ENDING_NEVER_RETURNED
+				  /* The adapter writes its arrow once the call has returned. */
+				  : call->flags & CALL_RETURNED || call->style == STYLE_ARROW
+					  ? ENDING_RETURNED
+					  : ENDING_UNKNOWN);
+	}
 }
 
 /* A call counts where its entry line is, so that the pieces of a log add up to the whole. */
@@ -112,24 +165,19 @@ static void add_work(struct log *log, struct run *run, struct call *call, struct
 		if (api_table[call->api].role == ROLE_DESTROY)
 			run->is_torn_down = false;
 		span->finding = FINDING_NEVER_RETURNED;
-		finding_state(store, FINDING_NEVER_RETURNED, 1, call->work,
-			      "%s never returned in %s.", store_string(store, call->name),
-			      run_name(log, run));
+		tally->has_hung_call = true;
 	} else {
 		tally->lost_results++;
 	}
 }
 
-static void report(struct log *log, struct run *run, const struct tally *tally)
+static void report(struct log *log, struct run *run, struct tally *tally)
 {
 	struct store *store = log->store;
-	const struct call *first = tally->first_failure;
 
-	if (first)
-		finding_state(store, FINDING_FAILED_CALL, tally->failures, first->work,
-			      "The first call to fail in %s was %s, with %s.", run_name(log, run),
-			      store_string(store, first->name), store_string(store, first->result));
-	finding_count(store, FINDING_NOT_READY, tally->not_ready);
+	if (just_stops(log, run, tally))
+		report_last_calls(log, run, tally);
+	outcomes_finish(&tally->outcomes);
 	finding_count(store, FINDING_CLOCK_STEP, tally->clock_steps);
 	finding_count(store, FINDING_UNCOUNTED_LINES, tally->uncounted);
 	if (run->style == STYLE_UNPREFIXED && run->has_unread_prefix)
@@ -154,8 +202,15 @@ static void report(struct log *log, struct run *run, const struct tally *tally)
 
 void calls_place(struct log *log, struct run *run)
 {
-	struct tally tally = { 0 };
+	struct tally tally = { { log->store, run->process } };
 
+	if (run->test != NONE) {
+		const struct test *test = &log->tests.at[run->test];
+
+		tally.outcomes.test = test->name;
+		tally.outcomes.test_passed =
+			!errors_test_failed(store_string(log->store, test->status));
+	}
 	vec_reserve(&log->store->works, run->calls.count + run->uses.count);
 	vec_reserve(&log->store->spans, run->calls.count + run->uses.count);
 	vec_for_each(call, &run->calls) {
@@ -172,7 +227,7 @@ void calls_place(struct log *log, struct run *run)
 		else
 			add_work(log, run, call, &tally);
 		if (call->flags & CALL_FAILED)
-			tally_result(log, call, &tally);
+			tally_result(log, run, call, &tally);
 	}
 	report(log, run, &tally);
 }

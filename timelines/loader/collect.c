@@ -1,5 +1,6 @@
 /* Keeps what the program's lines say, and pairs each result with its entry. */
 #include "base/units.h"
+#include "timelines/calls/results.h"
 #include "timelines/loader/log.h"
 
 #define NS_PER_DAY (SECONDS_PER_DAY * NS_PER_S)
@@ -54,9 +55,19 @@ static void count_contexts(struct run *run, const struct api *api, int change)
 		run->is_torn_down = api->role == ROLE_DESTROY && run->open_contexts == 0;
 }
 
+/* The newest call of Unified Runtime that has not returned, or NONE. */
+static uint32_t open_ur_call(struct run *run)
+{
+	while (run->ur_calls.count &&
+	       run->calls.at[*vec_last(&run->ur_calls)].flags & CALL_RETURNED)
+		run->ur_calls.count--;
+	return run->ur_calls.count ? *vec_last(&run->ur_calls) : NONE;
+}
+
 static struct call *begin_call(struct run *run, const struct loader_event *event, name_t name,
 			       uint32_t thread)
 {
+	uint32_t caller = event->style == STYLE_UR ? NONE : open_ur_call(run);
 	struct call *call = vec_push(&run->calls);
 
 	*call = (struct call){
@@ -64,6 +75,7 @@ static struct call *begin_call(struct run *run, const struct loader_event *event
 		.end_ns = UNKNOWN,
 		.name = name,
 		.thread = thread,
+		.caller = caller,
 		.below = NONE,
 		.api = event->api,
 		.style = event->style,
@@ -131,9 +143,10 @@ static void add_result(struct log *log, struct run *run, const struct loader_eve
 	struct call *call = take_open_call(run, event, name);
 
 	call->flags |= CALL_RETURNED;
+	call->returned_at = run->results++;
 	if (event->kind == LOADER_FAILURE) {
 		call->flags |= CALL_FAILED;
-		call->result = log_name(log, event->detail);
+		call->result = log_name(log, result_name(event->detail));
 		count_contexts(run, &api_table[call->api], -1);
 	} else {
 		run->has_successes[event->style] = true;
@@ -152,12 +165,8 @@ static name_t name_of_call(struct log *log, struct run *run, const struct loader
 {
 	if (event->name.length)
 		return names_add_hashed(&log->store->names, event->name, event->hash);
-	for (; run->ur_calls.count; run->ur_calls.count--) {
-		const struct call *call = &run->calls.at[*vec_last(&run->ur_calls)];
-
-		if (!(call->flags & CALL_RETURNED))
-			return call->name;
-	}
+	if (open_ur_call(run) != NONE)
+		return run->calls.at[open_ur_call(run)].name;
 	if (event->kind == LOADER_FAILURE)
 		log_note(
 			log, FINDING_RUNTIME_ERROR,

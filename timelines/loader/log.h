@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/sort.h"
+#include "timelines/calls/outcomes.h"
 #include "timelines/loader/events.h"
 
 #define MAX_PROCESSES 500000
@@ -23,7 +24,9 @@ struct call {
 	int64_t start_ns;
 	int64_t end_ns; /* or UNKNOWN */
 	name_t name;
-	name_t result; /* if it failed */
+	name_t result;	      /* unless it is success */
+	uint32_t returned_at; /* how many results came before its own */
+	uint32_t caller;      /* the Unified Runtime call that it was made in, or NONE */
 	uint32_t thread;
 	union {
 		uint32_t below; /* while collecting: the open call of this name before it */
@@ -72,6 +75,7 @@ struct run {
 	VEC(uint32_t) ur_calls; /* the open ones of Unified Runtime, among others */
 	uint32_t anonymous_threads[STYLE_COUNT];
 	uint32_t lines[STYLE_COUNT];
+	uint32_t results;
 	uint32_t entries[STYLE_COUNT];
 	bool has_successes[STYLE_COUNT];
 	struct balance balances[OBJECT_KIND_COUNT];
@@ -99,6 +103,7 @@ struct run {
 	bool is_fragment;
 	bool is_mixed;
 	int64_t end_ns;
+	uint32_t first_failure; /* the call that returned first, of those that failed; or NONE */
 };
 
 struct test {

@@ -57,10 +57,11 @@ static struct outcome outcome_of(struct log *log, const struct test *test)
 
 	for (size_t i = test->first_run;
 	     i < log->runs.count && log->runs.at[i].test == test - log->tests.at; i++) {
-		vec_for_each(call, &log->runs.at[i].calls) {
-			if (call->result && run_uses_style(&log->runs.at[i], call->style) &&
-			    errors_is_failure(store, call->result))
-				failure = call;
+		const struct run *run = &log->runs.at[i];
+
+		if (run->first_failure != NONE)
+			failure = &run->calls.at[run->first_failure];
+		vec_for_each(call, &run->calls) {
 			if (!call_is_counted(call))
 				continue;
 			/* A poll that repeats counts once, or no two runs would end alike. */

@@ -1,7 +1,7 @@
 /* Builds commands, calls and totals from the text that unitrace and onetrace print. */
 #include <inttypes.h>
 
-#include "store/errors.h"
+#include "timelines/calls/outcomes.h"
 #include "timelines/unitrace/repair.h"
 #include "timelines/unitrace/twins.h"
 
@@ -233,6 +233,7 @@ static int finish(struct build *build, void *state)
 	struct store *store = build->store;
 	struct report *report = state;
 	struct dump *dump = &report->dump;
+	struct outcomes outcomes = { store, NONE };
 	int64_t unpaired = 0;
 
 	if (!dump->calls.count && !dump->commands.count && !report->rows.count &&
@@ -246,9 +247,9 @@ static int finish(struct build *build, void *state)
 	}
 	/* Only the log has results, so they count even if its calls give way to the JSON's. */
 	vec_for_each(call, &dump->calls)
-		if (call->detail &&
-		    !text_ends_with(names_text(&store->names, call->detail), TEXT("_SUCCESS")))
-			errors_count(store, call->name, call->detail, NONE);
+		outcomes_add(&outcomes,
+			     &(struct logged_call){ call->name, call->detail, .work = NONE });
+	outcomes_finish(&outcomes);
 	finding_count(store, FINDING_UNPAIRED_RECORDS, unpaired);
 	finding_count(store, FINDING_UNREADABLE_RECORDS, report->damaged);
 	add_totals(build, report, dump_commit(build, dump));
