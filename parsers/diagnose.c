@@ -4,31 +4,96 @@
 
 #define EXCERPT_BYTES 60
 
-/* Near misses, known by something that they contain. The first that matches is given. */
-static const struct {
-	const char *sign;
+#define OTHER_VENDOR(name) \
+	"is a trace of another vendor's GPU (" name "); gtline reads Intel's i915 and xe"
+#define GEM_TRACE \
+	"is i915's GEM_TRACE debug output, not its tracepoints; capture those with gtline record"
+#define XE_WITHOUT_TIMES \
+	"has xe events without timestamps; perf script needs at least -F time,event,trace"
+
+/* Something that is nearly a trace, known by one or two things that it contains. */
+struct near_miss {
+	const char *signs[2];
 	const char *cause;
-} near_misses[] = {
-	{ "\"schema\": 1",
-	  "is a gtline summary; give the trace itself, or compare two with gtline diff" },
-	{ "\"unitrace version\"",
-	  "is unitrace's run_config.json, which is no trace; give the folder that it is in" },
-	{ "\"traceEvents\"", "is a trace-event file with no slices; a program that crashes leaves "
-			     "one, unless unitrace has --chrome-event-buffer-size 0" },
-	{ "draw_start",
-	  "names INTEL_MEASURE's columns, but has no rows of them separated by commas" },
-	{ "Loader Version ", "is a Level Zero loader log with no API calls; set "
-			     "ZE_ENABLE_VALIDATION_LAYER=1 and ZEL_LOADER_LOGGING_LEVEL=trace" },
-	{ "-- Testing: ",
-	  "is a lit log with no Level Zero calls; run the tests with UR_L0_DEBUG=1" },
-	{ "i915_gem_request_",
-	  "has i915 events with no timestamp or no context; kernels before 4.12 name none" },
-	{ "_request_add:", "names i915 events, but none with a timestamp and its fields; "
-			   "perf script needs at least -F time,event,trace" },
-	{ "dma_fence_", "has dma_fence events, but no i915 or xe requests for them to belong to" },
-	{ " i915_", "has i915 events, but none about requests, such as i915_request_add" },
-	{ "i915:", "has i915 events, but none about requests, such as i915_request_add" },
 };
+
+/* What only a recording holds. In both tables, the first row that matches is given. */
+static const struct near_miss recordings[] = {
+	{ { "\"unitrace version\"" },
+	  "is unitrace's run_config.json, which is no trace; give the folder that it is in" },
+	{ { "\"traceEvents\"" },
+	  "is a trace-event file with no slices; a program that crashes leaves "
+	  "one, unless unitrace has --chrome-event-buffer-size 0" },
+	{ { "\"period\"", "\"engines\"" },
+	  "is the output of intel_gpu_top -J, which has samples of load but no requests; "
+	  "capture those with gtline record" },
+	{ { "\"batches\"", "\"time_ns\"" },
+	  "is Mesa's u_trace JSON, which gtline does not read; "
+	  "run with INTEL_MEASURE=draw in place of MESA_GPU_TRACES" },
+	{ { "+----- NS -----+" },
+	  "is Mesa's u_trace output, which gtline does not read; "
+	  "run with INTEL_MEASURE=draw in place of MESA_GPU_TRACES" },
+	{ { "__i915_request_", " fence " }, GEM_TRACE },
+	{ { "us : ", "i915_request_retire: " }, GEM_TRACE },
+	{ { "us : ", "process_csb: " }, GEM_TRACE },
+	{ { "ring=gfx" }, OTHER_VENDOR("AMD") },
+	{ { "ring=sdma" }, OTHER_VENDOR("AMD") },
+	{ { "ring=comp_" }, OTHER_VENDOR("AMD") },
+	{ { "amdgpu_", "context=" }, OTHER_VENDOR("AMD") },
+	{ { "driver=amdgpu" }, OTHER_VENDOR("AMD") },
+	{ { "driver=nouveau" }, OTHER_VENDOR("NVIDIA") },
+	{ { "msm_gpu_submit" }, OTHER_VENDOR("Qualcomm") },
+	{ { "xe_sched_job_", "guc_id=" }, XE_WITHOUT_TIMES },
+	{ { "xe_exec_queue_", "guc_id=" }, XE_WITHOUT_TIMES },
+	{ { "drm_sched_job", "ring=" },
+	  "has GPU scheduler events, but none that xe traced with a timestamp; "
+	  "it may be from another vendor's GPU" },
+	{ { "Loader Version " },
+	  "is a Level Zero loader log with no API calls; set "
+	  "ZE_ENABLE_VALIDATION_LAYER=1 and ZEL_LOADER_LOGGING_LEVEL=trace" },
+	{ { "-- Testing: " },
+	  "is a lit log with no Level Zero calls; run the tests with UR_L0_DEBUG=1" },
+	{ { "i915_gem_request_", "seqno=" },
+	  "has i915 events with no timestamp or no context; kernels before 4.12 name none" },
+	{ { "_request_add:" },
+	  "names i915 events, but none with a timestamp and its fields; "
+	  "perf script needs at least -F time,event,trace" },
+	{ { "dma_fence_", "seqno=" },
+	  "has dma_fence events, but no i915 or xe requests for them to belong to" },
+	{ { "# tracer: " }, "is an ftrace log with no i915 or xe requests" },
+};
+
+/* What prose about a trace may hold too. */
+static const struct near_miss mentions[] = {
+	{ { "draw_start" },
+	  "names INTEL_MEASURE's columns, but has no rows of them separated by commas" },
+	{ { " i915_" }, "has i915 events, but none about requests, such as i915_request_add" },
+	{ { "i915:" }, "has i915 events, but none about requests, such as i915_request_add" },
+};
+
+static const char *cause_in(struct text head, const struct near_miss *misses, size_t count)
+{
+	for (const struct near_miss *miss = misses; miss < misses + count; miss++)
+		if (text_find(head, text_of(miss->signs[0])) &&
+		    (!miss->signs[1] || text_find(head, text_of(miss->signs[1]))))
+			return miss->cause;
+	return NULL;
+}
+
+bool diagnose_is_recording(struct text head)
+{
+	return cause_in(head, recordings, ARRAY_SIZE(recordings));
+}
+
+static const char *near_miss_cause(struct text head)
+{
+	const char *cause = cause_in(head, recordings, ARRAY_SIZE(recordings));
+
+	if (text_find(head, TEXT("\"schema\":")) && text_find(head, TEXT("\"sources\":")))
+		return "is a gtline summary; give the trace itself, or compare two with gtline "
+		       "diff";
+	return cause ? cause : cause_in(head, mentions, ARRAY_SIZE(mentions));
+}
 
 static bool looks_like_utf16(struct text head)
 {
@@ -39,6 +104,7 @@ static bool looks_like_utf16(struct text head)
 void diagnose_no_trace(struct text head, struct error *error)
 {
 	struct text line = head;
+	const char *cause;
 	char *excerpt;
 
 	line.at += strspn(head.at, " \t\r\n");
@@ -53,11 +119,10 @@ void diagnose_no_trace(struct text head, struct error *error)
 				  : "is binary data in no known format");
 		return;
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(near_misses); i++) {
-		if (text_find(head, text_of(near_misses[i].sign))) {
-			error_set(error, "%s", near_misses[i].cause);
-			return;
-		}
+	cause = near_miss_cause(head);
+	if (cause) {
+		error_set(error, "%s", cause);
+		return;
 	}
 	line.length = min_size(strcspn(line.at, "\r\n"), EXCERPT_BYTES);
 	excerpt = text_printable(line);

@@ -6,3 +6,6 @@
 
 /* Sets @error to what the input that begins with @head seems to be. */
 void diagnose_no_trace(struct text head, struct error *error);
+
+/* Whether @head is from a tool's recording that gtline cannot report on. */
+bool diagnose_is_recording(struct text head);

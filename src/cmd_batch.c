@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/parallel.h"
 #include "base/units.h"
@@ -114,19 +115,19 @@ static int write_viewer(struct run *run)
 	return status;
 }
 
-static int protect_input(struct run *run, const char *index_name)
+/* A folder that is there already is left untouched if its index may not be replaced. */
+static int check_folder(const struct run *run)
 {
-	char *path = xasprintf("%s/%s", run->batch.folder, index_name);
-	struct stat index, input;
-	bool at_risk = !folder_owns(path) && !stat(path, &index);
+	input_files inputs = { 0 };
+	int status;
 
-	free(path);
+	if (access(run->batch.folder, F_OK))
+		return EXIT_DONE;
 	vec_for_each(file, &run->plan.files)
-		if (at_risk && !stat(file->path, &input) && input.st_dev == index.st_dev &&
-		    input.st_ino == index.st_ino)
-			return error_set(&run->error, "%s is an input, and will not be overwritten",
-					 file->path);
-	return 0;
+		*vec_push(&inputs) = (struct input_file){ .path = file->path };
+	status = publish_check_folder(run->batch.folder, &inputs);
+	vec_free(&inputs);
+	return status;
 }
 
 static void say_what_was_left(const struct batch *batch)
@@ -153,8 +154,9 @@ static int run_batch(struct run *run, const struct options *options)
 
 	if (plan_make(&run->plan, options, &run->error))
 		return fail(run);
-	if (protect_input(run, "index.json") || protect_input(run, "index.html"))
-		return terminal_usage_error("%s", run->error.message);
+	status = check_folder(run);
+	if (status)
+		return status;
 	if (folder_create(batch->folder, &run->error) || write_viewer(run))
 		return fail(run);
 

@@ -1,5 +1,4 @@
 /* gtline diff BEFORE AFTER: what changed between two runs, each a trace or a saved summary. */
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "reports/diff/read.h"
@@ -10,6 +9,7 @@
 #include "src/commands.h"
 #include "src/load.h"
 #include "src/output.h"
+#include "src/overwrite.h"
 #include "src/saved.h"
 #include "src/terminal.h"
 
@@ -18,6 +18,7 @@
 
 struct side {
 	const char *path;
+	input_files files;
 	json_t *summary;
 	bool was_saved;
 };
@@ -26,24 +27,11 @@ struct side {
 static diff_writer_fn *writer_for(const struct options *options, const char *path)
 {
 	const struct writer *by_path =
-		path_is_standard(path) ? writer_by_name("text") : writer_by_path(path);
+		path_is_stream(path) ? writer_by_name("text") : writer_by_path(path);
 
 	if (options->format)
 		return diff_writer_by_name(options->format);
 	return by_path ? diff_writer_by_name(by_path->name) : NULL;
-}
-
-static bool is_an_input(const struct options *options, const char *path)
-{
-	struct stat output, input;
-
-	if (path_is_standard(path) || stat(path, &output) || !S_ISREG(output.st_mode))
-		return false;
-	for (size_t i = 0; i < options->operand_count; i++)
-		if (!stat(options->operands[i], &input) && input.st_dev == output.st_dev &&
-		    input.st_ino == output.st_ino)
-			return true;
-	return false;
 }
 
 static int check_output(const struct options *options, const char *path)
@@ -52,8 +40,6 @@ static int check_output(const struct options *options, const char *path)
 		return terminal_usage_error(
 			"diff writes text, markdown, json or html; give one as "
 			"--format, or end the output in .txt, .md, .json or .html");
-	if (is_an_input(options, path))
-		return terminal_usage_error("%s is an input, and will not be overwritten", path);
 	return EXIT_DONE;
 }
 
@@ -68,6 +54,23 @@ static int check_usage(const struct options *options)
 		if (check_output(options, *path))
 			return EXIT_USAGE;
 	return check_output(options, NULL);
+}
+
+static int list_side(struct side *side, const struct options *options)
+{
+	int status = EXIT_DONE;
+	struct error error;
+
+	if (paths_expand(&side->files, side->path, &error)) {
+		terminal_say("%s", error.message);
+		return EXIT_FAILED;
+	}
+	if (!options->outputs.count)
+		return overwrite_check(NULL, &side->files, OVERWRITE_READS_SUMMARIES);
+	vec_for_each(path, &options->outputs)
+		if (!status)
+			status = overwrite_check(*path, &side->files, OVERWRITE_READS_SUMMARIES);
+	return status;
 }
 
 static int take_saved(struct side *side, struct text bytes, struct error *error)
@@ -99,26 +102,19 @@ static int load_side(struct side *side, const struct options *options, struct er
 {
 	struct sink saved = sink_to(SINK_MEMORY);
 	struct read_options read = options->read;
-	input_files files = { 0 };
+	enum read_result result;
 	struct store store;
-	int status = paths_expand(&files, side->path, error);
+	int status = -1;
 
 	store_init(&store);
-	if (!status) {
-		enum read_result result;
-
-		read.diverts = files.count == 1 ? saved_recognise : NULL;
-		read.diverted = &saved;
-		result = load_files(&store, &files, &read, error);
-		if (result == READ_TRACE)
-			status = take_trace(side, &store, options, error);
-		else if (result == READ_NO_TRACE && saved.bytes.count)
-			status = take_saved(side, sink_contents(&saved), error);
-		else
-			status = -1;
-	}
+	read.diverts = side->files.count == 1 ? saved_recognise : NULL;
+	read.diverted = &saved;
+	result = load_files(&store, &side->files, &read, error);
+	if (result == READ_TRACE)
+		status = take_trace(side, &store, options, error);
+	else if (result == READ_NO_TRACE && saved.bytes.count)
+		status = take_saved(side, sink_contents(&saved), error);
 	store_free(&store);
-	paths_free(&files);
 	sink_free(&saved);
 	return status;
 }
@@ -219,6 +215,9 @@ int cmd_diff(const struct options *options)
 
 	for (size_t i = 0; !status && i < 2; i++) {
 		sides[i].path = options->operands[i];
+		status = list_side(&sides[i], options);
+	}
+	for (size_t i = 0; !status && i < 2; i++) {
 		if (load_side(&sides[i], options, &error)) {
 			terminal_say("%s", error.message);
 			status = EXIT_FAILED;
@@ -226,7 +225,9 @@ int cmd_diff(const struct options *options)
 	}
 	status = status ? status : check_selection(options, sides);
 	status = status ? status : compare(options, sides);
-	json_decref(sides[0].summary);
-	json_decref(sides[1].summary);
+	for (size_t i = 0; i < 2; i++) {
+		json_decref(sides[i].summary);
+		paths_free(&sides[i].files);
+	}
 	return status;
 }

@@ -35,6 +35,9 @@ int cmd_index(const struct options *options)
 		terminal_say("%s: %s", options->operands[0], strerror(errno));
 		return EXIT_FAILED;
 	}
+	status = publish_check_folder(options->operands[0], NULL);
+	if (status)
+		return status;
 	rows = json_object();
 	status = run(rows, options->operands[0], options);
 	json_decref(rows);

@@ -1,6 +1,5 @@
 /* gtline [FILE...]: one report from all the inputs. */
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/units.h"
@@ -8,6 +7,7 @@
 #include "src/commands.h"
 #include "src/help.h"
 #include "src/load.h"
+#include "src/overwrite.h"
 #include "src/terminal.h"
 
 struct target {
@@ -28,7 +28,7 @@ static int add_target(struct report *report, const char *path)
 	const char *format = report->options->format;
 	struct target target = { path_is_standard(path) ? NULL : path };
 
-	if (format || !target.path)
+	if (format || path_is_stream(path))
 		target.writer = writer_by_name(format ? format : "text");
 	else
 		target.writer = writer_by_path(path);
@@ -46,31 +46,6 @@ static int add_target(struct report *report, const char *path)
 	return 0;
 }
 
-/* The status of @path, or of @standard_fd if the path stands for that. */
-static int stat_of(const char *path, int standard_fd, struct stat *status)
-{
-	return path_is_standard(path) ? fstat(standard_fd, status) : stat(path, status);
-}
-
-static bool is_same_file(const struct stat *a, const struct stat *b)
-{
-	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
-static int protect_inputs(struct report *report, const struct target *target)
-{
-	struct stat output, input;
-
-	if (stat_of(target->path, STDOUT_FILENO, &output) || !S_ISREG(output.st_mode))
-		return 0;
-	vec_for_each(file, &report->files)
-		if (!stat_of(file->path, STDIN_FILENO, &input) && is_same_file(&input, &output))
-			return error_set(&report->error,
-					 "%s is an input, and will not be overwritten",
-					 target->path ? target->path : file->path);
-	return 0;
-}
-
 static int plan_targets(struct report *report)
 {
 	if (!report->options->outputs.count && add_target(report, NULL))
@@ -78,20 +53,28 @@ static int plan_targets(struct report *report)
 	vec_for_each(path, &report->options->outputs)
 		if (add_target(report, *path))
 			return -1;
-	vec_for_each(target, &report->targets)
-		if (protect_inputs(report, target))
-			return -1;
 	return 0;
+}
+
+static int check_targets(struct report *report)
+{
+	int status = EXIT_DONE;
+
+	if (plan_targets(report))
+		return terminal_usage_error("%s", report->error.message);
+	vec_for_each(target, &report->targets)
+		status = status ? status : overwrite_check(target->path, &report->files, 0);
+	return status;
 }
 
 static int list_files(struct report *report)
 {
 	const struct options *options = report->options;
 
-	for (size_t i = 0; i < options->operand_count; i++)
-		if (paths_expand(&report->files, options->operands[i], &report->error))
-			return -1;
-	return options->operand_count ? 0 : paths_expand(&report->files, "-", &report->error);
+	if (!options->operand_count)
+		return paths_expand(&report->files, "-", &report->error);
+	return paths_expand_all(&report->files, options->operands, options->operand_count,
+				&report->error);
 }
 
 static void show_progress(int64_t position)
@@ -159,11 +142,13 @@ static int run(struct report *report)
 	const struct options *options = report->options;
 	struct read_options read = options->read;
 	enum read_result result;
+	int status;
 
 	if (list_files(report))
 		return fail(report);
-	if (plan_targets(report))
-		return terminal_usage_error("%s", report->error.message);
+	status = check_targets(report);
+	if (status)
+		return status;
 	read.progress = options->quiet ? NULL : show_progress;
 	result = load_files(&report->store, &report->files, &read, &report->error);
 	if (result != READ_TRACE) {

@@ -3,11 +3,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <limits.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "src/paths.h"
+
+#define MOST_LINKS 40
 
 static int fail(const struct output *output, int code, struct error *error)
 {
@@ -37,20 +39,73 @@ static int open_temporary(struct output *output, mode_t mode)
 	return open(output->temporary_path, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
 }
 
+/* The file that replaces @old gets its mode, whatever the umask, and its owner where allowed. */
+static int open_replacement(struct output *output, const struct stat *old)
+{
+	int fd = access(output->target, W_OK) ? -1 : open_temporary(output, old->st_mode & 0700);
+
+	if (fd >= 0) {
+		if (fchown(fd, old->st_uid, old->st_gid))
+			(void)!fchown(fd, (uid_t)-1, old->st_gid);
+		fchmod(fd, old->st_mode & 0777);
+	}
+	return fd;
+}
+
+/* Where @path leads, which realpath() does not tell of a link whose file is still to be made. */
+static char *follow_links(const char *path)
+{
+	char *at = xstrdup(path), link[PATH_MAX];
+	ssize_t length;
+
+	for (int i = 0; i < MOST_LINKS && (length = readlink(at, link, sizeof(link))) > 0; i++) {
+		const char *slash = link[0] == '/' ? NULL : strrchr(at, '/');
+		char *next = xasprintf("%.*s%.*s", slash ? (int)(slash + 1 - at) : 0, at,
+				       (int)length, link);
+
+		free(at);
+		at = next;
+	}
+	return at;
+}
+
+int output_descriptor(const char *path)
+{
+	struct stat file, stream;
+	struct text number;
+
+	if (path_is_standard(path))
+		return STDOUT_FILENO;
+	if (stat(path, &file))
+		return -1;
+	number = text_of(path);
+	if (text_skip(&number, TEXT("/dev/fd/")) || text_skip(&number, TEXT("/proc/self/fd/")))
+		return is_digit(*number.at) ? (int)strtol(number.at, NULL, 10) : -1;
+	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
+		if (!fstat(fd, &stream) && is_same_file(&file, &stream))
+			return fd;
+	return -1;
+}
+
 int output_open(struct output *output, const char *path, struct error *error)
 {
+	int descriptor = output_descriptor(path);
 	struct stat old;
 
 	*output = (struct output){ .sink = sink_to(STDOUT_FILENO) };
 	if (path_is_standard(path))
 		return 0;
 	output->path = path;
-	if (stat(path, &old)) {
-		output->target = xstrdup(path);
-		output->sink.fd = open_temporary(output, 0666);
-	} else if (S_ISREG(old.st_mode) && (output->target = realpath(path, NULL))) {
-		output->sink.fd =
-			access(path, W_OK) ? -1 : open_temporary(output, old.st_mode & 0777);
+	if (descriptor >= 0) {
+		output->sink.fd = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+	} else if (stat(path, &old)) {
+		bool is_new = errno == ENOENT;
+
+		output->target = is_new ? follow_links(path) : NULL;
+		output->sink.fd = is_new ? open_temporary(output, 0666) : -1;
+	} else if (S_ISREG(old.st_mode)) {
+		output->target = follow_links(path);
+		output->sink.fd = open_replacement(output, &old);
 	} else {
 		output->sink.fd = open(path, O_WRONLY | O_CLOEXEC);
 	}
@@ -91,6 +146,22 @@ static void release(struct output *output)
 	free(output->temporary_path);
 	free(output->target);
 	sink_free(&output->sink);
+}
+
+int output_probe(const char *path, struct error *error)
+{
+	struct output output = { .path = path };
+	struct stat status;
+
+	if (output_descriptor(path) >= 0)
+		return 0;
+	/* The reader of a named pipe would take its closing for the end. */
+	if (!stat(path, &status) && S_ISFIFO(status.st_mode))
+		return access(path, W_OK) ? fail(&output, errno, error) : 0;
+	if (output_open(&output, path, error))
+		return -1;
+	release(&output);
+	return 0;
 }
 
 int output_commit(struct output *output, struct error *error)

@@ -11,6 +11,15 @@ struct output {
 	char *temporary_path; /* NULL while the file has no name */
 };
 
+/*
+ * The open descriptor that @path stands for, or -1: as "-", /dev/stdout and /dev/fd/3 do, and the
+ * name of a file that standard output or error goes to. Such an output is added to, not replaced.
+ */
+int output_descriptor(const char *path);
+
+/* Whether output_open() would succeed. Changes nothing. */
+int output_probe(const char *path, struct error *error);
+
 /* Starts writing to @path, or to standard output if that is NULL or "-". */
 int output_open(struct output *output, const char *path, struct error *error);
 

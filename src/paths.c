@@ -1,8 +1,9 @@
 #include "src/paths.h"
 
 #include <fts.h>
-#include <string.h>
-#include <sys/stat.h>
+
+#include "base/map.h"
+#include "base/text.h"
 
 static void add(input_files *files, const char *path, const char *name, bool in_folder)
 {
@@ -47,7 +48,7 @@ static int expand_folder(input_files *files, const char *path, struct error *err
 	return status;
 }
 
-int paths_expand(input_files *files, const char *path, struct error *error)
+static int expand(input_files *files, const char *path, struct error *error)
 {
 	struct stat status;
 
@@ -60,11 +61,91 @@ int paths_expand(input_files *files, const char *path, struct error *error)
 	return 0;
 }
 
+static void release(struct input_file *file)
+{
+	free(file->path);
+	free(file->name);
+}
+
+static size_t count_links(char *path)
+{
+	size_t count = 0;
+
+	for (char *end = path; *end;) {
+		struct stat status;
+		char separator;
+
+		end = strchrnul(end + 1, '/');
+		separator = *end;
+		*end = '\0';
+		count += !lstat(path, &status) && S_ISLNK(status.st_mode);
+		*end = separator;
+	}
+	return count;
+}
+
+/* Makes one entry of two for the same file, in @kept. run1/a.txt outlasts latest/a.txt. */
+static void merge_repeat(struct input_file *kept, struct input_file *repeat)
+{
+	bool in_folder = kept->in_folder && repeat->in_folder;
+
+	if (count_links(repeat->path) < count_links(kept->path)) {
+		release(kept);
+		*kept = *repeat;
+	} else {
+		release(repeat);
+	}
+	kept->in_folder = in_folder;
+}
+
+static void drop_repeats(input_files *files)
+{
+	struct map places = { 0 };
+	size_t kept = 0;
+
+	vec_for_each(file, files) {
+		char *resolved = path_is_standard(file->path) ? NULL : realpath(file->path, NULL);
+		uint32_t *place =
+			map_put(&places, text_hash(text_of(resolved ? resolved : file->path)));
+
+		if (*place == NONE) {
+			*place = kept;
+			files->at[kept++] = *file;
+		} else {
+			merge_repeat(&files->at[*place], file);
+		}
+		free(resolved);
+	}
+	files->count = kept;
+	map_free(&places);
+}
+
+int paths_expand_all(input_files *files, char *const *paths, size_t count, struct error *error)
+{
+	int status = 0;
+
+	for (size_t i = 0; !status && i < count; i++)
+		status = expand(files, paths[i], error);
+	drop_repeats(files);
+	return status;
+}
+
+int paths_expand(input_files *files, const char *path, struct error *error)
+{
+	return paths_expand_all(files, (char *const *)&path, 1, error);
+}
+
+void paths_remove(input_files *files, size_t index)
+{
+	release(&files->at[index]);
+	files->count--;
+	memmove(&files->at[index], &files->at[index + 1],
+		(files->count - index) * sizeof(*files->at));
+}
+
 void paths_free(input_files *files)
 {
-	vec_for_each(file, files) {
-		free(file->path);
-		free(file->name);
-	}
+	vec_for_each(file, files)
+		release(file);
 	vec_free(files);
 }

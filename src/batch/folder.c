@@ -7,6 +7,7 @@
 
 #include "reports/json.h"
 #include "reports/saved.h"
+#include "src/file_kind.h"
 #include "src/output.h"
 #include "src/saved.h"
 
@@ -47,21 +48,18 @@ static bool is_stem(const char *name, char terminator)
 
 bool folder_owns(const char *path)
 {
-	const char *name = basename(path);
-	bool is_index = !strcmp(name, "index.html") || !strcmp(name, "index.json");
-	const char *extension = strchrnul(name, '.');
-	char *sign;
-	bool owned;
+	const char *name = basename(path), *extension = strchrnul(name, '.');
 
-	if (!is_index)
-		return is_stem(name, '.') &&
-		       text_ends_with(text_between(path, name), TEXT(REPORTS_FOLDER "/")) &&
-		       (!strcmp(extension, ".html") || !strcmp(extension, ".json") ||
-			!strcmp(extension, ".js") || text_ends_with(text_of(name), TEXT(".tmp")));
-	sign = xasprintf("%.*s" REPORTS_FOLDER, (int)(name - path), path);
-	owned = !access(sign, F_OK);
-	free(sign);
-	return owned;
+	if (!strcmp(name, "index.html") || !strcmp(name, "index.json"))
+		return file_kind_of(path) == FILE_OUTPUT;
+	if (!is_stem(name, '.') ||
+	    !text_ends_with(text_between(path, name), TEXT(REPORTS_FOLDER "/")))
+		return false;
+	if (!strcmp(extension, ".js") || text_ends_with(text_of(name), TEXT(".tmp")))
+		return true;
+	/* A time in microseconds has 16 digits too, so a user's trace may be named like a stem. */
+	return (!strcmp(extension, ".html") || !strcmp(extension, ".json")) &&
+	       file_kind_of(path) != FILE_TRACE;
 }
 
 int folder_create(const char *folder, struct error *error)

@@ -43,10 +43,8 @@ static int list_files(struct plan *plan, const struct options *options, struct e
 {
 	char *working_folder = getcwd(NULL, 0);
 	input_files inputs = { 0 };
-	int status = 0;
+	int status = paths_expand_all(&inputs, options->operands, options->operand_count, error);
 
-	for (size_t i = 0; !status && i < options->operand_count; i++)
-		status = paths_expand(&inputs, options->operands[i], error);
 	vec_for_each(input, &inputs)
 		if (!folder_owns(input->path))
 			add(plan, input, working_folder);
@@ -58,9 +56,8 @@ static int list_files(struct plan *plan, const struct options *options, struct e
 static int by_identity(const void *left, const void *right)
 {
 	const struct planned_file *a = left, *b = right;
-	int order = strcmp(a->identity, b->identity);
 
-	return order ? order : strcmp(a->name, b->name);
+	return strcmp(a->identity, b->identity);
 }
 
 /* Drops the files whose path has been freed and set to NULL. */
@@ -78,17 +75,6 @@ static void drop(struct planned_file *file)
 {
 	free(file->path);
 	file->path = NULL;
-}
-
-static void drop_duplicates(struct plan *plan)
-{
-	struct planned_file *files = plan->files.at;
-
-	qsort(files, plan->files.count, sizeof(*files), by_identity);
-	for (size_t i = 1; i < plan->files.count; i++)
-		if (!strcmp(files[i - 1].identity, files[i].identity))
-			drop(&files[i - 1]);
-	close_gaps(plan);
 }
 
 static void drop_repeated_steps(struct plan *plan)
@@ -152,7 +138,7 @@ int plan_make(struct plan *plan, const struct options *options, struct error *er
 		return -1;
 	if (!plan->files.count)
 		return error_set(error, "the paths given hold no files to convert");
-	drop_duplicates(plan);
+	qsort(plan->files.at, plan->files.count, sizeof(*plan->files.at), by_identity);
 	drop_repeated_steps(plan);
 	tell_names_apart(plan);
 	keep_shard(plan, options);

@@ -7,7 +7,7 @@
 #include "reports/saved.h"
 #include "src/batch/folder.h"
 #include "src/output.h"
-#include "src/paths.h"
+#include "src/overwrite.h"
 #include "src/saved.h"
 #include "src/terminal.h"
 
@@ -35,6 +35,21 @@ int publish_check_format(const struct options *options)
 	return terminal_usage_error(
 		"an index has no format \"%s\"; choose text, markdown, json or html",
 		options->format);
+}
+
+int publish_check_folder(const char *folder, input_files *inputs)
+{
+	static const char *const names[] = { "index.json", "index.html" };
+	int status = EXIT_DONE;
+
+	for (size_t i = 0; !status && i < ARRAY_SIZE(names); i++) {
+		char *path = xasprintf("%s/%s", folder, names[i]);
+
+		status = overwrite_check(path, inputs,
+					 OVERWRITE_NAME_IS_IMPLIED | OVERWRITE_READS_SUMMARIES);
+		free(path);
+	}
+	return status;
 }
 
 static bool has_report(const char *path)

@@ -4,9 +4,13 @@
 #include <jansson.h>
 
 #include "src/options.h"
+#include "src/paths.h"
 
 /* Says what is wrong with --format, if anything is. Returns an enum exit_status. */
 int publish_check_format(const struct options *options);
+
+/* Says why the index may not be written to @folder, if so. Returns an enum exit_status. */
+int publish_check_folder(const char *folder, input_files *inputs);
 
 /*
  * Adds a row to @rows for each summary under @folder/@subfolder that has none yet, keyed by its
