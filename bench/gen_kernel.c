@@ -7,11 +7,13 @@
 #include "bench/gpu.h"
 
 static const char usage[] =
-	"Usage: gen_kernel [OPTION...] 4.14|4.19|5.2|5.4|execlists|guc|stock|xe\n"
+	"Usage: gen_kernel [OPTION...] 4.14|4.19|5.2|5.4|execlists|guc|stock|xe|lazy\n"
 	"  -n REQUESTS  -c CONTEXTS  -s SEED  -t perf|trace-cmd|tracefs  -o OTHER_EVENTS_PER_LINE\n"
 	"  -l LOAD  -d DEPENDENCIES  -w STALLS  -m MISSING_SIGNALS  -x LOST_LINES   (shares, such "
 	"as 0.1)\n"
-	"  -P preemption  -S timeslicing  -V virtual engines  -T the truth, as CSV\n";
+	"  -P preemption  -S timeslicing  -V virtual engines  -T the truth, as CSV\n"
+	"lazy is a stock i915 that signals promptly only for a listener. With it:\n"
+	"  -a LATE_LISTENERS  -U unseen dependencies  -K the submit probe  -R polling\n";
 
 static const char *const kernel_names[GPU_KERNEL_COUNT + 1] = {
 	"4.14", "4.19", "5.2", "5.4", "execlists", "guc", "stock", "xe"
@@ -31,15 +33,20 @@ static bool parse(struct gpu_config *config, bool *truth, int argc, char **argv)
 {
 	size_t seed = 1, other_events = 0;
 	size_t *const counts[] = { &config->requests, &config->contexts, &seed, &other_events };
-	double *const shares[] = { &config->load, &config->dependencies, &config->stalls,
-				   &config->missing_signals, &config->lost_lines };
-	bool *const flags[] = { &config->preemption, &config->timeslicing, &config->virtual_engines,
-				truth };
-	static const char count_letters[] = "ncso", share_letters[] = "ldwmx",
-			  flag_letters[] = "PSVT";
+	double *const shares[] = { &config->load,	&config->dependencies,
+				   &config->stalls,	&config->missing_signals,
+				   &config->lost_lines, &config->late_listeners };
+	bool *const flags[] = {
+		&config->preemption,	      &config->timeslicing, &config->virtual_engines, truth,
+		&config->unseen_dependencies, &config->probe,	    &config->polling
+	};
+	static const char count_letters[] = "ncso", share_letters[] = "ldwmxa",
+			  flag_letters[] = "PSVTUKR";
 
-	*config = gpu_default_config(index_of(kernel_names, argv[argc - 1]));
-	for (int letter; (letter = getopt(argc, argv, "n:c:s:o:l:d:w:m:x:t:PSVT")) != -1;) {
+	*config = !strcmp(argv[argc - 1], "lazy")
+			  ? gpu_lazy_config()
+			  : gpu_default_config(index_of(kernel_names, argv[argc - 1]));
+	for (int letter; (letter = getopt(argc, argv, "n:c:s:o:l:d:w:m:x:a:t:PSVTUKR")) != -1;) {
 		if (strchr(count_letters, letter))
 			*counts[strchr(count_letters, letter) - count_letters] =
 				strtoul(optarg, NULL, 10);

@@ -41,6 +41,7 @@ struct machine {
 	struct gpu_run run;
 	uint64_t random;
 	int64_t now_ns;
+	int64_t submissions;
 	struct client *clients;
 	struct engine engines[GPU_ENGINES];
 };
@@ -53,6 +54,16 @@ struct gpu_config gpu_default_config(enum gpu_kernel kernel)
 				    .contexts = 12,
 				    .load = 0.5,
 				    .dependencies = kernel == GPU_STOCK ? 0 : 0.1 };
+}
+
+struct gpu_config gpu_lazy_config(void)
+{
+	struct gpu_config config = gpu_default_config(GPU_STOCK);
+
+	config.in_order = config.lazy_signals = true;
+	config.late_listeners = 0.3;
+	config.dependencies = 0.3;
+	return config;
 }
 
 static struct gpu_request *request_at(struct machine *machine, uint32_t index)
@@ -92,13 +103,44 @@ static void enqueue(struct machine *machine, uint32_t index)
 	queue->last = index;
 }
 
+/* The client that has waited longest to hand a request to @engine, or NONE. */
+static uint32_t next_in_order(struct machine *machine, const struct engine *engine)
+{
+	int64_t oldest = INT64_MAX;
+	uint32_t found = NONE;
+
+	for (uint32_t i = 0; i < machine->run.config.contexts; i++) {
+		const struct client *client = &machine->clients[i];
+
+		if (client->engine == engine - machine->engines &&
+		    client->unhanded != client->unsubmitted &&
+		    request_at(machine, client->unhanded)->submit_order < oldest) {
+			oldest = request_at(machine, client->unhanded)->submit_order;
+			found = i;
+		}
+	}
+	return found;
+}
+
+static bool has_turn(struct machine *machine, const struct engine *engine, uint32_t client)
+{
+	return !machine->run.config.in_order || next_in_order(machine, engine) == client;
+}
+
 static uint32_t dequeue(struct machine *machine, struct engine *engine)
 {
 	struct queue *queue = &engine->queues[engine->queues[1].first != NONE];
-	uint32_t index = queue->first;
+	uint32_t index = queue->first, previous = NONE;
 
-	if (index != NONE)
-		queue->first = machine->clients[index].next;
+	for (; index != NONE && !has_turn(machine, engine, index);
+	     index = machine->clients[index].next)
+		previous = index;
+	if (index == NONE)
+		return NONE;
+	*(previous == NONE ? &queue->first : &machine->clients[previous].next) =
+		machine->clients[index].next;
+	if (queue->last == index)
+		queue->last = previous;
 	return index;
 }
 
@@ -108,7 +150,7 @@ static void submit(struct machine *machine, uint32_t index)
 	struct client *client = &machine->clients[index];
 
 	while (client->unsubmitted != NONE && !client->is_blocked) {
-		const struct gpu_request *request = request_at(machine, client->unsubmitted);
+		struct gpu_request *request = request_at(machine, client->unsubmitted);
 		struct gpu_request *dependency = request->dependency == NONE
 							 ? NULL
 							 : request_at(machine, request->dependency);
@@ -119,6 +161,7 @@ static void submit(struct machine *machine, uint32_t index)
 			dependency->dependants = index;
 			break;
 		}
+		request->submit_order = machine->submissions++;
 		log_at(machine, 0, GPU_SUBMIT, client->unsubmitted, 0);
 		machine->engines[client->engine].blocked--;
 		machine->engines[client->engine].runnable++;
@@ -128,12 +171,35 @@ static void submit(struct machine *machine, uint32_t index)
 		enqueue(machine, index);
 }
 
+/*
+ * Whether a request of @client may wait for @other. i915 orders the requests of one engine without
+ * their fences, and traces only the first listener of a fence.
+ */
+static bool may_depend(const struct machine *machine, const struct client *client,
+		       const struct gpu_request *other)
+{
+	const struct gpu_config *config = &machine->run.config;
+
+	return !config->lazy_signals ||
+	       (machine->clients[other->context].engine != client->engine && !other->end_ns &&
+		(config->unseen_dependencies || !other->has_listener));
+}
+
+static void listen_to(struct machine *machine, struct gpu_request *fence, int64_t delay_ns,
+		      enum gpu_event event, uint32_t listener)
+{
+	if (machine->run.config.lazy_signals && !fence->has_listener)
+		log_at(machine, delay_ns, event, listener, 0);
+	fence->has_listener = true;
+}
+
 static void add_request(struct machine *machine, uint32_t index)
 {
 	const struct gpu_config *config = &machine->run.config;
 	struct client *client = &machine->clients[index];
 	uint32_t added = machine->run.requests.count;
-	bool depends = added && random_chance(&machine->random, config->dependencies);
+	bool depends = added && random_chance(&machine->random, config->dependencies) &&
+		       may_depend(machine, client, request_at(machine, added - 1));
 	int64_t longest_us = random_chance(&machine->random, 0.1) ? 2900 : 430;
 
 	client->seqno += gpu_has_in_for_last_only(config) && config->kernel != GPU_XE ? 2 : 1;
@@ -153,9 +219,15 @@ static void add_request(struct machine *machine, uint32_t index)
 	client->unhanded = client->unhanded == NONE ? added : client->unhanded;
 	client->unsubmitted = client->unsubmitted == NONE ? added : client->unsubmitted;
 	machine->engines[client->engine].blocked++;
+	if (config->lazy_signals)
+		log_at(machine, -2 * NS_PER_US, GPU_INIT, added, 0);
+	if (depends)
+		listen_to(machine, request_at(machine, added - 1), -NS_PER_US,
+			  GPU_LISTEN_TO_DEPENDENCY, added);
 	log_at(machine, 0, GPU_ADD, added, 0);
 	if (client->wait_ends_ns < machine->now_ns && random_chance(&machine->random, 0.3)) {
 		log_at(machine, 3 * NS_PER_US, GPU_WAIT_BEGIN, added, 0);
+		listen_to(machine, request_at(machine, added), 3 * NS_PER_US, GPU_LISTEN, added);
 		client->wait_ends_ns = IDLE;
 		request_at(machine, added)->is_awaited = true;
 	}
@@ -167,9 +239,11 @@ static bool hand_over(struct machine *machine, struct engine *engine, int number
 {
 	struct port *port = &engine->ports[number];
 	struct client *client = port->client == NONE ? NULL : &machine->clients[port->client];
-	bool any = client && client->unhanded != client->unsubmitted;
+	bool any = false;
 
-	while (client && client->unhanded != client->unsubmitted) {
+	while (client && client->unhanded != client->unsubmitted &&
+	       has_turn(machine, engine, port->client)) {
+		any = true;
 		port->last = client->unhanded;
 		request_at(machine, port->last)->global = ++engine->global;
 		log_at(machine, 0, GPU_EXECUTE, port->last, 0);
@@ -250,6 +324,25 @@ static void schedule(struct machine *machine, struct engine *engine)
 		log_cancelled(machine, old, 0, number);
 }
 
+static void log_completion(struct machine *machine, uint32_t index)
+{
+	const struct gpu_config *config = &machine->run.config;
+	const struct gpu_request *request = request_at(machine, index);
+
+	if (config->lazy_signals ? request->has_listener
+				 : request->is_awaited || !random_chance(&machine->random,
+									 config->missing_signals))
+		log_at(machine, random_between(&machine->random, 0, SWITCH_NS), GPU_SIGNAL, index,
+		       0);
+	if (request->is_awaited) {
+		log_at(machine, 15 * NS_PER_US, GPU_WAIT_END, index, 0);
+		machine->clients[request->context].wait_ends_ns = machine->now_ns + 15 * NS_PER_US;
+	}
+	if (!config->lazy_signals)
+		log_at(machine, random_between(&machine->random, 50 * NS_PER_US, 3 * NS_PER_MS),
+		       GPU_RETIRE, index, 0);
+}
+
 static void complete(struct machine *machine, struct engine *engine)
 {
 	uint32_t owner = engine->ports[0].client, index = machine->clients[owner].oldest;
@@ -259,16 +352,7 @@ static void complete(struct machine *machine, struct engine *engine)
 	request->end_ns = machine->now_ns;
 	client->oldest = request->next;
 	engine->runnable--;
-	if (request->is_awaited ||
-	    !random_chance(&machine->random, machine->run.config.missing_signals))
-		log_at(machine, random_between(&machine->random, 0, SWITCH_NS), GPU_SIGNAL, index,
-		       0);
-	if (request->is_awaited) {
-		log_at(machine, 15 * NS_PER_US, GPU_WAIT_END, index, 0);
-		client->wait_ends_ns = machine->now_ns + 15 * NS_PER_US;
-	}
-	log_at(machine, random_between(&machine->random, 50 * NS_PER_US, 3 * NS_PER_MS), GPU_RETIRE,
-	       index, 0);
+	log_completion(machine, index);
 	if (index == engine->ports[0].last) {
 		log_at(machine, SWITCH_NS, GPU_OUT, index, 1);
 		engine->ports[0] = engine->ports[1];
@@ -398,6 +482,8 @@ struct gpu_run gpu_simulate(const struct gpu_config *config)
 		for (size_t i = 0; i < GPU_ENGINES; i++)
 			next_ns = min_i64(next_ns, next_change_ns(&machine, &machine.engines[i]));
 	}
+	if (config->lazy_signals)
+		gpu_log_lazy_signals(&machine.run, &machine.random);
 	free(machine.clients);
 	return machine.run;
 }

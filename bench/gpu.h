@@ -44,6 +44,13 @@ struct gpu_config {
 	double dependencies; /* the share of requests that wait for another context */
 	double stalls; /* the share of wake-ups after which an engine stays idle for a while */
 	double missing_signals; /* the share of completions that are not signalled promptly */
+	bool in_order;	   /* an engine takes requests in the order in which they became runnable */
+	bool lazy_signals; /* as i915 does, only a fence with a listener is signalled promptly */
+	double late_listeners; /* with those, the share of the rest that get one after their end */
+	bool unseen_dependencies; /* with those, requests also depend on fences that have a listener
+				   */
+	bool probe;		  /* a stock kernel has the submit probe */
+	bool polling;		  /* finished requests are retired every 100 us */
 	double lost_lines;
 	unsigned int other_events; /* unrelated lines for each related one */
 };
@@ -63,6 +70,8 @@ struct gpu_request {
 	uint32_t dependants; /* the first context that waits for it, or NONE */
 	uint32_t global;
 	bool is_awaited;
+	bool has_listener;
+	int64_t submit_order;
 	int64_t needed_ns;
 	int64_t run_ns;
 	int64_t start_ns;
@@ -79,6 +88,11 @@ enum gpu_event {
 	GPU_RETIRE,
 	GPU_WAIT_BEGIN,
 	GPU_WAIT_END,
+	/* Only with lazy signals */
+	GPU_INIT,
+	GPU_LISTEN,
+	GPU_LISTEN_TO_DEPENDENCY,
+	GPU_CLIENT_SIGNAL,
 };
 
 struct gpu_line {
@@ -100,8 +114,15 @@ struct gpu_run {
 /* A kind workload for @kernel: nothing is preempted, missing or lost. */
 struct gpu_config gpu_default_config(enum gpu_kernel kernel);
 
+/* The same for a stock i915, with its lazy and late signals. */
+struct gpu_config gpu_lazy_config(void);
+
 struct gpu_run gpu_simulate(const struct gpu_config *config);
 void gpu_run_free(struct gpu_run *run);
+
+/* The last step of gpu_simulate() with lazy signals: logs when each fence was signalled and
+ * retired. */
+void gpu_log_lazy_signals(struct gpu_run *run, uint64_t *random);
 
 /* Writes the run as the configured kernel and tool would have logged it. */
 void gpu_print(struct sink *out, const struct gpu_run *run);
