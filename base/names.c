@@ -1,7 +1,5 @@
 #include "base/names.h"
 
-#define BLOCK_BYTES ((size_t)64 << 10)
-
 void names_init(struct names *names)
 {
 	*names = (struct names){ 0 };
@@ -10,26 +8,16 @@ void names_init(struct names *names)
 
 void names_free(struct names *names)
 {
-	vec_for_each(block, &names->blocks)
-		free(*block);
-	vec_free(&names->blocks);
+	arena_free(&names->arena);
 	vec_free(&names->texts);
 	map_free(&names->by_hash);
 }
 
 static struct text keep(struct names *names, struct text text)
 {
-	char *copy;
+	char *copy = arena_bytes(&names->arena, text.length + 1);
 
-	if (text.length >= names->spare_bytes) {
-		names->spare_bytes = max_size(BLOCK_BYTES, text.length + 1);
-		names->spare = xmalloc(names->spare_bytes);
-		*vec_push(&names->blocks) = names->spare;
-	}
-	copy = names->spare;
 	*(char *)mempcpy(copy, text.at, text.length) = '\0';
-	names->spare += text.length + 1;
-	names->spare_bytes -= text.length + 1;
 	return (struct text){ copy, text.length };
 }
 

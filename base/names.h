@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "base/arena.h"
 #include "base/map.h"
 #include "base/text.h"
 #include "base/vec.h"
@@ -15,9 +16,7 @@ typedef uint32_t name_t;
 
 struct names {
 	VEC(struct text) texts;
-	VEC(char *) blocks;
-	char *spare;
-	size_t spare_bytes;
+	struct arena arena;
 	struct map by_hash;
 };
 

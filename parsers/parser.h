@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "base/arena.h"
 #include "timelines/builder.h"
 
 /* How many bytes may be read past the end of a chunk. They hold newlines. */
@@ -37,6 +38,7 @@ struct chunk {
 	const struct parse_options *options;
 	VEC(uint64_t) events;
 	VEC(struct event_run) runs;
+	struct arena arena; /* for whatever events point to that is not among the bytes */
 };
 
 /* Appends an event for @builder, and returns it for the caller to fill in. */

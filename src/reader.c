@@ -112,6 +112,7 @@ static void parse(const struct reader *reader, struct slot *slot, uint64_t state
 	chunk->state = state;
 	chunk->options = &reader->options->parse;
 	chunk->events.count = chunk->runs.count = 0;
+	arena_free(&chunk->arena);
 	slot->used = reader->format->parse(chunk);
 }
 
@@ -227,6 +228,7 @@ static int run_threads(struct reader *reader)
 		sink_free(&reader->slots[i].buffer);
 		vec_free(&reader->slots[i].chunk.events);
 		vec_free(&reader->slots[i].chunk.runs);
+		arena_free(&reader->slots[i].chunk.arena);
 	}
 	free(reader->slots);
 	return reader->failed ? -1 : 0;
