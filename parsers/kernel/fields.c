@@ -1,57 +1,14 @@
 #include "parsers/kernel/fields.h"
 
-/* A key is known by its first 8 bytes. The second names are those of `trace-cmd report -R`. */
-static const struct {
-	char name[sizeof(uint64_t) + 1];
-	enum kernel_field field;
-} keys[] = {
-	{ "ctx", FIELD_CONTEXT },   { "context", FIELD_CONTEXT },
-	{ "seqno", FIELD_SEQNO },   { "dev", FIELD_DEVICE },
-	{ "ring", FIELD_RING },	    { "engine", FIELD_CLASS },
-	{ "class", FIELD_CLASS },   { "instance", FIELD_INSTANCE },
-	{ "global", FIELD_GLOBAL }, { "global_s", FIELD_GLOBAL },
-	{ "port", FIELD_PORT },	    { "complete", FIELD_COMPLETED },
-	{ "hw_id", FIELD_HW_ID },   { "new_freq", FIELD_AMOUNT },
-	{ "freq", FIELD_AMOUNT },   { "error", FIELD_AMOUNT },
-	{ "fence", FIELD_FENCE },   { "lrc_seqn", FIELD_LRC_SEQNO },
-	{ "gt", FIELD_GT },	    { "gt_id", FIELD_GT },
-	{ "guc_id", FIELD_GUC_ID }, { "logical_", FIELD_MASK },
-};
-
-/*
- * Each key has a slot to itself, so that looking one up, several times a line, is one comparison.
- */
-#define SLOT_BITS 7
-static struct slot {
-	uint64_t key;
-	enum kernel_field field;
-} slots[1 << SLOT_BITS];
-static uint64_t multiplier = 0x9e3779b97f4a7c15;
-
-static inline struct slot *slot_of(uint64_t key)
-{
-	return &slots[key * multiplier >> (64 - SLOT_BITS)];
-}
-
-static __attribute__((constructor)) void index_keys(void)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(keys);) {
-		struct slot *slot = slot_of(load_le64(keys[i].name));
-
-		if (slot->key) {
-			memset(slots, 0, sizeof(slots));
-			multiplier *= 0x9e3779b97f4a7c15;
-			i = 0;
-		} else {
-			*slot = (struct slot){ load_le64(keys[i].name), keys[i].field };
-			i++;
-		}
-	}
-}
-
 static bool ends_word(char c)
 {
 	return c == ',' || (unsigned char)c <= ' ';
+}
+
+static inline void store(struct kernel_event *event, uint64_t *field, uint64_t value)
+{
+	*field = value;
+	event->field_count++;
 }
 
 /* Reads the key at @at into @key, and returns what follows it: '=', unless it was no key. */
@@ -84,97 +41,81 @@ static const char *scan_pci_address(const char *at, uint64_t *address)
 	return at;
 }
 
-/* The values that are not plain decimal numbers. The digits at @at end at @end. */
-static const char *scan_other_value(struct kernel_event *event, enum kernel_field field,
-				    const char *at, const char *end)
-{
-	uint64_t value;
-
-	if (field == FIELD_CLASS && *end == ':') {
-		scan_decimal(at, &value);
-		fields_store(event, FIELD_CLASS, value);
-		return fields_scan_value(
-			event, end[1] == '0' && end[2] == 'x' ? FIELD_MASK : FIELD_INSTANCE,
-			end + 1);
-	}
-	if (field == FIELD_DEVICE)
-		end = scan_pci_address(at, &value);
-	else if (*at == '-')
-		end = scan_decimal(++at, &value);
-	else if (*end == 'x')
-		end = scan_hex(at = end + 1, &value);
-	else if (field == FIELD_FENCE) /* tracefs prints a hash of the pointer, without "0x" */
-		end = scan_hex(at, &value);
-	else
-		return end;
-	if (end > at && ends_word(*end))
-		fields_store(event, field, value);
-	return end;
-}
-
-static inline const char *scan_value(struct kernel_event *event, enum kernel_field field,
-				     const char *at)
+/* Reads the value at @at into @field, if it is well formed, and returns what follows. */
+static ALWAYS_INLINE const char *scan_value(struct kernel_event *event, uint64_t *field,
+					    enum field_type type, const char *at)
 {
 	uint64_t value;
 	const char *end = scan_decimal(at, &value);
 
-	if (end == at || !ends_word(*end) || field == FIELD_FENCE)
-		return scan_other_value(event, field, at, end);
-	fields_store(event, field, value);
+	if (type == FIELD_PAIR && *end == ':') {
+		store(event, field++, value);
+		end = scan_decimal(at = end + 1, &value);
+	}
+	if (end == at || !ends_word(*end) || type == FIELD_POINTER) {
+		if (type == FIELD_DEVICE)
+			end = scan_pci_address(at, &value);
+		else if (*at == '-')
+			end = scan_decimal(++at, &value);
+		else if (*end == 'x')
+			end = scan_hex(at = end + 1, &value);
+		else if (type == FIELD_POINTER) /* tracefs prints its hash, without "0x" */
+			end = scan_hex(at, &value);
+		if (end == at || !ends_word(*end))
+			return end;
+	}
+	store(event, field, value);
 	return end;
-}
-
-const char *fields_scan_value(struct kernel_event *event, enum kernel_field field, const char *at)
-{
-	return scan_value(event, field, at);
 }
 
 /* Neighbouring lines are mostly about one request, so they agree up to and including the seqno. */
 static _Thread_local struct {
 	char bytes[96];
 	size_t length;
-	uint64_t context;
-	uint64_t fence;
-	uint32_t fields[FIELD_COUNT];
-	uint16_t present;
+	uint8_t subsystem;
+	uint8_t field_count;
+	union kernel_fields fields;
 } latest;
 
 /* Reads what the payload shares with the latest, and returns where to go on. */
 static const char *recall(struct kernel_event *event, struct text payload)
 {
-	if (!latest.length ||
+	if (latest.subsystem != event->subsystem ||
 	    !text_starts_with(payload, (struct text){ latest.bytes, latest.length }))
 		return payload.at;
-	event->context = latest.context;
-	event->fence = latest.fence;
-	memcpy(event->fields, latest.fields, sizeof(latest.fields));
-	event->present = latest.present;
+	event->fields = latest.fields;
+	event->field_count = latest.field_count;
 	return payload.at + latest.length;
 }
 
 static void remember(const struct kernel_event *event, struct text read)
 {
-	if (read.length > sizeof(latest.bytes))
+	if (read.length > sizeof(latest.bytes) || event->text_count)
 		return;
 	memcpy(latest.bytes, read.at, read.length);
 	latest.length = read.length;
-	latest.context = event->context;
-	latest.fence = event->fence;
-	memcpy(latest.fields, event->fields, sizeof(latest.fields));
-	latest.present = event->present;
+	latest.subsystem = event->subsystem;
+	latest.field_count = event->field_count;
+	latest.fields = event->fields;
 }
 
-void fields_read_pairs(struct kernel_event *event, struct text payload)
+/* "key=value" pairs, separated by commas or blanks. */
+static void read_pairs(struct kernel_event *event, struct text payload)
 {
+	const struct subsystem *subsystem = &subsystems[event->subsystem];
+
 	for (const char *at = recall(event, payload), *end = text_end(payload); at < end;) {
 		const char *start = at;
+		uint32_t index = NONE;
 		uint64_t key;
 
 		at = scan_key(at, &key);
-		if (!key && is_digit(*start) && start[1] == ':') /* an xe queue's "class:0xmask" */
-			at = scan_other_value(event, FIELD_CLASS, start, start + 1);
-		else if (key && *at == '=' && slot_of(key)->key == key)
-			at = scan_value(event, slot_of(key)->field, at + 1);
+		if (key ? *at == '=' : is_digit(*start) && start[1] == ':')
+			index = map_get(&subsystem->fields_by_key, key);
+		if (index != NONE)
+			at = scan_value(event,
+					catalog_number(event, subsystem->fields[index].offset),
+					subsystem->fields[index].type, key ? at + 1 : start);
 		while (!ends_word(*at))
 			at++;
 		if (memcmp(at++, ", ", 2) != 0)
@@ -185,69 +126,85 @@ void fields_read_pairs(struct kernel_event *event, struct text payload)
 	}
 }
 
-void fields_read_engine_name(struct kernel_event *event, struct text name,
-			     enum kernel_field number_field)
+/* "driver=... timeline=... context=N seqno=N", where the first two may hold anything. */
+static void read_fence(struct kernel_event *event, struct text payload)
 {
-	for (size_t class = 0; name.length && is_digit(text_end(name)[-1]) && class < CLASS_OTHER;
-	     class ++) {
-		struct text rest = name;
-		uint64_t number;
+	struct fence_fields *fence = &event->fields.fence;
+	struct text names = payload;
+	const char *equals;
 
-		if (text_skip(&rest, text_of(engine_class_names[class])) &&
-		    scan_decimal(rest.at, &number) == text_end(name)) {
-			fields_store(event, FIELD_CLASS, class);
-			fields_store(event, number_field, number);
-		}
+	do {
+		equals = memrchr(names.at, '=', names.length);
+		if (!equals)
+			return;
+		names = text_between(names.at, equals);
+	} while (!text_ends_with(names, TEXT("context")));
+	names.length -= strlen("context");
+	read_pairs(event, text_between(text_end(names), text_end(payload)));
+
+	text_skip(&names, TEXT("driver="));
+	equals = memchr(names.at, '=', names.length);
+	if (equals && text_ends_with(text_between(names.at, equals), TEXT(" timeline"))) {
+		fence->driver = text_between(names.at, equals - strlen(" timeline"));
+		fence->timeline = text_trim(text_between(equals + 1, text_end(names)));
 	}
 }
 
-/* i915 names a client's timeline "comm[pid]" or "comm[pid]/handle", and its own "[i915]". */
-static void read_owner(struct kernel_task *task, struct text timeline)
+/* What follows the first @key in @text, which is also left at that; or NULL. */
+static const char *after(struct text *text, struct text key)
 {
-	const char *bracket = memrchr(timeline.at, '[', timeline.length);
-	uint64_t pid;
+	const char *found = text_find(*text, key);
 
-	task->name.length = 0;
-	if (text_equal(timeline, TEXT("[i915]")))
-		*task = (struct kernel_task){ timeline, NONE, NONE };
-	else if (bracket && is_digit(bracket[1]) && *scan_decimal(bracket + 1, &pid) == ']')
-		*task = (struct kernel_task){ text_between(timeline.at, bracket), (uint32_t)pid,
-					      NONE };
+	if (!found)
+		return NULL;
+	*text = text_between(found + key.length, text_end(*text));
+	return text->at;
 }
 
-/* @fields ends with the timeline's name, which the driver's comes before. */
-static void read_timeline(struct kernel_event *event, struct text fields)
+static void read_after(struct kernel_event *event, uint64_t *field, struct text payload,
+		       struct text key)
 {
-	const char *blank = memchr(fields.at, ' ', fields.length);
-	struct text timeline =
-		text_trim(text_between(blank ? blank : text_end(fields), text_end(fields)));
-
-	text_skip(&timeline, TEXT("timeline="));
-	/*
-	 * The scheduler's own fences are named after its rings, which only look like engines. Any
-	 * fence may lose its driver's name once it is signalled.
-	 */
-	if (text_starts_with(fields, TEXT("driver=drm_sched")) ||
-	    text_starts_with(fields, TEXT("driver=detached")))
-		event->flags |= KERNEL_SCHEDULER_FENCE;
-	else
-		fields_read_engine_name(event, timeline, FIELD_INSTANCE);
-	if (event->kind == KERNEL_FENCE_INIT)
-		read_owner(&event->task, timeline);
+	if (after(&payload, key))
+		scan_value(event, field, FIELD_NUMBER, payload.at);
 }
 
-void fields_read_fence(struct kernel_event *event, struct text payload)
+/* gpu_scheduler's keys have blanks and repeat. From Linux 6.17 a fence is "context:seqno". */
+static void read_scheduler(struct kernel_event *event, struct text payload)
 {
-	struct text before = payload;
-	const char *equals;
+	struct scheduler_fields *job = &event->fields.scheduler;
+	struct text rest = payload;
 
-	while ((equals = memrchr(before.at, '=', before.length))) {
-		before = text_between(before.at, equals);
-		if (!text_ends_with(before, TEXT("context")))
-			continue;
-		before.length -= strlen("context");
-		fields_read_pairs(event, text_between(text_end(before), text_end(payload)));
-		read_timeline(event, before);
+	if (after(&rest, TEXT("ring=")))
+		job->ring =
+			(struct text){ rest.at, min_size(rest.length, strcspn(rest.at, ",\n")) };
+	if (text_starts_with(payload, TEXT("dev=")))
+		scan_value(event, &job->device, FIELD_DEVICE, payload.at + strlen("dev="));
+	rest = payload;
+	if (!after(&rest, TEXT("fence=")))
 		return;
+	if (rest.at[strspn(rest.at, "0123456789")] == ':') {
+		scan_value(event, &job->context, FIELD_PAIR, rest.at);
+		if (after(&rest, TEXT("fence=")))
+			scan_value(event, &job->dependency_context, FIELD_PAIR, rest.at);
+		return;
+	}
+	scan_value(event, &job->fence, FIELD_POINTER, rest.at);
+	read_after(event, &job->id, payload, TEXT(" id="));
+	read_after(event, &job->dependency_context, rest, TEXT("context="));
+	read_after(event, &job->dependency_seqno, rest, TEXT("seq="));
+}
+
+void fields_read(struct kernel_event *event, struct text payload)
+{
+	switch (subsystems[event->subsystem].syntax) {
+	case SYNTAX_PAIRS:
+		read_pairs(event, payload);
+		break;
+	case SYNTAX_FENCE:
+		read_fence(event, payload);
+		break;
+	case SYNTAX_SCHEDULER:
+		read_scheduler(event, payload);
+		break;
 	}
 }

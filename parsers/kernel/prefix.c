@@ -98,32 +98,46 @@ static bool is_number(struct text word)
 	return take_number(&word) != NONE && !word.length;
 }
 
-static bool is_cpu(struct text word)
+/* The number in "[003]", or NONE. */
+static uint32_t bracketed_cpu(struct text word)
 {
-	return take_char(&word, ']') && take_number(&word) != NONE && text_equal(word, TEXT("["));
+	uint32_t cpu = take_char(&word, ']') ? take_number(&word) : NONE;
+
+	return text_equal(word, TEXT("[")) ? cpu : NONE;
 }
 
-/* Takes off "[003]" with any flags after it, or the "3d.s1." of latency formats. */
-static struct text without_cpu(struct text prefix, bool from_perf)
+/* Takes off "[003]" with any flags after it, or the "3d.s1." of latency formats. Returns the CPU.
+ */
+static uint32_t take_cpu(struct text *prefix, bool from_perf)
 {
-	struct text rest = prefix, word = take_word(&rest), before = last_word(rest);
+	struct text rest = *prefix, word = take_word(&rest), before;
+	uint32_t cpu = bracketed_cpu(word);
+	uint64_t number;
 
-	if (is_cpu(word) || !word.length)
-		return rest;
-	if (!is_digit(*word.at) && is_cpu(before)) {
-		take_word(&rest);
-		return rest;
+	if (cpu != NONE || !word.length) {
+		*prefix = rest;
+		return cpu;
 	}
-	if (!from_perf)
-		return is_digit(*word.at) && word.length > 4 &&
-				       !memchr(word.at, '-', word.length) && !is_number(word)
-			       ? rest
-			       : prefix;
-	/* perf's one-letter mode; or -L's CPU, whose column is narrower than any thread id's. */
-	if ((word.length == 1 && (*word.at == 'K' || *word.at == 'U')) ||
-	    (is_number(word) && is_number(before) && prefix.length - rest.length == 4))
-		return rest;
-	return prefix;
+	before = last_word(rest);
+	if (!is_digit(*word.at) && (cpu = bracketed_cpu(before)) != NONE) {
+		take_word(&rest);
+		*prefix = rest;
+		return cpu;
+	}
+	/* perf's one-letter mode */
+	if (from_perf && word.length == 1 && (*word.at == 'K' || *word.at == 'U')) {
+		*prefix = rest;
+		return NONE;
+	}
+	/* The column of perf -L's CPU is narrower than any thread id's. */
+	if (from_perf ? is_number(word) && is_number(before) && prefix->length - rest.length == 4
+		      : is_digit(*word.at) && word.length > 4 &&
+				!memchr(word.at, '-', word.length) && !is_number(word)) {
+		*prefix = rest;
+		scan_decimal(word.at, &number);
+		return (uint32_t)number;
+	}
+	return NONE;
 }
 
 /* Takes off record-tgid's "(   4101)" or "(-------)". */
@@ -160,12 +174,11 @@ static void take_ids(struct text *prefix, bool from_perf, struct kernel_task *ta
 	task->pid = pid;
 }
 
-struct kernel_task prefix_read_task(struct text prefix, bool from_perf)
+static struct kernel_task read_task(struct text prefix, bool from_perf)
 {
 	struct kernel_task task = { .tid = NONE, .pid = NONE };
 	const char *instance_end;
 
-	prefix = without_cpu(text_trim(prefix), from_perf);
 	if (!from_perf)
 		task.pid = take_tgid(&prefix);
 	take_ids(&prefix, from_perf, &task);
@@ -178,4 +191,40 @@ struct kernel_task prefix_read_task(struct text prefix, bool from_perf)
 	    (text_skip(&prefix, TEXT(":")) && is_number(prefix)))
 		task.name.length = 0;
 	return task;
+}
+
+/* A trace has few tasks, so most prefixes were read before, and are looked up by their hash. */
+#define REMEMBERED_PREFIXES 256
+static _Thread_local struct remembered_prefix {
+	uint64_t hash;
+	uint32_t tid;
+	uint32_t pid;
+	uint16_t cpu;
+	uint8_t length;
+	uint8_t name_offset;
+	uint8_t name_length;
+} remembered[REMEMBERED_PREFIXES];
+
+void prefix_read_task(struct kernel_event *event, struct text prefix, bool from_perf)
+{
+	uint64_t hash = (text_hash(prefix) | 2) ^ from_perf;
+	struct remembered_prefix *known = &remembered[(hash >> 32) % REMEMBERED_PREFIXES];
+
+	if (known->hash != hash || known->length != prefix.length) {
+		struct text rest = text_trim(prefix);
+		uint32_t cpu = take_cpu(&rest, from_perf);
+		struct kernel_task task = read_task(rest, from_perf);
+
+		*known = (struct remembered_prefix){ hash,
+						     task.tid,
+						     task.pid,
+						     cpu,
+						     prefix.length,
+						     task.name.at - prefix.at,
+						     task.name.length };
+	}
+	event->task = (struct kernel_task){ { prefix.at + known->name_offset, known->name_length },
+					    known->tid,
+					    known->pid };
+	event->cpu = known->cpu;
 }

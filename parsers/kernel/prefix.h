@@ -12,5 +12,5 @@ struct timestamp {
 /* Reads the timestamp that ends at @colon, in the line that starts at @line. */
 bool prefix_read_time(const char *line, const char *colon, struct timestamp *time);
 
-/* Reads the task from @prefix, which is all that stands before the timestamp. */
-struct kernel_task prefix_read_task(struct text prefix, bool from_perf);
+/* Reads the task and the CPU from @prefix, which is all that stands before the timestamp. */
+void prefix_read_task(struct kernel_event *event, struct text prefix, bool from_perf);

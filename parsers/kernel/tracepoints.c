@@ -9,82 +9,6 @@
 /* A colon this near the start may be part of the task's name. */
 #define TASK_COLUMN 17
 
-#define FENCE_FIELDS (FIELD_BIT(CONTEXT) | FIELD_BIT(SEQNO))
-#define JOB_FIELDS (FIELD_BIT(SEQNO) | FIELD_BIT(GUC_ID))
-#define QUEUE_FIELDS (FIELD_BIT(CLASS) | FIELD_BIT(MASK) | FIELD_BIT(GUC_ID))
-
-struct tracepoint {
-	const char *name;
-	payload_reader_fn *read;
-	enum kernel_event_kind kind;
-	uint16_t required; /* FIELD_BITs */
-	bool by_client;	   /* the task on the CPU is the one whose work it is */
-	uint8_t flags;
-};
-
-/* i915 had "gem" in its names until Linux 4.17. */
-#define REQUEST(name, kind, more_fields, by_client)                                              \
-	{ "i915_request_" name, fields_read_pairs, kind, FENCE_FIELDS | (more_fields),           \
-	  by_client },                                                                           \
-	{                                                                                        \
-		"i915_gem_request_" name, fields_read_pairs, kind, FENCE_FIELDS | (more_fields), \
-			by_client, KERNEL_OLD_NAME                                               \
-	}
-
-static const struct tracepoint tracepoints[] = {
-	REQUEST("queue", KERNEL_QUEUE, 0, true),
-	REQUEST("add", KERNEL_ADD, 0, true),
-	REQUEST("submit", KERNEL_SUBMIT, 0, false),
-	REQUEST("execute", KERNEL_EXECUTE, 0, false),
-	REQUEST("in", KERNEL_IN, FIELD_BIT(PORT), false),
-	REQUEST("out", KERNEL_OUT, 0, false),
-	REQUEST("retire", KERNEL_RETIRE, 0, false),
-	REQUEST("wait_begin", KERNEL_WAIT_BEGIN, 0, true),
-	REQUEST("wait_end", KERNEL_WAIT_END, 0, true),
-	{ "intel_engine_notify", fields_read_pairs, KERNEL_NOTIFY, FIELD_BIT(SEQNO) },
-	{ "intel_gpu_freq_change", fields_read_pairs, KERNEL_FREQUENCY, FIELD_BIT(AMOUNT) },
-	{ "dma_fence_init", fields_read_fence, KERNEL_FENCE_INIT, FENCE_FIELDS, true },
-	{ "dma_fence_enable_signal", fields_read_fence, KERNEL_FENCE_LISTEN, FENCE_FIELDS },
-	{ "dma_fence_signaled", fields_read_fence, KERNEL_FENCE_SIGNAL, FENCE_FIELDS },
-	{ "dma_fence_wait_start", fields_read_fence, KERNEL_FENCE_WAIT_BEGIN, FENCE_FIELDS, true },
-	{ "dma_fence_wait_end", fields_read_fence, KERNEL_FENCE_WAIT_END, FENCE_FIELDS, true },
-	{ "intel_context_reset", fields_read_pairs, KERNEL_QUEUE_RESET },
-	{ "intel_context_ban", fields_read_pairs, KERNEL_QUEUE_BAN },
-	{ "xe_hw_fence_create", fields_read_pairs, KERNEL_XE_FENCE_CREATE, FENCE_FIELDS, true },
-	{ "xe_hw_fence_signal", fields_read_pairs, KERNEL_XE_FENCE_SIGNAL, FENCE_FIELDS },
-	{ "xe_sched_job_exec", fields_read_pairs, KERNEL_XE_EXEC, JOB_FIELDS, true },
-	{ "xe_sched_job_run", fields_read_pairs, KERNEL_XE_RUN, JOB_FIELDS },
-	{ "xe_sched_job_free", fields_read_pairs, KERNEL_XE_FREE, JOB_FIELDS },
-	{ "xe_sched_job_set_error", fields_read_pairs, KERNEL_XE_ERROR, JOB_FIELDS },
-	{ "xe_sched_job_timedout", fields_read_pairs, KERNEL_XE_TIMEOUT, JOB_FIELDS },
-	{ "xe_sched_job_ban", fields_read_pairs, KERNEL_XE_BAN, JOB_FIELDS },
-	{ "xe_exec_queue_create", fields_read_pairs, KERNEL_XE_QUEUE_CREATE, QUEUE_FIELDS },
-	{ "xe_exec_queue_register", fields_read_pairs, KERNEL_XE_QUEUE_START, QUEUE_FIELDS },
-	{ "xe_exec_queue_scheduling_enable", fields_read_pairs, KERNEL_XE_QUEUE_START,
-	  QUEUE_FIELDS },
-	{ "xe_exec_queue_submit", fields_read_pairs, KERNEL_XE_QUEUE_START, QUEUE_FIELDS },
-	{ "xe_exec_queue_reset", fields_read_pairs, KERNEL_QUEUE_RESET },
-	{ "xe_exec_queue_memory_cat_error", fields_read_pairs, KERNEL_QUEUE_RESET },
-	{ "drm_sched_job", fields_read_scheduler, KERNEL_SCHEDULER_QUEUE, 0, true },
-	{ "drm_run_job", fields_read_scheduler, KERNEL_SCHEDULER_RUN },
-	{ "drm_sched_process_job", fields_read_scheduler, KERNEL_SCHEDULER_DONE, FIELD_BIT(FENCE) },
-	{ "drm_sched_job_wait_dep", fields_read_scheduler, KERNEL_SCHEDULER_BLOCKED },
-	{ "drm_sched_job_queue", fields_read_scheduler, KERNEL_SCHEDULER_QUEUE, 0, true },
-	{ "drm_sched_job_run", fields_read_scheduler, KERNEL_SCHEDULER_RUN },
-	{ "drm_sched_job_done", fields_read_scheduler, KERNEL_SCHEDULER_DONE, FIELD_BIT(FENCE) },
-	{ "drm_sched_job_unschedulable", fields_read_scheduler, KERNEL_SCHEDULER_BLOCKED },
-	{ "drm_sched_job_add_dep", fields_read_scheduler, KERNEL_SCHEDULER_DEPENDS },
-};
-
-/* By the name's hash alone: another tracepoint will not share all 64 bits. */
-static struct map tracepoints_by_hash;
-
-static __attribute__((constructor)) void index_tracepoints(void)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(tracepoints); i++)
-		*map_put(&tracepoints_by_hash, text_hash(text_of(tracepoints[i].name))) = i;
-}
-
 static const char *skip_blanks(const char *at)
 {
 	uint64_t others;
@@ -98,8 +22,9 @@ static const char *skip_blanks(const char *at)
 /* @count is 0 if the tool does not say how many. */
 static void emit_loss(struct chunk *chunk, uint64_t count)
 {
-	*(struct kernel_event *)chunk_emit(chunk, &kernel_builder) =
-		(struct kernel_event){ .kind = KERNEL_LOST, .fields[FIELD_AMOUNT] = count };
+	*(struct kernel_event *)chunk_emit(chunk, &kernel_builder) = (struct kernel_event){
+		.subsystem = SUBSYSTEM_NOTICE, .kind = NOTICE_LOST, .fields.notice = { count }
+	};
 }
 
 static uint64_t number_at(const char *at)
@@ -169,39 +94,55 @@ static bool read_event_name(const char *at, const char *end, struct event_name *
 	return colon < end;
 }
 
-static void emit_event(struct chunk *chunk, struct text line, const struct timestamp *time,
-		       const struct event_name *name, const struct tracepoint *tracepoint)
+/* Emits an event with what its line tells of its time. */
+static ALWAYS_INLINE struct kernel_event *emit_timed(struct chunk *chunk, struct text line,
+						     const struct timestamp *time)
 {
 	struct kernel_event *event = chunk_emit(chunk, &kernel_builder);
 
-	*event = (struct kernel_event){
-		.time_ns = time->ns,
-		.kind = tracepoint->kind,
-		.flags = tracepoint->flags | (time->is_counter ? KERNEL_COUNTER_TIME : 0) |
-			 (time->start > line.at ? KERNEL_HAS_PREFIX : 0) |
-			 (chunk->first && time->start == chunk->bytes ? KERNEL_OPENS_INPUT : 0) |
-			 (text_end(line) == chunk->bytes + chunk->length ? KERNEL_ENDS_INPUT : 0),
-	};
-	if (tracepoint->by_client)
-		event->task =
-			prefix_read_task(text_between(line.at, time->start), name->has_subsystem);
-	line = text_between(text_end(name->name) + 1, text_end(line));
-	tracepoint->read(event, text_trim(line));
-	if (~event->present & tracepoint->required)
-		event->kind = KERNEL_DAMAGED;
+	event->time_ns = time->ns;
+	event->has_counter_time = time->is_counter;
+	event->has_prefix = time->start > line.at;
+	event->opens_input = chunk->first && time->start == chunk->bytes;
+	event->ends_input = text_end(line) == chunk->bytes + chunk->length;
+	return event;
+}
+
+static void emit_known(struct chunk *chunk, struct text line, const struct timestamp *time,
+		       const struct event_name *name, const struct tracepoint *tracepoint)
+{
+	struct kernel_event *event = emit_timed(chunk, line, time);
+
+	catalog_begin(event, tracepoint);
+	prefix_read_task(event, text_between(line.at, time->start), name->has_subsystem);
+	fields_read(event, text_trim(text_between(text_end(name->name) + 1, text_end(line))));
+	catalog_check(event, tracepoint);
+}
+
+static void emit_other(struct chunk *chunk, struct text line, const struct timestamp *time,
+		       struct text name)
+{
+	struct kernel_event *event = emit_timed(chunk, line, time);
+
+	event->task = (struct kernel_task){ TEXT(""), NONE, NONE };
+	event->subsystem = SUBSYSTEM_OTHER;
+	event->kind = event->field_count = 0;
+	event->text_count = 1;
+	event->fields.other.name = name;
 }
 
 bool tracepoint_parse_line(struct chunk *chunk, struct text line)
 {
 	const char *end = text_end(line), *limit = line.at + min_size(line.length, LONGEST_PREFIX);
-	bool is_other_event = false;
+	struct timestamp other_time = { 0 };
+	struct text other_name = { 0 };
 
 	if (text_starts_with(line, TEXT("# ")))
 		return parse_notice(chunk, line);
 	for (const char *colon = line.at; (colon = find_in_line(colon + 1, ':')) < limit;) {
+		const struct tracepoint *tracepoint;
 		struct timestamp time;
 		struct event_name name;
-		uint32_t index;
 
 		if (!is_blank(colon[1]) || !prefix_read_time(line.at, colon, &time))
 			continue;
@@ -213,14 +154,20 @@ bool tracepoint_parse_line(struct chunk *chunk, struct text line)
 			emit_loss(chunk, text_skip(&rest, TEXT(" lost ")) ? number_at(rest.at) : 0);
 			return true;
 		}
-		index = map_get(&tracepoints_by_hash, text_hash(name.name));
-		if (index != NONE) {
-			emit_event(chunk, line, &time, &name, &tracepoints[index]);
+		tracepoint = catalog_find(name.name);
+		if (tracepoint) {
+			emit_known(chunk, line, &time, &name, tracepoint);
 			return true;
 		}
-		is_other_event = !time.is_counter && !memchr(name.name.at, ' ', name.name.length);
-		if (is_other_event && colon - line.at > TASK_COLUMN)
+		if (time.is_counter || memchr(name.name.at, ' ', name.name.length))
+			continue;
+		other_time = time;
+		other_name = name.name;
+		if (colon - line.at > TASK_COLUMN)
 			break;
 	}
-	return is_other_event || parse_notice(chunk, line);
+	if (!other_name.length)
+		return parse_notice(chunk, line);
+	emit_other(chunk, line, &other_time, other_name);
+	return true;
 }

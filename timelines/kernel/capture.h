@@ -18,6 +18,44 @@
 /* Stands for any of several engines, which may run its requests at the same time. */
 #define VIRTUAL_INSTANCE 0xfffe
 
+/* As i915 numbers them. */
+enum engine_class {
+	CLASS_RENDER,
+	CLASS_COPY,
+	CLASS_VIDEO,
+	CLASS_ENHANCE,
+	CLASS_COMPUTE,
+	CLASS_OTHER,
+};
+
+extern const char *const engine_class_names[CLASS_OTHER + 1];
+
+/* What can happen to a request, in i915's words. Other drivers' events are put in these terms. */
+enum request_event {
+	REQUEST_QUEUE,
+	REQUEST_ADD,
+	REQUEST_SUBMIT,
+	REQUEST_SUBMIT_PROBE,
+	REQUEST_EXECUTE,
+	REQUEST_IN,
+	REQUEST_OUT,
+	REQUEST_RETIRE,
+	REQUEST_WAIT_BEGIN,
+	REQUEST_WAIT_END,
+	REQUEST_MENTION, /* tells only that it exists */
+	REQUEST_NOTIFY,
+	REQUEST_FENCE_INIT,
+	REQUEST_FENCE_LISTEN,
+	REQUEST_FENCE_SIGNAL,
+	REQUEST_FENCE_WAIT_BEGIN,
+	REQUEST_FENCE_WAIT_END,
+	REQUEST_EVENT_COUNT,
+};
+
+struct request_events {
+	uint32_t bits[(REQUEST_EVENT_COUNT + 31) / 32];
+};
+
 /* A time during which one context held an engine. */
 struct residency {
 	int64_t start_ns;
@@ -42,7 +80,7 @@ struct step {
 	int64_t time_ns;
 	uint32_t subject; /* the request; for a notify, the global number */
 	uint32_t value;	  /* the port; whether completed, NONE if not said; the waiting task */
-	enum kernel_event_kind kind;
+	enum request_event kind;
 };
 
 typedef VEC(struct step) step_vec;
@@ -108,8 +146,8 @@ struct request {
 	uint32_t global;
 	uint32_t first_slice; /* or NONE */
 	uint32_t last_slice;
-	uint32_t first_wait;  /* or NONE */
-	uint32_t seen;	      /* a bit for each enum kernel_event_kind */
+	uint32_t first_wait; /* or NONE */
+	struct request_events seen;
 	bool handed_again;    /* which follows a preemption */
 	bool is_long_running; /* nothing marks its end */
 	bool finished;	      /* its last slice is its end */
@@ -148,7 +186,7 @@ struct wait {
 	int64_t end_ns;	  /* or NEVER */
 	uint32_t task;
 	uint32_t next; /* on the same request, or NONE */
-	enum kernel_event_kind begun_by;
+	enum request_event begun_by;
 };
 
 /* An event of a fence that is not, or not yet, known as a request. */
@@ -156,7 +194,7 @@ struct early_fence {
 	int64_t time_ns;
 	uint32_t context;
 	uint32_t seqno;
-	enum kernel_event_kind kind;
+	enum request_event kind;
 };
 
 struct dependency {
@@ -179,13 +217,19 @@ struct capture {
 	struct map task_index;
 	struct map timeline_index; /* the newest with each id, cut to 32 bits as fences have it */
 	struct map fence_owners;
+	size_t unattributed_fences; /* among the early ones, those whose driver is unknown */
 	VEC(struct dependency) dependencies;
 	struct map dependency_index; /* by the request that depends */
 
+	int64_t first_event_ns; /* of any kind, even unknown: the whole capture */
+	int64_t last_event_ns;
 	int64_t start_ns; /* of the events about requests */
 	int64_t end_ns;
-	uint32_t seen;		 /* a bit for each enum kernel_event_kind */
-	uint16_t request_fields; /* the FIELD_BITs of the events about requests */
+	struct request_events seen;
+	int64_t stray_probes; /* submit probes that match no request */
+	bool has_i915;
+	bool has_global_numbers; /* i915's events are from before Linux 5.2 */
+	bool has_hw_ids;	 /* or from before 5.5 */
 	bool old_names;
 	bool lossy;	       /* events are known to be missing */
 	bool in_for_last_only; /* execlists as from Linux 5.4 */
@@ -203,9 +247,14 @@ static inline bool timeline_is_unnamed(const struct timeline *timeline)
 	return timeline->is_xe && timeline->id >> 63;
 }
 
-static inline bool has_kind(uint32_t seen, enum kernel_event_kind kind)
+static inline bool has_kind(struct request_events seen, enum request_event kind)
 {
-	return seen >> kind & 1;
+	return seen.bits[kind / 32] >> kind % 32 & 1;
+}
+
+static inline void add_kind(struct request_events *seen, enum request_event kind)
+{
+	seen->bits[kind / 32] |= 1U << kind % 32;
 }
 
 static inline struct request *capture_request_at(const struct capture *capture, uint32_t position)
@@ -276,6 +325,9 @@ static inline int64_t timeline_order(const struct timeline *timeline, uint32_t s
 
 	return newest + (int32_t)(seqno - (uint32_t)newest);
 }
+
+/* Reads a name like "vcs1". Returns whether it is one. */
+bool engine_name_read(struct text name, uint32_t *class, uint32_t *number);
 
 /* Fills in the sequence, once all events are in. */
 void capture_order_requests(struct capture *capture);

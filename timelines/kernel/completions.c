@@ -61,7 +61,7 @@ static void apply_notifies(struct capture *capture)
 			continue;
 		if (notifies->at[found].key == global) {
 			request->signal_ns = min_i64(request->signal_ns, time_ns);
-			request->seen |= 1U << KERNEL_NOTIFY;
+			add_kind(&request->seen, REQUEST_NOTIFY);
 		} else {
 			request->bound_ns = min_i64(request->bound_ns, time_ns);
 		}
@@ -75,9 +75,9 @@ static void apply_notifies(struct capture *capture)
 
 static bool was_listened_to(const struct capture *capture, const struct request *request)
 {
-	return !has_kind(capture->seen, KERNEL_FENCE_LISTEN) || request->first_wait != NONE ||
-	       has_kind(request->seen, KERNEL_FENCE_LISTEN) ||
-	       has_kind(request->seen, KERNEL_NOTIFY);
+	return !has_kind(capture->seen, REQUEST_FENCE_LISTEN) || request->first_wait != NONE ||
+	       has_kind(request->seen, REQUEST_FENCE_LISTEN) ||
+	       has_kind(request->seen, REQUEST_NOTIFY);
 }
 
 /* When @request finished, or NEVER. Its bound_ns is still only its retire, or a later notify. */

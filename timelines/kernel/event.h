@@ -1,105 +1,158 @@
-/* Kernel tracepoints, as the parser hands them to the builder. */
+/*
+ * Kernel tracepoints, decoded: the same whether they were read as text or from a binary record.
+ *
+ * Each subsystem has its own kinds of event, its own struct of fields, and a handler, which
+ * stream.c calls. The fields are the tracepoint's own, with nothing inferred.
+ */
 #pragma once
 
 #include "timelines/builder.h"
 
-enum kernel_event_kind {
-	/* About one i915 request */
-	KERNEL_QUEUE,
-	KERNEL_ADD,
-	KERNEL_SUBMIT,
-	KERNEL_EXECUTE,
-	KERNEL_IN,
-	KERNEL_OUT,
-	KERNEL_RETIRE,
-	KERNEL_WAIT_BEGIN,
-	KERNEL_WAIT_END,
-	KERNEL_MENTION, /* tells only that it exists */
-
-	KERNEL_NOTIFY,	  /* FIELD_SEQNO is the engine's global number */
-	KERNEL_FREQUENCY, /* FIELD_AMOUNT is in MHz */
-
-	/* About any driver's fence */
-	KERNEL_FENCE_INIT, /* a task with a name is the fence's owner */
-	KERNEL_FENCE_LISTEN,
-	KERNEL_FENCE_SIGNAL,
-	KERNEL_FENCE_WAIT_BEGIN,
-	KERNEL_FENCE_WAIT_END,
-
-	/* xe */
-	KERNEL_XE_FENCE_CREATE,
-	KERNEL_XE_FENCE_SIGNAL,
-	KERNEL_XE_EXEC,
-	KERNEL_XE_RUN,
-	KERNEL_XE_FREE,
-	KERNEL_XE_ERROR, /* FIELD_AMOUNT is the errno value */
-	KERNEL_XE_TIMEOUT,
-	KERNEL_XE_BAN,
-	KERNEL_XE_QUEUE_CREATE,
-	KERNEL_XE_QUEUE_START, /* follows the run of one of its jobs */
-
-	/* Either driver's GuC queues */
-	KERNEL_QUEUE_RESET,
-	KERNEL_QUEUE_BAN,
-
-	/* gpu_scheduler. In the last two, the fence, context and seqno are the dependency's. */
-	KERNEL_SCHEDULER_QUEUE,
-	KERNEL_SCHEDULER_RUN,
-	KERNEL_SCHEDULER_DONE,
-	KERNEL_SCHEDULER_BLOCKED,
-	KERNEL_SCHEDULER_DEPENDS,
-
-	/* About the capture; these have no time */
-	KERNEL_LOST,	/* FIELD_AMOUNT events; 0 if the number is unknown */
-	KERNEL_DAMAGED, /* one of the above, without the fields that it needs */
-	KERNEL_EVENT_KIND_COUNT,
+enum kernel_subsystem {
+	SUBSYSTEM_NOTICE, /* what the tool or the decoder says about the capture; it has no time */
+	SUBSYSTEM_OTHER,  /* a tracepoint with no handler */
+	SUBSYSTEM_I915,
+	SUBSYSTEM_I915_GUC,
+	SUBSYSTEM_FENCE,
+	SUBSYSTEM_SCHEDULER,
+	SUBSYSTEM_XE,
+	SUBSYSTEM_COUNT,
 };
 
-/* As i915 numbers them. */
-enum engine_class {
-	CLASS_RENDER,
-	CLASS_COPY,
-	CLASS_VIDEO,
-	CLASS_ENHANCE,
-	CLASS_COMPUTE,
-	CLASS_OTHER,
+/* The value of a number that the event lacks. Which fields there are varies by kernel. */
+#define ABSENT UINT64_MAX
+
+static inline uint64_t or_zero(uint64_t field)
+{
+	return field == ABSENT ? 0 : field;
+}
+
+enum notice_kind {
+	NOTICE_LOST,
+	NOTICE_DAMAGED, /* a tracepoint without the fields that its handler needs */
 };
 
-extern const char *const engine_class_names[CLASS_OTHER + 1];
-
-enum kernel_field {
-	FIELD_CONTEXT,
-	FIELD_SEQNO,
-	FIELD_DEVICE, /* the card's number, or its PCI address in 32 bits */
-	FIELD_RING,
-	FIELD_CLASS,
-	FIELD_INSTANCE,
-	FIELD_GLOBAL,
-	FIELD_PORT,
-	FIELD_COMPLETED,
-	FIELD_HW_ID,
-	FIELD_AMOUNT,
-	FIELD_FENCE,
-	FIELD_LRC_SEQNO,
-	FIELD_GT,
-	FIELD_GUC_ID,
-	FIELD_MASK, /* of the instances that a queue may use */
-	FIELD_COUNT,
+struct notice_fields {
+	uint64_t lost_count; /* 0 if the tool does not say */
 };
 
-#define FIELD_BIT(name) (1U << FIELD_##name)
-
-enum kernel_event_flag {
-	KERNEL_OLD_NAME = 1 << 0,     /* i915_gem_request_*, whose rings are numbered differently */
-	KERNEL_COUNTER_TIME = 1 << 1, /* the time had no unit */
-	KERNEL_OPENS_INPUT =
-		1 << 2,		    /* the input begins with its time, whose front may be missing */
-	KERNEL_ENDS_INPUT = 1 << 3, /* no newline follows it, so its end may be missing */
-	KERNEL_HAS_PREFIX = 1 << 4, /* something stands before its time */
-	KERNEL_SCHEDULER_FENCE = 1 << 5, /* a dma_fence event about one of gpu_scheduler's own */
+struct other_fields {
+	struct text name;
 };
 
-/* The thread that was on the CPU. It is read only for events where that is the client. */
+enum i915_kind {
+	I915_QUEUE,
+	I915_ADD,
+	I915_SUBMIT,
+	I915_EXECUTE,
+	I915_IN,
+	I915_OUT,
+	I915_RETIRE,
+	I915_WAIT_BEGIN,
+	I915_WAIT_END,
+	I915_SUBMIT_PROBE, /* a kprobe on __i915_request_submit: only a context and a seqno */
+	I915_NOTIFY,	   /* the seqno is the engine's global number */
+	I915_FREQUENCY,
+};
+
+struct i915_fields {
+	uint64_t device; /* the card's number */
+	uint64_t ring;
+	uint64_t class;
+	uint64_t instance;
+	uint64_t hw_id;
+	uint64_t context;
+	uint64_t seqno;
+	uint64_t global;
+	uint64_t port;
+	uint64_t completed;
+	uint64_t frequency_mhz;
+};
+
+enum i915_guc_kind {
+	I915_GUC_RESET,
+	I915_GUC_BAN,
+};
+
+struct i915_guc_fields {
+	uint64_t guc_id;
+};
+
+enum fence_kind {
+	FENCE_INIT,
+	FENCE_ENABLE_SIGNAL,
+	FENCE_SIGNALED,
+	FENCE_WAIT_START,
+	FENCE_WAIT_END,
+};
+
+struct fence_fields {
+	struct text driver;
+	struct text timeline;
+	uint64_t context; /* cut to 32 bits by the kernel */
+	uint64_t seqno;
+};
+
+enum scheduler_kind {
+	SCHEDULER_QUEUE,
+	SCHEDULER_RUN,
+	SCHEDULER_DONE,
+	SCHEDULER_BLOCKED,
+	SCHEDULER_DEPENDS,
+};
+
+/* Up to Linux 6.16 a job is known by its ring and id, and a fence by a pointer. */
+struct scheduler_fields {
+	struct text ring;
+	uint64_t device; /* a PCI address, packed in 32 bits */
+	uint64_t id;
+	uint64_t fence;	  /* the job's finished fence, or else the one that it depends on */
+	uint64_t context; /* of the job's finished fence, from Linux 6.17 */
+	uint64_t seqno;
+	uint64_t dependency_context;
+	uint64_t dependency_seqno;
+};
+
+enum xe_kind {
+	XE_FENCE_CREATE,
+	XE_FENCE_SIGNAL,
+	XE_JOB_EXEC,
+	XE_JOB_RUN,
+	XE_JOB_FREE,
+	XE_JOB_ERROR,
+	XE_JOB_TIMEOUT,
+	XE_JOB_BAN,
+	XE_QUEUE_CREATE,
+	XE_QUEUE_START, /* follows the run of one of its jobs */
+	XE_QUEUE_RESET,
+};
+
+struct xe_fields {
+	uint64_t device; /* a PCI address, packed in 32 bits */
+	uint64_t gt;
+	uint64_t guc_id;
+	uint64_t class;
+	uint64_t mask; /* of the instances that a queue may use */
+	uint64_t context;
+	uint64_t fence; /* a pointer */
+	uint64_t seqno;
+	uint64_t lrc_seqno;
+	uint64_t error; /* an errno value, without its sign */
+};
+
+/* A struct's texts come before its numbers, so that @texts reaches them all. */
+union kernel_fields {
+	struct text texts[2];
+	struct notice_fields notice;
+	struct other_fields other;
+	struct i915_fields i915;
+	struct i915_guc_fields i915_guc;
+	struct fence_fields fence;
+	struct scheduler_fields scheduler;
+	struct xe_fields xe;
+};
+
+/* The thread that was on the CPU, which for an interrupt is a bystander. */
 struct kernel_task {
 	struct text name; /* empty if unknown */
 	uint32_t tid;	  /* or NONE */
@@ -107,15 +160,20 @@ struct kernel_task {
 };
 
 struct kernel_event {
-	int64_t time_ns;  /* from 0 to 2^62 */
-	uint64_t context; /* all of FIELD_CONTEXT */
-	uint64_t fence;	  /* all of FIELD_FENCE */
-	uint64_t job;	  /* what the scheduler knows a job by */
-	struct kernel_task task;
-	uint32_t fields[FIELD_COUNT]; /* 0 where absent */
-	uint16_t present;	      /* a FIELD_BIT for each field in the line */
-	uint8_t kind;
-	uint8_t flags;
+	int64_t time_ns; /* from 0 to 2^62 */
+	struct kernel_task
+		task; /* not read for SUBSYSTEM_NOTICE and SUBSYSTEM_OTHER; nor is @cpu */
+	uint16_t cpu; /* or UINT16_MAX */
+	uint8_t subsystem;
+	uint8_t kind;		   /* from the subsystem's enum */
+	uint8_t text_count;	   /* how many texts its fields begin with */
+	uint8_t field_count;	   /* how many numbers it has */
+	bool has_old_name : 1;	   /* i915_gem_request_*, whose rings are numbered differently */
+	bool has_counter_time : 1; /* the time had no unit */
+	bool has_prefix : 1;	   /* something stands before its time */
+	bool opens_input : 1;	   /* the input begins with its time, whose front may be missing */
+	bool ends_input : 1;	   /* no newline follows it, so its end may be missing */
+	union kernel_fields fields;
 };
 
 extern const struct builder kernel_builder;

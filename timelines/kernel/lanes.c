@@ -6,6 +6,22 @@
 const char *const engine_class_names[CLASS_OTHER + 1] = { "rcs",  "bcs", "vcs",
 							  "vecs", "ccs", "other" };
 
+bool engine_name_read(struct text name, uint32_t *class, uint32_t *number)
+{
+	if (!name.length || !is_digit(text_end(name)[-1]))
+		return false;
+	for (*class = 0; *class < CLASS_OTHER; ++*class) {
+		struct text rest = name;
+
+		if (!text_skip(&rest, text_of(engine_class_names[*class])))
+			continue;
+		for (*number = 0; rest.length && is_digit(*rest.at); rest.at++, rest.length--)
+			*number = *number * 10 + (uint32_t)(*rest.at - '0');
+		return !rest.length;
+	}
+	return false;
+}
+
 #define MOST_GTS 4
 
 struct ring {

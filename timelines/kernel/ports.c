@@ -143,7 +143,7 @@ static void replay_in(struct replay *replay, const struct step *step, const stru
 		return;
 	}
 	if (replay->port_1_first && !step->value && tail && tail->port && before &&
-	    before->kind == KERNEL_IN && step->time_ns - before->time_ns <= ONE_PASS_NS)
+	    before->kind == REQUEST_IN && step->time_ns - before->time_ns <= ONE_PASS_NS)
 		place--;
 	insert_entry(replay, place,
 		     (struct entry){ step->time_ns, NEVER, step->subject, step->value });
@@ -256,7 +256,7 @@ static bool logs_port_1_first(const struct kernel_engine *engine)
 	for (size_t i = 1; i < engine->ports.count; i++) {
 		const struct step *step = &engine->ports.at[i];
 
-		if (step->kind == KERNEL_IN && step[-1].kind == KERNEL_IN &&
+		if (step->kind == REQUEST_IN && step[-1].kind == REQUEST_IN &&
 		    step->time_ns - step[-1].time_ns <= 2 * NS_PER_US)
 			votes += !step->value - !step[-1].value;
 	}
@@ -272,7 +272,7 @@ static void replay_engine(struct capture *capture, struct kernel_engine *engine)
 	vec_for_each(step, &engine->ports) {
 		if (replay.count && replay.entries[0].cancelled_ns < step->time_ns - CANCEL_NS)
 			remove_entry(&replay, 0);
-		if (step->kind == KERNEL_IN)
+		if (step->kind == REQUEST_IN)
 			replay_in(&replay, step, step == engine->ports.at ? NULL : step - 1);
 		else
 			replay_out(&replay, step);
@@ -289,15 +289,15 @@ static bool has_in_for_last_only(const struct capture *capture)
 {
 	int64_t votes = 0;
 
-	if (capture->request_fields & (FIELD_BIT(GLOBAL) | FIELD_BIT(RING)))
+	if (capture->has_global_numbers)
 		return false;
-	if (!(capture->request_fields & FIELD_BIT(HW_ID)))
+	if (!capture->has_hw_ids)
 		return true;
 	vec_for_each(request, &capture->requests) {
 		if (!capture->engines.at[request->engine].has_outs)
 			continue;
-		if (has_kind(request->seen, KERNEL_IN))
-			votes -= !has_kind(request->seen, KERNEL_OUT);
+		if (has_kind(request->seen, REQUEST_IN))
+			votes -= !has_kind(request->seen, REQUEST_OUT);
 		else
 			votes += request->handed_ns != NEVER;
 		votes += request->unfinished_ns > request->last_handed_ns;

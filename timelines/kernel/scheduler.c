@@ -1,139 +1,161 @@
-/*
- * The generic scheduler logs xe's jobs a second time, and tells what they depend on. No field joins
- * the two: a job is queued right after xe_sched_job_exec, by the same thread. Only a capture that
- * has no xe job events gets its requests from here.
- */
-#include "timelines/kernel/collect.h"
-#include "timelines/kernel/xe.h"
+#include "timelines/kernel/scheduler.h"
 
-/* Returns the request of a job that only the scheduler has logged. */
-static uint32_t adopt(struct xe *xe, struct capture *capture, const struct kernel_event *event,
-		      enum kernel_event_kind kind)
+static uint64_t job_key(const struct scheduler_fields *job)
 {
-	uint32_t request = map_get(&xe->requests_by_job, event->job);
-	uint64_t context = event->context;
-	/* The ring's number is the guc_id, but no GPU has two render engines. */
-	uint32_t engine = capture_engine(
-		capture, (struct engine_id){ .device = event->fields[FIELD_DEVICE],
-					     .class = event->fields[FIELD_CLASS],
-					     .instance = event->fields[FIELD_CLASS] == CLASS_RENDER
-								 ? 0
-								 : VIRTUAL_INSTANCE,
-					     .is_xe = true });
+	return job->context != ABSENT ? map_key(job->context, job->seqno)
+				      : map_key(text_hash(job->ring), job->id);
+}
 
-	if (request != NONE && kind != KERNEL_ADD) {
+static uint64_t finished_fence_key(const struct scheduler_fields *job)
+{
+	return job->context != ABSENT ? map_key(job->context, job->seqno) : job->fence;
+}
+
+static uint64_t dependency_key(const struct scheduler_fields *job)
+{
+	return job->fence != ABSENT ? job->fence
+				    : map_key(job->dependency_context, job->dependency_seqno);
+}
+
+/* xe names a scheduler by its class and guc_id, as in "rcs9". Any other is another driver's. */
+static bool is_xe_ring(struct text ring)
+{
+	uint32_t class, guc_id;
+
+	return engine_name_read(ring, &class, &guc_id);
+}
+
+/* The old events name no context, so there is one for each ring. */
+static uint64_t context_of(struct scheduler *scheduler, struct jobs *jobs,
+			   const struct scheduler_fields *job)
+{
+	uint32_t *serial;
+
+	if (job->context != ABSENT)
+		return job->context;
+	serial = map_put(&scheduler->unnamed_by_ring, text_hash(job->ring));
+	if (*serial == NONE)
+		*serial = ~jobs_unnamed_context(jobs);
+	return ~(uint64_t)*serial;
+}
+
+/* Returns the request of a job that only the scheduler has logged, or NONE if it is not xe's. */
+static uint32_t adopt(struct scheduler *scheduler, struct jobs *jobs, struct capture *capture,
+		      const struct kernel_event *event, enum request_event kind)
+{
+	const struct scheduler_fields *job = &event->fields.scheduler;
+	uint32_t request = map_get(&scheduler->requests_by_job, job_key(job)), guc_id, engine;
+	struct engine_id id = { .device = or_zero(job->device), .is_xe = true };
+
+	if (!engine_name_read(job->ring, &id.class, &guc_id))
+		return NONE;
+	if (request != NONE && kind != REQUEST_ADD) {
 		collect_note(capture, request, kind, event);
 		return request;
 	}
-	/* The old events name no context, so there is one for each scheduler. */
-	if (!(event->present & FIELD_BIT(CONTEXT))) {
-		uint32_t *serial = map_put(&xe->queue_index, ~(event->job >> 32));
-
-		if (*serial == NONE)
-			*serial = ~xe_unnamed_context(xe);
-		context = ~(uint64_t)*serial;
-	}
-	request = xe_file(capture, event, kind, context, event->fields[FIELD_SEQNO]);
+	/* No GPU has two render engines. */
+	id.instance = id.class == CLASS_RENDER ? 0 : VIRTUAL_INSTANCE;
+	engine = capture_engine(capture, id);
+	request = jobs_file(capture,
+			    &(struct sighting){ event, kind, id.device,
+						context_of(scheduler, jobs, job),
+						job->context != ABSENT ? job->seqno : job->id },
+			    guc_id);
 	capture->timelines.at[capture->requests.at[request].timeline].engine = engine;
 	return request;
 }
 
-static void remember(struct xe *xe, const struct kernel_event *event, uint32_t request)
+/* Another driver's job, which is NONE, is noted only where it takes over a key. */
+static void put_request(struct map *requests, uint64_t key, uint32_t request)
 {
-	*map_put(&xe->requests_by_job, event->job) = request;
-	*map_put(&xe->requests_by_finished_fence, event->fence) = request;
+	if (request != NONE || map_get(requests, key) != NONE)
+		*map_put(requests, key) = request;
 }
 
-static void note_dependency(struct xe *xe, struct capture *capture,
+static void remember(struct scheduler *scheduler, struct jobs *jobs,
+		     const struct scheduler_fields *job, uint32_t request)
+{
+	put_request(&scheduler->requests_by_job, job_key(job), request);
+	put_request(&jobs->requests_by_finished_fence, finished_fence_key(job), request);
+}
+
+static void note_dependency(struct scheduler *scheduler, struct jobs *jobs, struct capture *capture,
 			    const struct kernel_event *event)
 {
-	uint32_t index = map_get(&xe->requests_by_job, event->job);
-	uint32_t other = map_get(&xe->requests_by_finished_fence, event->fence);
+	const struct scheduler_fields *job = &event->fields.scheduler;
+	uint32_t index = map_get(&scheduler->requests_by_job, job_key(job));
+	uint32_t other = map_get(&jobs->requests_by_finished_fence, dependency_key(job));
 
-	/* One that it was blocked on says more than one that it declared. */
-	if (index == NONE || (event->kind == KERNEL_SCHEDULER_DEPENDS &&
+	/* A fence that blocked the job says more than a fence that the job only declared. */
+	if (index == NONE || (event->kind == SCHEDULER_DEPENDS &&
 			      map_get(&capture->dependency_index, index) != NONE))
 		return;
 	*map_put(&capture->dependency_index, index) = capture->dependencies.count;
 	*vec_push(&capture->dependencies) =
-		(struct dependency){ other, event->fields[FIELD_CONTEXT],
-				     event->fields[FIELD_SEQNO] };
+		(struct dependency){ other, or_zero(job->dependency_context),
+				     or_zero(job->dependency_seqno) };
 }
 
-static void follow(struct xe *xe, struct capture *capture, const struct kernel_event *event)
+static void take(struct scheduler *scheduler, struct jobs *jobs, struct capture *capture,
+		 const struct kernel_event *event)
 {
-	uint32_t request = map_get(&xe->requests_by_finished_fence, event->fence);
+	const struct scheduler_fields *job = &event->fields.scheduler;
+	uint32_t request;
 
-	if (event->kind >= KERNEL_SCHEDULER_BLOCKED) {
-		note_dependency(xe, capture, event);
-	} else if (event->kind == KERNEL_SCHEDULER_DONE && request != NONE) {
-		collect_note(capture, request, KERNEL_FENCE_SIGNAL, event);
+	switch ((enum scheduler_kind)event->kind) {
+	case SCHEDULER_QUEUE:
+		remember(scheduler, jobs, job,
+			 jobs->has_xe_events ? jobs_take_executed(jobs, event->task.tid)
+					     : adopt(scheduler, jobs, capture, event, REQUEST_ADD));
+		break;
+	case SCHEDULER_RUN:
+		if (jobs->has_xe_events)
+			break;
+		request = adopt(scheduler, jobs, capture, event, REQUEST_SUBMIT);
+		if (request != NONE)
+			collect_note(capture, request, REQUEST_EXECUTE, event);
+		remember(scheduler, jobs, job, request);
+		break;
+	case SCHEDULER_DONE:
+		request = map_get(&jobs->requests_by_finished_fence, finished_fence_key(job));
+		if (request != NONE)
+			collect_note(capture, request, REQUEST_FENCE_SIGNAL, event);
+		break;
+	case SCHEDULER_BLOCKED:
+	case SCHEDULER_DEPENDS:
+		note_dependency(scheduler, jobs, capture, event);
+		break;
 	}
 }
 
-/* Clients wait on a job's finished fence, the last that its thread makes before the exec. */
-void scheduler_look_at_fence(struct xe *xe, struct capture *capture,
-			     const struct kernel_event *event)
+void scheduler_handle(struct scheduler *scheduler, struct jobs *jobs, struct capture *capture,
+		      const struct kernel_event *event)
 {
-	uint32_t context = event->fields[FIELD_CONTEXT], seqno = event->fields[FIELD_SEQNO];
-	uint32_t request = map_get(&xe->requests_by_finished_fence, map_key(context, seqno));
+	struct names *names = &capture->store->names;
+	struct kernel_event *kept;
 
-	if (event->kind == KERNEL_FENCE_INIT) {
-		*map_put(&xe->finished_contexts_by_thread, event->task.tid) = context;
-		*map_put(&xe->finished_seqnos_by_thread, event->task.tid) = seqno;
-	} else if (event->kind >= KERNEL_FENCE_WAIT_BEGIN && request != NONE) {
-		collect_note(capture, request, event->kind, event);
+	if (jobs->has_xe_events) {
+		take(scheduler, jobs, capture, event);
+	} else if (scheduler->unclaimed.count || is_xe_ring(event->fields.scheduler.ring)) {
+		kept = vec_push(&scheduler->unclaimed);
+		*kept = *event;
+		kept->task.name = names_text(names, names_add(names, event->task.name));
+		kept->fields.scheduler.ring =
+			names_text(names, names_add(names, event->fields.scheduler.ring));
 	}
 }
 
-void scheduler_expect(struct xe *xe, const struct kernel_event *event, uint32_t request)
+void scheduler_settle(struct scheduler *scheduler, struct jobs *jobs, struct capture *capture)
 {
-	uint32_t *context = map_put(&xe->finished_contexts_by_thread, event->task.tid);
-
-	*map_put(&xe->jobs_by_thread, event->task.tid) = request;
-	if (*context != NONE)
-		*map_put(&xe->requests_by_finished_fence,
-			 map_key(*context, map_get(&xe->finished_seqnos_by_thread,
-						   event->task.tid))) = request;
-	*context = NONE;
-}
-
-void scheduler_collect(struct xe *xe, struct capture *capture, const struct kernel_event *event)
-{
-	if (xe->has_jobs && event->kind == KERNEL_SCHEDULER_QUEUE) {
-		uint32_t *request = map_put(&xe->jobs_by_thread, event->task.tid);
-
-		remember(xe, event, *request);
-		*request = NONE;
-	} else if (xe->has_jobs) {
-		follow(xe, capture, event);
-	} else if (xe->unclaimed.count || event->present & FIELD_BIT(GUC_ID)) {
-		struct names *names = &capture->store->names;
-		name_t name = names_add(names, event->task.name);
-
-		*vec_push(&xe->unclaimed) = *event;
-		vec_last(&xe->unclaimed)->task.name = names_text(names, name);
-	}
-}
-
-void scheduler_settle(struct xe *xe, struct capture *capture)
-{
-	if (xe->has_jobs)
+	if (jobs->has_xe_events)
 		return;
-	vec_for_each(event, &xe->unclaimed) {
-		uint32_t request = NONE;
+	vec_for_each(event, &scheduler->unclaimed)
+		take(scheduler, jobs, capture, event);
+}
 
-		if (event->kind > KERNEL_SCHEDULER_RUN) {
-			follow(xe, capture, event);
-			continue;
-		}
-		/* Any other name is another driver's. */
-		if (event->present & FIELD_BIT(GUC_ID))
-			request = adopt(xe, capture, event,
-					event->kind == KERNEL_SCHEDULER_RUN ? KERNEL_SUBMIT
-									    : KERNEL_ADD);
-		if (request != NONE && event->kind == KERNEL_SCHEDULER_RUN)
-			collect_note(capture, request, KERNEL_EXECUTE, event);
-		remember(xe, event, request);
-	}
+void scheduler_free(struct scheduler *scheduler)
+{
+	vec_free(&scheduler->unclaimed);
+	map_free(&scheduler->requests_by_job);
+	map_free(&scheduler->unnamed_by_ring);
 }

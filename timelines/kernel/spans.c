@@ -142,7 +142,7 @@ static void emit_outstanding(struct emitter *emitter, const struct request *requ
 	int64_t start_ns = request_runnable_ns(capture, request),
 		end_ns = min_i64(request->bound_ns, capture->end_ns);
 	int basis = request->bound_ns == NEVER ? BASIS_AFTER_CAPTURE : BASIS_RETIRED;
-	bool is_blocked = has_kind(capture->seen, KERNEL_SUBMIT) && request->add_ns != NEVER &&
+	bool is_blocked = has_kind(capture->seen, REQUEST_SUBMIT) && request->add_ns != NEVER &&
 			  request->submit_ns == NEVER && request->handed_ns == NEVER &&
 			  request->bound_ns == NEVER;
 

@@ -3,14 +3,15 @@
  */
 #include "timelines/kernel/passes.h"
 
-static bool is_beginning(enum kernel_event_kind kind)
+static bool is_beginning(enum request_event kind)
 {
-	return kind == KERNEL_WAIT_BEGIN || kind == KERNEL_FENCE_WAIT_BEGIN;
+	return kind == REQUEST_WAIT_BEGIN || kind == REQUEST_FENCE_WAIT_BEGIN;
 }
 
-static enum kernel_event_kind beginning_of(enum kernel_event_kind kind)
+static enum request_event beginning_of(enum request_event kind)
 {
-	return kind <= KERNEL_WAIT_END ? KERNEL_WAIT_BEGIN : KERNEL_FENCE_WAIT_BEGIN;
+	return kind == REQUEST_WAIT_BEGIN || kind == REQUEST_WAIT_END ? REQUEST_WAIT_BEGIN
+								      : REQUEST_FENCE_WAIT_BEGIN;
 }
 
 static uint32_t add_wait(struct capture *capture, const struct step *step)

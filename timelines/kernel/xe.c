@@ -2,37 +2,13 @@
 
 #include <errno.h>
 
-#include "timelines/kernel/collect.h"
+#include "timelines/kernel/fence.h"
 
 #define MOST_SKIPPED_JOBS 2
 
 static const enum engine_class xe_classes[] = {
 	CLASS_RENDER, CLASS_VIDEO, CLASS_ENHANCE, CLASS_COPY, CLASS_OTHER, CLASS_COMPUTE,
 };
-
-uint64_t xe_unnamed_context(struct xe *xe)
-{
-	return ~(uint64_t)xe->unnamed_timelines++;
-}
-
-uint32_t xe_file(struct capture *capture, const struct kernel_event *event,
-		 enum kernel_event_kind kind, uint64_t context, uint32_t seqno)
-{
-	struct kernel_event translated = *event;
-	uint32_t request;
-	struct timeline *timeline;
-
-	translated.kind = kind;
-	translated.context = context;
-	translated.fields[FIELD_CONTEXT] = (uint32_t)context;
-	translated.fields[FIELD_SEQNO] = seqno;
-	request = collect_request(capture, &translated);
-	collect_note(capture, request, kind, event);
-	timeline = &capture->timelines.at[capture->requests.at[request].timeline];
-	timeline->is_xe = true;
-	timeline->guc_id = event->fields[FIELD_GUC_ID];
-	return request;
-}
 
 static struct xe_fence *fence_at(struct xe *xe, struct map *index, uint64_t key)
 {
@@ -48,10 +24,9 @@ static struct xe_fence *fence_at(struct xe *xe, struct map *index, uint64_t key)
 /* A guc_id is unique only within a GT, but job events did not name theirs before Linux 6.13. */
 static struct xe_queue *queue_of(struct xe *xe, const struct kernel_event *event, bool by_gt)
 {
-	uint32_t gt = by_gt && event->present & FIELD_BIT(GT) ? event->fields[FIELD_GT] + 1 : 0;
-	uint32_t *found =
-		map_put(&xe->queue_index, map_key(event->fields[FIELD_DEVICE],
-						  gt << 24 ^ event->fields[FIELD_GUC_ID]));
+	uint32_t gt = by_gt && event->fields.xe.gt != ABSENT ? or_zero(event->fields.xe.gt) + 1 : 0;
+	uint32_t *found = map_put(&xe->queue_index, map_key(or_zero(event->fields.xe.device),
+							    gt << 24 ^ event->fields.xe.guc_id));
 
 	if (*found == NONE) {
 		*found = xe->queues.count;
@@ -62,7 +37,7 @@ static struct xe_queue *queue_of(struct xe *xe, const struct kernel_event *event
 
 static struct xe_fence fence_from(const struct kernel_event *event)
 {
-	return (struct xe_fence){ event->context, event->fields[FIELD_SEQNO], NONE, true };
+	return (struct xe_fence){ event->fields.xe.context, event->fields.xe.seqno, NONE, true };
 }
 
 /*
@@ -72,9 +47,10 @@ static struct xe_fence fence_from(const struct kernel_event *event)
 static bool find_context(struct xe *xe, const struct kernel_event *event, uint32_t seqno,
 			 uint64_t *context)
 {
-	struct xe_fence fence = *fence_at(xe, &xe->fences_by_pointer, event->fence);
+	struct xe_fence fence =
+		*fence_at(xe, &xe->fences_by_pointer, or_zero(event->fields.xe.fence));
 
-	if (event->kind == KERNEL_XE_EXEC) {
+	if (event->kind == XE_JOB_EXEC) {
 		struct xe_fence *latest = fence_at(xe, &xe->fences_by_thread, event->task.tid);
 
 		if (!fence.has_context || fence.seqno != seqno || fence.request != NONE)
@@ -99,39 +75,42 @@ static uint32_t jobs_skipped(const struct capture *capture, uint32_t timeline, u
  * For a job with no known fence. Without a GT, its guc_id may be two queues', which seqnos tell
  * apart.
  */
-static uint64_t guess_context(struct xe *xe, const struct capture *capture,
+static uint64_t guess_context(struct jobs *jobs, const struct capture *capture,
 			      const struct xe_queue *queue, const struct kernel_event *event,
 			      uint32_t seqno)
 {
 	uint32_t timeline = queue->timeline;
 
-	if (event->kind == KERNEL_XE_EXEC && !(event->present & FIELD_BIT(GT))) {
+	if (event->kind == XE_JOB_EXEC && event->fields.xe.gt == ABSENT) {
 		if (jobs_skipped(capture, queue->other, seqno) <
 		    jobs_skipped(capture, timeline, seqno))
 			timeline = queue->other;
 		if (jobs_skipped(capture, timeline, seqno) > MOST_SKIPPED_JOBS)
 			timeline = NONE;
 	}
-	return timeline == NONE ? xe_unnamed_context(xe) : capture->timelines.at[timeline].id;
+	return timeline == NONE ? jobs_unnamed_context(jobs) : capture->timelines.at[timeline].id;
 }
 
-static uint32_t file_job(struct xe *xe, struct capture *capture, const struct kernel_event *event,
-			 enum kernel_event_kind kind)
+static uint32_t file_job(struct xe *xe, struct jobs *jobs, struct capture *capture,
+			 const struct kernel_event *event, enum request_event kind)
 {
-	uint32_t seqno = event->fields[event->present & FIELD_BIT(LRC_SEQNO) ? FIELD_LRC_SEQNO
-									     : FIELD_SEQNO],
+	uint32_t seqno = event->fields.xe.lrc_seqno != ABSENT ? event->fields.xe.lrc_seqno
+							      : event->fields.xe.seqno,
 		 request;
 	struct xe_queue *queue = queue_of(xe, event, true);
 	struct timeline *timeline;
 	uint64_t context;
 
-	if (!find_context(xe, event, seqno, &context) || !event->fence)
-		context = guess_context(xe, capture, queue, event, seqno);
-	request = xe_file(capture, event, kind, context, seqno);
-	*fence_at(xe, &xe->fences_by_pointer, event->fence) =
+	if (!find_context(xe, event, seqno, &context) || !or_zero(event->fields.xe.fence))
+		context = guess_context(jobs, capture, queue, event, seqno);
+	request = jobs_file(
+		capture,
+		&(struct sighting){ event, kind, or_zero(event->fields.xe.device), context, seqno },
+		event->fields.xe.guc_id);
+	*fence_at(xe, &xe->fences_by_pointer, or_zero(event->fields.xe.fence)) =
 		(struct xe_fence){ context, seqno, request, true };
-	xe->has_jobs = true;
-	if (kind == KERNEL_RETIRE && queue->timeline != NONE)
+	jobs->has_xe_events = true;
+	if (kind == REQUEST_RETIRE && queue->timeline != NONE)
 		return request;
 	if (queue->timeline != capture->requests.at[request].timeline)
 		queue->other = queue->timeline;
@@ -145,36 +124,37 @@ static uint32_t file_job(struct xe *xe, struct capture *capture, const struct ke
 /* If the fence's creation was not recorded, its signal is the first to tell a job's context. */
 static void collect_signal(struct xe *xe, struct capture *capture, const struct kernel_event *event)
 {
-	struct xe_fence *fence = fence_at(xe, &xe->fences_by_pointer, event->fence);
-	struct kernel_event signal = *event;
+	struct xe_fence *fence =
+		fence_at(xe, &xe->fences_by_pointer, or_zero(event->fields.xe.fence));
 
-	if (event->fence && fence->request != NONE && fence->seqno == event->fields[FIELD_SEQNO]) {
+	if (or_zero(event->fields.xe.fence) && fence->request != NONE &&
+	    fence->seqno == event->fields.xe.seqno) {
 		uint32_t timeline = capture->requests.at[fence->request].timeline;
 
-		if (map_get(&capture->timeline_index, (uint32_t)event->context) == NONE)
-			capture_rename_timeline(capture, timeline, event->context);
+		if (map_get(&capture->timeline_index, (uint32_t)event->fields.xe.context) == NONE)
+			capture_rename_timeline(capture, timeline, event->fields.xe.context);
 		fence->context = capture->timelines.at[timeline].id;
-		collect_note(capture, fence->request, KERNEL_FENCE_SIGNAL, event);
+		collect_note(capture, fence->request, REQUEST_FENCE_SIGNAL, event);
 		return;
 	}
 	*fence = fence_from(event);
-	signal.kind = KERNEL_FENCE_SIGNAL;
-	collect_event(capture, &signal);
+	fence_note(capture, event, REQUEST_FENCE_SIGNAL, event->fields.xe.context,
+		   event->fields.xe.seqno);
 }
 
 static uint32_t engine_of_queue(struct capture *capture, const struct kernel_event *event)
 {
-	uint32_t class = event->fields[FIELD_CLASS], mask = event->fields[FIELD_MASK];
+	uint32_t class = event->fields.xe.class, mask = event->fields.xe.mask;
 
-	return capture_engine(capture, (struct engine_id){ .device = event->fields[FIELD_DEVICE],
-							   .class = class < ARRAY_SIZE(xe_classes)
-									    ? xe_classes[class]
+	return capture_engine(
+		capture,
+		(struct engine_id){ .device = or_zero(event->fields.xe.device),
+				    .class = class < ARRAY_SIZE(xe_classes) ? xe_classes[class]
 									    : CLASS_OTHER,
-							   .instance = __builtin_popcount(mask) == 1
-									       ? __builtin_ctz(mask)
-									       : VIRTUAL_INSTANCE,
-							   .gt = event->fields[FIELD_GT],
-							   .is_xe = true });
+				    .instance = __builtin_popcount(mask) == 1 ? __builtin_ctz(mask)
+									      : VIRTUAL_INSTANCE,
+				    .gt = or_zero(event->fields.xe.gt),
+				    .is_xe = true });
 }
 
 static void collect_queue(struct xe *xe, struct capture *capture, const struct kernel_event *event)
@@ -184,7 +164,7 @@ static void collect_queue(struct xe *xe, struct capture *capture, const struct k
 
 	queue->engine = engine;
 	/* Its guc_id is now another queue's. */
-	if (event->kind == KERNEL_XE_QUEUE_CREATE) {
+	if (event->kind == XE_QUEUE_CREATE) {
 		queue->timeline = NONE;
 		return;
 	}
@@ -194,68 +174,75 @@ static void collect_queue(struct xe *xe, struct capture *capture, const struct k
 		capture->timelines.at[queue->timeline].engine = engine;
 }
 
-/* A hardware fence's timeline is named after an engine, such as "vcs0". */
-static void look_at_fence(struct xe *xe, struct capture *capture, const struct kernel_event *event)
+void xe_handle_fence(struct xe *xe, const struct kernel_event *event)
 {
-	if (event->flags & KERNEL_SCHEDULER_FENCE)
-		scheduler_look_at_fence(xe, capture, event);
-	if (!(event->present & FIELD_BIT(CLASS)))
+	const struct fence_fields *fence = &event->fields.fence;
+	uint32_t class, instance;
+
+	if (!engine_name_read(fence->timeline, &class, &instance) ||
+	    fence_driver(fence) != DRIVER_INTEL)
 		return;
-	*map_put(&xe->engines_by_context, event->fields[FIELD_CONTEXT]) =
-		event->fields[FIELD_CLASS] << 16 | (uint16_t)event->fields[FIELD_INSTANCE];
-	if (event->kind == KERNEL_FENCE_INIT)
-		*fence_at(xe, &xe->fences_by_thread, event->task.tid) = fence_from(event);
+	*map_put(&xe->engines_by_context, (uint32_t)fence->context) =
+		class << 16 | (uint16_t)instance;
+	if (event->kind == FENCE_INIT)
+		*fence_at(xe, &xe->fences_by_thread, event->task.tid) =
+			(struct xe_fence){ fence->context, fence->seqno, NONE, true };
+}
+
+void xe_handle_i915_guc(struct xe *xe, const struct kernel_event *event)
+{
+	*vec_push(&xe->incidents) =
+		(struct xe_incident){ event->kind == I915_GUC_BAN ? XE_JOB_BAN : XE_QUEUE_RESET,
+				      event->time_ns, NONE,
+				      or_zero(event->fields.i915_guc.guc_id) };
 }
 
 static void add_incident(struct xe *xe, const struct kernel_event *event, uint32_t request)
 {
-	*vec_push(&xe->incidents) = (struct xe_incident){
-		event->kind, event->time_ns, request,
-		event->fields[event->kind == KERNEL_XE_ERROR ? FIELD_AMOUNT : FIELD_GUC_ID]
-	};
+	*vec_push(&xe->incidents) =
+		(struct xe_incident){ event->kind, event->time_ns, request,
+				      or_zero(event->kind == XE_JOB_ERROR
+						      ? event->fields.xe.error
+						      : event->fields.xe.guc_id) };
 }
 
-void xe_collect(struct xe *xe, struct capture *capture, const struct kernel_event *event)
+void xe_handle(struct xe *xe, struct jobs *jobs, struct capture *capture,
+	       const struct kernel_event *event)
 {
 	uint32_t request;
 
 	switch (event->kind) {
-	case KERNEL_XE_FENCE_CREATE:
-		*fence_at(xe, &xe->fences_by_pointer, event->fence) = fence_from(event);
+	case XE_FENCE_CREATE:
+		*fence_at(xe, &xe->fences_by_pointer, or_zero(event->fields.xe.fence)) =
+			fence_from(event);
 		*fence_at(xe, &xe->fences_by_thread, event->task.tid) = fence_from(event);
 		break;
-	case KERNEL_XE_FENCE_SIGNAL:
+	case XE_FENCE_SIGNAL:
 		collect_signal(xe, capture, event);
 		break;
-	case KERNEL_XE_EXEC:
-		request = file_job(xe, capture, event, KERNEL_ADD);
-		scheduler_expect(xe, event, request);
+	case XE_JOB_EXEC:
+		request = file_job(xe, jobs, capture, event, REQUEST_ADD);
+		jobs_note_exec(jobs, event->task.tid, request);
 		break;
-	case KERNEL_XE_RUN:
-		collect_note(capture, file_job(xe, capture, event, KERNEL_SUBMIT), KERNEL_EXECUTE,
-			     event);
+	case XE_JOB_RUN:
+		collect_note(capture, file_job(xe, jobs, capture, event, REQUEST_SUBMIT),
+			     REQUEST_EXECUTE, event);
 		break;
-	case KERNEL_XE_FREE:
-		file_job(xe, capture, event, KERNEL_RETIRE);
+	case XE_JOB_FREE:
+		file_job(xe, jobs, capture, event, REQUEST_RETIRE);
 		break;
-	case KERNEL_XE_ERROR:
-	case KERNEL_XE_TIMEOUT:
-	case KERNEL_XE_BAN:
-		add_incident(xe, event, file_job(xe, capture, event, KERNEL_MENTION));
+	case XE_JOB_ERROR:
+	case XE_JOB_TIMEOUT:
+	case XE_JOB_BAN:
+		add_incident(xe, event, file_job(xe, jobs, capture, event, REQUEST_MENTION));
 		break;
-	case KERNEL_XE_QUEUE_CREATE:
-	case KERNEL_XE_QUEUE_START:
+	case XE_QUEUE_CREATE:
+	case XE_QUEUE_START:
 		collect_queue(xe, capture, event);
 		break;
-	case KERNEL_QUEUE_RESET:
-	case KERNEL_QUEUE_BAN:
+	case XE_QUEUE_RESET:
 		add_incident(xe, event, NONE);
 		break;
-	default:
-		if (event->kind >= KERNEL_SCHEDULER_QUEUE)
-			scheduler_collect(xe, capture, event);
-		else
-			look_at_fence(xe, capture, event);
 	}
 }
 
@@ -295,7 +282,6 @@ static void apply_error(const struct xe_incident *incident, struct request *requ
 
 void xe_settle(struct xe *xe, struct capture *capture)
 {
-	scheduler_settle(xe, capture);
 	vec_for_each(timeline, &capture->timelines) {
 		if (!timeline->is_xe)
 			continue;
@@ -306,15 +292,15 @@ void xe_settle(struct xe *xe, struct capture *capture)
 
 			request->engine = timeline->engine;
 			/* The scheduler listens to every job's fence. */
-			request->seen |= 1U << KERNEL_FENCE_LISTEN;
+			add_kind(&request->seen, REQUEST_FENCE_LISTEN);
 		}
 	}
 	vec_for_each(incident, &xe->incidents)
-		if (incident->kind == KERNEL_XE_ERROR)
+		if (incident->kind == XE_JOB_ERROR)
 			apply_error(incident, &capture->requests.at[incident->request]);
 	/* A job that hung held the engine until it timed out. */
 	vec_for_each(incident, &xe->incidents) {
-		if (incident->kind == KERNEL_XE_TIMEOUT &&
+		if (incident->kind == XE_JOB_TIMEOUT &&
 		    capture->requests.at[incident->request].signal_ns > incident->time_ns) {
 			capture->requests.at[incident->request].signal_ns = incident->time_ns;
 			capture->requests.at[incident->request].bound_ns = NEVER;
@@ -332,16 +318,16 @@ void xe_report(const struct xe *xe, const struct capture *capture, uint32_t firs
 			work == NONE ? NULL : &store->contexts.at[store->works.at[work].context];
 		const char *id = context ? store_string(store, context->id) : "";
 
-		if (incident->kind == KERNEL_XE_TIMEOUT)
+		if (incident->kind == XE_JOB_TIMEOUT)
 			finding_state(store, FINDING_JOB_TIMEOUT, 1, work,
 				      "A job of context %s timed out.", id);
-		else if (incident->kind == KERNEL_XE_BAN)
+		else if (incident->kind == XE_JOB_BAN && context)
 			finding_state(store, FINDING_QUEUE_BANNED, 1, work,
 				      "Context %s was banned.", id);
-		else if (incident->kind == KERNEL_QUEUE_BAN)
+		else if (incident->kind == XE_JOB_BAN)
 			finding_state(store, FINDING_QUEUE_BANNED, 1, NONE,
 				      "The queue with guc_id %u was banned.", incident->number);
-		else if (incident->kind == KERNEL_QUEUE_RESET)
+		else if (incident->kind == XE_QUEUE_RESET)
 			finding_state(store, FINDING_QUEUE_RESET, 1, NONE,
 				      "The queue with guc_id %u was reset.", incident->number);
 		else if (incident->number != EOPNOTSUPP)
@@ -356,14 +342,8 @@ void xe_free(struct xe *xe)
 	vec_free(&xe->fences);
 	vec_free(&xe->queues);
 	vec_free(&xe->incidents);
-	vec_free(&xe->unclaimed);
 	map_free(&xe->fences_by_pointer);
 	map_free(&xe->fences_by_thread);
 	map_free(&xe->queue_index);
 	map_free(&xe->engines_by_context);
-	map_free(&xe->jobs_by_thread);
-	map_free(&xe->finished_contexts_by_thread);
-	map_free(&xe->finished_seqnos_by_thread);
-	map_free(&xe->requests_by_job);
-	map_free(&xe->requests_by_finished_fence);
 }
