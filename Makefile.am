@@ -28,6 +28,7 @@ include base/local.am
 include bench/local.am
 include man/local.am
 include parsers/local.am
+include parsers/ci/local.am
 include parsers/kernel/local.am
 include parsers/loader/local.am
 include parsers/mesa/local.am

@@ -3,9 +3,14 @@
 
 #define FORMAT(name) extern const struct format name;
 #define LINES(name) line_parser_fn name;
+#define WRAPPER(name)                     \
+	extern const struct wrapper name; \
+	const struct wrapper *const line_wrapper = &(name);
 #include "parsers/formats.def"
 #undef FORMAT
 #undef LINES
+#undef WRAPPER
+#define WRAPPER(name)
 
 static const struct format *const formats[] = {
 #define FORMAT(name) &(name),

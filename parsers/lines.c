@@ -1,12 +1,13 @@
 #include "parsers/lines.h"
 
-#include "parsers/loader/lit.h"
-#include "parsers/loader/messages.h"
-#include "parsers/wrappers.h"
-
 #define ESCAPE '\033'
 #define NO_BREAK_SPACE "\xc2\xa0"
 #define JENKINS_NOTE "\033[8mha:"
+
+static bool ends_line(char c)
+{
+	return c == '\n' || c == '\r';
+}
 
 /* Where the terminal control sequence at @at ends: ESC, '[', parameters, a final letter. */
 static char *skip_escape(char *at)
@@ -15,7 +16,7 @@ static char *skip_escape(char *at)
 	if (!memcmp(at, JENKINS_NOTE, strlen(JENKINS_NOTE))) {
 		do
 			at++;
-		while (*at != ESCAPE && *at != '\n');
+		while (*at != ESCAPE && !ends_line(*at));
 		return at;
 	}
 	if (*++at != '[')
@@ -28,14 +29,14 @@ static char *skip_escape(char *at)
 
 /*
  * Closes up each line that has the byte @sign over its control sequences, and over the no-break
- * spaces that web pages add. The gap left is filled with newlines.
+ * spaces that web pages add. The gap left is filled with blanks.
  */
 static void close_up_lines(char *at, char *end, char sign)
 {
 	while ((at = memchr(at, sign, (size_t)(end - at)))) {
 		char *out = at;
 
-		while (*at != '\n') {
+		while (!ends_line(*at)) {
 			if (*at == ESCAPE) {
 				at = skip_escape(at);
 			} else if (!memcmp(at, NO_BREAK_SPACE, 2)) {
@@ -45,23 +46,13 @@ static void close_up_lines(char *at, char *end, char sign)
 				*out++ = *at++;
 			}
 		}
-		memset(out, '\n', (size_t)(at - out));
+		memset(out, ' ', (size_t)(at - out));
 	}
-}
-
-/* CR LF, CR CR LF and a lone CR all end a line. The blank lines that this makes are skipped. */
-static void replace_carriage_returns(char *at, char *end)
-{
-	while ((at = memchr(at, '\r', (size_t)(end - at))))
-		*at = '\n';
 }
 
 /* @likely is the parser that took the last line. It goes first, since lines come in runs. */
 static bool offer_line(struct chunk *chunk, struct text line, size_t *likely)
 {
-	/* A pattern can make the loader's lines look like any other format's. */
-	if (chunk->options->log_pattern && loader_parse_line(chunk, line))
-		return true;
 	if (line_parsers[*likely](chunk, line))
 		return true;
 	for (size_t i = 0; i < line_parser_count; i++) {
@@ -73,39 +64,53 @@ static bool offer_line(struct chunk *chunk, struct text line, size_t *likely)
 	return false;
 }
 
+/* The next carriage return, or else a place beyond @end that no line reaches. */
+static char *find_carriage_return(char *at, char *end)
+{
+	char *found = memchr(at, '\r', (size_t)(end - at));
+
+	return found ? found : end + 1;
+}
+
+/* A lone CR ends a line too, but lines are numbered by their LFs, as grep and sed number them. */
 static size_t parse_lines(struct chunk *chunk)
 {
-	char *end = chunk->bytes + chunk->length;
-	struct unwrapper unwrapper;
+	char *at = chunk->bytes, *end = at + chunk->length;
+	char *carriage_return = find_carriage_return(at, end);
+	const struct wrapper wrapper = *line_wrapper;
 	size_t likely = 0;
+	void *wrapping;
 
-	replace_carriage_returns(chunk->bytes, end);
-	close_up_lines(chunk->bytes, end, ESCAPE);
-	close_up_lines(chunk->bytes, end, NO_BREAK_SPACE[0]);
-	unwrapper = unwrapper_for(chunk);
-	for (const char *at = chunk->bytes, *newline; at < end; at = newline + 1) {
+	close_up_lines(at, end, ESCAPE);
+	close_up_lines(at, end, NO_BREAK_SPACE[0]);
+	wrapping = wrapper.begin(chunk);
+	while (at < end) {
+		char *stop = memchr(at, '\n', (size_t)(carriage_return - at));
 		struct text line;
 
-		newline = memchr(at, '\n', (size_t)(end - at) + 1);
-		line = text_trim_end(text_between(at, newline));
-		unwrapper.boxed = false;
-		unwrapper.step = 0;
-		if (may_be_wrapped(&unwrapper, line))
-			line = unwrap(&unwrapper, line);
-		if (line.length && lit_comes_first(chunk, line, unwrapper.boxed))
-			line = lit_unwrap(chunk, line, unwrapper.boxed);
-		if (line.length && !offer_line(chunk, line, &likely)) {
-			lit_parse_other(chunk, line, unwrapper.boxed);
-			unwrapper.state_step = unwrapper.step;
+		/* Parsers count on a newline after the line. */
+		if (!stop)
+			*(stop = carriage_return) = '\n';
+		line = text_trim_end(text_between(at, stop));
+		if (line.length)
+			line = wrapper.unwrap(wrapping, line);
+		if (line.length && !offer_line(chunk, line, &likely))
+			wrapper.take_other(wrapping, line);
+		at = stop + 1;
+		if (stop == carriage_return) {
+			*stop = '\r';
+			carriage_return = find_carriage_return(at, end);
+		} else {
+			chunk->lines_passed += stop < end;
 		}
 	}
-	unwrapper_finish(&unwrapper);
+	wrapper.end(wrapping);
 	return chunk->length;
 }
 
 static size_t cut_lines(struct text bytes)
 {
-	while (bytes.length && text_end(bytes)[-1] != '\n' && text_end(bytes)[-1] != '\r')
+	while (bytes.length && !ends_line(text_end(bytes)[-1]))
 		bytes.length--;
 	return bytes.length;
 }

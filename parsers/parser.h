@@ -24,6 +24,13 @@ struct event_run {
 	size_t count;
 };
 
+/* What one line parser remembers from line to line of a chunk. */
+struct memo {
+	const void *owner;
+	void *state;
+	struct memo *next;
+};
+
 struct chunk {
 	char *bytes; /* a parser may rewrite them, if parsing them again gives the same events */
 	size_t length;
@@ -39,6 +46,9 @@ struct chunk {
 	VEC(uint64_t) events;
 	VEC(struct event_run) runs;
 	struct arena arena; /* for whatever events point to that is not among the bytes */
+	/* For line parsers. */
+	uint32_t lines_passed; /* how many newlines of the chunk come before the current line */
+	struct memo *memos;
 };
 
 /* Appends an event for @builder, and returns it for the caller to fill in. */
@@ -73,8 +83,39 @@ struct format {
  */
 typedef bool line_parser_fn(struct chunk *chunk, struct text line);
 
+/*
+ * What other programs put around lines of any format, such as the stamps of a CI system. Lines come
+ * in order, and are not blank.
+ */
+struct wrapper {
+	/* Returns the state for the other members, in the chunk's arena. */
+	void *(*begin)(struct chunk *chunk);
+	/* What is left of @line for the line parsers, which may be nothing. */
+	struct text (*unwrap)(void *state, struct text line);
+	/* Takes the unwrapped lines that no parser did. */
+	void (*take_other)(void *state, struct text line);
+	void (*end)(void *state);
+};
+
+/* @size bytes that last until the end of the chunk, and are zero when @owner first asks. */
+static inline void *chunk_memo(struct chunk *chunk, const void *owner, size_t size)
+{
+	struct memo *memo = chunk->memos;
+
+	while (memo && memo->owner != owner)
+		memo = memo->next;
+	if (!memo) {
+		memo = arena_object(&chunk->arena, sizeof(*memo));
+		*memo = (struct memo){ owner, memset(arena_object(&chunk->arena, size), 0, size),
+				       chunk->memos };
+		chunk->memos = memo;
+	}
+	return memo->state;
+}
+
 /* The format of an input that begins with @head. Anything unknown is taken for lines of text. */
 const struct format *format_recognise(struct text head);
 
 extern line_parser_fn *const line_parsers[];
 extern const size_t line_parser_count;
+extern const struct wrapper *const line_wrapper;

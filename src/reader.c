@@ -111,7 +111,8 @@ static void parse(const struct reader *reader, struct slot *slot, uint64_t state
 	chunk->length = slot->buffer.bytes.count;
 	chunk->state = state;
 	chunk->options = &reader->options->parse;
-	chunk->events.count = chunk->runs.count = 0;
+	chunk->events.count = chunk->runs.count = chunk->lines_passed = 0;
+	chunk->memos = NULL;
 	arena_free(&chunk->arena);
 	slot->used = reader->format->parse(chunk);
 }
@@ -148,6 +149,7 @@ static int merge(struct reader *reader, struct slot *slot, struct error *error)
 			return -1;
 		events += run->count * run->builder->event_size / sizeof(*events);
 	}
+	reader->build.lines_before += chunk->lines_passed;
 	return 0;
 }
 

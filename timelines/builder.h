@@ -37,6 +37,7 @@ struct build {
 	bool raw;	      /* repairs will be undone, so report none */
 	unsigned int threads; /* that a pass may use */
 	struct tick_options ticks;
+	uint32_t lines_before; /* in the chunks before the one whose events are being added */
 	struct error *error;
 	VEC(struct active_builder) active;
 };

@@ -2,7 +2,6 @@
 
 #include "parsers/loader/arguments.h"
 #include "parsers/loader/prefix.h"
-#include "parsers/wrappers.h"
 
 #define API_NAME "ze[a-z]?[A-Z]\\w*+"
 
@@ -300,8 +299,7 @@ bool loader_parse_line(struct chunk *chunk, struct text line)
 		return false;
 	while (line.length) {
 		struct message message = { chunk, line };
-		bool has_prefix = log_prefix_take(chunk->options->log_pattern, &message.text,
-						  &message.prefix);
+		bool has_prefix = log_prefix_take(chunk, &message.text, &message.prefix);
 		const char *from = message.text.at + (message.text.at == line.at);
 		const char *next = find_stamp(text_between(from, text_end(line)));
 

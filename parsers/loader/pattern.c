@@ -135,10 +135,8 @@ static void translate(struct translation *translation, const char *at)
 
 int log_pattern_compile(struct log_pattern **compiled, const char *pattern, struct error *error)
 {
-	static _Atomic uint64_t last_serial = COMMON_SERIAL;
 	struct translation translation = { xcalloc(1, sizeof(**compiled)), sink_to(SINK_MEMORY) };
 
-	translation.pattern->serial = ++last_serial;
 	memset(translation.pattern->groups, NO_GROUP, FIELD_COUNT);
 	sink_string(&translation.regex, "^" LINE_NUMBER "?[ \\t]*+");
 	translate(&translation, pattern);

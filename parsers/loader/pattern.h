@@ -26,10 +26,7 @@ enum field {
 struct log_pattern {
 	struct grammar grammar;
 	uint8_t groups[FIELD_COUNT]; /* where each field is captured; NO_GROUP if it is not */
-	uint64_t serial;	     /* unlike its address, never that of an earlier pattern */
 };
-
-#define COMMON_SERIAL 1
 
 /* What ctest, or a dump from FileCheck that lacks its heading, puts before a line. */
 #define LINE_NUMBER "(?:[ \\t]*+\\d++: )?"

@@ -27,7 +27,6 @@ static struct log_pattern common_pattern = {
 	  "|" IGNORED "))++"
 	  "[])>]?+(?:[ \\t]*+(?:[|:]|-(?= )))?+[ \\t]*+" },
 	{ NO_GROUP, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, NO_GROUP, NO_GROUP },
-	.serial = COMMON_SERIAL,
 };
 
 /* Where a pattern's fields are in a line. */
@@ -40,19 +39,19 @@ struct layout {
 };
 
 /*
- * Neighbouring prefixes nearly always differ only in their digits, so each thread remembers the
+ * Neighbouring prefixes nearly always differ only in their digits, so each chunk remembers the
  * latest layout, and the shape of the text that it was found in: the same with every digit a '0'.
  */
 #define SHAPE_BLOCKS 8
 
-typedef unsigned char block __attribute__((vector_size(16)));
+typedef unsigned char block __attribute__((vector_size(16), aligned(8)));
 
-static _Thread_local struct {
-	uint64_t pattern; /* its serial number, or 0 */
+struct latest_prefix {
+	const struct log_pattern *pattern; /* that it was found by, or NULL */
 	struct layout layout;
 	block shape[SHAPE_BLOCKS];
 	block mask[SHAPE_BLOCKS]; /* over the prefix */
-} latest;
+};
 
 struct fields {
 	const char *line;
@@ -155,41 +154,45 @@ static bool has_plain_message(struct text line, const struct layout *layout)
 {
 	const char *message = line.at + layout->length;
 
-	return layout->length + 2 < line.length && layout->length <= sizeof(latest.shape) &&
+	return layout->length + 2 < line.length && layout->length <= SHAPE_BLOCKS * sizeof(block) &&
 	       (message[0] == 'S' || (message[0] == 'E' && message[1] == 'R') ||
 		(message[0] == 'z' && message[2] != '_'));
 }
 
-static bool has_latest_layout(const struct log_pattern *pattern, struct text line)
+static bool has_latest_layout(const struct latest_prefix *latest, const struct log_pattern *pattern,
+			      struct text line)
 {
 	block difference = { 0 };
 	uint64_t halves[2];
 
-	if (latest.pattern != pattern->serial || !has_plain_message(line, &latest.layout))
+	if (latest->pattern != pattern || !has_plain_message(line, &latest->layout))
 		return false;
-	for (size_t i = 0; i * sizeof(block) < latest.layout.length; i++)
-		difference |=
-			(shape_at(line.at + i * sizeof(block)) ^ latest.shape[i]) & latest.mask[i];
+	for (size_t i = 0; i * sizeof(block) < latest->layout.length; i++)
+		difference |= (shape_at(line.at + i * sizeof(block)) ^ latest->shape[i]) &
+			      latest->mask[i];
 	memcpy(halves, &difference, sizeof(halves));
 	return !(halves[0] | halves[1]);
 }
 
-static void remember_shape(const struct log_pattern *pattern, struct text line)
+static void remember_shape(struct latest_prefix *latest, const struct log_pattern *pattern,
+			   struct text line)
 {
-	latest.pattern = pattern->serial;
-	memset(latest.mask, 0, sizeof(latest.mask));
-	memset(latest.mask, 0xff, latest.layout.length);
-	for (size_t i = 0; i * sizeof(block) < latest.layout.length; i++)
-		latest.shape[i] = shape_at(line.at + i * sizeof(block));
+	latest->pattern = pattern;
+	memset(latest->mask, 0, sizeof(latest->mask));
+	memset(latest->mask, 0xff, latest->layout.length);
+	for (size_t i = 0; i * sizeof(block) < latest->layout.length; i++)
+		latest->shape[i] = shape_at(line.at + i * sizeof(block));
 }
 
-/* The result holds until this thread next asks. It is NULL if @pattern does not fit. */
-static const struct layout *find_layout(struct log_pattern *pattern, struct text line)
+/* The result holds until the next call. It is NULL if @pattern does not fit. */
+static const struct layout *find_layout(struct chunk *chunk, struct log_pattern *pattern,
+					struct text line)
 {
-	struct layout *layout = &latest.layout;
+	struct latest_prefix *latest = chunk_memo(chunk, &common_pattern, sizeof(*latest));
+	struct layout *layout = &latest->layout;
 	struct captures match;
 
-	if (has_latest_layout(pattern, line))
+	if (has_latest_layout(latest, pattern, line))
 		return layout;
 	if (pattern->groups[FIELD_MESSAGE] == NO_GROUP)
 		line.length = min_size(line.length, LONGEST_PREFIX);
@@ -202,15 +205,16 @@ static const struct layout *find_layout(struct log_pattern *pattern, struct text
 		layout->fields[field].length = text.length;
 	}
 	layout->length = captured(&match, 0).length;
-	latest.pattern = 0;
+	latest->pattern = NULL;
 	if (has_plain_message(line, layout))
-		remember_shape(pattern, line);
+		remember_shape(latest, pattern, line);
 	return layout;
 }
 
-static bool take_by(struct log_pattern *pattern, struct text *line, struct log_prefix *prefix)
+static bool take_by(struct chunk *chunk, struct log_pattern *pattern, struct text *line,
+		    struct log_prefix *prefix)
 {
-	struct fields fields = { line->at, find_layout(pattern, *line) };
+	struct fields fields = { line->at, find_layout(chunk, pattern, *line) };
 
 	*prefix = NO_PREFIX;
 	if (!fields.layout)
@@ -226,15 +230,18 @@ static bool take_by(struct log_pattern *pattern, struct text *line, struct log_p
 	return true;
 }
 
-bool log_prefix_take(struct log_pattern *pattern, struct text *line, struct log_prefix *prefix)
+bool log_prefix_take(struct chunk *chunk, struct text *line, struct log_prefix *prefix)
 {
-	return (pattern && take_by(pattern, line, prefix)) ||
-	       take_by(&common_pattern, line, prefix);
+	struct log_pattern *pattern = chunk->options->log_pattern;
+
+	return (pattern && take_by(chunk, pattern, line, prefix)) ||
+	       take_by(chunk, &common_pattern, line, prefix);
 }
 
-bool log_prefix_has_time(struct log_pattern *pattern, struct text line)
+bool log_prefix_has_time(struct chunk *chunk, struct text line)
 {
+	struct log_pattern *pattern = chunk->options->log_pattern;
 	struct log_prefix prefix;
 
-	return pattern && take_by(pattern, &line, &prefix) && prefix.time_ns != UNKNOWN;
+	return pattern && take_by(chunk, pattern, &line, &prefix) && prefix.time_ns != UNKNOWN;
 }

@@ -1,5 +1,8 @@
-#include "parsers/wrappers.h"
-
+/*
+ * Takes off what CI systems put in front of a program's lines, in any order and number: the stamps
+ * and markers of GitHub Actions, the columns of `gh run view --log`, Jenkins's stamps, lit's boxes.
+ */
+#include "parsers/ci/lit.h"
 #include "parsers/grammar.h"
 #include "parsers/loader/messages.h"
 #include "parsers/loader/prefix.h"
@@ -10,6 +13,21 @@
 #define BYTE_ORDER_MARK TEXT("\xef\xbb\xbf")
 /* Between chunks, the upper half of a state that is not 0 has its step. */
 #define STEP_SHIFT 32
+
+/* The lines of one chunk. */
+struct unwrapper {
+	struct chunk *chunk;
+	const char *actions_stamp; /* the next likely one, or the end of the chunk */
+	bool has_pattern;	   /* --log-pattern was given */
+	bool boxed;		   /* the latest line was inside one of lit's boxes */
+	bool has_told_of_clock;
+
+	/* A step is the hash of gh's columns, or 0 if there are none. */
+	uint32_t step;	     /* of the latest line */
+	uint32_t state_step; /* the one in which chunk->state holds */
+	struct text columns; /* the latest seen */
+	uint32_t columns_step;
+};
 
 static struct grammar actions_stamp = { "^" DATE_AND_CLOCK "\\.\\d{7}Z(?: |$)" };
 static struct grammar actions_marker = {
@@ -36,17 +54,22 @@ static const char *find_actions_stamp(const char *at, const struct chunk *chunk)
 	return end;
 }
 
-struct unwrapper unwrapper_for(struct chunk *chunk)
+static void *begin(struct chunk *chunk)
 {
-	uint32_t state_step = chunk->state >> STEP_SHIFT;
+	struct unwrapper *unwrapper = arena_object(&chunk->arena, sizeof(*unwrapper));
 
+	*unwrapper =
+		(struct unwrapper){ chunk, find_actions_stamp(chunk->bytes, chunk),
+				    .has_pattern = chunk->options->log_pattern,
+				    .state_step = chunk->state >> STEP_SHIFT, .columns = TEXT("") };
 	chunk->state = (uint32_t)chunk->state;
-	return (struct unwrapper){ chunk, find_actions_stamp(chunk->bytes, chunk),
-				   .state_step = state_step, .columns = TEXT("") };
+	return unwrapper;
 }
 
-void unwrapper_finish(const struct unwrapper *unwrapper)
+static void end(void *state)
 {
+	const struct unwrapper *unwrapper = state;
+
 	if (unwrapper->chunk->state)
 		unwrapper->chunk->state |= (uint64_t)unwrapper->state_step << STEP_SHIFT;
 }
@@ -94,8 +117,7 @@ static bool skip_through(struct text *line, const char *at, struct grammar *gram
 static bool skip_stamp(const struct unwrapper *unwrapper, struct text *line, const char *at,
 		       struct grammar *grammar)
 {
-	return !log_prefix_has_time(unwrapper->chunk->options->log_pattern, *line) &&
-	       skip_through(line, at, grammar);
+	return !log_prefix_has_time(unwrapper->chunk, *line) && skip_through(line, at, grammar);
 }
 
 static bool skip_marker(struct unwrapper *unwrapper, struct text *line)
@@ -132,7 +154,7 @@ static bool skip_jenkins(struct unwrapper *unwrapper, struct text *line)
 	if (!(is_short || (line->at[0] == '[' && line->at[11] == 'T')) ||
 	    !skip_stamp(unwrapper, line, line->at, &jenkins_stamp))
 		return false;
-	if (is_short && !unwrapper->has_told_of_clock && !unwrapper->chunk->options->log_pattern) {
+	if (is_short && !unwrapper->has_told_of_clock && !unwrapper->has_pattern) {
 		unwrapper->has_told_of_clock = true;
 		loader_emit(unwrapper->chunk, CI_CLOCK, TEXT(""), TEXT(""));
 	}
@@ -158,10 +180,42 @@ static bool skip_byte_order_mark(struct text *line)
 	return text_skip(line, BYTE_ORDER_MARK);
 }
 
-struct text unwrap(struct unwrapper *unwrapper, struct text line)
+/* Out of line, so that the lines that need none of it save no registers. */
+static __attribute__((noinline)) struct text take_off_layers(struct unwrapper *unwrapper,
+							     struct text line)
 {
+	struct chunk *chunk = unwrapper->chunk;
+
 	while (line.length && (skip_byte_order_mark(&line) || skip_box(unwrapper, &line) ||
 			       skip_jenkins(unwrapper, &line) || skip_actions(unwrapper, &line)))
 		continue;
+	if (line.length && lit_comes_first(chunk, line, unwrapper->boxed))
+		line = lit_unwrap(chunk, line, unwrapper->boxed);
+	/* A pattern can make the loader's lines look like any other format's. */
+	if (line.length && unwrapper->has_pattern && loader_parse_line(chunk, line))
+		return TEXT("");
 	return line;
 }
+
+static struct text unwrap(void *state, struct text line)
+{
+	struct unwrapper *unwrapper = state;
+
+	unwrapper->boxed = false;
+	unwrapper->step = 0;
+	if (unwrapper->actions_stamp < text_end(line) ||
+	    lit_comes_first(unwrapper->chunk, line, false) || line.at[2] == ':' ||
+	    line.at[11] == 'T' || line.at[0] == '\xef' || unwrapper->has_pattern)
+		return take_off_layers(unwrapper, line);
+	return line;
+}
+
+static void take_other(void *state, struct text line)
+{
+	struct unwrapper *unwrapper = state;
+
+	lit_parse_other(unwrapper->chunk, line, unwrapper->boxed);
+	unwrapper->state_step = unwrapper->step;
+}
+
+const struct wrapper ci_wrapper = { begin, unwrap, take_other, end };

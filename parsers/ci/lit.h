@@ -4,7 +4,16 @@
  */
 #pragma once
 
-#include "parsers/wrappers.h"
+#include "parsers/parser.h"
+
+/* Web pages and Markdown indent a copied log. A kernel trace pads its task names by more. */
+#define MAX_COPY_INDENT 4
+
+/* How many of the first seven bytes at @at are spaces. */
+static inline size_t short_indent(const char *at)
+{
+	return (size_t)__builtin_ctzll((load_le64(at) ^ 0x2020202020202020) | 1ULL << 56) / 8;
+}
 
 /* Whether lit_unwrap() must see @line before the line parsers do. */
 static inline bool lit_comes_first(const struct chunk *chunk, struct text line, bool boxed)

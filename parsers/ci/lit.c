@@ -1,4 +1,4 @@
-#include "parsers/loader/lit.h"
+#include "parsers/ci/lit.h"
 
 #include "parsers/grammar.h"
 #include "parsers/loader/messages.h"
