@@ -1,35 +1,22 @@
 /*
  * An archive can only be read in order. So each thread walks all of it, and converts the members
- * that it reaches first. Members that may be steps of a job wait for a later walk, when all the
- * names are known.
+ * that it reaches first.
  */
 #include "src/batch/archive.h"
 
 #include "base/parallel.h"
-#include "src/batch/steps.h"
+#include "src/actions.h"
 #include "src/load.h"
-
-enum member_state {
-	MEMBER_WAITING,
-	MEMBER_DUE,
-	MEMBER_TAKEN,
-};
-
-struct member {
-	char *path; /* in the archive; empty for damage between members */
-	struct stem stem;
-	enum member_state state;
-	enum outcome outcome;
-	bool only_if_trace;
-};
 
 struct archive_job {
 	const struct conversion *whole;
 	const struct input_file *file;
 
 	pthread_mutex_t lock; /* over the rest, during a walk */
-	VEC(struct member) members;
-	struct map namesakes; /* a tar may hold one path several times */
+	struct download download;
+	VEC(struct stem) stems; /* of its members */
+	json_t *listed;		/* the stems of those that are inputs */
+	struct map namesakes;	/* a tar may hold one path several times */
 	bool broken;
 	struct error error;
 };
@@ -49,55 +36,49 @@ static struct stem member_stem(struct archive_job *job, const char *path)
 	return stem;
 }
 
-static void add_member(struct archive_job *job, const char *name)
+/* Empty for damage between members. */
+static const char *member_path(const char *name)
 {
 	struct text path = text_of(name ? name : "");
 
 	while (text_skip(&path, TEXT("./")) || text_skip(&path, TEXT("/")))
 		;
-	*vec_push(&job->members) = (struct member){
-		.path = xstrdup(path.at),
-		.stem = member_stem(job, path.at),
-		.state = is_named_like_step(path.at) ? MEMBER_WAITING : MEMBER_DUE,
-	};
-}
-
-/* Whether the member at @position is this thread's to convert. Copies it to @member. */
-static bool take(struct archive_job *job, size_t position, const char *name, struct member *member)
-{
-	pthread_mutex_lock(&job->lock);
-	if (position == job->members.count)
-		add_member(job, name);
-	*member = job->members.at[position];
-	if (member->state == MEMBER_DUE)
-		job->members.at[position].state = MEMBER_TAKEN;
-	pthread_mutex_unlock(&job->lock);
-	return member->state == MEMBER_DUE;
+	return path.at;
 }
 
 static int visit(struct input *input, const char *name, void *data)
 {
 	struct walker *walker = data;
 	struct archive_job *job = walker->job;
-	struct batch *batch = job->whole->batch;
+	struct conversion member = { job->whole->batch, .threads = 1 };
+	const char *path = member_path(name);
 	size_t position = walker->position++;
-	struct member member;
 	enum outcome outcome;
+	struct stem stem;
 	char *full_name;
+	bool is_taken;
 
-	if (!take(job, position, name, &member))
+	pthread_mutex_lock(&job->lock);
+	if (position == job->stems.count)
+		*vec_push(&job->stems) = member_stem(job, path);
+	stem = job->stems.at[position];
+	is_taken = download_take(&job->download, position, path);
+	member.only_if_trace = job->download.members.at[position].stands_in;
+	pthread_mutex_unlock(&job->lock);
+	if (!is_taken)
 		return 0;
-	full_name = xasprintf("%s%s%s", job->whole->name, *member.path ? "/" : "", member.path);
-	outcome = convert_stream(&(struct conversion){ batch, full_name, member.stem.text,
-						       .threads = 1,
-						       .only_if_trace = member.only_if_trace },
-				 input);
+
+	member.name = full_name = xasprintf("%s%s%s", job->whole->name, *path ? "/" : "", path);
+	member.stem = stem.text;
+	outcome = convert_stream(&member, input);
 	free(full_name);
 	pthread_mutex_lock(&job->lock);
-	job->members.at[position].outcome = outcome;
+	download_note(&job->download, position, outcome == OUTCOME_OK);
+	if (outcome != OUTCOME_EMPTY || !member.only_if_trace)
+		json_array_append_new(job->listed, json_string(stem.text));
 	pthread_mutex_unlock(&job->lock);
-	batch_progress(batch, 0, 0);
-	return batch_is_stopped(batch) ? -1 : 0;
+	batch_progress(member.batch, 0, 0);
+	return batch_is_stopped(member.batch) ? -1 : 0;
 }
 
 static void walk(size_t thread, void *data)
@@ -115,39 +96,12 @@ static void walk(size_t thread, void *data)
 	pthread_mutex_unlock(&job->lock);
 }
 
-/* A step is due if it has no job file, or one that turned out to give no trace. */
-static bool release_steps(struct archive_job *job)
-{
-	struct jobs jobs = { 0 };
-	bool any = false;
-
-	vec_for_each(member, &job->members)
-		jobs_add(&jobs, member->path, member - job->members.at);
-	vec_for_each(member, &job->members) {
-		uint32_t index = job_of_step(&jobs, member->path);
-		const struct member *whole = index == NONE ? NULL : &job->members.at[index];
-
-		if (member->state != MEMBER_WAITING ||
-		    (whole && (whole->state != MEMBER_TAKEN || whole->outcome == OUTCOME_OK)))
-			continue;
-		member->state = MEMBER_DUE;
-		member->only_if_trace = whole;
-		any = true;
-	}
-	jobs_free(&jobs);
-	return any;
-}
-
 static void finish(struct archive_job *job)
 {
 	struct conversion whole = *job->whole;
-	json_t *stems = json_array();
+	json_t *stems = json_incref(job->listed);
 
-	vec_for_each(member, &job->members)
-		if (member->state == MEMBER_TAKEN &&
-		    !(member->only_if_trace && member->outcome == OUTCOME_EMPTY))
-			json_array_append_new(stems, json_string(member->stem.text));
-	batch_progress(whole.batch, 0, job->members.count - json_array_size(stems));
+	batch_progress(whole.batch, 0, job->stems.count - json_array_size(stems));
 	if (job->broken) {
 		struct stem stem = member_stem(job, "");
 
@@ -161,15 +115,19 @@ static void finish(struct archive_job *job)
 
 void archive_convert(const struct conversion *archive, const struct input_file *file)
 {
-	struct archive_job job = { archive, file, PTHREAD_MUTEX_INITIALIZER };
+	struct archive_job job = { archive,
+				   file,
+				   PTHREAD_MUTEX_INITIALIZER,
+				   { .can_walk_again = true },
+				   .listed = json_array() };
 
 	do
 		parallel_for(archive->threads, archive->threads, walk, &job);
-	while (!batch_is_stopped(archive->batch) && release_steps(&job));
+	while (!batch_is_stopped(archive->batch) && download_end_walk(&job.download));
 	if (!batch_is_stopped(archive->batch))
 		finish(&job);
-	vec_for_each(member, &job.members)
-		free(member->path);
-	vec_free(&job.members);
+	download_free(&job.download);
+	vec_free(&job.stems);
+	json_decref(job.listed);
 	map_free(&job.namesakes);
 }

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "src/batch/steps.h"
+#include "src/actions.h"
 #include "src/paths.h"
 
 /* A copy of @path without "." parts and repeated slashes. */
@@ -44,10 +44,15 @@ static int list_files(struct plan *plan, const struct options *options, struct e
 	char *working_folder = getcwd(NULL, 0);
 	input_files inputs = { 0 };
 	int status = paths_expand_all(&inputs, options->operands, options->operand_count, error);
+	bool *repeats = actions_find_repeats(&inputs);
 
-	vec_for_each(input, &inputs)
-		if (!folder_owns(input->path))
+	vec_for_each(input, &inputs) {
+		if (repeats[input - inputs.at])
+			plan->repeated_steps++;
+		else if (!folder_owns(input->path))
 			add(plan, input, working_folder);
+	}
+	free(repeats);
 	paths_free(&inputs);
 	free(working_folder);
 	return status;
@@ -75,24 +80,6 @@ static void drop(struct planned_file *file)
 {
 	free(file->path);
 	file->path = NULL;
-}
-
-static void drop_repeated_steps(struct plan *plan)
-{
-	struct jobs jobs = { 0 };
-
-	vec_for_each(file, &plan->files)
-		jobs_add(&jobs, file->identity, file - plan->files.at);
-	vec_for_each(file, &plan->files) {
-		uint32_t job = job_of_step(&jobs, file->identity);
-
-		if (job != NONE && job_can_hold(plan->files.at[job].path, file->path)) {
-			drop(file);
-			plan->repeated_steps++;
-		}
-	}
-	jobs_free(&jobs);
-	close_gaps(plan);
 }
 
 /* Puts the enclosing folder in front of the file's name, if the path has one more. */
@@ -139,7 +126,6 @@ int plan_make(struct plan *plan, const struct options *options, struct error *er
 	if (!plan->files.count)
 		return error_set(error, "the paths given hold no files to convert");
 	qsort(plan->files.at, plan->files.count, sizeof(*plan->files.at), by_identity);
-	drop_repeated_steps(plan);
 	tell_names_apart(plan);
 	keep_shard(plan, options);
 	return 0;
