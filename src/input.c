@@ -24,6 +24,8 @@ struct input {
 	struct archive *archive;
 	char *damage;
 	bool ended;
+	input_watch_fn *watch; /* or NULL */
+	void *watch_data;
 };
 
 static struct archive *new_reader(void)
@@ -70,6 +72,12 @@ const char *input_damage(const struct input *input)
 	return input->damage;
 }
 
+void input_watch(struct input *input, input_watch_fn *watch, void *data)
+{
+	input->watch = watch;
+	input->watch_data = data;
+}
+
 ssize_t input_read(struct input *input, void *bytes, size_t length, struct error *error)
 {
 	struct walk *walk = input->walk;
@@ -87,6 +95,8 @@ ssize_t input_read(struct input *input, void *bytes, size_t length, struct error
 		input->ended = count <= 0;
 		done += (size_t)max_i64(count, 0);
 	}
+	if (input->watch)
+		input->watch(bytes, done, input->watch_data);
 	walk->unpacked_bytes += (int64_t)done;
 	if (walk->unpacked_bytes > EXPANSION_FREE_BYTES &&
 	    walk->unpacked_bytes / MAX_EXPANSION > input_position(input))

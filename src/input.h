@@ -25,6 +25,10 @@ int input_walk(int fd, input_visit_fn *visit, void *data, struct error *error);
 /* Reads up to @length bytes. Returns fewer only at the end of the stream, and -1 on failure. */
 ssize_t input_read(struct input *input, void *bytes, size_t length, struct error *error);
 
+/* Has @watch called with each piece that input_read() returns from now on. */
+typedef void input_watch_fn(const void *bytes, size_t length, void *data);
+void input_watch(struct input *input, input_watch_fn *watch, void *data);
+
 /* If the stream ended early because it is cut or corrupt, what was wrong. Otherwise NULL. */
 const char *input_damage(const struct input *input);
 
