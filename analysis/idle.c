@@ -26,7 +26,9 @@ static const struct column cause_columns[] = {
 	{ "gaps", "Gaps", COLUMN_COUNT },
 	{ "idle_ns", "Idle time", COLUMN_DURATION },
 	{ "idle_percent", "Of its idle time", COLUMN_PERCENT },
-	{ "longest", NULL, COLUMN_WORK },
+	{ "track", NULL, COLUMN_TRACK },
+	{ "longest_start", NULL, COLUMN_START },
+	{ "longest_end", NULL, COLUMN_END },
 };
 
 static const struct column gap_columns[] = {
@@ -36,6 +38,9 @@ static const struct column gap_columns[] = {
 	{ "duration_ns", "Length", COLUMN_DURATION },
 	{ "cause", "Cause", COLUMN_TEXT },
 	{ "host_call", "Host was in", COLUMN_TEXT },
+	{ "track", NULL, COLUMN_TRACK },
+	{ "start", NULL, COLUMN_START },
+	{ "end", NULL, COLUMN_END },
 };
 
 static const struct table_kind causes_table = { "idle", "Idle causes", TABLE_COLUMNS(cause_columns),
@@ -47,9 +52,10 @@ static const struct table_kind gaps_table = { "idle_gaps", "Longest gaps",
 struct gap {
 	int64_t start_ns;
 	int64_t end_ns;
-	uint32_t engine;
-	uint32_t work; /* the one that ended it, or else the last; or NONE */
+	uint32_t engine; /* by number */
+	uint32_t work;	 /* the one that ended it, or else the last; or NONE */
 	enum cause cause;
+	uint32_t thread; /* the track that submitted that work, once it has been looked up */
 	name_t call;
 	int64_t call_ns; /* how much of the gap that call covers */
 };
@@ -57,8 +63,7 @@ struct gap {
 struct sum {
 	int64_t gaps;
 	int64_t idle_ns;
-	int64_t longest_ns;
-	uint32_t longest_work;
+	struct extent longest;
 };
 
 struct engine_state {
@@ -72,7 +77,7 @@ struct engine_state {
 };
 
 struct sweep {
-	const struct store *store;
+	const struct view *view;
 	struct engine_state *engines;
 	struct top longest;
 	struct gap gaps[LISTED_GAPS]; /* in the slots of longest */
@@ -88,10 +93,8 @@ static void close_gap(struct sweep *sweep, struct engine_state *engine)
 		return;
 	sum->gaps++;
 	sum->idle_ns = add_saturating(sum->idle_ns, length_ns);
-	if (length_ns > sum->longest_ns) {
-		sum->longest_ns = length_ns;
-		sum->longest_work = engine->open.work;
-	}
+	if (length_ns > extent_length_ns(sum->longest))
+		sum->longest = (struct extent){ engine->open.start_ns, engine->open.end_ns };
 	slot = top_offer(&sweep->longest, length_ns);
 	if (slot != NONE)
 		sweep->gaps[slot] = engine->open;
@@ -104,7 +107,7 @@ static void mind_blind_spots(const struct store *store, struct engine_state *eng
 	for (; engine->blind_spot < store->blind_spots.count; engine->blind_spot++) {
 		const struct blind_spot *spot = &store->blind_spots.at[engine->blind_spot];
 
-		if (spot->source != store->engines.at[gap->engine].source)
+		if (spot->source != store_engine_at(store, gap->engine)->source)
 			return;
 		if (spot->end_ns <= gap->start_ns)
 			continue;
@@ -138,7 +141,7 @@ static void advance(struct sweep *sweep, uint32_t index, int64_t until_ns, enum 
 			gap.cause = otherwise;
 		else
 			gap.end_ns = min_i64(until_ns, engine->until_ns[evidence[gap.cause]]);
-		mind_blind_spots(sweep->store, engine, &gap);
+		mind_blind_spots(sweep->view->store, engine, &gap);
 		if (gap.cause == engine->open.cause && gap.start_ns == engine->open.end_ns)
 			gap.start_ns = engine->open.start_ns;
 		else
@@ -151,26 +154,28 @@ static void advance(struct sweep *sweep, uint32_t index, int64_t until_ns, enum 
 /* That nothing had been submitted can be said only if the trace shows when the next work was. */
 static enum cause cause_before(const struct store *store, const struct span *span)
 {
-	if (span->phase != PHASE_EXECUTE || store->works.at[span->work].submitter != NONE ||
-	    store->sources.at[store->engines.at[span->engine].source].has_submissions)
+	if (span->phase != PHASE_EXECUTE ||
+	    span_source(store, span)->capabilities.shows_submissions ||
+	    store_origin_of(store, span->work, EDGE_SUBMIT) != NONE)
 		return CAUSE_NO_WORK;
 	return CAUSE_UNKNOWN;
 }
 
 static void sweep_spans(struct sweep *sweep, const keyed_vec *by_start)
 {
-	const struct store *store = sweep->store;
+	const struct view *view = sweep->view;
+	const struct store *store = view->store;
 	size_t blind_spot = 0;
 
 	for (uint32_t i = 0; i < store->engines.count; i++) {
 		struct engine_state *engine = &sweep->engines[i];
+		struct extent window = view_window_on(view, store_engine_at(store, i)->axis);
 
-		engine->now_ns = engine->open.start_ns = engine->open.end_ns =
-			store_start_ns(store, store->engines.at[i].source);
-		engine->end_ns = store_end_ns(store, store->engines.at[i].source);
+		engine->now_ns = engine->open.start_ns = engine->open.end_ns = window.start_ns;
+		engine->end_ns = window.end_ns;
 		/* Engines come in the order of their sources too. */
 		while (blind_spot < store->blind_spots.count &&
-		       store->blind_spots.at[blind_spot].source < store->engines.at[i].source)
+		       store->blind_spots.at[blind_spot].source < store_engine_at(store, i)->source)
 			blind_spot++;
 		engine->blind_spot = blind_spot;
 		engine->latest_work = NONE;
@@ -178,11 +183,12 @@ static void sweep_spans(struct sweep *sweep, const keyed_vec *by_start)
 			engine->until_ns[phase] = INT64_MIN;
 	}
 	vec_for_each(item, by_start) {
-		const struct span *span = &store->spans.at[item->index];
-		struct engine_state *engine = &sweep->engines[span->engine];
+		const struct span *span = &view->spans.at[item->index];
+		uint32_t number = store->tracks.at[span->engine].number;
+		struct engine_state *engine = &sweep->engines[number];
 
 		if (span->start_ns > engine->until_ns[PHASE_EXECUTE])
-			advance(sweep, span->engine, span->start_ns, cause_before(store, span),
+			advance(sweep, number, span->start_ns, cause_before(store, span),
 				span->work);
 		engine->until_ns[span->phase] =
 			max_i64(engine->until_ns[span->phase], span->end_ns);
@@ -190,11 +196,12 @@ static void sweep_spans(struct sweep *sweep, const keyed_vec *by_start)
 	}
 	for (uint32_t i = 0; i < store->engines.count; i++) {
 		struct engine_state *engine = &sweep->engines[i];
-		bool has_submissions =
-			engine->until_ns[PHASE_READY] != INT64_MIN ||
-			store->sources.at[store->engines.at[i].source].has_submissions;
+		bool has_submissions = engine->until_ns[PHASE_READY] != INT64_MIN ||
+				       store->sources.at[store_engine_at(store, i)->source]
+					       .capabilities.shows_submissions;
 
-		if (engine->latest_work == NONE && !engine_is_kept(store, &store->engines.at[i]))
+		if (engine->latest_work == NONE &&
+		    !view_keeps_engine(view, store_engine_at(store, i)))
 			continue;
 		advance(sweep, i, engine->end_ns, has_submissions ? CAUSE_NO_WORK : CAUSE_UNKNOWN,
 			engine->latest_work);
@@ -205,12 +212,11 @@ static void sweep_spans(struct sweep *sweep, const keyed_vec *by_start)
 /* Only a call by the thread that went on to submit the next work explains why it had not yet. */
 static void offer_call(const struct store *store, struct gap *gap, const struct span *call)
 {
-	uint32_t submitter = store->works.at[gap->work].submitter;
 	const struct work *work = &store->works.at[call->work];
 	int64_t overlap_ns = sub_saturating(min_i64(gap->end_ns, call->end_ns),
 					    max_i64(gap->start_ns, call->start_ns));
 
-	if (work->context == store->works.at[submitter].context && overlap_ns > gap->call_ns &&
+	if (work->track == gap->thread && overlap_ns > gap->call_ns &&
 	    overlap_ns >= sub_saturating(gap->end_ns, gap->start_ns) / 4) {
 		gap->call = work->name;
 		gap->call_ns = overlap_ns;
@@ -219,15 +225,16 @@ static void offer_call(const struct store *store, struct gap *gap, const struct 
 
 static void find_host_calls(struct sweep *sweep)
 {
-	const struct store *store = sweep->store;
+	const struct store *store = sweep->view->store;
 	int64_t reach_ns[LISTED_GAPS], shortest_ns = INT64_MAX;
 	keyed_vec order = { 0 };
 
 	for (uint32_t slot = 0; slot < sweep->longest.items.count; slot++) {
-		const struct gap *gap = &sweep->gaps[slot];
+		struct gap *gap = &sweep->gaps[slot];
+		uint32_t submitter = store_origin_of(store, gap->work, EDGE_SUBMIT);
 
-		if (gap->cause == CAUSE_NO_WORK && gap->work != NONE &&
-		    store->works.at[gap->work].submitter != NONE) {
+		if (gap->cause == CAUSE_NO_WORK && submitter != NONE) {
+			gap->thread = store->works.at[submitter].track;
 			keyed_add(&order, gap->start_ns, slot);
 			shortest_ns =
 				min_i64(shortest_ns, sub_saturating(gap->end_ns, gap->start_ns));
@@ -249,12 +256,13 @@ static void find_host_calls(struct sweep *sweep)
 	vec_free(&order);
 }
 
-static void add_causes(struct store *store, const struct sweep *sweep)
+static void add_causes(struct view *view, const struct sweep *sweep)
 {
-	struct table *table = store_table(store, &causes_table);
+	struct table *table = view_table(view, &causes_table);
 
-	vec_for_each(engine, &store->engines) {
-		const struct sum *sums = sweep->engines[engine - store->engines.at].sums;
+	vec_for_each(track, &view->store->engines) {
+		const struct track *engine = &view->store->tracks.at[*track];
+		const struct sum *sums = sweep->engines[engine->number].sums;
 		double idle_ns = 0;
 
 		for (size_t cause = 0; cause < CAUSE_COUNT; cause++)
@@ -263,50 +271,52 @@ static void add_causes(struct store *store, const struct sweep *sweep)
 			if (sums[cause].gaps)
 				table_add(table, { .name = engine->device },
 					  { .name = engine->name },
-					  { .name = store_name(store, cause_names[cause]) },
+					  { .name = view_name(view, cause_names[cause]) },
 					  { .integer = sums[cause].gaps },
 					  { .integer = sums[cause].idle_ns },
 					  { .real = 100 * (double)sums[cause].idle_ns / idle_ns },
-					  { .integer = sums[cause].longest_work == NONE
-							       ? UNKNOWN
-							       : sums[cause].longest_work });
+					  cell_of_index(*track),
+					  { .integer = sums[cause].longest.start_ns },
+					  { .integer = sums[cause].longest.end_ns });
 	}
 	table_sort_descending(table, "idle_ns");
 }
 
-static void add_gaps(struct store *store, struct sweep *sweep)
+static void add_gaps(struct view *view, struct sweep *sweep)
 {
-	struct table *table = store_table(store, &gaps_table);
+	struct table *table = view_table(view, &gaps_table);
 
 	top_sort(&sweep->longest);
 	vec_for_each(item, &sweep->longest.items) {
 		const struct gap *gap = &sweep->gaps[item->index];
-		const struct engine *engine = &store->engines.at[gap->engine];
+		const struct track *engine = store_engine_at(view->store, gap->engine);
 
 		table_add(table, { .name = engine->device }, { .name = engine->name },
-			  { .integer = sub_saturating(gap->start_ns, store->start_ns) },
+			  { .integer = sub_saturating(gap->start_ns, view->origin_ns) },
 			  { .integer = item->key },
-			  { .name = store_name(store, cause_names[gap->cause]) },
-			  { .name = gap->call });
+			  { .name = view_name(view, cause_names[gap->cause]) },
+			  { .name = gap->call },
+			  cell_of_index(view->store->engines.at[gap->engine]),
+			  { .integer = gap->start_ns }, { .integer = gap->end_ns });
 	}
 }
 
-struct sweep *idle_sweep(const struct store *store, const keyed_vec *by_start)
+struct sweep *idle_sweep(const struct view *view, const keyed_vec *by_start)
 {
 	struct sweep *sweep = xcalloc(1, sizeof(*sweep));
 
-	sweep->store = store;
-	sweep->engines = xcalloc(store->engines.count, sizeof(*sweep->engines));
+	sweep->view = view;
+	sweep->engines = xcalloc(view->store->engines.count, sizeof(*sweep->engines));
 	sweep->longest.limit = LISTED_GAPS;
 	sweep_spans(sweep, by_start);
 	find_host_calls(sweep);
 	return sweep;
 }
 
-void idle_summarise(struct store *store, struct sweep *sweep)
+void idle_summarise(struct view *view, struct sweep *sweep)
 {
-	add_causes(store, sweep);
-	add_gaps(store, sweep);
+	add_causes(view, sweep);
+	add_gaps(view, sweep);
 	vec_free(&sweep->longest.items);
 	free(sweep->engines);
 	free(sweep);

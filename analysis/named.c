@@ -46,39 +46,42 @@ static struct group *group_of(struct grouping *grouping, name_t name, uint32_t w
 	return &grouping->groups.at[grouping->by_name[name] - 1];
 }
 
-static void group_spans(const struct store *store, struct grouping *grouping, enum work_kind kind,
+static void group_spans(const struct view *view, struct grouping *grouping, enum work_kind kind,
 			enum phase phase)
 {
-	uint32_t counted = NONE;
-
-	vec_for_each(span, &store->spans) {
-		const struct work *work = &store->works.at[span->work];
+	for_each_work(shown, view->spans) {
+		const struct work *work = &view->store->works.at[shown.at->work];
+		struct sample sample = { 0, NONE, shown.at->work };
+		struct span_list spans;
 		struct group *group;
 
-		if (work->kind != kind)
+		if (work->kind != kind || !view_counts_work(view, sample.work))
 			continue;
-		group = group_of(grouping, work->name, span->work);
-		group->count += span->work != counted;
-		counted = span->work;
-		if (span->phase != phase || span->flags & SPAN_INSTANT)
-			continue;
-		if (!grouping->samples.count || vec_last(&grouping->samples)->work != span->work)
-			*vec_push(&grouping->samples) =
-				(struct sample){ 0, group - grouping->groups.at, span->work };
-		vec_last(&grouping->samples)->duration_ns = add_saturating(
-			vec_last(&grouping->samples)->duration_ns, span_duration_ns(span));
+		spans = view_whole_work(view, shown);
+		group = group_of(grouping, work->name, sample.work);
+		group->count++;
+		vec_for_each(span, &spans) {
+			if (span->phase != phase || span->flags & SPAN_INSTANT)
+				continue;
+			sample.group = group - grouping->groups.at;
+			sample.duration_ns =
+				add_saturating(sample.duration_ns, span_duration_ns(span));
+		}
+		if (sample.group != NONE)
+			*vec_push(&grouping->samples) = sample;
 	}
 }
 
 /* Totals come from the same run as any spans, and would count them again. So spans come first. */
-static void group_totals(const struct store *store, struct grouping *grouping, enum work_kind kind)
+static void group_totals(const struct view *view, struct grouping *grouping, enum work_kind kind)
 {
 	if (grouping->groups.count)
 		return;
-	vec_for_each(total, &store->totals) {
+	vec_for_each(total, &view->store->totals) {
 		struct total *given;
 
-		if (total->kind != kind)
+		if (total->kind != kind ||
+		    (view->matching_names && !view->matching_names[total->name]))
 			continue;
 		given = &group_of(grouping, total->name, NONE)->given;
 		given->count = add_saturating(given->count, total->count);
@@ -105,17 +108,17 @@ static void add_row(struct table *table, const struct group *group, struct stats
 		  SPREAD_CELLS(stats.spread));
 }
 
-static void summarise_kind(struct store *store, const struct table_kind *table_kind,
+static void summarise_kind(struct view *view, const struct table_kind *table_kind,
 			   enum work_kind kind, enum phase phase)
 {
-	struct table *table = store_table(store, table_kind);
+	struct table *table = view_table(view, table_kind);
 	struct grouping grouping = { .by_name =
-					     xcalloc(store->names.texts.count, sizeof(uint32_t)) };
+					     xcalloc(view->names->texts.count, sizeof(uint32_t)) };
 	struct stats *stats;
 
-	group_spans(store, &grouping, kind, phase);
-	group_totals(store, &grouping, kind);
-	stats = stats_by_group(&grouping.samples, grouping.groups.count, &store->names);
+	group_spans(view, &grouping, kind, phase);
+	group_totals(view, &grouping, kind);
+	stats = stats_by_group(&grouping.samples, grouping.groups.count, view->names);
 	for (size_t i = 0; i < grouping.groups.count; i++)
 		add_row(table, &grouping.groups.at[i], stats[i]);
 	table_sort_descending(table, "count");
@@ -126,8 +129,8 @@ static void summarise_kind(struct store *store, const struct table_kind *table_k
 	vec_free(&grouping.samples);
 }
 
-void named_summarise(struct store *store)
+void named_summarise(struct view *view)
 {
-	summarise_kind(store, &commands_table, WORK_COMMAND, PHASE_EXECUTE);
-	summarise_kind(store, &calls_table, WORK_CALL, PHASE_CALL);
+	summarise_kind(view, &commands_table, WORK_COMMAND, PHASE_EXECUTE);
+	summarise_kind(view, &calls_table, WORK_CALL, PHASE_CALL);
 }

@@ -1,6 +1,6 @@
 /* The tables of device commands and host calls, by name. */
 #pragma once
 
-#include "store/store.h"
+#include "store/view.h"
 
-void named_summarise(struct store *store);
+void named_summarise(struct view *view);

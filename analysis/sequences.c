@@ -2,8 +2,6 @@
 
 #include "base/sink.h"
 
-/* The format that has every call, with its result as the detail if that was not success. */
-#define LOG_FORMAT "ze-loader"
 /* Earlier places are looked up by the steps that start there: by this many, then by one. */
 #define KEY_STEPS 4
 #define LEAST_SHARE_BYTES 256
@@ -35,8 +33,8 @@ struct sequence {
 };
 
 struct collector {
-	struct store *store;
-	struct sequence *sequences; /* by context */
+	struct view *view;
+	struct sequence *sequences; /* by track */
 	struct map known;	    /* from a call's name and outcome to a place in kinds */
 	VEC(struct step_kind {
 		name_t step;
@@ -46,19 +44,19 @@ struct collector {
 
 void sequences_keep_whole(struct store *store)
 {
-	*(bool *)store_annex(store, &whole_annex) = true;
+	store_annex(store, &whole_annex);
 }
 
-static struct step_kind classify(struct store *store, name_t call, name_t outcome)
+static struct step_kind classify(struct view *view, name_t call, name_t outcome)
 {
-	struct text name = names_text(&store->names, call);
+	struct text name = names_text(view->names, call);
 	struct step_kind kind = { call, false };
 
 	if (outcome) {
-		const char *result = store_string(store, outcome);
+		const char *result = view_string(view, outcome);
 
-		kind.step = names_printf(&store->names, "%s=%.*s", name.at,
-					 (int)strcspn(result, " "), result);
+		kind.step = names_printf(view->names, "%s=%.*s", name.at, (int)strcspn(result, " "),
+					 result);
 		return kind;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(poll_endings); i++)
@@ -67,27 +65,27 @@ static struct step_kind classify(struct store *store, name_t call, name_t outcom
 }
 
 /* What sets a call apart from one that went well, or 0. */
-static name_t outcome_of(struct store *store, const struct span *span)
+static name_t outcome_of(struct view *view, const struct span *span)
 {
 	if (span->finding == FINDING_NEVER_RETURNED)
-		return store_name(store, finding_table[span->finding].code);
+		return view_name(view, finding_table[span->finding].code);
 	if (span->finding == FINDING_FAILED_CALL || span->finding == FINDING_TOLERATED_FAILURE)
-		return store->works.at[span->work].detail;
+		return view->store->works.at[span->work].detail;
 	return 0;
 }
 
 static void add_call(struct collector *collector, const struct span *span)
 {
-	struct store *store = collector->store;
-	const struct work *call = &store->works.at[span->work];
-	name_t outcome = outcome_of(store, span);
+	struct view *view = collector->view;
+	const struct work *call = &view->store->works.at[span->work];
+	name_t outcome = outcome_of(view, span);
 	uint32_t *known = map_put(&collector->known, map_key(call->name, outcome));
-	struct sequence *sequence = &collector->sequences[call->context];
+	struct sequence *sequence = &collector->sequences[call->track];
 	struct step_kind kind;
 
 	if (*known == NONE) {
 		*known = collector->kinds.count;
-		*vec_push(&collector->kinds) = classify(store, call->name, outcome);
+		*vec_push(&collector->kinds) = classify(view, call->name, outcome);
 	}
 	kind = collector->kinds.at[*known];
 	for (size_t i = sequence->polls_from; kind.is_poll && i < sequence->steps.count; i++)
@@ -146,16 +144,17 @@ static size_t compress(struct sink *out, const struct names *names, const step_v
 	return at;
 }
 
-static void add_rows(struct store *store, const struct sequence *sequences)
+static void add_rows(struct view *view, const struct sequence *sequences)
 {
-	bool whole = *(bool *)store_annex(store, &whole_annex);
+	const struct store *store = view->store;
+	bool whole = store_find_annex(store, &whole_annex);
 	size_t budget_bytes = SEQUENCE_BUDGET_BYTES, threads = 0;
 	struct sink text = sink_to(SINK_MEMORY);
 
-	for (size_t i = 0; i < store->contexts.count; i++)
+	for (size_t i = 0; i < store->tracks.count; i++)
 		threads += sequences[i].steps.count > 0;
-	vec_for_each(context, &store->contexts) {
-		const step_vec *steps = &sequences[context - store->contexts.at].steps;
+	vec_for_each(context, &store->tracks) {
+		const step_vec *steps = &sequences[context - store->tracks.at].steps;
 		size_t share_bytes = max_size(budget_bytes / max_size(threads, 1),
 					      min_size(budget_bytes, LEAST_SHARE_BYTES));
 		size_t kept;
@@ -163,34 +162,33 @@ static void add_rows(struct store *store, const struct sequence *sequences)
 		if (!steps->count)
 			continue;
 		text.bytes.count = 0;
-		kept = compress(&text, &store->names, steps, whole ? SIZE_MAX : share_bytes);
+		kept = compress(&text, view->names, steps, whole ? SIZE_MAX : share_bytes);
 		budget_bytes -= min_size(budget_bytes, text.bytes.count);
 		threads--;
-		table_add(store_table(store, &sequences_table),
-			  { .name = context_process_name(store, context) }, { .name = context->id },
-			  { .name = names_add(&store->names, text_trim_end(sink_contents(&text))) },
+		table_add(view_table(view, &sequences_table),
+			  { .name = track_process_name(store, context) }, { .name = context->name },
+			  { .name = names_add(view->names, text_trim_end(sink_contents(&text))) },
 			  { .integer = (int64_t)(steps->count - kept) });
 	}
 	sink_free(&text);
 }
 
-void sequences_summarise(struct store *store)
+void sequences_summarise(struct view *view)
 {
-	name_t format = store_name(store, LOG_FORMAT);
-	struct collector collector = { store };
+	const struct store *store = view->store;
+	struct collector collector = { view };
 
 	vec_for_each(source, &store->sources)
-		if (source->format == format && !collector.sequences)
-			collector.sequences =
-				xcalloc(store->contexts.count, sizeof(struct sequence));
+		if (source->capabilities.shows_every_call && !collector.sequences)
+			collector.sequences = xcalloc(store->tracks.count, sizeof(struct sequence));
 	if (!collector.sequences)
 		return;
-	vec_for_each(span, &store->spans)
+	vec_for_each(span, &view->spans)
 		if (span->phase == PHASE_CALL && store->works.at[span->work].kind == WORK_CALL &&
-		    store->sources.at[span_context(store, span)->source].format == format)
+		    span_source(store, span)->capabilities.shows_every_call)
 			add_call(&collector, span);
-	add_rows(store, collector.sequences);
-	for (size_t i = 0; i < store->contexts.count; i++)
+	add_rows(view, collector.sequences);
+	for (size_t i = 0; i < store->tracks.count; i++)
 		vec_free(&collector.sequences[i].steps);
 	free(collector.sequences);
 	vec_free(&collector.kinds);

@@ -9,7 +9,7 @@
  */
 #pragma once
 
-#include "store/store.h"
+#include "store/view.h"
 
 /* How much text a summary may hold. Threads that do not fit in their share are marked as cut. */
 #define SEQUENCE_BUDGET_BYTES ((size_t)256 << 10)
@@ -18,7 +18,7 @@
 
 typedef VEC(name_t) step_vec;
 
-/* Adds the table `call_sequences`, if the store has a loader log. */
+/* Adds the table `call_sequences`, if a source shows every call. */
 analysis_fn sequences_summarise;
 
 /* Lifts the budget, for a summary that will not be stored. */

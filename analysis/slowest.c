@@ -52,27 +52,30 @@ static void rank(struct ranking *ranking, const struct request *request)
 		ranking->requests[slot] = *request;
 }
 
-static void find_slowest(const struct store *store, struct ranking *ranking)
+static void find_slowest(const struct view *view, struct ranking *ranking)
 {
-	struct request request = { .work = NONE, .engine = NONE };
+	for_each_work(shown, view->spans) {
+		const struct work *work = &view->store->works.at[shown.at->work];
+		struct request request = { INT64_MAX, INT64_MIN, .work = shown.at->work,
+					   .engine = NONE };
+		struct span_list spans;
 
-	vec_for_each(span, &store->spans) {
-		if (span->phase > PHASE_EXECUTE || span->engine == NONE)
+		if (work->engine == NONE || !view_counts_work(view, request.work))
 			continue;
-		ranking->phases |= 1U << span->phase;
-		if (span->work != request.work) {
-			rank(ranking, &request);
-			request = (struct request){ span->start_ns, span->end_ns,
-						    .work = span->work, .engine = NONE };
+		spans = view_whole_work(view, shown);
+		vec_for_each(span, &spans) {
+			if (span->phase > PHASE_EXECUTE || span->engine == NONE)
+				continue;
+			ranking->phases |= 1U << span->phase;
+			request.start_ns = min_i64(request.start_ns, span->start_ns);
+			request.end_ns = max_i64(request.end_ns, span->end_ns);
+			request.phase_ns[span->phase] = add_saturating(
+				request.phase_ns[span->phase], span_duration_ns(span));
+			if (span->phase == PHASE_EXECUTE && work->kind != WORK_OTHER)
+				request.engine = span->engine;
 		}
-		request.start_ns = min_i64(request.start_ns, span->start_ns);
-		request.end_ns = max_i64(request.end_ns, span->end_ns);
-		request.phase_ns[span->phase] =
-			add_saturating(request.phase_ns[span->phase], span_duration_ns(span));
-		if (span->phase == PHASE_EXECUTE && store->works.at[span->work].kind != WORK_OTHER)
-			request.engine = span->engine;
+		rank(ranking, &request);
 	}
-	rank(ranking, &request);
 }
 
 /* A time in which none of the requests is outstanding. Nearly all spans lie in one. */
@@ -96,6 +99,7 @@ static struct lull lull_around(const struct ranking *ranking, int64_t time_ns)
 	return lull;
 }
 
+/* Whoever held the engine did so whether or not they are selected. */
 static void find_holders(const struct store *store, struct ranking *ranking)
 {
 	struct map places = { 0 };
@@ -114,7 +118,7 @@ static void find_holders(const struct store *store, struct ranking *ranking)
 			    span->end_ns <= request->start_ns || span->engine != request->engine ||
 			    span->work == request->work)
 				continue;
-			context = store->works.at[span->work].context;
+			context = store->works.at[span->work].track;
 			place = map_put(&places, map_key(slot, context));
 			if (*place == NONE) {
 				*place = request->holders.count;
@@ -131,23 +135,24 @@ static void find_holders(const struct store *store, struct ranking *ranking)
 
 static void put_context(struct sink *out, const struct store *store, uint32_t index)
 {
-	const struct context *context = &store->contexts.at[index];
-	name_t process = context_process_name(store, context);
+	const struct track *context = &store->tracks.at[index];
+	name_t process = track_process_name(store, context);
 
 	sink_printf(out, "%s%s%s", store_string(store, process), process ? " " : "",
-		    store_string(store, context->id));
+		    store_string(store, context->name));
 }
 
-static name_t take_name(struct store *store, struct sink *text)
+static name_t take_name(struct view *view, struct sink *text)
 {
-	name_t name = names_add(&store->names, sink_contents(text));
+	name_t name = names_add(view->names, sink_contents(text));
 
 	sink_free(text);
 	return name;
 }
 
-static name_t describe_holders(struct store *store, struct request *request)
+static name_t describe_holders(struct view *view, struct request *request)
 {
+	const struct store *store = view->store;
 	struct sink text = sink_to(SINK_MEMORY);
 
 	keyed_sort(&request->holders);
@@ -155,39 +160,40 @@ static name_t describe_holders(struct store *store, struct request *request)
 		const struct keyed *holder = vec_last(&request->holders) - i;
 
 		sink_string(&text, i ? ", " : "");
-		if (holder->index == store->works.at[request->work].context)
+		if (holder->index == store->works.at[request->work].track)
 			sink_string(&text, "own context");
 		else
 			put_context(&text, store, holder->index);
 		sink_printf(&text, " (%s)", units_duration(holder->key).text);
 	}
-	return take_name(store, &text);
+	return take_name(view, &text);
 }
 
-static name_t describe_work(struct store *store, const struct work *work)
+static name_t describe_work(struct view *view, const struct work *work)
 {
 	struct sink text = sink_to(SINK_MEMORY);
 
 	if (work->name)
 		return work->name;
-	put_context(&text, store, work->context);
+	put_context(&text, view->store, work->track);
 	if (work->id_kind == ID_NUMBER)
 		sink_printf(&text, " #%" PRIu64, work->id);
-	return take_name(store, &text);
+	return take_name(view, &text);
 }
 
-void slowest_summarise(struct store *store)
+void slowest_summarise(struct view *view)
 {
+	const struct store *store = view->store;
 	struct ranking ranking = { .top.limit = LISTED_REQUESTS };
-	struct table *table = store_table(store, &slowest_table);
+	struct table *table = view_table(view, &slowest_table);
 
-	find_slowest(store, &ranking);
+	find_slowest(view, &ranking);
 	find_holders(store, &ranking);
 	top_sort(&ranking.top);
 	vec_for_each(item, &ranking.top.items) {
 		struct request *request = &ranking.requests[item->index];
 		const struct work *work = &store->works.at[request->work];
-		const struct engine *engine = &store->engines.at[request->engine];
+		const struct track *engine = &store->tracks.at[request->engine];
 		int64_t *phase_ns = request->phase_ns;
 		/* In no phase, it waits for the requests before it in its context. */
 		int64_t behind_ns = item->key;
@@ -197,13 +203,13 @@ void slowest_summarise(struct store *store)
 			if (!(ranking.phases >> phase & 1))
 				phase_ns[phase] = UNKNOWN;
 		}
-		table_add(table, { .name = describe_work(store, work) },
-			  { .name = store->contexts.at[work->context].id },
+		table_add(table, { .name = describe_work(view, work) },
+			  { .name = store->tracks.at[work->track].name },
 			  { .name = engine->device }, { .name = engine->name },
 			  { .integer = item->key }, { .integer = phase_ns[PHASE_QUEUED] },
 			  { .integer = behind_ns }, { .integer = phase_ns[PHASE_READY] },
 			  { .integer = phase_ns[PHASE_EXECUTE] },
-			  { .name = describe_holders(store, request) },
+			  { .name = describe_holders(view, request) },
 			  { .integer = request->work });
 		vec_free(&request->holders);
 	}

@@ -1,6 +1,6 @@
 /* The requests that took longest from being submitted to being done, and where that time went. */
 #pragma once
 
-#include "store/store.h"
+#include "store/view.h"
 
-void slowest_summarise(struct store *store);
+void slowest_summarise(struct view *view);

@@ -22,11 +22,11 @@ static const struct table_kind sources_table = {
 	.brief_rows = 4,
 };
 
-static void add_sources(struct store *store)
+static void add_sources(struct view *view)
 {
-	struct table *table = store_table(store, &sources_table);
+	struct table *table = view_table(view, &sources_table);
 
-	vec_for_each(source, &store->sources)
+	vec_for_each(source, &view->store->sources)
 		table_add(table, { .name = source->path }, { .name = source->format },
 			  { .name = source->variant });
 }
@@ -37,13 +37,13 @@ static const char *const table_order[] = {
 	"commands", "calls",   "idle",	 "idle_gaps", "slowest",
 };
 
-static void order_tables(struct store *store)
+static void order_tables(struct view *view)
 {
-	struct table **tables = store->tables.at;
+	struct table **tables = view->tables.at;
 	size_t placed = 0;
 
 	for (size_t rank = 0; rank < ARRAY_SIZE(table_order); rank++) {
-		for (size_t i = placed; i < store->tables.count; i++) {
+		for (size_t i = placed; i < view->tables.count; i++) {
 			struct table *table = tables[i];
 
 			if (strcmp(table->kind->key, table_order[rank]) != 0)
@@ -56,7 +56,7 @@ static void order_tables(struct store *store)
 }
 
 struct summary {
-	struct store *store;
+	struct view *view;
 	struct tally *tally;
 	struct sweep *sweep; /* or NULL */
 };
@@ -72,47 +72,37 @@ enum part {
 static void take_part(size_t part, void *data)
 {
 	struct summary *summary = data;
-	struct store *store = summary->store;
+	struct view *view = summary->view;
 	keyed_vec by_start;
 
 	if (part == PART_REQUESTS) {
 		usage_count_requests(summary->tally);
 	} else if (part == PART_NAMED) {
-		named_summarise(store);
-		if (store->engines.count)
-			slowest_summarise(store);
+		named_summarise(view);
+		if (view->store->engines.count)
+			slowest_summarise(view);
 	} else {
 		by_start = usage_measure_busy(summary->tally);
 		/* With some work left out, an engine would seem idle while it ran that. */
-		if (store->engines.count && !store->is_filtered)
-			summary->sweep = idle_sweep(store, &by_start);
+		if (view->store->engines.count && !view->is_filtered)
+			summary->sweep = idle_sweep(view, &by_start);
 		vec_free(&by_start);
 	}
 }
 
-void summarise(struct store *store, unsigned int threads)
+void summarise(struct view *view, unsigned int threads)
 {
-	struct summary summary = { store, usage_new(store) };
+	struct summary summary = { view, usage_new(view) };
 
-	add_sources(store);
-	parallel_for(PART_COUNT, store->spans.count > SPANS_WORTH_A_THREAD ? threads : 1, take_part,
+	add_sources(view);
+	parallel_for(PART_COUNT, view->spans.count > SPANS_WORTH_A_THREAD ? threads : 1, take_part,
 		     &summary);
-	usage_summarise(store, summary.tally);
+	usage_summarise(view, summary.tally);
 	if (summary.sweep)
-		idle_summarise(store, summary.sweep);
-	order_tables(store);
-	sequences_summarise(store);
-	vec_for_each(analysis, &store->analyses)
-		(*analysis)(store);
-	findings_sort(store);
-}
-
-int64_t summary_duration_ns(const struct store *store)
-{
-	vec_for_each(source, &store->sources)
-		if (!source->untimed)
-			return store->works.count || store->series.count
-				       ? sub_saturating(store->end_ns, store->start_ns)
-				       : UNKNOWN;
-	return UNKNOWN;
+		idle_summarise(view, summary.sweep);
+	order_tables(view);
+	sequences_summarise(view);
+	vec_for_each(analysis, &view->store->analyses)
+		(*analysis)(view);
+	findings_sort(&view->findings);
 }

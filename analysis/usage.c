@@ -11,6 +11,7 @@ static const struct column engine_columns[] = {
 	{ "busy_ns", "Busy time", COLUMN_DURATION },
 	{ "busy_percent", "Busy", COLUMN_PERCENT },
 	SPREAD_COLUMNS,
+	{ "track", NULL, COLUMN_TRACK },
 };
 
 static const struct column phase_columns[] = {
@@ -33,6 +34,7 @@ static const struct column process_columns[] = {
 	{ "busy_ns", "Busy time", COLUMN_DURATION },
 	{ "busy_percent", "Busy", COLUMN_PERCENT },
 	SPREAD_COLUMNS,
+	{ "process", NULL, COLUMN_PROCESS },
 };
 
 static const struct column context_columns[] = {
@@ -73,182 +75,182 @@ static const struct table_kind contexts_table = {
 	.brief_rows = 5,
 };
 
-struct context_usage {
-	struct usage usage;
-	int64_t longest_ns;
+/* Enough for a context or a process, of which there may be a million. */
+struct owner_usage {
+	int64_t requests;
+	unsigned int phases;
 	uint32_t slowest;
+	int64_t longest_ns;
 };
 
 struct tally {
-	const struct store *store;
-	struct usage *engines;
-	struct context_usage *contexts;
-	struct usage *processes;
-	struct usage all;
-	sample_vec samples; /* grouped by engine and timed phase */
+	const struct view *view;
+	/* What usage_count_requests() fills in. */
+	struct usage *engines; /* by number */
+	struct owner_usage *tracks;
+	struct owner_usage *processes;
+	struct owner_usage all;
+	sample_vec samples; /* grouped by engine number and timed phase */
 	struct stats *phase_stats;
-	struct coverage *coverages; /* of the engines, the contexts, the processes, and all */
+	/* What usage_measure_busy() does: for the tracks, then the processes, then all. */
+	struct coverage *busy;
 };
 
-static int64_t visible_ns(const struct store *store, const struct span *span)
+static struct coverage *process_busy(const struct tally *tally, uint32_t process)
 {
-	return sub_saturating(min_i64(span->end_ns, store->end_ns),
-			      max_i64(span->start_ns, store->start_ns));
+	return &tally->busy[tally->view->store->tracks.count + process];
 }
 
-static void count_request(struct usage *usage, unsigned int phases)
+static struct coverage *all_busy(const struct tally *tally)
 {
-	usage->requests++;
-	usage->executed += phases >> PHASE_EXECUTE & 1;
-	usage->phases |= phases;
+	return process_busy(tally, tally->view->store->processes.count);
 }
 
-static void count_span(const struct store *store, struct usage *usage, const struct span *span)
+static struct usage *engine_usage(const struct tally *tally, uint32_t track)
+{
+	const struct store *store = tally->view->store;
+
+	return track != NONE && store->tracks.at[track].kind == TRACK_ENGINE
+		       ? &tally->engines[store->tracks.at[track].number]
+		       : NULL;
+}
+
+static void count_for_owner(struct owner_usage *owner, uint32_t work, unsigned int phases,
+			    int64_t execute_ns)
+{
+	if (!owner->requests++ || execute_ns > owner->longest_ns) {
+		owner->longest_ns = execute_ns;
+		owner->slowest = work;
+	}
+	owner->phases |= phases;
+}
+
+static void count_span(const struct view *view, struct usage *usage, const struct span *span)
 {
 	usage->phase_ns[span->phase] =
-		add_saturating(usage->phase_ns[span->phase], visible_ns(store, span));
+		add_saturating(usage->phase_ns[span->phase], view_visible_ns(view, span));
 	usage->whole_ns[span->phase] =
 		add_saturating(usage->whole_ns[span->phase], span_duration_ns(span));
 	usage->phases |= 1U << span->phase;
 }
 
-/* Tallies the work that @span is the first span of, and returns the span after its last. */
-static const struct span *tally_work(struct tally *tally, const struct span *span)
+static void count_request(struct tally *tally, struct span_list spans)
 {
-	const struct store *store = tally->store;
-	const struct span *end = store->spans.at + store->spans.count;
-	uint32_t index = span->work;
+	const struct store *store = tally->view->store;
+	uint32_t index = spans.at->work;
 	const struct work *work = &store->works.at[index];
-	struct context_usage *context = &tally->contexts[work->context];
-	uint32_t process = store->contexts.at[work->context].process;
-	int64_t phase_ns[PHASE_COUNT] = { 0 };
+	struct usage *engine = engine_usage(tally, work->engine);
+	uint32_t process = store->tracks.at[work->track].process;
+	int64_t phase_ns[TIMED_PHASES] = { 0 };
 	unsigned int phases = 0;
 
-	for (; span < end && span->work == index; span++) {
+	if (!engine || work->kind == WORK_OTHER || !view_counts_work(tally->view, index))
+		return;
+	spans = view_whole_work(tally->view, spans);
+	vec_for_each(span, &spans) {
 		phases |= 1U << span->phase;
-		phase_ns[span->phase] =
-			add_saturating(phase_ns[span->phase], span_duration_ns(span));
-		if (span->engine != NONE)
-			count_span(store, &tally->engines[span->engine], span);
+		if (span->phase < TIMED_PHASES)
+			phase_ns[span->phase] =
+				add_saturating(phase_ns[span->phase], span_duration_ns(span));
 	}
-	if (work->engine == NONE || work->kind == WORK_OTHER)
-		return span;
-	if (!context->usage.requests || phase_ns[PHASE_EXECUTE] > context->longest_ns) {
-		context->longest_ns = phase_ns[PHASE_EXECUTE];
-		context->slowest = index;
-	}
-	count_request(&tally->engines[work->engine], 0);
-	tally->engines[work->engine].executed += phases >> PHASE_EXECUTE & 1;
-	count_request(&context->usage, phases);
-	count_request(&tally->all, phases);
+	engine->requests++;
+	engine->executed += phases >> PHASE_EXECUTE & 1;
+	count_for_owner(&tally->tracks[work->track], index, phases, phase_ns[PHASE_EXECUTE]);
+	count_for_owner(&tally->all, index, phases, phase_ns[PHASE_EXECUTE]);
 	if (process != NONE)
-		count_request(&tally->processes[process], phases);
+		count_for_owner(&tally->processes[process], index, phases, phase_ns[PHASE_EXECUTE]);
 	for (uint32_t phase = 0; phases >> PHASE_EXECUTE & 1 && phase < TIMED_PHASES; phase++)
 		*vec_push(&tally->samples) =
-			(struct sample){ phase_ns[phase], work->engine * TIMED_PHASES + phase,
-					 index };
-	return span;
+			(struct sample){ phase_ns[phase],
+					 (engine - tally->engines) * TIMED_PHASES + phase, index };
 }
 
 void usage_count_requests(struct tally *tally)
 {
-	const struct store *store = tally->store;
+	const struct view *view = tally->view;
+	size_t engine_count = view->store->engines.count;
 
-	if (store->engines.count) {
-		vec_reserve(&tally->samples, store->works.count * TIMED_PHASES);
-		for (size_t i = 0; i < store->spans.count;)
-			i = (size_t)(tally_work(tally, &store->spans.at[i]) - store->spans.at);
+	if (engine_count) {
+		vec_reserve(&tally->samples, view->store->works.count * TIMED_PHASES);
+		for_each_work(spans, view->spans) {
+			vec_for_each(span, &spans)
+				if (engine_usage(tally, span->engine))
+					count_span(view, engine_usage(tally, span->engine), span);
+			count_request(tally, spans);
+		}
 	}
-	tally->phase_stats =
-		stats_by_group(&tally->samples, store->engines.count * TIMED_PHASES, NULL);
+	tally->phase_stats = stats_by_group(&tally->samples, engine_count * TIMED_PHASES, NULL);
 }
 
-/* Into arrays of its own, which the thread that counts requests does not share cache lines with. */
 keyed_vec usage_measure_busy(struct tally *tally)
 {
-	const struct store *store = tally->store;
-	struct coverage *engines = tally->coverages, *contexts = engines + store->engines.count;
-	struct coverage *processes = contexts + store->contexts.count,
-			*all = processes + store->processes.count;
+	const struct view *view = tally->view;
+	const struct store *store = view->store;
 	keyed_vec by_start = { 0 };
 
-	vec_reserve(&by_start, store->engines.count ? store->spans.count : 0);
-	vec_for_each(span, &store->spans)
+	vec_reserve(&by_start, store->engines.count ? view->spans.count : 0);
+	vec_for_each(span, &view->spans)
 		if (span->engine != NONE &&
 		    (span->phase <= PHASE_EXECUTE || span->phase == PHASE_PENDING))
-			keyed_add(&by_start, span->start_ns, span - store->spans.at);
+			keyed_add(&by_start, span->start_ns, span - view->spans.at);
 	keyed_sort(&by_start);
 	vec_for_each(item, &by_start) {
-		const struct span *span = &store->spans.at[item->index];
-		int64_t start_ns = max_i64(span->start_ns, store->start_ns);
-		int64_t end_ns = min_i64(span->end_ns, store->end_ns);
-		uint32_t context;
+		const struct span *span = &view->spans.at[item->index];
+		struct extent visible = extent_overlap(span_extent(span), view->window);
+		uint32_t track, process;
 
 		if (span->phase != PHASE_EXECUTE)
 			continue;
-		context = store->works.at[span->work].context;
-		coverage_add(all, start_ns, end_ns);
-		coverage_add(&engines[span->engine], start_ns, end_ns);
-		coverage_add(&contexts[context], start_ns, end_ns);
-		if (store->contexts.at[context].process != NONE)
-			coverage_add(&processes[store->contexts.at[context].process], start_ns,
-				     end_ns);
+		track = store->works.at[span->work].track;
+		process = store->tracks.at[track].process;
+		coverage_add(all_busy(tally), visible.start_ns, visible.end_ns);
+		coverage_add(&tally->busy[span->engine], visible.start_ns, visible.end_ns);
+		coverage_add(&tally->busy[track], visible.start_ns, visible.end_ns);
+		if (process != NONE)
+			coverage_add(process_busy(tally, process), visible.start_ns,
+				     visible.end_ns);
 	}
 	return by_start;
 }
 
-struct tally *usage_new(const struct store *store)
+struct tally *usage_new(const struct view *view)
 {
+	const struct store *store = view->store;
 	struct tally *tally = xmalloc(sizeof(*tally));
 
 	*tally = (struct tally){
-		.store = store,
+		.view = view,
 		.engines = xcalloc(store->engines.count, sizeof(*tally->engines)),
-		.contexts = xcalloc(store->contexts.count, sizeof(*tally->contexts)),
+		.tracks = xcalloc(store->tracks.count, sizeof(*tally->tracks)),
 		.processes = xcalloc(store->processes.count, sizeof(*tally->processes)),
-		.coverages = xcalloc(store->engines.count + store->contexts.count +
-					     store->processes.count + 1,
-				     sizeof(*tally->coverages)),
+		.busy = xcalloc(store->tracks.count + store->processes.count + 1,
+				sizeof(*tally->busy)),
 	};
 	return tally;
 }
 
 static void join_halves(struct tally *tally)
 {
-	const struct store *store = tally->store;
-	const struct coverage *coverage = tally->coverages;
+	const struct store *store = tally->view->store;
 
-	for (size_t i = 0; i < store->engines.count; i++) {
-		tally->engines[i].source = store->engines.at[i].source;
-		tally->engines[i].busy = *coverage++;
-	}
-	for (size_t i = 0; i < store->contexts.count; i++) {
-		const struct context *context = &store->contexts.at[i];
-
-		tally->contexts[i].usage.source = context->source;
-		tally->contexts[i].usage.busy = *coverage++;
-		if (context->process != NONE)
-			tally->processes[context->process].source = context->source;
-	}
-	for (size_t i = 0; i < store->processes.count; i++)
-		tally->processes[i].busy = *coverage++;
-	tally->all.busy = *coverage;
+	for (size_t i = 0; i < store->engines.count; i++)
+		tally->engines[i].busy = tally->busy[store->engines.at[i]];
 }
 
 static void tally_free(struct tally *tally)
 {
 	free(tally->engines);
-	free(tally->contexts);
+	free(tally->tracks);
 	free(tally->processes);
-	free(tally->coverages);
+	free(tally->busy);
 	free(tally->phase_stats);
 	vec_free(&tally->samples);
 	free(tally);
 }
 
-struct usage *usage_of_engines(const struct store *store)
+struct usage *usage_of_engines(const struct view *view)
 {
-	struct tally *tally = usage_new(store);
+	struct tally *tally = usage_new(view);
 	struct usage *engines = tally->engines;
 
 	usage_count_requests(tally);
@@ -260,28 +262,24 @@ struct usage *usage_of_engines(const struct store *store)
 }
 
 /* UNKNOWN if work was outstanding but nothing tells when any of it ran. */
-static int64_t usage_busy_ns(const struct usage *usage)
+static int64_t busy_ns_of(const struct coverage *busy, unsigned int phases)
 {
-	return !usage->busy.begun && usage->phases >> PHASE_PENDING & 1 ? UNKNOWN
-									: usage->busy.covered_ns;
+	return !busy->begun && phases >> PHASE_PENDING & 1 ? UNKNOWN : busy->covered_ns;
 }
 
-static double busy_percent(const struct store *store, const struct usage *usage)
+static double busy_percent(const struct view *view, int64_t busy_ns, struct extent axis)
 {
-	int64_t duration_ns = sub_saturating(store_end_ns(store, usage->source),
-					     store_start_ns(store, usage->source));
+	int64_t duration_ns = extent_length_ns(view_window_on(view, axis));
 
-	if (usage_busy_ns(usage) == UNKNOWN || !duration_ns)
-		return NAN;
-	return 100.0 * (double)usage->busy.covered_ns / (double)duration_ns;
+	return busy_ns == UNKNOWN || !duration_ns ? NAN
+						  : 100.0 * (double)busy_ns / (double)duration_ns;
 }
 
-/*
- * How the requests' execution times are spread, by process or else by engine. The caller frees it.
- */
-static struct spread *execution_spreads(struct store *store, const struct tally *tally,
+/* How execution times are spread, by process or else by engine. The caller frees it. */
+static struct spread *execution_spreads(struct view *view, const struct tally *tally,
 					bool by_process)
 {
+	const struct store *store = view->store;
 	sample_vec executions = { 0 };
 	struct spread *spreads;
 
@@ -290,43 +288,45 @@ static struct spread *execution_spreads(struct store *store, const struct tally 
 		struct sample sample = tally->samples.at[i];
 
 		sample.group =
-			by_process
-				? store->contexts.at[store->works.at[sample.work].context].process
-				: sample.group / TIMED_PHASES;
+			by_process ? store->tracks.at[store->works.at[sample.work].track].process
+				   : sample.group / TIMED_PHASES;
 		if (sample.group != NONE)
 			*vec_push(&executions) = sample;
 	}
 	spreads = spreads_by_group(&executions,
 				   by_process ? store->processes.count : store->engines.count,
-				   &store->names);
+				   view->names);
 	vec_free(&executions);
 	return spreads;
 }
 
-static void add_engines(struct store *store, const struct tally *tally)
+static void add_engines(struct view *view, const struct tally *tally)
 {
-	struct table *engines = store_table(store, &engines_table);
-	struct table *phases = store_table(store, &phases_table);
-	struct spread *spreads = execution_spreads(store, tally, false);
+	const struct store *store = view->store;
+	struct table *engines = view_table(view, &engines_table);
+	struct table *phases = view_table(view, &phases_table);
+	struct spread *spreads = execution_spreads(view, tally, false);
 
-	for (size_t index = 0; index < store->engines.count; index++) {
-		const struct engine *engine = &store->engines.at[index];
-		const struct usage *usage = &tally->engines[index];
+	for (size_t number = 0; number < store->engines.count; number++) {
+		const struct track *engine = store_engine_at(store, number);
+		const struct usage *usage = &tally->engines[number];
+		int64_t busy_ns = busy_ns_of(&usage->busy, usage->phases);
 
-		if (!usage_is_listed(store, index, usage))
+		if (!usage_is_listed(view, engine, usage))
 			continue;
 		table_add(engines, { .name = store->sources.at[engine->source].path },
 			  { .name = engine->device }, { .name = engine->name },
-			  { .integer = usage->requests }, { .integer = usage_busy_ns(usage) },
-			  { .real = busy_percent(store, usage) }, SPREAD_CELLS(spreads[index]));
+			  { .integer = usage->requests }, { .integer = busy_ns },
+			  { .real = busy_percent(view, busy_ns, engine->axis) },
+			  SPREAD_CELLS(spreads[number]), cell_of_index(store->engines.at[number]));
 		for (size_t phase = 0; phase < TIMED_PHASES; phase++) {
 			const struct stats *stats =
-				&tally->phase_stats[index * TIMED_PHASES + phase];
+				&tally->phase_stats[number * TIMED_PHASES + phase];
 
 			if (!stats->count || !(usage->phases >> phase & 1))
 				continue;
 			table_add(phases, { .name = engine->device }, { .name = engine->name },
-				  { .name = store_name(store, phase_names[phase]) },
+				  { .name = view_name(view, phase_names[phase]) },
 				  { .integer = stats->count }, { .integer = stats->total_ns },
 				  { .integer = stats->p50_ns }, { .integer = stats->p99_ns },
 				  { .integer = stats->max_ns }, { .integer = stats->slowest });
@@ -341,45 +341,57 @@ static void sort_by_use(struct table *table)
 	table_sort_descending(table, "busy_ns");
 }
 
-static void add_owners(struct store *store, const struct tally *tally)
+static void add_processes(struct view *view, const struct tally *tally)
 {
-	struct table *processes = store_table(store, &processes_table);
-	struct table *contexts = store_table(store, &contexts_table);
-	struct spread *spreads = execution_spreads(store, tally, true);
+	struct table *table = view_table(view, &processes_table);
+	struct spread *spreads = execution_spreads(view, tally, true);
 
-	vec_for_each(process, &store->processes) {
-		const struct usage *usage = &tally->processes[process - store->processes.at];
+	for (uint32_t i = 0; i < view->store->processes.count; i++) {
+		const struct process *process = &view->store->processes.at[i];
+		const struct owner_usage *usage = &tally->processes[i];
+		int64_t busy_ns = busy_ns_of(process_busy(tally, i), usage->phases);
 
 		if (usage->requests)
-			table_add(processes, { .name = process->name }, { .integer = process->pid },
+			table_add(table, { .name = process->name }, { .integer = process->pid },
 				  { .integer = process->rank }, { .integer = usage->requests },
-				  { .integer = usage_busy_ns(usage) },
-				  { .real = busy_percent(store, usage) },
-				  SPREAD_CELLS(spreads[process - store->processes.at]));
+				  { .integer = busy_ns },
+				  { .real = busy_percent(view, busy_ns, process->axis) },
+				  SPREAD_CELLS(spreads[i]), cell_of_index(i));
 	}
 	free(spreads);
-	vec_for_each(context, &store->contexts) {
-		const struct context_usage *own = &tally->contexts[context - store->contexts.at];
-		int64_t pid = context->process == NONE ? UNKNOWN
-						       : store->processes.at[context->process].pid;
-
-		if (own->usage.requests)
-			table_add(contexts, { .name = context->id },
-				  { .name = context_process_name(store, context) },
-				  { .integer = pid }, { .integer = own->usage.requests },
-				  { .integer = usage_busy_ns(&own->usage) },
-				  { .real = busy_percent(store, &own->usage) },
-				  { .integer = own->slowest });
-	}
-	sort_by_use(processes);
-	sort_by_use(contexts);
+	sort_by_use(table);
 }
 
-void usage_summarise(struct store *store, struct tally *tally)
+static void add_contexts(struct view *view, const struct tally *tally)
+{
+	const struct store *store = view->store;
+	struct table *table = view_table(view, &contexts_table);
+
+	for (uint32_t i = 0; i < store->tracks.count; i++) {
+		const struct track *track = &store->tracks.at[i];
+		const struct owner_usage *usage = &tally->tracks[i];
+		int64_t busy_ns = busy_ns_of(&tally->busy[i], usage->phases);
+
+		if (usage->requests)
+			table_add(table, { .name = track->name },
+				  { .name = track_process_name(store, track) },
+				  { .integer = track->process == NONE
+						       ? UNKNOWN
+						       : store->processes.at[track->process].pid },
+				  { .integer = usage->requests }, { .integer = busy_ns },
+				  { .real = busy_percent(view, busy_ns, track->axis) },
+				  { .integer = usage->slowest });
+	}
+	sort_by_use(table);
+}
+
+void usage_summarise(struct view *view, struct tally *tally)
 {
 	join_halves(tally);
-	store->busy_ns = tally->all.requests ? usage_busy_ns(&tally->all) : UNKNOWN;
-	add_engines(store, tally);
-	add_owners(store, tally);
+	view->busy_ns =
+		tally->all.requests ? busy_ns_of(all_busy(tally), tally->all.phases) : UNKNOWN;
+	add_engines(view, tally);
+	add_processes(view, tally);
+	add_contexts(view, tally);
 	tally_free(tally);
 }

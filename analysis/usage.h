@@ -2,38 +2,37 @@
 #pragma once
 
 #include "store/stats.h"
-#include "store/store.h"
+#include "store/view.h"
 
-/* What one engine, context or process did in the stretch that is reported on. */
+/* What one track or process did in the window. */
 struct usage {
-	uint32_t source;
 	int64_t requests;
 	int64_t executed; /* those of the requests that have an execute span */
 	struct coverage busy;
 	int64_t phase_ns[PHASE_COUNT]; /* summed, so overlaps count twice */
-	int64_t whole_ns[PHASE_COUNT]; /* with the parts of spans that reach outside the stretch */
+	int64_t whole_ns[PHASE_COUNT]; /* with the parts of spans that reach outside the window */
 	unsigned int phases;	       /* a bit for each phase that occurs */
 };
 
-/* The usage of each of the store's engines. The caller frees it. */
-struct usage *usage_of_engines(const struct store *store);
+/* The usage of each engine, by its number. The caller frees it. */
+struct usage *usage_of_engines(const struct view *view);
 
-/* Whether the summary has a row for the engine number @index, whose usage is @usage. */
-static inline bool usage_is_listed(const struct store *store, size_t index,
+/* Whether the summary has a row for @engine, whose usage is @usage. */
+static inline bool usage_is_listed(const struct view *view, const struct track *engine,
 				   const struct usage *usage)
 {
-	return usage->requests || usage->phases || engine_is_kept(store, &store->engines.at[index]);
+	return usage->requests || usage->phases || view_keeps_engine(view, engine);
 }
 
 struct tally;
 
-/* The two halves of the figures. They only read the store, and may be taken at the same time. */
-struct tally *usage_new(const struct store *store);
+/* The two halves of the figures. They only read the view, and may be taken at the same time. */
+struct tally *usage_new(const struct view *view);
 void usage_count_requests(struct tally *tally);
 /*
  * Returns the spans that tell what the engines were doing, keyed by start. The caller frees them.
  */
 keyed_vec usage_measure_busy(struct tally *tally);
 
-/* Adds the tables, sets the store's busy time, and frees @tally. */
-void usage_summarise(struct store *store, struct tally *tally);
+/* Adds the tables, sets the view's busy time, and frees @tally. */
+void usage_summarise(struct view *view, struct tally *tally);

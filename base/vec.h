@@ -29,6 +29,20 @@
 	for (__typeof__ (&*(vec)->at)(item) = (vec)->at; \
 	     (item) && (item) < (vec)->at + (vec)->count; (item)++)
 
+/* In elements sorted by @member, the position of the first whose @member is at least @key. */
+#define vec_lower_bound(vec, member, key)                      \
+	__extension__({                                        \
+		size_t low_ = 0, high_ = (vec)->count;         \
+		while (low_ < high_) {                         \
+			size_t middle_ = (low_ + high_) / 2;   \
+			if ((vec)->at[middle_].member < (key)) \
+				low_ = middle_ + 1;            \
+			else                                   \
+				high_ = middle_;               \
+		}                                              \
+		low_;                                          \
+	})
+
 static inline void *vec_grow(void *elements, size_t *capacity, size_t needed, size_t element_size)
 {
 	*capacity = max_size(needed, max_size(*capacity * 2, 8));

@@ -11,6 +11,7 @@
 #include "bench/random.h"
 #include "reports/html.h"
 #include "reports/writer.h"
+#include "store/seal.h"
 #include "store/select.h"
 
 #define EPOCH_NS INT64_C(1760000000123456789)
@@ -31,16 +32,17 @@ static uint32_t add_process(struct store *store, const char *name, int64_t rank)
 	return store_add_process(store, (struct process){ store_name(store, name), pid, rank });
 }
 
-static uint32_t add_context(struct store *store, uint32_t process, enum context_kind kind)
+static uint32_t add_context(struct store *store, uint32_t process, enum track_kind kind)
 {
-	name_t id = names_printf(&store->names, "%zu", 100 + store->contexts.count);
+	name_t id = names_printf(&store->names, "%zu",
+				 100 + store->tracks.count - store->engines.count);
 
-	return store_add_context(store, (struct context){ 0, process, id, 0, kind });
+	return store_add_track(store, track_named(kind, 0, process, id));
 }
 
 static uint32_t add_engine(struct store *store, name_t device, const char *name)
 {
-	return store_add_engine(store, (struct engine){ 0, device, store_name(store, name) });
+	return store_add_track(store, engine_named(0, device, store_name(store, name)));
 }
 
 static void set_id(struct work *work, uint64_t id)
@@ -65,7 +67,7 @@ static void make_requests(struct maker *maker)
 	for (size_t i = 0; i < ARRAY_SIZE(processes); i++)
 		add_process(store, processes[i], UNKNOWN);
 	for (uint32_t i = 0; i < maker->lanes; i++)
-		add_context(store, i % ARRAY_SIZE(processes), CONTEXT_DEVICE);
+		add_context(store, i % ARRAY_SIZE(processes), TRACK_CONTEXT);
 	for (size_t i = 0; i < maker->span_count / 3; i++) {
 		uint32_t context = random_between(&maker->random, 0, maker->lanes - 1);
 		uint32_t engine = context % ENGINES;
@@ -75,7 +77,7 @@ static void make_requests(struct maker *maker)
 		struct span *span;
 
 		free_ns[engine] = start_ns + (i == maker->span_count / 5 ? 20 * NS_PER_MS : run_ns);
-		set_id(store_add_work(store, WORK_REQUEST, 0, context, engine), i + 1);
+		set_id(store_add_work(store, WORK_REQUEST, 0, ENGINES + context, engine), i + 1);
 		store_add_span(store, PHASE_QUEUED, now_ns, ready_ns);
 		store_add_span(store, PHASE_READY, ready_ns, start_ns);
 		span = store_add_span(store, PHASE_EXECUTE, ready_ns + 4000, free_ns[engine]);
@@ -108,8 +110,8 @@ static void make_commands(struct maker *maker)
 		kernels[i] = names_printf(&store->names, "stencil_%d", i);
 	for (uint32_t rank = 0; rank < maker->lanes; rank++) {
 		uint32_t process = add_process(store, "solver", rank);
-		uint32_t thread = add_context(store, process, CONTEXT_THREAD);
-		uint32_t queue = add_context(store, process, CONTEXT_DEVICE);
+		uint32_t thread = add_context(store, process, TRACK_THREAD);
+		uint32_t queue = add_context(store, process, TRACK_CONTEXT);
 		uint32_t engine = add_engine(
 			store, names_printf(&store->names, "GPU %" PRIu32, rank), "compute");
 		int64_t now_ns = EPOCH_NS;
@@ -126,8 +128,10 @@ static void make_commands(struct maker *maker)
 			store_add_span(store, PHASE_CALL, now_ns, sent_ns);
 			work = store_add_work(store, WORK_COMMAND, kernels[kernel], queue, engine);
 			set_id(work, id++);
-			work->submitter = store->works.count - 2;
-			work->waiter = store->works.count;
+			store_add_edge(store, EDGE_SUBMIT, store->works.count - 2,
+				       store->works.count - 1, QUALITY_MEASURED);
+			store_add_edge(store, EDGE_WAIT, store->works.count - 1, store->works.count,
+				       QUALITY_MEASURED);
 			span = store_add_span(store, PHASE_EXECUTE, sent_ns + 6000, end_ns);
 			if (made % (total / 3 + 1) == total / 6)
 				recover(store, span);
@@ -155,13 +159,12 @@ static void make_log(struct maker *maker)
 	for (uint32_t lane = 0; lane < maker->lanes; lane++) {
 		int64_t start_ns = 60 * NS_PER_S * lane;
 
-		mark.context =
-			add_context(store, add_process(store, "test", UNKNOWN), CONTEXT_THREAD);
+		mark.track = add_context(store, add_process(store, "test", UNKNOWN), TRACK_THREAD);
 		for (size_t i = 0; i < maker->span_count / maker->lanes; i++) {
 			mark.time_ns = start_ns + (int64_t)(i / 10) * NS_PER_MS;
 			store_add_work(store, WORK_CALL,
 				       names_printf(&store->names, "call_%zu", i % 1000),
-				       mark.context, NONE);
+				       mark.track, NONE);
 			store_add_span(store, PHASE_CALL, mark.time_ns, mark.time_ns)->flags =
 				SPAN_INSTANT;
 		}
@@ -201,7 +204,8 @@ static void make_extremes(struct maker *maker)
 	struct store *store = &maker->store;
 	name_t name = store_name(store, markup);
 	uint32_t process = add_process(store, markup, UNKNOWN);
-	uint32_t context = store_add_context(store, (struct context){ 0, process, name, name });
+	uint32_t context = store_add_track(store, (struct track){ TRACK_CONTEXT, 0, process, NONE,
+								  .name = name, .label = name });
 	uint32_t engine = add_engine(store, name, markup);
 
 	store->sources.at[0].path = store->sources.at[0].variant = name;
@@ -255,6 +259,7 @@ static int write_report(struct sink *out, char **arguments)
 	struct maker maker = { .span_count = strtoul(arguments[1], NULL, 10),
 			       .lanes = strtoul(arguments[2], NULL, 10) };
 	struct error error;
+	struct view view;
 	size_t shape = 0;
 
 	while (shape < ARRAY_SIZE(shapes) && strcmp(shapes[shape].name, arguments[0]) != 0)
@@ -264,9 +269,11 @@ static int write_report(struct sink *out, char **arguments)
 	store_init(&maker.store);
 	store_add_source(&maker.store, arguments[0], "made-up", CLOCK_KIND_NONE);
 	shapes[shape].make(&maker);
-	select_spans(&maker.store, &SELECT_ALL, &error);
-	summarise(&maker.store, 1);
-	writer->write(out, &maker.store, &options);
+	store_seal(&maker.store, &(struct seal_options){ 0 }, &error);
+	select_view(&view, &maker.store, &SELECT_ALL, &error);
+	summarise(&view, 1);
+	writer->write(out, &view, &options);
+	view_free(&view);
 	store_free(&maker.store);
 	return 0;
 }

@@ -19,10 +19,10 @@ struct lane {
 
 struct chrome {
 	struct sink *out;
+	const struct view *view;
 	const struct store *store;
 	struct quoted_names quoted;
-	struct lane *engines;
-	struct lane *contexts;
+	struct lane *lanes; /* by track */
 	struct map pids;
 	uint32_t last_id; /* of a process or a track */
 	int64_t origin_ns;
@@ -109,23 +109,23 @@ static uint32_t source_pid(struct chrome *chrome, uint32_t source)
 
 static struct lane *context_lane(struct chrome *chrome, uint32_t index)
 {
-	const struct context *context = &chrome->store->contexts.at[index];
-	struct lane *lane = &chrome->contexts[index];
+	const struct track *context = &chrome->store->tracks.at[index];
+	struct lane *lane = &chrome->lanes[index];
 
 	if (lane->pid)
 		return lane;
 	lane->pid = context->process == NONE ? source_pid(chrome, context->source)
 					     : pid_of(chrome, OWNER_PROCESS, context->process,
-						      context_process_name(chrome->store, context));
-	lane->tid = add_named(chrome, lane->pid, context->label ? context->label : context->id);
+						      track_process_name(chrome->store, context));
+	lane->tid = add_named(chrome, lane->pid, track_title(context));
 	return lane;
 }
 
 /* The track of the engine's first row that is free for @span, or 0. */
 static uint32_t engine_track(struct chrome *chrome, const struct span *span)
 {
-	const struct engine *engine = &chrome->store->engines.at[span->engine];
-	struct lane *lane = &chrome->engines[span->engine];
+	const struct track *engine = &chrome->store->tracks.at[span->engine];
+	struct lane *lane = &chrome->lanes[span->engine];
 
 	if (!lane->pid)
 		lane->pid = engine->device
@@ -162,7 +162,7 @@ static void put_arguments(struct chrome *chrome, const struct span *span, name_t
 	sink_string(out, quality_names[span->quality]);
 	sink_char(out, '"');
 	if (span->engine != NONE)
-		put_name(chrome, ",\"context\":", span_context(chrome->store, span)->id);
+		put_name(chrome, ",\"context\":", span_track(chrome->store, span)->name);
 	if (work->id_kind == ID_NAME)
 		put_name(chrome, ",\"id\":", (name_t)work->id);
 	if (work->id_kind == ID_NUMBER) {
@@ -190,7 +190,7 @@ static name_t title_of(const struct store *store, const struct span *span)
 {
 	name_t name = store->works.at[span->work].name;
 
-	return name ? name : span_context(store, span)->id;
+	return name ? name : span_track(store, span)->name;
 }
 
 static void put_slice(struct chrome *chrome, const struct span *span, uint32_t pid, uint32_t tid)
@@ -216,7 +216,7 @@ static void put_async(struct chrome *chrome, const struct span *span, const stru
 		sink_string(out, ",\"cat\":\"phase\",\"name\":\"");
 		sink_string(out, phase_names[span->phase]);
 		sink_string(out, "\",\"id2\":{\"local\":\"");
-		sink_signed(out, span - chrome->store->spans.at);
+		sink_signed(out, span - chrome->view->spans.at);
 		sink_string(out, "\"}");
 		put_time(chrome, *phase == 'b' ? span->start_ns : span->end_ns);
 		if (*phase == 'b')
@@ -233,10 +233,10 @@ static void put_span(struct chrome *chrome, const struct span *span)
 	struct lane *lane;
 
 	if (tid) {
-		put_slice(chrome, span, chrome->engines[span->engine].pid, tid);
+		put_slice(chrome, span, chrome->lanes[span->engine].pid, tid);
 		return;
 	}
-	lane = context_lane(chrome, chrome->store->works.at[span->work].context);
+	lane = context_lane(chrome, chrome->store->works.at[span->work].track);
 	if ((span->phase == PHASE_CALL || span->phase == PHASE_APPEND) && nests(lane, span))
 		put_slice(chrome, span, lane->pid, lane->tid);
 	else
@@ -244,29 +244,30 @@ static void put_span(struct chrome *chrome, const struct span *span)
 }
 
 /* By start, and the longer first, so that a call comes before those inside it. */
-static keyed_vec order_spans(const struct store *store)
+static keyed_vec order_spans(const struct view *view)
 {
 	keyed_vec order = { 0 };
 
-	vec_for_each(span, &store->spans)
-		keyed_add(&order, -span_duration_ns(span), span - store->spans.at);
+	vec_for_each(span, &view->spans)
+		keyed_add(&order, -span_duration_ns(span), span - view->spans.at);
 	keyed_sort(&order);
 	vec_for_each(item, &order)
-		item->key = store->spans.at[item->index].start_ns;
+		item->key = view->spans.at[item->index].start_ns;
 	keyed_sort(&order);
 	return order;
 }
 
 static void put_marks_and_series(struct chrome *chrome)
 {
-	const struct store *store = chrome->store;
+	const struct view *view = chrome->view;
+	const struct store *store = view->store;
 
 	vec_for_each(mark, &store->marks) {
 		const struct lane *lane;
 
-		if (mark->time_ns < chrome->origin_ns || mark->context == NONE)
+		if (mark->time_ns < chrome->origin_ns || mark->track == NONE)
 			continue;
-		lane = context_lane(chrome, mark->context);
+		lane = context_lane(chrome, mark->track);
 		begin_event(chrome, 'i', lane->pid, lane->tid);
 		put_name(chrome, ",\"s\":\"t\",\"name\":", mark->label);
 		put_time(chrome, mark->time_ns);
@@ -276,7 +277,7 @@ static void put_marks_and_series(struct chrome *chrome)
 		uint32_t pid = source_pid(chrome, series->source);
 
 		vec_for_each(point, &series->points) {
-			if (!isfinite(point->value) || point->time_ns > store->end_ns ||
+			if (!isfinite(point->value) || point->time_ns > view->window.end_ns ||
 			    (point < vec_last(&series->points) &&
 			     point[1].time_ns <= chrome->origin_ns))
 				continue;
@@ -295,29 +296,30 @@ static void free_lanes(struct lane *lanes, size_t count)
 	free(lanes);
 }
 
-void write_chrome(struct sink *out, const struct store *store, const struct report_options *options)
+void write_chrome(struct sink *out, const struct view *view, const struct report_options *options)
 {
-	keyed_vec order = order_spans(store);
+	keyed_vec order = order_spans(view);
+	const struct store *store = view->store;
 	struct chrome chrome = {
 		.out = out,
+		.view = view,
 		.store = store,
-		.quoted = quoted_names_new(&store->names, quote_string),
-		.engines = xcalloc(store->engines.count, sizeof(struct lane)),
-		.contexts = xcalloc(store->contexts.count, sizeof(struct lane)),
+		.quoted = quoted_names_new(view->names, quote_string),
+		.lanes = xcalloc(store->tracks.count, sizeof(struct lane)),
 		/* Readers hold times in doubles, which an epoch time does not survive. */
-		.origin_ns = min_i64(store->start_ns, order.count ? order.at->key : INT64_MAX),
+		.origin_ns =
+			min_i64(view->window.start_ns, order.count ? order.at->key : INT64_MAX),
 		.separator = "\n",
 	};
 
 	(void)options;
 	sink_string(out, "{\"traceEvents\":[");
 	vec_for_each(item, &order)
-		put_span(&chrome, &store->spans.at[item->index]);
+		put_span(&chrome, &view->spans.at[item->index]);
 	put_marks_and_series(&chrome);
 	sink_printf(out, "\n],\"displayTimeUnit\":\"ns\",\"otherData\":{\"origin_ns\":\"%jd\"}}\n",
 		    (intmax_t)chrome.origin_ns);
-	free_lanes(chrome.engines, store->engines.count);
-	free_lanes(chrome.contexts, store->contexts.count);
+	free_lanes(chrome.lanes, store->tracks.count);
 	quoted_names_free(&chrome.quoted);
 	map_free(&chrome.pids);
 	vec_free(&order);

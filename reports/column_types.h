@@ -11,6 +11,8 @@ static inline const char *column_type_name(enum column_type type)
 		[COLUMN_TIME] = "time",	      [COLUMN_BYTES] = "bytes",
 		[COLUMN_WORK] = "span",	      [COLUMN_NUMBER] = "number",
 		[COLUMN_PERCENT] = "percent", [COLUMN_RATE] = "rate",
+		[COLUMN_TRACK] = "track",     [COLUMN_PROCESS] = "process",
+		[COLUMN_START] = "start",     [COLUMN_END] = "end",
 	};
 
 	return names[type];

@@ -39,15 +39,14 @@ static void put_identity(struct sink *out, const struct store *store, struct quo
 			 const struct span *span)
 {
 	const struct work *work = &store->works.at[span->work];
-	const struct context *context = span_context(store, span);
-	const struct engine *engine =
-		span->engine == NONE ? NULL : &store->engines.at[span->engine];
+	const struct track *context = span_track(store, span);
+	const struct track *engine = span->engine == NONE ? NULL : &store->tracks.at[span->engine];
 
-	put_name(out, quoted, store->sources.at[context->source].path);
+	put_name(out, quoted, span_source(store, span)->path);
 	put_name(out, quoted, engine ? engine->device : 0);
 	put_name(out, quoted, engine ? engine->name : 0);
-	put_name(out, quoted, context->id);
-	put_name(out, quoted, context_process_name(store, context));
+	put_name(out, quoted, context->name);
+	put_name(out, quoted, track_process_name(store, context));
 	if (work->id_kind == ID_NUMBER)
 		put_number(out, (int64_t)work->id, true);
 	else
@@ -55,21 +54,22 @@ static void put_identity(struct sink *out, const struct store *store, struct quo
 	put_name(out, quoted, work->name);
 }
 
-void write_csv(struct sink *out, const struct store *store, const struct report_options *options)
+void write_csv(struct sink *out, const struct view *view, const struct report_options *options)
 {
-	struct quoted_names quoted = quoted_names_new(&store->names, quote_field);
+	const struct store *store = view->store;
+	struct quoted_names quoted = quoted_names_new(view->names, quote_field);
 	struct sink identity = sink_to(SINK_MEMORY);
 
 	(void)options;
 	sink_string(out,
 		    "source,device,engine,context,process,id,name,phase,start_ns,end_ns,quality,"
 		    "raw_start_ns,raw_duration_ns,reason,detail\n");
-	vec_for_each(span, &store->spans) {
-		const struct source *source = &store->sources.at[span_context(store, span)->source];
+	vec_for_each(span, &view->spans) {
+		const struct source *source = span_source(store, span);
 		int64_t shift_ns = sub_saturating(source->shift_ns, source->offset_ns);
 		bool start_unsigned = span->flags & SPAN_RAW_START_UNSIGNED;
 
-		if (span == store->spans.at || span->work != span[-1].work ||
+		if (span == view->spans.at || span->work != span[-1].work ||
 		    span->engine != span[-1].engine) {
 			identity.bytes.count = 0;
 			put_identity(&identity, store, &quoted, span);

@@ -34,10 +34,12 @@ struct place {
  * used.
  */
 struct page {
+	const struct view *view;
 	const struct store *store;
 	const struct report_options *options;
-	uint32_t *first_spans;	/* by work: its first span plus one, or 0 if it has none */
-	uint32_t *name_numbers; /* by name: its place in @names, or 0 if it is unused so far */
+	uint32_t *first_spans;	 /* by work: its first span plus one, or 0 if it has none */
+	uint32_t *track_numbers; /* by track: its place among the engines, or among the others */
+	uint32_t *name_numbers;	 /* by name: its place in @names, or 0 if it is unused so far */
 	VEC(name_t) names;
 	VEC(struct style) styles;
 	VEC(struct place) places;

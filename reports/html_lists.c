@@ -59,10 +59,11 @@ void html_put_series(struct sink *out, struct page *page)
 		if (series != store->series.at && have_same_times(series - 1, series))
 			sink_char(out, '\n');
 		else
-			put_list(out, point, &series->points,
-				 sub_saturating(point->time_ns, point == series->points.at
-									? store->start_ns
-									: point[-1].time_ns));
+			put_list(
+				out, point, &series->points,
+				sub_saturating(point->time_ns, point == series->points.at
+								       ? page->view->window.start_ns
+								       : point[-1].time_ns));
 		put_list(out, point, &series->points, short_float(point->value));
 	}
 }
@@ -77,32 +78,35 @@ static void number_names(struct page *page)
 		page_name(page, style->detail);
 		page_name(page, style->reason);
 	}
-	vec_for_each(engine, &store->engines) {
-		page_name(page, engine->device);
-		page_name(page, engine->name);
-	}
-	vec_for_each(context, &store->contexts) {
-		page_name(page, context->id);
-		page_name(page, context->label);
+	vec_for_each(track, &store->tracks) {
+		page_name(page, track->device);
+		page_name(page, track->name);
+		page_name(page, track->label);
 	}
 }
 
 void html_put_lists(struct sink *out, struct page *page)
 {
 	const struct store *store = page->store;
+	VEC(struct track) engines = { 0 };
+	__typeof__(engines) contexts = { 0 };
 
+	vec_for_each(track, &store->tracks)
+		*vec_push(track->kind == TRACK_ENGINE ? &engines : &contexts) = *track;
 	number_names(page);
 	put_list(out, style, &page->styles, page_name(page, style->name),
 		 page_name(page, style->detail), page_name(page, style->reason), style->fields,
 		 style->kind, style->phase, style->quality, style->finding);
 	put_list(out, place, &page->places, place->context, index_or_minus_one(place->engine));
-	put_list(out, engine, &store->engines, engine->source, page_name(page, engine->device),
+	put_list(out, engine, &engines, engine->source, page_name(page, engine->device),
 		 page_name(page, engine->name));
 	put_list(out, process, &store->processes, page_name(page, process->name),
 		 max_i64(process->pid, -1), max_i64(process->rank, -1));
-	put_list(out, context, &store->contexts, context->source,
-		 index_or_minus_one(context->process), page_name(page, context->id),
-		 page_name(page, context->label), context->kind);
-	put_list(out, mark, &store->marks, sub_saturating(mark->time_ns, store->start_ns),
-		 mark->context, page_name(page, mark->label), mark->finding);
+	put_list(out, context, &contexts, context->source, index_or_minus_one(context->process),
+		 page_name(page, context->name), page_name(page, context->label), context->kind);
+	put_list(out, mark, &store->marks,
+		 sub_saturating(mark->time_ns, page->view->window.start_ns),
+		 page->track_numbers[mark->track], page_name(page, mark->label), mark->finding);
+	vec_free(&engines);
+	vec_free(&contexts);
 }

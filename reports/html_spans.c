@@ -65,6 +65,7 @@ struct encoder {
 	struct map style_numbers;
 	struct map place_numbers;
 	struct last_id *last_ids; /* by context, since ids count up on each */
+	uint32_t *waiters;	  /* by work: the call that saw it complete plus one, or 0 */
 	size_t block;
 	struct bases bases;
 };
@@ -143,7 +144,7 @@ static uint32_t put_times(struct encoder *encoder, const struct span *span, bool
 
 static uint32_t put_id(struct encoder *encoder, const struct work *work)
 {
-	struct last_id *last = &encoder->last_ids[work->context];
+	struct last_id *last = &encoder->last_ids[work->track];
 	bool is_name = work->id_kind == ID_NAME;
 	uint64_t id = is_name ? page_name(encoder->page, work->id) : work->id;
 
@@ -164,32 +165,37 @@ static bool put_link(struct sink *column, int64_t *base, uint32_t span)
 	return true;
 }
 
-static uint32_t put_work(struct encoder *encoder, const struct work *work)
+static uint32_t put_work(struct encoder *encoder, uint32_t index)
 {
+	const struct store *store = encoder->page->store;
+	const struct work *work = &store->works.at[index];
 	uint32_t fields = FIRST_OF_WORK | put_id(encoder, work);
 
 	if (put_link(&encoder->columns[SUBMITTERS], &encoder->bases.submitter,
-		     page_span_of(encoder->page, work->submitter)))
+		     page_span_of(encoder->page, store_origin_of(store, index, EDGE_SUBMIT))))
 		fields |= HAS_SUBMITTER;
 	if (put_link(&encoder->columns[WAITERS], &encoder->bases.waiter,
-		     page_span_of(encoder->page, work->waiter)))
+		     page_span_of(encoder->page, encoder->waiters[index] - 1)))
 		fields |= HAS_WAITER;
 	return fields;
 }
 
 static void put_span(struct encoder *encoder, size_t index)
 {
-	const struct store *store = encoder->page->store;
-	const struct span *span = &store->spans.at[index];
-	const struct work *work = &store->works.at[span->work];
+	const struct view *view = encoder->page->view;
+	const struct span *span = &view->spans.at[index];
+	const struct work *work = &view->store->works.at[span->work];
+	const uint32_t *numbers = encoder->page->track_numbers;
 	bool is_first = !index || span[-1].work != span->work;
 	uint32_t fields = span->flags & SPAN_FLAGS;
 	struct style style;
 
-	fields |= put_place(encoder, (struct place){ work->context, span->engine });
+	fields |= put_place(encoder,
+			    (struct place){ numbers[work->track],
+					    span->engine == NONE ? NONE : numbers[span->engine] });
 	fields |= put_times(encoder, span, is_first);
 	if (is_first)
-		fields |= put_work(encoder, work);
+		fields |= put_work(encoder, span->work);
 	style = (struct style){ work->name, work->detail, span->reason,	 fields,
 				work->kind, span->phase,  span->quality, span->finding };
 	column_put(&encoder->columns[STYLES], style_number(encoder, &style));
@@ -197,14 +203,16 @@ static void put_span(struct encoder *encoder, size_t index)
 
 static void put_block(struct sink *out, struct encoder *encoder)
 {
-	const struct store *store = encoder->page->store;
+	const struct view *view = encoder->page->view;
 	size_t first = encoder->block * BLOCK_SPANS;
 
-	encoder->bases = (struct bases){ { NONE, NONE }, store->start_ns, store->start_ns };
+	encoder->bases =
+		(struct bases){ { NONE, NONE }, view->window.start_ns, view->window.start_ns };
 	for (size_t phase = 0; phase < PHASE_COUNT; phase++)
 		encoder->bases.peers[phase] =
-			(struct peer){ store->start_ns, store->start_ns, store->start_ns };
-	for (size_t i = first; i < min_size(first + BLOCK_SPANS, store->spans.count); i++)
+			(struct peer){ view->window.start_ns, view->window.start_ns,
+				       view->window.start_ns };
+	for (size_t i = first; i < min_size(first + BLOCK_SPANS, view->spans.count); i++)
 		put_span(encoder, i);
 	for (struct sink *column = encoder->columns; column < encoder->columns + BLOCK_COLUMNS;
 	     column++) {
@@ -216,21 +224,26 @@ static void put_block(struct sink *out, struct encoder *encoder)
 
 void html_put_spans(struct sink *out, struct page *page)
 {
-	const struct store *store = page->store;
+	const struct view *view = page->view;
 	struct encoder encoder = {
 		.page = page,
-		.last_ids = xcalloc(store->contexts.count, sizeof(*encoder.last_ids)),
+		.last_ids = xcalloc(view->store->tracks.count, sizeof(*encoder.last_ids)),
+		.waiters = xcalloc(view->store->works.count, sizeof(*encoder.waiters)),
 	};
 
-	for (size_t i = store->spans.count; i; i--)
-		page->first_spans[store->spans.at[i - 1].work] = i;
+	vec_for_each(edge, &view->store->edges)
+		if (edge->kind == EDGE_WAIT)
+			encoder.waiters[edge->from] = edge->to + 1;
+	for (size_t i = view->spans.count; i; i--)
+		page->first_spans[view->spans.at[i - 1].work] = i;
 	for (size_t i = 0; i < BLOCK_COLUMNS; i++)
 		encoder.columns[i] = sink_to(SINK_MEMORY);
-	for (; encoder.block * BLOCK_SPANS < store->spans.count; encoder.block++)
+	for (; encoder.block * BLOCK_SPANS < view->spans.count; encoder.block++)
 		put_block(out, &encoder);
 	for (size_t i = 0; i < BLOCK_COLUMNS; i++)
 		sink_free(&encoder.columns[i]);
 	map_free(&encoder.style_numbers);
 	map_free(&encoder.place_numbers);
 	free(encoder.last_ids);
+	free(encoder.waiters);
 }

@@ -5,7 +5,6 @@
  */
 #include <inttypes.h>
 
-#include "analysis/summary.h"
 #include "reports/html_data.h"
 
 #define MAX_TABLE_ROWS 2000
@@ -59,6 +58,9 @@ static void put_cell(struct sink *out, struct page *page, enum column_type type,
 		sink_unsigned(out, page_name(page, cell.name));
 	else if (type == COLUMN_WORK)
 		sink_unsigned(out, page_span_of(page, cell.integer));
+	else if (type == COLUMN_TIME)
+		sink_signed(out, cell.integer - sub_saturating(page->view->window.start_ns,
+							       page->view->origin_ns));
 	else if (column_is_real(type))
 		sink_printf(out, "%.9g", cell.real);
 	else
@@ -101,7 +103,7 @@ static void put_tables(struct sink *out, struct page *page)
 	size_t shown = 0;
 
 	sink_string(out, ",\"tables\":[");
-	vec_for_each(table, &page->store->tables) {
+	vec_for_each(table, &page->view->tables) {
 		if (!(*table)->kind->title || !table_row_count(*table))
 			continue;
 		put_item(out, shown++, "{");
@@ -131,8 +133,8 @@ static void put_finding_run(struct sink *out, struct page *page, struct finding_
 static void put_findings(struct sink *out, struct page *page)
 {
 	sink_string(out, ",\"findings\":[");
-	for (size_t i = 0; i < page->store->findings.count;) {
-		struct finding_run run = findings_run_at(page->store, i);
+	for (size_t i = 0; i < page->view->findings.count;) {
+		struct finding_run run = findings_run_at(&page->view->findings, i);
 
 		put_item(out, i, "{");
 		put_finding_run(out, page, run);
@@ -179,16 +181,17 @@ static void put_duration(struct sink *out, struct page *page, const char *key, i
 
 void html_put_summary(struct sink *out, struct page *page)
 {
-	const struct store *store = page->store;
+	const struct view *view = page->view;
+	const struct store *store = view->store;
 
 	sink_printf(out, "{\"originNs\":\"%" PRId64 "\",\"spanCount\":%zu,\"busyIsEstimate\":%s",
-		    store->start_ns, store->spans.count,
-		    store->busy_is_estimate ? "true" : "false");
+		    view->window.start_ns, view->spans.count,
+		    view->busy_is_estimate ? "true" : "false");
 	sink_printf(out, ",\"hasUnrelatedClocks\":%s",
 		    store->has_unrelated_clocks ? "true" : "false");
-	put_duration(out, page, "lengthNs", sub_saturating(store->end_ns, store->start_ns));
-	put_duration(out, page, "durationNs", summary_duration_ns(store));
-	put_duration(out, page, "busyNs", store->busy_ns);
+	put_duration(out, page, "lengthNs", extent_length_ns(view->window));
+	put_duration(out, page, "durationNs", view_duration_ns(view));
+	put_duration(out, page, "busyNs", view->busy_ns);
 	put_duration(out, page, "zoomWidthNs", page->options->zoom_width_ns);
 	put_words(out, "phases", phase_names, PHASE_COUNT);
 	put_words(out, "qualities", quality_names, QUALITY_COUNT);

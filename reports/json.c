@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "analysis/summary.h"
 #include "reports/writer.h"
 
 static json_t *cell_to_json(const struct names *names, enum column_type type, union cell cell)
@@ -21,7 +20,7 @@ static json_t *row_to_json(const struct names *names, const struct table_kind *k
 	json_t *object = json_object();
 
 	for (size_t i = 0; i < kind->column_count; i++)
-		if (kind->columns[i].type != COLUMN_WORK)
+		if (!column_is_subject(kind->columns[i].type))
 			json_object_set_new_nocheck(
 				object, kind->columns[i].key,
 				cell_to_json(names, kind->columns[i].type, row[i]));
@@ -45,18 +44,18 @@ json_t *table_to_json(const struct names *names, const struct table *table)
 	return json;
 }
 
-static json_t *findings_to_json(const struct store *store)
+static json_t *findings_to_json(const struct view *view)
 {
 	json_t *findings = json_array();
 
-	vec_for_each(finding, &store->findings) {
+	vec_for_each(finding, &view->findings) {
 		const struct finding_info *info = &finding_table[finding->kind];
 
 		json_array_append_new(findings,
 				      json_pack("{ss ss sI ss++}", "code", info->code, "severity",
 						severity_names[info->severity], "count",
 						(json_int_t)finding->count, "message",
-						store_string(store, finding->statement), " ",
+						view_string(view, finding->statement), " ",
 						info->advice));
 	}
 	return findings;
@@ -68,32 +67,33 @@ static json_t *duration_to_json(int64_t ns)
 }
 
 /*
- * The summary with its tables empty. Those that every summary has are here even if the store lacks
+ * The summary with its tables empty. Those that every summary has are here even if the view lacks
  * them.
  */
-static json_t *outline(const struct store *store)
+static json_t *outline(const struct view *view)
 {
-	json_t *summary = json_pack("{si s[] so so so sb s[] s[] s[] s[] s[] s[] s[] s{} s{}}",
-				    "schema", SUMMARY_SCHEMA, "sources", "origin_ns",
-				    json_sprintf("%" PRId64, store->start_ns), "duration_ns",
-				    duration_to_json(summary_duration_ns(store)), "busy_ns",
-				    duration_to_json(store->busy_ns), "busy_is_estimate",
-				    store->busy_is_estimate, "engines", "contexts", "commands",
-				    "calls", "errors", "leaks", "tests", "counters", "metrics");
+	json_t *summary = json_pack(
+		"{si s[] so so so so sb s[] s[] s[] s[] s[] s[] s[] s{} s{}}", "schema",
+		SUMMARY_SCHEMA, "sources", "origin_ns", json_sprintf("%" PRId64, view->origin_ns),
+		"from_ns", duration_to_json(sub_saturating(view->window.start_ns, view->origin_ns)),
+		"duration_ns", duration_to_json(view_duration_ns(view)), "busy_ns",
+		duration_to_json(view->busy_ns), "busy_is_estimate", view->busy_is_estimate,
+		"engines", "contexts", "commands", "calls", "errors", "leaks", "tests", "counters",
+		"metrics");
 
-	vec_for_each(table, &store->tables)
+	vec_for_each(table, &view->tables)
 		json_object_set_new(summary, (*table)->kind->key, json_array());
-	json_object_set_new(summary, "findings", findings_to_json(store));
+	json_object_set_new(summary, "findings", findings_to_json(view));
 	return summary;
 }
 
-json_t *summary_to_json(const struct store *store)
+json_t *summary_to_json(const struct view *view)
 {
-	json_t *summary = outline(store);
+	json_t *summary = outline(view);
 
-	vec_for_each(table, &store->tables)
+	vec_for_each(table, &view->tables)
 		json_object_set_new(summary, (*table)->kind->key,
-				    table_to_json(&store->names, *table));
+				    table_to_json(view->names, *table));
 	return summary;
 }
 
@@ -130,26 +130,18 @@ static void put_table(struct sink *out, const struct names *names, const struct 
 	sink_string(out, "\n ]");
 }
 
-static const struct table *table_with_key(const struct store *store, const char *key)
+void write_json(struct sink *out, const struct view *view, const struct report_options *options)
 {
-	vec_for_each(table, &store->tables)
-		if (!strcmp((*table)->kind->key, key))
-			return *table;
-	return NULL;
-}
-
-void write_json(struct sink *out, const struct store *store, const struct report_options *options)
-{
-	json_t *summary = outline(store), *value;
+	json_t *summary = outline(view), *value;
 	const char *key, *separator = "{";
 
 	(void)options;
 	json_object_foreach(summary, key, value) {
-		const struct table *table = table_with_key(store, key);
+		const struct table *table = tables_find(&view->tables, key);
 
 		sink_printf(out, "%s\n \"%s\": ", separator, key);
 		if (table)
-			put_table(out, &store->names, table);
+			put_table(out, view->names, table);
 		else
 			sink_json(out, value, 0);
 		separator = ",";

@@ -4,13 +4,13 @@
 #include <jansson.h>
 
 #include "base/sink.h"
-#include "store/store.h"
+#include "store/view.h"
 
 /* Raised only when a key changes its meaning; added keys leave it alone. */
 #define SUMMARY_SCHEMA 1
 
-/* The summary of a summarised store. The caller releases it with json_decref(). */
-json_t *summary_to_json(const struct store *store);
+/* The summary of a summarised view. The caller releases it with json_decref(). */
+json_t *summary_to_json(const struct view *view);
 
 /* A table as an array of objects, or as one object if its kind says so. */
 json_t *table_to_json(const struct names *names, const struct table *table);

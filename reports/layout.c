@@ -20,6 +20,10 @@ static const char *cell_text(const struct names *names, enum column_type type, u
 		return names_string(names, cell.name);
 	case COLUMN_ID:
 	case COLUMN_WORK:
+	case COLUMN_TRACK:
+	case COLUMN_PROCESS:
+	case COLUMN_START:
+	case COLUMN_END:
 		snprintf(scratch->text, sizeof(scratch->text), "%" PRId64, cell.integer);
 		break;
 	case COLUMN_COUNT:

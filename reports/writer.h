@@ -1,8 +1,8 @@
-/* The output formats. Each writes a summarised store to a sink, the same bytes every time. */
+/* The output formats. Each writes a summarised view to a sink, the same bytes every time. */
 #pragma once
 
 #include "base/sink.h"
-#include "store/store.h"
+#include "store/view.h"
 
 struct report_options {
 	size_t width;	       /* of the terminal, in columns */
@@ -12,7 +12,7 @@ struct report_options {
 	const char *viewer_url;
 };
 
-typedef void writer_fn(struct sink *out, const struct store *store,
+typedef void writer_fn(struct sink *out, const struct view *view,
 		       const struct report_options *options);
 
 struct writer {

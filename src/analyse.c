@@ -4,15 +4,18 @@
 #include "src/output.h"
 #include "src/terminal.h"
 
-int analyse(struct store *store, const struct options *options, struct error *error)
+int analyse(struct view *view, struct store *store, const struct options *options,
+	    struct error *error)
 {
-	if (select_spans(store, &options->selection, error))
+	*view = (struct view){ 0 };
+	if (store_seal(store, &options->seal, error) ||
+	    select_view(view, store, &options->selection, error))
 		return -1;
-	summarise(store, options->read.threads);
+	summarise(view, options->read.threads);
 	return 0;
 }
 
-int analyse_write(struct store *store, const struct writer *writer, const char *path,
+int analyse_write(struct view *view, const struct writer *writer, const char *path,
 		  const struct options *options, struct error *error)
 {
 	struct report_options report = options->report;
@@ -21,8 +24,8 @@ int analyse_write(struct store *store, const struct writer *writer, const char *
 	if (output_open(&output, path, error))
 		return -1;
 	if (writer->draws_spans)
-		select_drawn(store, options->hidden_phases, options->max_works);
+		select_drawn(view, options->hidden_phases, options->max_works);
 	report.width = terminal_width(output.sink.fd);
-	writer->write(&output.sink, store, &report);
+	writer->write(&output.sink, view, &report);
 	return output_commit(&output, error);
 }

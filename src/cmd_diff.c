@@ -88,14 +88,19 @@ static int take_trace(struct side *side, struct store *store, const struct optio
 		      struct error *error)
 {
 	struct options unmatched = *options;
+	struct view view;
+	int status;
 
 	/* --match is applied to the figures, which works on a summary too. */
 	unmatched.selection.match = NULL;
 	sequences_keep_whole(store);
-	if (analyse(store, &unmatched, error))
-		return error_set(error, "%s: %s", side->path, error->message);
-	side->summary = summary_to_json(store);
-	return 0;
+	status = analyse(&view, store, &unmatched, error);
+	if (status)
+		error_set(error, "%s: %s", side->path, error->message);
+	else
+		side->summary = summary_to_json(&view);
+	view_free(&view);
+	return status;
 }
 
 static int load_side(struct side *side, const struct options *options, struct error *error)
@@ -124,13 +129,15 @@ static int check_selection(const struct options *options, const struct side side
 {
 	const struct selection *selection = &options->selection;
 
-	if (!selection->raw && !selection->ignored_engines.count && !selection->processes.count &&
-	    selection->from_ns == UNKNOWN && selection->to_ns == UNKNOWN)
+	if (!options->seal.raw && !selection->ranks.count && !selection->ignored_engines.count &&
+	    !selection->processes.count && selection->from_ns == UNKNOWN &&
+	    selection->to_ns == UNKNOWN)
 		return EXIT_DONE;
 	for (size_t i = 0; i < 2; i++)
 		if (sides[i].was_saved)
 			return terminal_usage_error(
-				"%s is a summary, to which --raw, --from, --to, --process and "
+				"%s is a summary, to which --raw, --from, --to, --process, --rank "
+				"and "
 				"--ignore-ring cannot apply; give them when saving both summaries",
 				sides[i].path);
 	return EXIT_DONE;

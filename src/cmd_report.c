@@ -20,6 +20,7 @@ struct report {
 	input_files files;
 	VEC(struct target) targets;
 	struct store store;
+	struct view view;
 	struct error error;
 };
 
@@ -95,14 +96,13 @@ static bool findings_were_shown(const struct report *report)
 }
 
 /* A line for each kind: its first statement, and the count of all. */
-static void say_findings(const struct store *store)
+static void say_findings(const struct view *view)
 {
-	for (size_t i = 0; i < store->findings.count;) {
-		struct finding_run run = findings_run_at(store, i);
+	for (size_t i = 0; i < view->findings.count;) {
+		struct finding_run run = findings_run_at(&view->findings, i);
 
 		terminal_say("%s: %s (%s): %s", severity_names[run.info->severity], run.info->code,
-			     units_count(run.count).text,
-			     store_string(store, run.first->statement));
+			     units_count(run.count).text, view_string(view, run.first->statement));
 		i += run.length;
 	}
 }
@@ -111,15 +111,15 @@ static int write_targets(struct report *report, bool drawing)
 {
 	vec_for_each(target, &report->targets)
 		if (target->writer->draws_spans == drawing &&
-		    analyse_write(&report->store, target->writer, target->path, report->options,
+		    analyse_write(&report->view, target->writer, target->path, report->options,
 				  &report->error))
 			return -1;
 	return 0;
 }
 
-static int judge(const struct store *store, const struct gate *gate)
+static int judge(const struct view *view, const struct gate *gate)
 {
-	vec_for_each(finding, &store->findings) {
+	vec_for_each(finding, &view->findings) {
 		const struct finding_info *info = &finding_table[finding->kind];
 
 		if (gate_holds(gate, info->code, severity_names[info->severity])) {
@@ -157,15 +157,15 @@ static int run(struct report *report)
 			help_capturing(stderr);
 		return EXIT_FAILED;
 	}
-	if (analyse(&report->store, options, &report->error))
+	if (analyse(&report->view, &report->store, options, &report->error))
 		return fail(report);
 	terminal_clear_progress();
 	/* Summaries go first, since drawing may drop spans. */
 	if (write_targets(report, false) || write_targets(report, true))
 		return fail(report);
 	if (!options->quiet && !findings_were_shown(report))
-		say_findings(&report->store);
-	return judge(&report->store, &options->gate);
+		say_findings(&report->view);
+	return judge(&report->view, &options->gate);
 }
 
 int cmd_report(const struct options *options)
@@ -179,6 +179,7 @@ int cmd_report(const struct options *options)
 	}
 	store_init(&report.store);
 	status = run(&report);
+	view_free(&report.view);
 	store_free(&report.store);
 	paths_free(&report.files);
 	vec_free(&report.targets);

@@ -40,6 +40,7 @@ void help_full(FILE *out)
 	      "      --to TIME            stop this long into the trace\n"
 	      "      --match REGEX        only commands, calls or requests with such a name\n"
 	      "      --process NAME|PID   only this process; repeatable\n"
+	      "      --rank N             only this rank; repeatable\n"
 	      "  -i, --ignore-ring ID     leave out an engine: vcs0, 2:0 or 2; repeatable\n"
 	      "\n"
 	      "Input:\n"

@@ -126,7 +126,7 @@ static const char *set_log_pattern(struct options *options, const char *value)
 static const char *set_offset(struct options *options, const char *value)
 {
 	const char *equals = strrchr(value, '=');
-	struct offset *offset = vec_push(&options->selection.offsets);
+	struct offset *offset = vec_push(&options->seal.offsets);
 
 	offset->input = text_between(value, equals ? equals : value);
 	return parse_time(equals ? equals + 1 : value, &offset->ns)
@@ -143,6 +143,16 @@ static const char *set_match(struct options *options, const char *value)
 static const char *set_process(struct options *options, const char *value)
 {
 	*vec_push(&options->selection.processes) = value;
+	return NULL;
+}
+
+static const char *set_rank(struct options *options, const char *value)
+{
+	uint64_t rank;
+
+	if (!*value || *scan_decimal(value, &rank) || rank > INT32_MAX)
+		return "the number of a rank, such as 0";
+	*vec_push(&options->selection.ranks) = (int64_t)rank;
 	return NULL;
 }
 
@@ -204,12 +214,13 @@ static const struct option_spec {
 	{ "quiet", 'q', false, ALL, FLAG(quiet), .spares_reports = true },
 	{ "help", 'h', false, ALL, FLAG(help) },
 	{ "version", 'V', false, ALL, FLAG(version) },
-	{ "raw", 0, false, READING, FLAG(selection.raw) },
+	{ "raw", 0, false, READING, FLAG(seal.raw) },
 	{ "from", 0, true, READING, set_from },
 	{ "to", 0, true, READING, set_to },
 	{ "offset", 0, true, FOR(REPORT), set_offset },
 	{ "match", 0, true, READING, set_match },
 	{ "process", 0, true, READING, set_process },
+	{ "rank", 0, true, READING, set_rank },
 	{ "tick-hz", 0, true, READING, set_tick_hz },
 	{ "tick-bits", 0, true, READING, set_tick_bits },
 	{ "fail-on", 0, true, DRAWING | FOR(INDEX), set_gate, .spares_reports = true },
@@ -312,7 +323,7 @@ int options_parse(struct options *options, enum command command, int argc, char 
 			return -1;
 	options->operands = argv + optind;
 	options->operand_count = (size_t)(argc - optind);
-	options->read.raw = options->selection.raw;
+	options->read.raw = options->seal.raw;
 	if (options->log_pattern &&
 	    log_pattern_compile(&options->read.parse.log_pattern, options->log_pattern, error))
 		return -1;
@@ -327,7 +338,8 @@ void options_free(struct options *options)
 	log_pattern_free(options->read.parse.log_pattern);
 	vec_free(&options->outputs);
 	vec_free(&options->selection.ignored_engines);
-	vec_free(&options->selection.offsets);
+	vec_free(&options->seal.offsets);
 	vec_free(&options->selection.processes);
+	vec_free(&options->selection.ranks);
 	match_free(options->selection.match);
 }

@@ -4,6 +4,7 @@
 #include "reports/writer.h"
 #include "src/gate.h"
 #include "src/reader.h"
+#include "store/seal.h"
 #include "store/select.h"
 
 enum command {
@@ -24,6 +25,7 @@ struct options {
 	bool help;
 	bool version;
 	struct read_options read;
+	struct seal_options seal;
 	struct selection selection;
 	struct report_options report;
 	unsigned int hidden_phases; /* a bit for each enum phase */

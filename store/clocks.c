@@ -5,13 +5,6 @@
 /* The empty time between unrelated sources, as a share of what comes before. */
 #define GAP_DIVISOR 20
 
-struct extent {
-	int64_t start_ns;
-	int64_t end_ns;
-};
-
-#define NO_EXTENT ((struct extent){ INT64_MAX, INT64_MIN })
-
 struct placement {
 	struct extent extent;
 	uint32_t leader; /* the first source on the same clock */
@@ -19,20 +12,9 @@ struct placement {
 	struct extent group; /* of a leader: that of all on its clock */
 };
 
-static bool is_empty(struct extent extent)
-{
-	return extent.start_ns > extent.end_ns;
-}
-
-static void widen(struct extent *extent, struct extent other)
-{
-	extent->start_ns = min_i64(extent->start_ns, other.start_ns);
-	extent->end_ns = max_i64(extent->end_ns, other.end_ns);
-}
-
 static struct extent moved(struct extent extent, int64_t ns)
 {
-	if (is_empty(extent))
+	if (extent_is_empty(extent))
 		return extent;
 	return (struct extent){ add_saturating(extent.start_ns, ns),
 				add_saturating(extent.end_ns, ns) };
@@ -40,16 +22,17 @@ static struct extent moved(struct extent extent, int64_t ns)
 
 static void measure(const struct store *store, struct placement *placements)
 {
-	for (size_t i = 0; i < store->sources.count; i++)
-		placements[i].extent = placements[i].group = NO_EXTENT;
+	for (size_t i = 0; i < store->sources.count; i++) {
+		placements[i].extent = store->sources.at[i].recorded;
+		placements[i].group = NO_EXTENT;
+	}
 	vec_for_each(span, &store->spans)
-		widen(&placements[span_context(store, span)->source].extent,
-		      (struct extent){ span->start_ns, span->end_ns });
+		extent_widen(&placements[store->works.at[span->work].source].extent,
+			     span_extent(span));
 	vec_for_each(series, &store->series)
-		if (series->points.count && store->sources.at[series->source].is_continuous)
-			widen(&placements[series->source].extent,
-			      (struct extent){ series->points.at[0].time_ns,
-					       vec_last(&series->points)->time_ns });
+		if (series->points.count &&
+		    store->sources.at[series->source].capabilities.has_continuous_series)
+			extent_widen(&placements[series->source].extent, series_extent(series));
 }
 
 /* Reports shorten an absolute path to its end, and the user may do the same. */
@@ -83,25 +66,27 @@ static int apply_offset(struct store *store, struct placement *placements, struc
 
 static void group_by_clock(const struct store *store, struct placement *placements)
 {
-	uint32_t leaders[CLOCK_KIND_COUNT], reference = 0;
+	uint32_t *leaders = xreallocarray(NULL, store->sources.count, sizeof(*leaders));
+	uint32_t reference = 0;
 
-	memset(leaders, 0xff, sizeof(leaders));
+	memset(leaders, 0xff, store->sources.count * sizeof(*leaders));
 	while (reference + 1 < store->sources.count &&
-	       (placements[reference].has_offset || is_empty(placements[reference].extent)))
+	       (placements[reference].has_offset || extent_is_empty(placements[reference].extent)))
 		reference++;
 	for (uint32_t i = 0; i < store->sources.count; i++) {
 		const struct source *source = &store->sources.at[i];
 		struct placement *own = &placements[i];
 
-		if (own->has_offset || is_empty(own->extent))
+		if (own->has_offset || extent_is_empty(own->extent))
 			own->leader = reference;
-		else if (source->clock == CLOCK_KIND_NONE || leaders[source->clock] == NONE)
-			own->leader = leaders[source->clock] = i;
+		else if (leaders[source->timebase] == NONE)
+			own->leader = leaders[source->timebase] = i;
 		else
-			own->leader = leaders[source->clock];
+			own->leader = leaders[source->timebase];
 		own->extent = moved(own->extent, source->offset_ns);
-		widen(&placements[own->leader].group, own->extent);
+		extent_widen(&placements[own->leader].group, own->extent);
 	}
+	free(leaders);
 }
 
 /*
@@ -124,7 +109,7 @@ static void place_groups(struct store *store, struct placement *placements)
 	for (uint32_t i = 0; i < store->sources.count; i++) {
 		struct extent *group = &placements[i].group;
 
-		if (!is_empty(*group) && !is_empty(all)) {
+		if (!extent_is_empty(*group) && !extent_is_empty(all)) {
 			int64_t gap_ns = sub_saturating(all.end_ns, all.start_ns) / GAP_DIVISOR + 1;
 
 			shifts_ns[i] =
@@ -137,20 +122,37 @@ static void place_groups(struct store *store, struct placement *placements)
 				      store_string(store, store->sources.at[i].path),
 				      store_string(store, store->sources.at[i].format));
 		}
-		widen(&all, *group);
+		extent_widen(&all, *group);
 	}
 	vec_for_each(source, &store->sources) {
 		const struct placement *own = &placements[source - store->sources.at];
 
 		source->shift_ns = add_saturating(source->shift_ns, shifts_ns[own->leader]);
-		if (store->has_unrelated_clocks && !is_empty(placements[own->leader].group)) {
-			source->start_ns = placements[own->leader].group.start_ns;
-			source->end_ns = placements[own->leader].group.end_ns;
-		}
-		if (!is_empty(own->extent))
+		if (!extent_is_empty(own->extent))
 			report_assumption(store, source, &store->sources.at[own->leader]);
 	}
 	free(shifts_ns);
+}
+
+/* Gives each track and process the axis of its clock, or of all its clocks if offsets split them.
+ */
+static void assign_axes(struct store *store, const struct placement *placements)
+{
+	vec_for_each(track, &store->tracks)
+		track->axis = placements[placements[track->source].leader].group;
+	vec_for_each(span, &store->spans) {
+		const struct work *work = &store->works.at[span->work];
+		struct extent axis = placements[placements[work->source].leader].group;
+
+		extent_widen(&store->tracks.at[work->track].axis, axis);
+		if (span->engine != NONE)
+			extent_widen(&store->tracks.at[span->engine].axis, axis);
+	}
+	vec_for_each(process, &store->processes)
+		process->axis = NO_EXTENT;
+	vec_for_each(track, &store->tracks)
+		if (track->process != NONE)
+			extent_widen(&store->processes.at[track->process].axis, track->axis);
 }
 
 static void shift(int64_t *time_ns, const struct store *store, uint32_t source)
@@ -161,7 +163,7 @@ static void shift(int64_t *time_ns, const struct store *store, uint32_t source)
 static void apply_shifts(struct store *store)
 {
 	vec_for_each(span, &store->spans) {
-		uint32_t source = span_context(store, span)->source;
+		uint32_t source = store->works.at[span->work].source;
 
 		shift(&span->start_ns, store, source);
 		shift(&span->end_ns, store, source);
@@ -175,8 +177,10 @@ static void apply_shifts(struct store *store)
 		shift(&spot->start_ns, store, spot->source);
 		shift(&spot->end_ns, store, spot->source);
 	}
+	vec_for_each(source, &store->sources)
+		source->recorded = moved(source->recorded, source->shift_ns);
 	vec_for_each(mark, &store->marks)
-		shift(&mark->time_ns, store, store->contexts.at[mark->context].source);
+		shift(&mark->time_ns, store, mark->source);
 }
 
 int clocks_align(struct store *store, const offset_vec *offsets, struct error *error)
@@ -195,6 +199,8 @@ int clocks_align(struct store *store, const offset_vec *offsets, struct error *e
 		place_groups(store, placements);
 		if (offsets->count || store->has_unrelated_clocks)
 			apply_shifts(store);
+		if (store->has_unrelated_clocks)
+			assign_axes(store, placements);
 	}
 	free(placements);
 	return status;

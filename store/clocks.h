@@ -12,7 +12,8 @@ struct offset {
 typedef VEC(struct offset) offset_vec;
 
 /*
- * Sources on the same kind of clock stay as they are, and so do those that an offset brings there.
- * Each other kind is moved to come after them. Sets each source's shift and extent.
+ * Sources on the same clock stay as they are, and so do those that an offset brings there.
+ * Each other clock is moved to come after them. Sets each source's shift, and the axis of each
+ * track and process.
  */
 int clocks_align(struct store *store, const offset_vec *offsets, struct error *error);

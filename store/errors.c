@@ -1,5 +1,7 @@
 #include "store/errors.h"
 
+#include "store/view.h"
+
 enum {
 	CALL,
 	RESULT,
@@ -29,10 +31,10 @@ static void release(void *state)
 
 static const struct annex_kind failures_annex = { sizeof(failure_vec), release };
 
-static void summarise_errors(struct store *store)
+static void summarise_errors(struct view *view)
 {
-	const failure_vec *failures = store_annex(store, &failures_annex);
-	struct table *table = store_table(store, &errors_table);
+	const failure_vec *failures = store_find_annex(view->store, &failures_annex);
+	struct table *table = view_table(view, &errors_table);
 	struct map rows = { 0 };
 
 	vec_for_each(failure, failures) {

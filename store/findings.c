@@ -1,7 +1,7 @@
 #include "store/findings.h"
 
 #include "base/sort.h"
-#include "store/store.h"
+#include "store/view.h"
 
 const struct finding_info finding_table[FINDING_KIND_COUNT] = {
 #define FINDING(id, code, severity, statement, advice) \
@@ -12,68 +12,96 @@ const struct finding_info finding_table[FINDING_KIND_COUNT] = {
 
 const char *const severity_names[SEVERITY_COUNT] = { "info", "warning", "error" };
 
-static void add(struct store *store, struct finding finding)
+void findings_add(struct findings *findings, struct finding finding)
 {
-	uint32_t *index = map_put(&store->finding_index, map_key(finding.kind, finding.statement));
+	uint32_t *index = map_put(&findings->index, map_key(finding.kind, finding.statement));
 
 	if (*index == NONE) {
-		*index = store->findings.count;
-		*vec_push(&store->findings) = finding;
+		*index = findings->count;
+		*vec_push(findings) = finding;
 	} else {
-		int64_t *count = &store->findings.at[*index].count;
-
-		*count = add_saturating(*count, finding.count);
+		findings->at[*index].count =
+			add_saturating(findings->at[*index].count, finding.count);
 	}
 }
 
-void finding_count(struct store *store, enum finding_kind kind, int64_t count)
+void findings_free(struct findings *findings)
 {
-	if (count)
-		add(store, (struct finding){ kind, store_name(store, finding_table[kind].statement),
-					     NONE, count });
+	vec_free(findings);
+	map_free(&findings->index);
+}
+
+static PRINTF_LIKE(4, 0) void add_stated(struct findings *findings, struct names *names,
+					 struct finding finding, const char *format,
+					 va_list arguments)
+{
+	char *statement;
+
+	if (!finding.count)
+		return;
+	statement = xvasprintf(format, arguments);
+	finding.statement = names_add(names, text_of(statement));
+	findings_add(findings, finding);
+	free(statement);
 }
 
 void finding_state(struct store *store, enum finding_kind kind, int64_t count, uint32_t work,
 		   const char *format, ...)
 {
 	va_list arguments;
-	char *statement;
 
-	if (!count)
-		return;
 	va_start(arguments, format);
-	statement = xvasprintf(format, arguments);
+	add_stated(&store->findings, &store->names, (struct finding){ kind, 0, work, count },
+		   format, arguments);
 	va_end(arguments);
-	add(store, (struct finding){ kind, store_name(store, statement), work, count });
-	free(statement);
 }
 
-void findings_sort(struct store *store)
+void view_state(struct view *view, enum finding_kind kind, int64_t count, uint32_t work,
+		const char *format, ...)
 {
-	__typeof__(store->findings) found = store->findings;
+	va_list arguments;
+
+	va_start(arguments, format);
+	add_stated(&view->findings, view->names, (struct finding){ kind, 0, work, count }, format,
+		   arguments);
+	va_end(arguments);
+}
+
+void finding_count(struct store *store, enum finding_kind kind, int64_t count)
+{
+	finding_state(store, kind, count, NONE, "%s", finding_table[kind].statement);
+}
+
+void view_count(struct view *view, enum finding_kind kind, int64_t count)
+{
+	view_state(view, kind, count, NONE, "%s", finding_table[kind].statement);
+}
+
+void findings_sort(struct findings *findings)
+{
+	struct findings sorted = { 0 };
 	keyed_vec order = { 0 };
 
-	vec_for_each(finding, &found) {
+	vec_for_each(finding, findings) {
 		int64_t mildness = SEVERITY_COUNT - finding_table[finding->kind].severity;
 
 		keyed_add(&order, mildness * FINDING_KIND_COUNT + finding->kind,
-			  finding - found.at);
+			  finding - findings->at);
 	}
 	keyed_sort(&order);
-	memset(&store->findings, 0, sizeof(store->findings));
-	map_free(&store->finding_index);
 	vec_for_each(item, &order)
-		add(store, found.at[item->index]);
+		findings_add(&sorted, findings->at[item->index]);
 	vec_free(&order);
-	vec_free(&found);
+	findings_free(findings);
+	*findings = sorted;
 }
 
-struct finding_run findings_run_at(const struct store *store, size_t index)
+struct finding_run findings_run_at(const struct findings *findings, size_t index)
 {
-	const struct finding *first = &store->findings.at[index];
+	const struct finding *first = &findings->at[index];
 	struct finding_run run = { first, &finding_table[first->kind], 0, 0 };
 
-	while (index + run.length < store->findings.count && first[run.length].kind == first->kind)
+	while (index + run.length < findings->count && first[run.length].kind == first->kind)
 		run.count = add_saturating(run.count, first[run.length++].count);
 	return run;
 }

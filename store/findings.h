@@ -35,20 +35,37 @@ struct finding {
 	int64_t count;
 };
 
+/* A vector of findings, in which equal statements are counted together. */
+struct findings {
+	struct finding *at;
+	size_t count;
+	size_t capacity;
+	struct map index;
+};
+
+void findings_add(struct findings *findings, struct finding finding);
+void findings_free(struct findings *findings);
+
 struct store;
+struct view;
 
 /* Counts @count more cases of @kind, under the table's statement. Does nothing for 0. */
 void finding_count(struct store *store, enum finding_kind kind, int64_t count);
 
 /*
- * Counts @count cases of @kind under a statement of their own: a whole sentence. Equal statements
- * are counted together. @work is what the finding leads to on the page, or NONE.
+ * Counts @count cases of @kind under a statement of their own: a whole sentence. @work is what the
+ * finding leads to on the page, or NONE.
  */
 void finding_state(struct store *store, enum finding_kind kind, int64_t count, uint32_t work,
 		   const char *format, ...) PRINTF_LIKE(5, 6);
 
+/* The same two, for what holds only of one view. */
+void view_count(struct view *view, enum finding_kind kind, int64_t count);
+void view_state(struct view *view, enum finding_kind kind, int64_t count, uint32_t work,
+		const char *format, ...) PRINTF_LIKE(5, 6);
+
 /* Orders the findings: the gravest first, then as in the table, then as they were found. */
-void findings_sort(struct store *store);
+void findings_sort(struct findings *findings);
 
 /* The findings of one kind, which sorting has put side by side. */
 struct finding_run {
@@ -59,4 +76,4 @@ struct finding_run {
 };
 
 /* The run that begins with finding number @index. */
-struct finding_run findings_run_at(const struct store *store, size_t index);
+struct finding_run findings_run_at(const struct findings *findings, size_t index);

@@ -1,141 +1,18 @@
 /*
- * The store that every input format lands in, and that every writer reads.
+ * What is known: the store that every input format lands in. Builders fill it, store_seal() ends
+ * that, and from then on it is only read, through views (store/view.h).
  *
- * A work is one request, command or call. Its spans are its phases. Each span lies on the timeline
- * of its work's context (whose it is) and, if it has one, of its engine (where it ran).
  * Things refer to each other by array index, or NONE. Time is in nanoseconds.
  */
 #pragma once
 
 #include "base/error.h"
+#include "store/arguments.h"
+#include "store/edges.h"
 #include "store/findings.h"
+#include "store/spans.h"
 #include "store/table.h"
-
-/* How many engines and contexts one report may have, together. */
-#define MAX_LANES 1000000
-
-enum clock {
-	CLOCK_KIND_NONE,   /* no clock, or one that only this source has */
-	CLOCK_KIND_KERNEL, /* since boot: perf, ftrace, CLOCK_MONOTONIC */
-	CLOCK_KIND_RAW,	   /* CLOCK_MONOTONIC_RAW */
-	CLOCK_KIND_EPOCH,  /* UTC, since 1970 */
-	CLOCK_KIND_LOCAL,  /* wall-clock time in an unknown zone, read as if it were UTC */
-	CLOCK_KIND_COUNT,
-};
-
-/* The records of one format in one input. */
-struct source {
-	name_t path;
-	name_t format;
-	name_t variant; /* for people: what wrote it, such as "execlists, Linux 5.4 or later" */
-	enum clock clock;
-	bool is_continuous;   /* its series cover all the time that was recorded, busy or not */
-	bool has_submissions; /* it shows when each piece of work was submitted */
-	bool untimed;	      /* its times only keep the records in order */
-	int64_t shift_ns;     /* what was added to its times to place it beside the other sources */
-	int64_t offset_ns;    /* the part of that which the user asked for */
-	int64_t start_ns; /* its part of the time axis, if it shares that with unrelated sources */
-	int64_t end_ns;
-};
-
-struct engine {
-	uint32_t source;
-	name_t device;
-	name_t name;
-	name_t ring;	 /* as trace.pl names it; empty if it never did */
-	bool is_ignored; /* at the user's wish */
-};
-
-struct process {
-	name_t name;
-	int64_t pid;  /* or UNKNOWN */
-	int64_t rank; /* or UNKNOWN */
-};
-
-enum context_kind {
-	CONTEXT_DEVICE, /* submits work to engines */
-	CONTEXT_THREAD, /* makes host calls, which nest */
-	CONTEXT_OBJECT, /* a runtime object, such as a command list */
-};
-
-struct context {
-	uint32_t source;
-	uint32_t process; /* or NONE */
-	name_t id;	  /* as in the trace; it need not be unique */
-	name_t label;	  /* the lane's title under its process, if the id is not enough */
-	enum context_kind kind;
-};
-
-enum work_kind {
-	WORK_REQUEST, /* kernel or hardware work, known by its context; it has no name */
-	WORK_COMMAND, /* named device work; summarised in `commands` */
-	WORK_CALL,    /* a host call; summarised in `calls` */
-	WORK_OTHER,   /* shown, but in no statistics */
-};
-
-enum id_kind {
-	ID_NONE,
-	ID_NUMBER,
-	ID_NAME, /* the id is a name_t */
-};
-
-struct work {
-	uint64_t id;
-	name_t name;
-	name_t detail; /* anything else to show, such as a call's result */
-	uint32_t context;
-	uint32_t engine;    /* the one that it counts for, or NONE */
-	uint32_t submitter; /* the call that submitted it, or NONE */
-	uint32_t waiter;    /* the call that saw it complete, or NONE */
-	uint8_t kind;	    /* enum work_kind */
-	uint8_t id_kind;    /* enum id_kind */
-};
-
-enum phase {
-	PHASE_QUEUED,	/* added, waiting for its dependencies */
-	PHASE_READY,	/* runnable, waiting for the engine */
-	PHASE_EXECUTE,	/* on the engine */
-	PHASE_CTXSAVE,	/* from completion until the context left the engine */
-	PHASE_PENDING,	/* outstanding, with no evidence of when it ran */
-	PHASE_WAIT,	/* a thread was blocked on it */
-	PHASE_CALL,	/* a host call */
-	PHASE_APPEND,	/* a host call, repeated on the lane of the object that it added work to */
-	PHASE_LIFETIME, /* a runtime object existed */
-	PHASE_COUNT,
-};
-
-enum quality {
-	QUALITY_MEASURED,   /* both bounds were recorded */
-	QUALITY_SPLIT,	    /* its start was moved to the recorded end of the work ahead */
-	QUALITY_ESTIMATED,  /* a bound is a best guess */
-	QUALITY_RECOVERED,  /* a corrupt value was decoded to the true one */
-	QUALITY_CLAMPED,    /* an impossible value was cut to a named bound */
-	QUALITY_INCOMPLETE, /* the capture lacks its start or its end */
-	QUALITY_COUNT,
-};
-
-extern const char *const phase_names[PHASE_COUNT];
-extern const char *const quality_names[QUALITY_COUNT];
-
-enum span_flag {
-	SPAN_INSTANT = 1 << 0,		     /* its length is unknown, not zero */
-	SPAN_RAW_START_UNSIGNED = 1 << 1,    /* raw_start_ns holds a uint64_t of 2^63 or more */
-	SPAN_RAW_DURATION_UNSIGNED = 1 << 2, /* likewise raw_duration_ns */
-};
-
-struct span {
-	int64_t start_ns;
-	int64_t end_ns; /* never before the start */
-	int64_t raw_start_ns;
-	int64_t raw_duration_ns;
-	uint32_t work;
-	uint32_t engine; /* or NONE */
-	name_t reason;	 /* why it is not simply as recorded; for a wait, who waited */
-	uint8_t phase;	 /* enum phase */
-	uint8_t quality; /* enum quality */
-	uint8_t finding; /* the enum finding_kind that leads to it */
-	uint8_t flags;	 /* enum span_flag */
-};
+#include "store/tracks.h"
 
 struct point {
 	int64_t time_ns;
@@ -150,15 +27,22 @@ struct series {
 	VEC(struct point) points; /* in time order */
 };
 
-/* A labelled moment on a context's timeline. */
+/* From the first point to the last. @series has some. */
+static inline struct extent series_extent(const struct series *series)
+{
+	return (struct extent){ series->points.at[0].time_ns, vec_last(&series->points)->time_ns };
+}
+
+/* A labelled moment on a track. */
 struct mark {
 	int64_t time_ns;
-	uint32_t context;
+	uint32_t track;
 	name_t label;
 	enum finding_kind finding;
+	uint32_t source;
 };
 
-/* A stretch of which a source tells nothing: events were lost, or it was not recording. */
+/* A stretch in which nothing is known of a source's engines, because events were lost. */
 struct blind_spot {
 	int64_t start_ns;
 	int64_t end_ns;
@@ -175,10 +59,10 @@ struct total {
 	int64_t max_ns;
 };
 
-struct store;
+struct view;
 
-/* Adds tables to the summary, from the spans that are left after filtering. */
-typedef void analysis_fn(struct store *store);
+/* Adds tables and findings to a view. */
+typedef void analysis_fn(struct view *view);
 
 /* State that a builder leaves in the store for its analysis. */
 struct annex_kind {
@@ -194,29 +78,25 @@ struct annex {
 struct store {
 	struct names names;
 	VEC(struct source) sources;
-	VEC(struct engine) engines; /* in the order in which they are shown */
 	VEC(struct process) processes;
-	VEC(struct context) contexts;
-	VEC(struct work) works; /* one without spans has been filtered out */
+	VEC(struct track) tracks;
+	VEC(uint32_t) engines; /* those of the tracks, in the order in which they are shown */
+	struct map identities; /* for store_process() and store_track() */
+	VEC(struct work) works;
 	VEC(struct span) spans; /* grouped by work, in the order of the works */
+	VEC(struct edge) edges; /* once sealed, in the order of the works that they lead to */
+	VEC(struct argument) arguments;
+	VEC(struct argument_key) argument_keys;
+	struct map argument_key_index;
 	VEC(struct series) series;
 	VEC(struct mark) marks;
-	VEC(struct blind_spot) blind_spots; /* by source, then in time order */
+	VEC(struct blind_spot) blind_spots;
 	VEC(struct total) totals;
-	VEC(struct finding) findings;
-	struct map finding_index;
-	VEC(struct table *) tables;
+	struct findings findings;
+	table_vec tables; /* that builders made; each view starts with a copy */
 	VEC(analysis_fn *) analyses;
 	VEC(struct annex) annexes;
-
-	/* The stretch of time that is reported on. Spans may reach outside it. */
-	int64_t start_ns;
-	int64_t end_ns;
 	bool has_unrelated_clocks;
-	bool is_filtered; /* some of the work on an engine may have been left out */
-	bool narrowed;	  /* the user chose the stretch */
-	int64_t busy_ns;  /* how long any engine was executing; UNKNOWN if the input cannot tell */
-	bool busy_is_estimate; /* some source does not record when work starts */
 };
 
 void store_init(struct store *store);
@@ -232,43 +112,24 @@ static inline const char *store_string(const struct store *store, name_t name)
 	return names_string(&store->names, name);
 }
 
-/* The stretch that is reported on, as far as @source can have a part in it. */
-static inline int64_t store_start_ns(const struct store *store, uint32_t source)
-{
-	return clamp_i64(store->sources.at[source].start_ns, store->start_ns, store->end_ns);
-}
-
-static inline int64_t store_end_ns(const struct store *store, uint32_t source)
-{
-	return clamp_i64(store->sources.at[source].end_ns, store->start_ns, store->end_ns);
-}
-
-/* Whether @engine is reported on even with no spans: it had some outside the stretch chosen. */
-static inline bool engine_is_kept(const struct store *store, const struct engine *engine)
-{
-	return store->narrowed && !store->is_filtered && !engine->is_ignored;
-}
-
 /* Each of these appends to one of the store's arrays, and returns the new index. */
 uint32_t store_add_source(struct store *store, const char *path, const char *format,
 			  enum clock clock);
-uint32_t store_add_engine(struct store *store, struct engine engine);
-uint32_t store_add_process(struct store *store, struct process process);
-uint32_t store_add_context(struct store *store, struct context context);
 uint32_t store_add_series(struct store *store, uint32_t source, name_t name, const char *unit);
 
-/* Appends a work with no id and no links. The address holds until the next work is added. */
+/* Appends a work of the newest source, with no id. The address holds until the next is added. */
 static inline struct work *store_add_work(struct store *store, enum work_kind kind, name_t name,
-					  uint32_t context, uint32_t engine)
+					  uint32_t track, uint32_t engine)
 {
 	struct work *work = vec_push(&store->works);
 
 	*work = (struct work){ .kind = kind,
 			       .name = name,
-			       .context = context,
+			       .source = store->sources.count - 1,
+			       .track = track,
 			       .engine = engine,
-			       .submitter = NONE,
-			       .waiter = NONE };
+			       .thread = NONE,
+			       .arguments = NONE };
 	return work;
 }
 
@@ -288,39 +149,57 @@ static inline struct span *store_add_span(struct store *store, enum phase phase,
 	return span;
 }
 
-static inline int64_t span_duration_ns(const struct span *span)
+/* Appends a mark of the newest source. */
+static inline void store_add_mark(struct store *store, uint32_t track, int64_t time_ns,
+				  name_t label, enum finding_kind finding)
 {
-	return sub_saturating(span->end_ns, span->start_ns);
+	*vec_push(&store->marks) =
+		(struct mark){ time_ns, track, label, finding, store->sources.count - 1 };
 }
 
-/* The span's bounds as recorded, saturated to fit, with the end no earlier than the start. */
-static inline int64_t span_raw_start_ns(const struct span *span)
+/* Notes that the work @to could not go on before @from. Does nothing if either is NONE. */
+static inline void store_add_edge(struct store *store, enum edge_kind kind, uint32_t from,
+				  uint32_t to, enum quality quality)
 {
-	return span->flags & SPAN_RAW_START_UNSIGNED ? INT64_MAX : span->raw_start_ns;
+	if (from != NONE && to != NONE)
+		*vec_push(&store->edges) = (struct edge){ from, to, kind, quality };
 }
 
-static inline int64_t span_raw_end_ns(const struct span *span)
+/* All the spans of @work. */
+struct span_list store_spans_of(const struct store *store, uint32_t work);
+
+static inline const struct track *span_track(const struct store *store, const struct span *span)
 {
-	if (span->flags & SPAN_RAW_DURATION_UNSIGNED)
-		return INT64_MAX;
-	return add_saturating(span_raw_start_ns(span), max_i64(span->raw_duration_ns, 0));
+	return &store->tracks.at[store->works.at[span->work].track];
 }
 
-static inline const struct context *span_context(const struct store *store, const struct span *span)
+static inline const struct source *span_source(const struct store *store, const struct span *span)
 {
-	return &store->contexts.at[store->works.at[span->work].context];
+	return &store->sources.at[store->works.at[span->work].source];
 }
 
-static inline name_t context_process_name(const struct store *store, const struct context *context)
+/* The engine in place @number of store.engines. */
+static inline const struct track *store_engine_at(const struct store *store, size_t number)
 {
-	return context->process == NONE ? 0 : store->processes.at[context->process].name;
+	return &store->tracks.at[store->engines.at[number]];
+}
+
+static inline name_t track_process_name(const struct store *store, const struct track *track)
+{
+	return track->process == NONE ? 0 : store->processes.at[track->process].name;
 }
 
 /* The table of @kind. It is added, empty, on first use; its address never changes. */
-struct table *store_table(struct store *store, const struct table_kind *kind);
+static inline struct table *store_table(struct store *store, const struct table_kind *kind)
+{
+	return tables_get(&store->tables, kind);
+}
 
 /* The state of @kind. It is added, zeroed, on first use; its address never changes. */
 void *store_annex(struct store *store, const struct annex_kind *kind);
 
-/* Has @analysis run when the store is summarised: once, however often it is asked for. */
+/* The state of @kind, or NULL if no builder left any. */
+const void *store_find_annex(const struct store *store, const struct annex_kind *kind);
+
+/* Has @analysis run on every view that is summarised: once, however often it is asked for. */
 void store_request_analysis(struct store *store, analysis_fn *analysis);

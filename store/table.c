@@ -4,6 +4,36 @@
 
 #include "base/sort.h"
 
+struct table *tables_get(table_vec *tables, const struct table_kind *kind)
+{
+	struct table *added;
+
+	vec_for_each(table, tables)
+		if ((*table)->kind == kind)
+			return *table;
+	added = xcalloc(1, sizeof(*added));
+	added->kind = kind;
+	*vec_push(tables) = added;
+	return added;
+}
+
+const struct table *tables_find(const table_vec *tables, const char *key)
+{
+	vec_for_each(table, tables)
+		if (!strcmp((*table)->kind->key, key))
+			return *table;
+	return NULL;
+}
+
+void tables_free(table_vec *tables)
+{
+	vec_for_each(table, tables) {
+		vec_free(&(*table)->cells);
+		free(*table);
+	}
+	vec_free(tables);
+}
+
 void table_add_cells(struct table *table, const union cell *cells, size_t count)
 {
 	assert(count == table->kind->column_count);

@@ -15,10 +15,16 @@ enum column_type {
 	COLUMN_DURATION, /* .integer, nanoseconds */
 	COLUMN_TIME,	 /* .integer, nanoseconds from the start of the trace */
 	COLUMN_BYTES,	 /* .integer */
-	COLUMN_WORK,	 /* .integer, the work that the row leads to on the page; not written out */
-	COLUMN_NUMBER,	 /* .real */
-	COLUMN_PERCENT,	 /* .real */
-	COLUMN_RATE,	 /* .real, bytes a second */
+	/* What the row is about, and so where it leads on the page. All .integer; not written out.
+	 */
+	COLUMN_WORK,
+	COLUMN_TRACK,
+	COLUMN_PROCESS,
+	COLUMN_START, /* with COLUMN_END, a stretch of time, on the same axis as spans */
+	COLUMN_END,
+	COLUMN_NUMBER,	/* .real */
+	COLUMN_PERCENT, /* .real */
+	COLUMN_RATE,	/* .real, bytes a second */
 };
 
 struct column {
@@ -42,7 +48,9 @@ struct table_kind {
 	const char *title; /* for people; NULL keeps the table to JSON */
 	const struct column *columns;
 	size_t column_count;
-	size_t brief_rows; /* how many of the first rows the text summary shows */
+	size_t brief_rows;	/* how many of the first rows the text summary shows */
+	bool follows_selection; /* a builder's table: a view has only the rows of works that it
+				   counts */
 	bool is_object; /* in JSON, one object: the first column has the keys, the second the values
 			 */
 };
@@ -53,6 +61,25 @@ struct table {
 	const struct table_kind *kind;
 	VEC(union cell) cells;
 };
+
+typedef VEC(struct table *) table_vec;
+
+/* The table of @kind among @tables. It is added, empty, on first use; its address never changes. */
+struct table *tables_get(table_vec *tables, const struct table_kind *kind);
+/* The table with this JSON key, or NULL. */
+const struct table *tables_find(const table_vec *tables, const char *key);
+void tables_free(table_vec *tables);
+
+/* The cell for an index that may be NONE. */
+static inline union cell cell_of_index(uint32_t index)
+{
+	return (union cell){ .integer = index == NONE ? UNKNOWN : index };
+}
+
+static inline bool column_is_subject(enum column_type type)
+{
+	return type >= COLUMN_WORK && type <= COLUMN_END;
+}
 
 static inline bool column_is_real(enum column_type type)
 {

@@ -46,7 +46,7 @@ START_TEST(planted_causes_are_found)
 	run = gpu_simulate(&config);
 	gpu_print(&trace, &run);
 	store = store_from(sink_contents(&trace), NULL);
-	summary = summary_to_json(&store);
+	summary = summary_of(&store, NULL);
 	json_array_foreach(json_object_get(summary, "engines"), i, engine) {
 		const char *name = string_in(engine, "name");
 
@@ -70,7 +70,7 @@ END_TEST
 static void assert_table(const struct store *store, const char *key, size_t row,
 			 const char *expected)
 {
-	json_t *summary = summary_to_json(store);
+	json_t *summary = summary_of(store, NULL);
 	char *found = json_dumps(json_array_get(json_object_get(summary, key), row), 0);
 
 	ck_assert_str_eq(found, expected);
@@ -80,7 +80,7 @@ static void assert_table(const struct store *store, const char *key, size_t row,
 
 START_TEST(a_gap_is_cut_where_its_cause_changes)
 {
-	struct store store = kernel_model(
+	struct store store = kernel_store(
 		BEFORE_5_4,
 		"0 add 7/1; 0 submit 7/1; 0 in 7/1 port=0; 10 out 7/1 completed?=1;"
 		"310 add 7/2; 510 submit 7/2; 610 in 7/2 port=0; 620 out 7/2 completed?=1",
@@ -94,14 +94,14 @@ START_TEST(a_gap_is_cut_where_its_cause_changes)
 	assert_table(&store, "idle_gaps", 2, GAP(510000, 100000, "not started"));
 	store_free(&store);
 
-	store = kernel_model(SINCE_5_4,
+	store = kernel_store(SINCE_5_4,
 			     "0 add 7/2; 10 signal 7/2; 20 !PERF_RECORD_LOST lost 9; 5010 add "
 			     "7/90; 5020 signal 7/90",
 			     NULL);
 	assert_table(&store, "idle_gaps", 0, GAP(10000, 5000000, "unknown"));
 	store_free(&store);
 
-	store = kernel_model(SINCE_5_4, "0 add 7/2; 500 retire 7/2", NULL);
+	store = kernel_store(SINCE_5_4, "0 add 7/2; 500 retire 7/2", NULL);
 	assert_table(&store, "idle_gaps", 0, GAP(0, 500000, "unknown"));
 	store_free(&store);
 }
@@ -109,7 +109,7 @@ END_TEST
 
 START_TEST(a_late_request_names_who_held_the_engine)
 {
-	struct store store = kernel_model(BEFORE_5_4,
+	struct store store = kernel_store(BEFORE_5_4,
 					  "0 add 8/1; 0 add 7/1; 0 submit 7/1; 0 in 7/1 port=0; 20 "
 					  "submit 8/1; 21 in 8/1 port=1;"
 					  "300 out 7/1 completed?=1; 350 out 8/1 completed?=1",

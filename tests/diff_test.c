@@ -3,7 +3,6 @@
 #include "bench/random.h"
 #include "reports/diff/read.h"
 #include "reports/json.h"
-#include "src/analyse.h"
 #include "tests/support.h"
 
 #define PAIRS 100
@@ -45,14 +44,10 @@ static double normal(uint64_t *seed)
 	return radius * cos(2 * M_PI * uniform(seed));
 }
 
-static json_t *summary_of(struct store *store)
+static json_t *take_summary(struct store *store)
 {
-	struct options options = default_options();
-	struct error error;
-	json_t *summary;
+	json_t *summary = summary_of(store, NULL);
 
-	ck_assert_int_eq(analyse(store, &options, &error), 0);
-	summary = summary_to_json(store);
 	store_free(store);
 	return summary;
 }
@@ -66,8 +61,8 @@ static json_t *modelled_run(const struct workload *load, uint64_t seed, struct s
 
 	store_init(&store);
 	store_add_source(&store, "run", "modelled", CLOCK_KIND_NONE);
-	store_add_engine(&store, (struct engine){ .name = store_name(&store, "ccs0") });
-	store_add_context(&store, (struct context){ .process = NONE });
+	store_add_track(&store, engine_named(0, 0, store_name(&store, "ccs0")));
+	store_add_track(&store, track_named(TRACK_CONTEXT, 0, NONE, 0));
 	for (unsigned int i = 0; i < load->kernels; i++) {
 		names[i] = names_printf(&store.names, "kernel%u", i);
 		typical_ns[i] = 5000 * exp(0.14 * (i % 40) + load->drift * normal(&seed));
@@ -84,12 +79,12 @@ static json_t *modelled_run(const struct workload *load, uint64_t seed, struct s
 		if (kernel == slowdown.kernel && random_chance(&seed, slowdown.share))
 			ns *= slowdown.factor;
 		now_ns += llround(ns / (double)load->tick_ns) * load->tick_ns;
-		store_add_work(&store, WORK_COMMAND, names[kernel], 0, 0);
+		store_add_work(&store, WORK_COMMAND, names[kernel], 1, 0);
 		store_add_span(&store, PHASE_EXECUTE, start_ns, now_ns);
 	}
 	free(typical_ns);
 	free(names);
-	return summary_of(&store);
+	return take_summary(&store);
 }
 
 /* Releases @after. */
@@ -251,17 +246,16 @@ static json_t *logged_run(const char *threads, bool is_fragment, bool whole)
 
 	store_init(&store);
 	store_add_source(&store, "log", "ze-loader", CLOCK_KIND_NONE);
+	store.sources.at->capabilities.shows_every_call = true;
 	if (whole)
 		sequences_keep_whole(&store);
 	for (const char *at = threads; *at; at++) {
 		bool is_poll = *at == '?' || *at == '.';
 
 		if (at == threads || *at == ' ')
-			thread = store_add_context(
-				&store, (struct context){
-						.process = NONE,
-						.id = names_printf(&store.names, "%u", thread + 1),
-						.kind = CONTEXT_THREAD });
+			thread = store_add_track(
+				&store, track_named(TRACK_THREAD, 0, NONE,
+						    names_printf(&store.names, "%u", thread + 1)));
 		if (*at != ' ' && *at != '!') {
 			store_add_work(
 				&store, WORK_CALL,
@@ -276,7 +270,7 @@ static json_t *logged_run(const char *threads, bool is_fragment, bool whole)
 		if (*at == '!')
 			vec_last(&store.spans)->finding = FINDING_FAILED_CALL;
 	}
-	summary = summary_of(&store);
+	summary = take_summary(&store);
 	if (is_fragment)
 		json_array_append_new(json_object_get(summary, "findings"),
 				      json_pack("{ss ss}", "code", "fragment", "severity", "info"));

@@ -29,31 +29,39 @@ static const char *table_flaw(const struct table *table)
 	return NULL;
 }
 
-const char *store_flaw(const struct store *store)
+const char *view_flaw(const struct view *view)
 {
+	const struct store *store = view->store;
+
 	vec_for_each(span, &store->spans) {
 		REQUIRE(span->start_ns <= span->end_ns);
 		REQUIRE(span->work < store->works.count);
 		REQUIRE(span == store->spans.at || span->work >= span[-1].work);
-		REQUIRE(span->engine == NONE || span->engine < store->engines.count);
+		REQUIRE(span->engine == NONE || span->engine < store->tracks.count);
 	}
 	vec_for_each(work, &store->works) {
-		REQUIRE(work->context < store->contexts.count);
-		REQUIRE(work->submitter == NONE || work->submitter < store->works.count);
-		REQUIRE(work->waiter == NONE || work->waiter < store->works.count);
+		REQUIRE(work->track < store->tracks.count);
+		REQUIRE(work->source < store->sources.count);
+		REQUIRE(work->thread == NONE || work->thread < store->tracks.count);
+		REQUIRE(work->arguments == NONE || work->arguments < store->arguments.count);
+	}
+	vec_for_each(edge, &store->edges) {
+		REQUIRE(edge->from < store->works.count && edge->to < store->works.count);
+		REQUIRE(edge == store->edges.at || edge->to >= edge[-1].to);
 	}
 	vec_for_each(series, &store->series)
 		vec_for_each(point, &series->points)
 			REQUIRE(point == series->points.at || point->time_ns >= point[-1].time_ns);
-	vec_for_each(table, &store->tables)
+	vec_for_each(table, &view->tables)
 		if (table_flaw(*table))
 			return table_flaw(*table);
-	REQUIRE(store->busy_ns <= sub_saturating(store->end_ns, store->start_ns));
+	REQUIRE(view->busy_ns <= extent_length_ns(view->window));
 	return NULL;
 }
 
 struct trial {
 	struct store store;
+	struct view view;
 	struct options options;
 	struct error error;
 	enum read_result result;
@@ -68,7 +76,7 @@ static int read_stream(struct input *input, const char *member, void *data)
 	return trial->result == READ_TRACE ? 0 : -1;
 }
 
-static void write_every_format(const struct store *store)
+static void write_every_format(const struct view *view)
 {
 	static const char *const formats[] = { "text",	  "markdown", "json", "csv",
 					       "classic", "chrome",   "html" };
@@ -78,7 +86,7 @@ static void write_every_format(const struct store *store)
 
 		/* A link to the viewer saves copying it. */
 		writer_by_name(formats[i])
-			->write(&out, store,
+			->write(&out, view,
 				&(struct report_options){ .width = 80, .viewer_url = "v.js" });
 		assert(!memchr(sink_contents(&out).at, '\033', out.bytes.count));
 		if (!strcmp(formats[i], "json"))
@@ -96,18 +104,19 @@ enum read_result exercise(struct text bytes, size_t chunk_bytes, bool raw)
 	ssize_t written = pwrite(fd, bytes.at, bytes.length, 0);
 
 	assert(written == (ssize_t)bytes.length);
-	trial.options.selection.raw = raw;
+	trial.options.seal.raw = raw;
 	store_init(&trial.store);
 	if (input_walk(fd, read_stream, &trial, &trial.error) ||
-	    analyse(&trial.store, &trial.options, &trial.error)) {
+	    analyse(&trial.view, &trial.store, &trial.options, &trial.error)) {
 		assert(trial.error.message[0]);
 		trial.result = trial.result == READ_NO_TRACE ? READ_NO_TRACE : READ_FAILED;
-	} else if (store_flaw(&trial.store)) {
-		fprintf(stderr, "unsound store: %s\n", store_flaw(&trial.store));
+	} else if (view_flaw(&trial.view)) {
+		fprintf(stderr, "unsound store: %s\n", view_flaw(&trial.view));
 		abort();
 	} else {
-		write_every_format(&trial.store);
+		write_every_format(&trial.view);
 	}
+	view_free(&trial.view);
 	store_free(&trial.store);
 	close(fd);
 	return trial.result;

@@ -9,5 +9,5 @@
  */
 enum read_result exercise(struct text bytes, size_t chunk_bytes, bool raw);
 
-/* What is wrong with an analysed @store, or NULL. */
-const char *store_flaw(const struct store *store);
+/* What is wrong with a summarised @view or its store, or NULL. */
+const char *view_flaw(const struct view *view);

@@ -42,7 +42,7 @@ static double accuracy(const struct gpu_run *run)
 
 		if (span->phase != PHASE_EXECUTE)
 			continue;
-		scan_decimal(store_string(&store, span_context(&store, span)->id), &context);
+		scan_decimal(store_string(&store, span_track(&store, span)->name), &context);
 		*map_put(&works, map_key(context, store.works.at[span->work].id)) = span->work;
 		outcome->start_ns = outcome->slices++ ? outcome->start_ns : span->start_ns;
 		outcome->end_ns = span->end_ns;

@@ -30,7 +30,7 @@ static void expand(struct sink *out, const char *identity, const char *step)
 			    length, name, identity, context, seqno, extras);
 }
 
-struct store kernel_model(const char *identity, const char *steps, const struct options *options)
+struct store kernel_store(const char *identity, const char *steps, const struct options *options)
 {
 	struct sink trace = sink_to(SINK_MEMORY);
 	char *copy = xstrdup(steps), *rest = copy;
@@ -39,7 +39,7 @@ struct store kernel_model(const char *identity, const char *steps, const struct 
 	while (rest && *rest)
 		expand(&trace, identity, strsep(&rest, ";"));
 	store = store_from(sink_contents(&trace), options);
-	if (!options || !options->selection.raw)
+	if (!options || !options->seal.raw)
 		assert_kernel_rules(&store);
 	sink_free(&trace);
 	free(copy);
@@ -54,7 +54,7 @@ void assert_spans(const struct store *store, enum phase phase, const char *expec
 		if (span->phase == phase)
 			sink_printf(&found, "%s%s/%" PRIu64 " %" PRId64 "-%" PRId64 " %s",
 				    found.bytes.count ? "; " : "",
-				    store_string(store, span_context(store, span)->id),
+				    store_string(store, span_track(store, span)->name),
 				    store->works.at[span->work].id,
 				    (span->start_ns - ORIGIN_NS) / NS_PER_US,
 				    (span->end_ns - ORIGIN_NS) / NS_PER_US,
@@ -71,8 +71,8 @@ struct lane {
 
 void assert_kernel_rules(const struct store *store)
 {
-	struct lane *engines = xcalloc(store->engines.count, sizeof(*engines));
-	struct lane *contexts = xcalloc(store->contexts.count, sizeof(*contexts));
+	struct lane *engines = xcalloc(store->tracks.count, sizeof(*engines));
+	struct lane *contexts = xcalloc(store->tracks.count, sizeof(*contexts));
 	keyed_vec order = { 0 };
 
 	vec_for_each(span, &store->spans)
@@ -82,10 +82,10 @@ void assert_kernel_rules(const struct store *store)
 	vec_for_each(item, &order) {
 		const struct span *span = &store->spans.at[item->index];
 		const struct work *work = &store->works.at[span->work];
-		struct lane *engine = &engines[span->engine], *context = &contexts[work->context];
+		struct lane *engine = &engines[span->engine], *context = &contexts[work->track];
 
 		if (span->start_ns < engine->end_ns &&
-		    !strstr(store_string(store, store->engines.at[span->engine].name), "virtual"))
+		    !strstr(store_string(store, store->tracks.at[span->engine].name), "virtual"))
 			ck_abort_msg("two requests are on one engine at %" PRId64, span->start_ns);
 		if (span->start_ns < context->end_ns ||
 		    (context->end_ns && (int32_t)(work->id - context->seqno) < 0))
@@ -93,13 +93,6 @@ void assert_kernel_rules(const struct store *store)
 				     span->start_ns);
 		*engine = *context = (struct lane){ span->end_ns, work->id };
 	}
-	vec_for_each(table, &store->tables)
-		for (size_t row = 0;
-		     !strcmp((*table)->kind->key, "engines") && row < table_row_count(*table);
-		     row++)
-			ck_assert(!(
-				table_row(*table, row)[table_column(*table, "busy_percent")].real >
-				100));
 	vec_free(&order);
 	free(engines);
 	free(contexts);

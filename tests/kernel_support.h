@@ -11,7 +11,7 @@
  * i915_request_in at 20 us for seqno 1 of context 7, with @identity before its own fields.
  * "signal" and "listen" are dma_fence events. A step like "30 !name: payload" is taken as it is.
  */
-struct store kernel_model(const char *identity, const char *steps, const struct options *options);
+struct store kernel_store(const char *identity, const char *steps, const struct options *options);
 
 /* Checks the spans of @phase against @expected, such as "7/1 20-50 measured; 7/2 50-90 split". */
 void assert_spans(const struct store *store, enum phase phase, const char *expected);

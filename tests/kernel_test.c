@@ -129,7 +129,7 @@ static const struct scenario {
 START_TEST(a_scenario_gives_its_timeline)
 {
 	const struct scenario *scenario = &scenarios[_i];
-	struct store store = kernel_model(scenario->identity, scenario->steps, NULL);
+	struct store store = kernel_store(scenario->identity, scenario->steps, NULL);
 
 	assert_spans(&store, scenario->phase, scenario->expected);
 	ck_assert(!scenario->finding || finding_total(&store, scenario->finding) > 0);
@@ -142,8 +142,8 @@ START_TEST(raw_shows_what_was_recorded)
 	struct options options = default_options();
 	struct store store;
 
-	options.selection.raw = options.read.raw = true;
-	store = kernel_model(BEFORE_5_4, COALESCED "100 signal 7/1; 255 out 7/2 completed?=1",
+	options.seal.raw = options.read.raw = true;
+	store = kernel_store(BEFORE_5_4, COALESCED "100 signal 7/1; 255 out 7/2 completed?=1",
 			     &options);
 	assert_spans(&store, PHASE_EXECUTE, "7/1 2-100 measured; 7/2 12-255 measured");
 	assert_spans(&store, PHASE_READY, "7/1 1-2 measured; 7/2 11-12 measured");
@@ -168,7 +168,8 @@ START_TEST(engines_are_named)
 	char *trace = xasprintf("  demo-1 [000] 1.000000: %s\n", engine_names[_i].line);
 	struct store store = store_from(text_of(trace), NULL);
 
-	ck_assert_str_eq(store_string(&store, store.engines.at[0].name), engine_names[_i].engine);
+	ck_assert_str_eq(store_string(&store, store_engine_at(&store, 0)->name),
+			 engine_names[_i].engine);
 	store_free(&store);
 	free(trace);
 }
@@ -207,11 +208,12 @@ START_TEST(a_prefix_gives_its_task_and_time)
 				prefixes[_i].prefix);
 	struct store store = store_from(text_of(trace), NULL);
 
-	ck_assert_str_eq(store_string(&store, context_process_name(&store, store.contexts.at)),
+	ck_assert_str_eq(store_string(&store, track_process_name(
+						      &store, span_track(&store, store.spans.at))),
 			 prefixes[_i].process);
 	ck_assert_int_eq(store.processes.count ? store.processes.at[0].pid : UNKNOWN,
 			 prefixes[_i].pid);
-	ck_assert_int_eq(store.start_ns, prefixes[_i].time_ns);
+	ck_assert_int_eq(store.spans.at->start_ns, prefixes[_i].time_ns);
 	store_free(&store);
 	free(trace);
 }
@@ -219,7 +221,7 @@ END_TEST
 
 START_TEST(a_fence_names_the_owner)
 {
-	struct store store = kernel_model(SINCE_5_4,
+	struct store store = kernel_store(SINCE_5_4,
 					  "0 !dma_fence:dma_fence_init: driver=i915 timeline=a "
 					  "context=9[77]/1 context=7 seqno=2; 1 add 7/2",
 					  NULL);
@@ -256,7 +258,7 @@ START_TEST(cut_lines_do_not_become_requests)
 		NULL);
 
 	ck_assert_uint_eq(store.works.count, 1);
-	ck_assert_int_eq(store.start_ns, 901600000000);
+	ck_assert_int_eq(store.spans.at->start_ns, 901600000000);
 	ck_assert_int_eq(finding_total(&store, "cut-input"), 1);
 	ck_assert_int_eq(finding_total(&store, "unreadable-records"), 1);
 	store_free(&store);

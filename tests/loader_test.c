@@ -20,7 +20,7 @@ static json_t *generate(enum ze_layout layout, uint64_t seed, size_t bytes, stru
 static json_t *column_of(const struct store *store, const char *table, const char *key,
 			 const char *value)
 {
-	json_t *summary = summary_to_json(store), *column = json_object(), *row;
+	json_t *summary = summary_of(store, NULL), *column = json_object(), *row;
 	size_t index;
 
 	json_array_foreach(json_object_get(summary, table), index, row)
@@ -96,8 +96,8 @@ static size_t calls_in_piece(struct text piece)
 	struct store store;
 	size_t calls = 0;
 
-	if (try_model(&store, piece, &options, &error) == READ_TRACE) {
-		assert_model_is_sound(&store);
+	if (try_store(&store, piece, &options, &error) == READ_TRACE) {
+		assert_store_is_sound(&store);
 		ck_assert_int_eq(finding_total(&store, "leak"), 0);
 		vec_for_each(span, &store.spans)
 			calls += span->phase == PHASE_CALL;
@@ -205,9 +205,9 @@ START_TEST(damaged_logs_give_sound_models)
 
 		append_damaged(&damaged, sample, &random);
 		append_damaged(&damaged, other, &random);
-		ck_assert_int_eq(try_model(&store, sink_contents(&damaged), &options, &error),
+		ck_assert_int_eq(try_store(&store, sink_contents(&damaged), &options, &error),
 				 READ_TRACE);
-		assert_model_is_sound(&store);
+		assert_store_is_sound(&store);
 		if (round % 15 == 0)
 			assert_chunking_is_invisible(sink_contents(&damaged));
 		store_free(&store);

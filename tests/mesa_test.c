@@ -160,7 +160,7 @@ START_TEST(other_tables_are_no_trace)
 	struct store store;
 	struct error error;
 
-	ck_assert_int_eq(try_model(&store, TEXT("a,b,c,d,e,f,g\n1,2,3,4,5,six,7\n12345678,9\n"),
+	ck_assert_int_eq(try_store(&store, TEXT("a,b,c,d,e,f,g\n1,2,3,4,5,six,7\n12345678,9\n"),
 				   &options, &error),
 			 READ_NO_TRACE);
 	store_free(&store);
@@ -206,8 +206,8 @@ START_TEST(random_damage_gives_a_sound_model_or_an_error)
 		for (int i = 0; i < 6; i++)
 			((char *)csv.at)[random_next(&random) % csv.length] =
 				"0999,.x\n\""[random_next(&random) % 10];
-		if (try_model(&store, csv, &options, &error) == READ_TRACE)
-			assert_model_is_sound(&store);
+		if (try_store(&store, csv, &options, &error) == READ_TRACE)
+			assert_store_is_sound(&store);
 		store_free(&store);
 		free((char *)csv.at);
 	}

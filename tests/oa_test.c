@@ -33,13 +33,9 @@ static void clean_up(void)
 
 static void read_with(struct text bytes, const struct options *options)
 {
-	char *json;
-
 	forget();
 	store = store_from(bytes, options);
-	json = written(&store, "json");
-	summary = json_loads(json, 0, NULL);
-	free(json);
+	summary = summary_of(&store, options);
 }
 
 static void read_as_is(void)
@@ -70,7 +66,7 @@ static void assert_refused(const char *cause)
 	struct store refused;
 	struct error error;
 
-	ck_assert_int_eq(try_model(&refused, sink_contents(&gpu.out), &options, &error),
+	ck_assert_int_eq(try_store(&refused, sink_contents(&gpu.out), &options, &error),
 			 READ_FAILED);
 	ck_assert_msg(strstr(error.message, cause), "%s", error.message);
 	store_free(&refused);
@@ -95,7 +91,7 @@ static void assert_all_is_right(void)
 			continue;
 		ck_assert(span < store.spans.at + store.spans.count);
 		ck_assert_int_eq(
-			strtoll(store_string(&store, span_context(&store, span)->id), NULL, 10),
+			strtoll(store_string(&store, span_track(&store, span)->name), NULL, 10),
 			truth->context);
 		ck_assert_int_le(llabs(span->start_ns - truth->start_ns), 100);
 		ck_assert_int_le(llabs(span->end_ns - truth->end_ns), 100);
@@ -210,7 +206,7 @@ START_TEST(a_lost_buffer_is_a_gap)
 	ck_assert_int_eq(store.spans.count, 2);
 	ck_assert_double_eq(metric("GpuTime"), 5e6);
 	ck_assert_double_eq(metric("GpuBusy"), 100);
-	ck_assert(store.busy_is_estimate);
+	ck_assert(store.sources.at->capabilities.estimates_busy_time);
 	ck_assert_double_nan(store.series.at[0].points.at[2].value);
 }
 
@@ -235,7 +231,7 @@ START_TEST(dg2_takes_no_mmio_marker_for_a_context)
 	report_back(3)[8] = 0x55;
 	end_and_read();
 	ck_assert_int_eq(store.spans.count, 1);
-	ck_assert_str_eq(store_string(&store, store.contexts.at[0].id), "128");
+	ck_assert_str_eq(store_string(&store, span_track(&store, store.spans.at)->name), "128");
 }
 
 START_TEST(dg2_has_another_layout_at_the_same_size)
@@ -355,7 +351,8 @@ START_TEST(without_correlations_the_clock_is_the_gpus)
 	oa_model_run(&gpu, 32, 5, LOAD(100));
 	read_as_is();
 	ck_assert_int_eq(store.sources.at[0].clock, CLOCK_KIND_NONE);
-	ck_assert_int_le(llabs(store.busy_ns - 4 * NS_PER_MS), 1);
+	ck_assert_int_le(
+		llabs(json_integer_value(json_object_get(summary, "busy_ns")) - 4 * NS_PER_MS), 1);
 }
 
 START_TEST(a_damaged_correlation_is_left_out)
@@ -417,7 +414,9 @@ START_TEST(metrics_follow_the_window)
 	options.selection.to_ns = 12 * NS_PER_MS;
 	read_with(sink_contents(&gpu.out), &options);
 	ck_assert_double_eq_tol(metric("GpuBusy"), 52, 1e-3);
-	ck_assert_int_eq(finding_total(&store, "oa-whole-counters"), 1);
+	ck_assert_str_eq(json_string_value(json_object_get(
+				 json_array_get(json_object_get(summary, "findings"), 0), "code")),
+			 "oa-whole-counters");
 }
 
 START_TEST(plots_are_thinned_but_totals_and_spans_are_not)
@@ -448,8 +447,8 @@ START_TEST(random_damage_gives_a_sound_model_or_an_error)
 		for (int i = 0; i < 12; i++)
 			gpu.out.bytes.at[random_next(&random) % gpu.out.bytes.count] =
 				(char)random_next(&random);
-		if (try_model(&damaged, sink_contents(&gpu.out), &options, &error) == READ_TRACE)
-			assert_model_is_sound(&damaged);
+		if (try_store(&damaged, sink_contents(&gpu.out), &options, &error) == READ_TRACE)
+			assert_store_is_sound(&damaged);
 		store_free(&damaged);
 		oa_model_free(&gpu);
 	}

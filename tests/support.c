@@ -6,7 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "src/analyse.h"
+#include "analysis/summary.h"
+#include "reports/json.h"
 #include "tests/exercise.h"
 
 struct options default_options(void)
@@ -20,7 +21,7 @@ struct options default_options(void)
 	return options;
 }
 
-enum read_result try_model(struct store *store, struct text bytes, const struct options *options,
+enum read_result try_store(struct store *store, struct text bytes, const struct options *options,
 			   struct error *error)
 {
 	int fd = memfd_create("test", 0);
@@ -30,7 +31,7 @@ enum read_result try_model(struct store *store, struct text bytes, const struct 
 	ck_assert_int_eq(write(fd, bytes.at, bytes.length), bytes.length);
 	store_init(store);
 	result = load_files(store, &(input_files){ &file, 1, 1 }, &options->read, error);
-	if (result == READ_TRACE && analyse(store, options, error))
+	if (result == READ_TRACE && store_seal(store, &options->seal, error))
 		result = READ_FAILED;
 	free(file.path);
 	close(fd);
@@ -42,33 +43,58 @@ struct store store_from(struct text bytes, const struct options *options)
 	struct options defaults = default_options();
 	struct error error = { "" };
 	struct store store;
-	enum read_result result = try_model(&store, bytes, options ? options : &defaults, &error);
+	enum read_result result = try_store(&store, bytes, options ? options : &defaults, &error);
 
 	ck_assert_msg(result == READ_TRACE, "%s", error.message);
-	assert_model_is_sound(&store);
+	assert_store_is_sound(&store);
 	return store;
+}
+
+struct view view_of(const struct store *store, const struct options *options)
+{
+	struct error error = { "" };
+	struct view view;
+
+	ck_assert_msg(!select_view(&view, (struct store *)store,
+				   options ? &options->selection : &SELECT_ALL, &error),
+		      "%s", error.message);
+	summarise(&view, options ? options->read.threads : 1);
+	return view;
+}
+
+json_t *summary_of(const struct store *store, const struct options *options)
+{
+	struct view view = view_of(store, options);
+	json_t *summary = summary_to_json(&view);
+
+	view_free(&view);
+	return summary;
 }
 
 char *written(const struct store *store, const char *format)
 {
 	struct sink out = sink_to(SINK_MEMORY);
+	struct view view = view_of(store, NULL);
 
-	writer_by_name(format)->write(&out, store, &(struct report_options){ .width = 80 });
+	writer_by_name(format)->write(&out, &view, &(struct report_options){ .width = 80 });
+	view_free(&view);
 	sink_char(&out, '\0');
 	return out.bytes.at;
 }
 
 int64_t finding_total(const struct store *store, const char *code)
 {
+	struct view view = view_of(store, NULL);
 	bool known = false;
 	int64_t total = 0;
 
 	for (size_t kind = FINDING_NONE + 1; kind < FINDING_KIND_COUNT; kind++)
 		known |= !strcmp(finding_table[kind].code, code);
 	ck_assert_msg(known, "there is no finding %s", code);
-	vec_for_each(finding, &store->findings)
+	vec_for_each(finding, &view.findings)
 		if (!strcmp(finding_table[finding->kind].code, code))
 			total += finding->count;
+	view_free(&view);
 	return total;
 }
 
@@ -118,11 +144,13 @@ void assert_chunking_is_invisible(struct text bytes)
 	free(whole);
 }
 
-void assert_model_is_sound(const struct store *store)
+void assert_store_is_sound(const struct store *store)
 {
-	const char *flaw = store_flaw(store);
+	struct view view = view_of(store, NULL);
+	const char *flaw = view_flaw(&view);
 
 	ck_assert_msg(!flaw, "unsound store: %s", flaw);
+	view_free(&view);
 }
 
 int main(void)

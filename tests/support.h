@@ -13,12 +13,19 @@ void add_tests(TCase *tests);
 /* The defaults of the command line. */
 struct options default_options(void);
 
-/* Reads @bytes as the file "test", and analyses it. The caller frees @store whatever the result. */
-enum read_result try_model(struct store *store, struct text bytes, const struct options *options,
+/* Reads @bytes as the file "test", and seals the store. The caller frees @store whatever the
+ * result. */
+enum read_result try_store(struct store *store, struct text bytes, const struct options *options,
 			   struct error *error);
 
-/* Like try_model(), but fails the test unless it works. NULL @options are the defaults. */
+/* Like try_store(), but fails the test unless it works. NULL @options are the defaults. */
 struct store store_from(struct text bytes, const struct options *options);
+
+/* The summarised view that @options select; NULL selects all. The caller frees it. */
+struct view view_of(const struct store *store, const struct options *options);
+
+/* That view's summary. The caller releases it. */
+json_t *summary_of(const struct store *store, const struct options *options);
 
 /* What the writer called @format makes of @store. The caller frees it. */
 char *written(const struct store *store, const char *format);
@@ -33,4 +40,4 @@ struct text source_file(const char *path);
 void assert_chunking_is_invisible(struct text bytes);
 
 /* Fails the test if @store breaks a promise of store/store.h, or holds an impossible figure. */
-void assert_model_is_sound(const struct store *store);
+void assert_store_is_sound(const struct store *store);

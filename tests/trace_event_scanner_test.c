@@ -75,7 +75,7 @@ START_TEST(agrees_with_jansson)
 				  llround(json_real_value(json_object_get(record, "ts")) * 1000) &&
 			  span_duration_ns(span) ==
 				  json_integer_value(json_object_get(record, "dur")) * 1000 &&
-			  strtoll(store_string(&store, span_context(&store, span)->id), NULL, 10) ==
+			  strtoll(store_string(&store, span_track(&store, span)->name), NULL, 10) ==
 				  json_integer_value(json_object_get(record, "tid")));
 	}
 	assert_chunking_is_invisible(sink_contents(&out));
@@ -149,7 +149,7 @@ START_TEST(a_cut_at_any_byte_keeps_every_whole_record)
 	     cut.length++) {
 		struct error error;
 		struct store store;
-		enum read_result result = try_model(&store, cut, &options, &error);
+		enum read_result result = try_store(&store, cut, &options, &error);
 		size_t changed = 0;
 
 		vec_for_each(span, &store.spans)
@@ -199,8 +199,8 @@ START_TEST(damage_never_gives_an_unsound_model)
 			sink_string(&out, splices[random_next(&random) % ARRAY_SIZE(splices)]);
 		}
 		options.read.ticks.hz = round % 2 ? 19200000 : 0;
-		if (try_model(&store, sink_contents(&out), &options, &error) == READ_TRACE) {
-			assert_model_is_sound(&store);
+		if (try_store(&store, sink_contents(&out), &options, &error) == READ_TRACE) {
+			assert_store_is_sound(&store);
 			free(written(&store, "chrome"));
 			if (round % 20 == 0)
 				assert_chunking_is_invisible(sink_contents(&out));

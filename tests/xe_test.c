@@ -122,13 +122,13 @@ static const struct scenario {
 START_TEST(a_scenario_gives_its_timeline)
 {
 	const struct scenario *scenario = &scenarios[_i];
-	struct store store = kernel_model("", scenario->steps, NULL);
+	struct store store = kernel_store("", scenario->steps, NULL);
 	char *spans = written(&store, "csv"), *summary = written(&store, "json");
 	struct sink engines = sink_to(SINK_MEMORY);
 
 	assert_spans(&store, PHASE_EXECUTE, scenario->executed);
 	vec_for_each(engine, &store.engines)
-		sink_printf(&engines, "%s ", store_string(&store, engine->name));
+		sink_printf(&engines, "%s ", store_string(&store, store.tracks.at[*engine].name));
 	sink_char(&engines, '\0');
 	ck_assert_str_eq(engines.bytes.at, scenario->engines);
 	ck_assert(strstr(spans, scenario->expected) || strstr(summary, scenario->expected));

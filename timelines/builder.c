@@ -14,10 +14,10 @@ static void *build_state(struct build *build, const struct builder *builder)
 
 int build_check_lanes(const struct build *build, size_t coming)
 {
-	if (build->store->engines.count + build->store->contexts.count + coming <= MAX_LANES)
+	if (build->store->tracks.count + coming <= MAX_TRACKS)
 		return 0;
 	return error_set(build->error, "more than %s engines and contexts, which is the limit",
-			 units_count(MAX_LANES).text);
+			 units_count(MAX_TRACKS).text);
 }
 
 int build_add(struct build *build, const struct builder *builder, const void *events, size_t count)

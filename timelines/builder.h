@@ -42,7 +42,7 @@ struct build {
 	VEC(struct active_builder) active;
 };
 
-/* Fails if @coming more engines and contexts would take the store past MAX_LANES. */
+/* Fails if @coming more engines and contexts would take the store past MAX_TRACKS. */
 int build_check_lanes(const struct build *build, size_t coming);
 
 int build_add(struct build *build, const struct builder *builder, const void *events, size_t count);

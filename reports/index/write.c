@@ -51,14 +51,14 @@ static const struct table_kind inputs_table = {
 };
 
 /* The index as tables. */
-struct view {
+struct listing {
 	struct names names;
 	struct table failures;
 	struct table inputs;
 	char *headline;
 };
 
-static union cell *add_row(struct view *view, struct table *table, const json_t *object)
+static union cell *add_row(struct listing *listing, struct table *table, const json_t *object)
 {
 	size_t start = table->cells.count;
 
@@ -68,7 +68,7 @@ static union cell *add_row(struct view *view, struct table *table, const json_t 
 		union cell *cell = vec_push(&table->cells);
 
 		if (column->type == COLUMN_TEXT)
-			cell->name = saved_name(&view->names, object, column->key);
+			cell->name = saved_name(&listing->names, object, column->key);
 		else if (column_is_real(column->type))
 			cell->real = json_is_number(value) ? json_number_value(value) : NAN;
 		else /* Blank rather than 0, so that a column that does not apply is left out. */
@@ -77,15 +77,15 @@ static union cell *add_row(struct view *view, struct table *table, const json_t 
 	return table->cells.at + start;
 }
 
-static void add_input(struct view *view, const json_t *input)
+static void add_input(struct listing *listing, const json_t *input)
 {
-	union cell *row = add_row(view, &view->inputs, input);
+	union cell *row = add_row(listing, &listing->inputs, input);
 	struct sink list = sink_to(SINK_MEMORY);
 
 	saved_for_each(number, json_object_get(input, "failures"))
 		sink_printf(&list, "[%" JSON_INTEGER_FORMAT "] ", json_integer_value(number) + 1);
-	row[table_column(&view->inputs, "failures")].name =
-		names_add(&view->names, text_trim(sink_contents(&list)));
+	row[table_column(&listing->inputs, "failures")].name =
+		names_add(&listing->names, text_trim(sink_contents(&list)));
 
 	list.bytes.count = 0;
 	sink_string(&list, saved_string(input, "message"));
@@ -93,8 +93,8 @@ static void add_input(struct view *view, const json_t *input)
 		if (!saved_is(finding, "severity", "info"))
 			sink_printf(&list, "%s%s", list.bytes.count ? ", " : "",
 				    saved_string(finding, "code"));
-	row[table_column(&view->inputs, "message")].name =
-		names_add(&view->names, sink_contents(&list));
+	row[table_column(&listing->inputs, "message")].name =
+		names_add(&listing->names, sink_contents(&list));
 	sink_free(&list);
 }
 
@@ -114,68 +114,68 @@ static enum standing standing_of(const json_t *input)
 	return saved_is(input, "status", "empty") ? EMPTY : UNREADABLE;
 }
 
-static struct view view_of(const json_t *index)
+static struct listing listing_of(const json_t *index)
 {
-	struct view view = { .failures = { &failures_table }, .inputs = { &inputs_table } };
+	struct listing listing = { .failures = { &failures_table }, .inputs = { &inputs_table } };
 	int64_t counts[STANDING_COUNT] = { 0 }, total, failure_count = 0;
 	size_t number = 0;
 
-	names_init(&view.names);
+	names_init(&listing.names);
 	saved_for_each(failure, json_object_get(index, "failures")) {
-		union cell *row = add_row(&view, &view.failures, failure);
+		union cell *row = add_row(&listing, &listing.failures, failure);
 
-		row->name = names_printf(&view.names, "[%zu]", ++number);
+		row->name = names_printf(&listing.names, "[%zu]", ++number);
 		failure_count += saved_amount(failure, "count");
 	}
 	for (enum standing standing = 0; standing < STANDING_COUNT; standing++) {
 		saved_for_each(input, json_object_get(index, "inputs")) {
 			if (standing_of(input) != standing)
 				continue;
-			add_input(&view, input);
+			add_input(&listing, input);
 			counts[standing]++;
 		}
 	}
-	total = (int64_t)table_row_count(&view.inputs);
-	view.headline = xasprintf(
+	total = (int64_t)table_row_count(&listing.inputs);
+	listing.headline = xasprintf(
 		"%s input%s: %s ok, %s empty, %s failed to be read.", units_count(total).text,
 		total == 1 ? "" : "s", units_count(counts[FAILING] + counts[PASSING]).text,
 		units_count(counts[EMPTY]).text, units_count(counts[UNREADABLE]).text);
 	if (failure_count) {
-		char *inputs = view.headline;
+		char *inputs = listing.headline;
 
-		view.headline =
+		listing.headline =
 			xasprintf("%s Failures in the logs: %s (%s distinct).", inputs,
 				  units_count(failure_count).text,
-				  units_count((int64_t)table_row_count(&view.failures)).text);
+				  units_count((int64_t)table_row_count(&listing.failures)).text);
 		free(inputs);
 	}
-	return view;
+	return listing;
 }
 
-static void view_free(struct view *view)
+static void listing_free(struct listing *listing)
 {
-	names_free(&view->names);
-	vec_free(&view->failures.cells);
-	vec_free(&view->inputs.cells);
-	free(view->headline);
+	names_free(&listing->names);
+	vec_free(&listing->failures.cells);
+	vec_free(&listing->inputs.cells);
+	free(listing->headline);
 }
 
 /* A failure's texts are too long for columns, so each gets its own lines. */
-static void put_failure(struct sink *out, const struct view *view, const json_t *index,
+static void put_failure(struct sink *out, const struct listing *listing, const json_t *index,
 			size_t number, size_t width)
 {
 	const json_t *failure = json_array_get(json_object_get(index, "failures"), number);
 	const json_t *first = json_array_get(json_object_get(failure, "inputs"), 0);
 	const json_t *input =
 		json_array_get(json_object_get(index, "inputs"), (size_t)json_integer_value(first));
-	const union cell *row = table_row(&view->failures, number);
+	const union cell *row = table_row(&listing->failures, number);
 
 	sink_printf(out, "\n[%zu] %s x, first in %s\n", number + 1,
 		    units_count(saved_amount(failure, "count")).text, saved_string(input, "path"));
-	for (size_t i = table_column(&view->failures, "test"); i < ARRAY_SIZE(failure_columns);
+	for (size_t i = table_column(&listing->failures, "test"); i < ARRAY_SIZE(failure_columns);
 	     i++) {
 		char *line = xasprintf("%s: %s", failure_columns[i].title,
-				       names_string(&view->names, row[i].name));
+				       names_string(&listing->names, row[i].name));
 
 		if (row[i].name)
 			layout_paragraph(out, line, 4, width);
@@ -185,36 +185,37 @@ static void put_failure(struct sink *out, const struct view *view, const json_t 
 
 static void write_index_text(struct sink *out, const json_t *index, size_t width)
 {
-	struct view view = view_of(index);
-	size_t count = table_row_count(&view.failures);
+	struct listing listing = listing_of(index);
+	size_t count = table_row_count(&listing.failures);
 
-	layout_paragraph(out, view.headline, 0, width);
+	layout_paragraph(out, listing.headline, 0, width);
 	for (size_t number = 0; number < min_size(count, BRIEF_FAILURES); number++)
-		put_failure(out, &view, index, number, width);
+		put_failure(out, &listing, index, number, width);
 	if (count > BRIEF_FAILURES)
 		sink_printf(out, "\nindex.html has %zu more.\n", count - BRIEF_FAILURES);
-	view_free(&view);
+	listing_free(&listing);
 }
 
 static void write_index_markdown(struct sink *out, const json_t *index, size_t width)
 {
-	struct view view = view_of(index);
+	struct listing listing = listing_of(index);
 
 	(void)width;
-	sink_printf(out, "%s\n", view.headline);
-	layout_markdown_table(out, &view.names, &view.failures);
-	layout_markdown_table(out, &view.names, &view.inputs);
-	view_free(&view);
+	sink_printf(out, "%s\n", listing.headline);
+	layout_markdown_table(out, &listing.names, &listing.failures);
+	layout_markdown_table(out, &listing.names, &listing.inputs);
+	listing_free(&listing);
 }
 
 void write_index_html(struct sink *out, const json_t *index, size_t width)
 {
-	struct view view = view_of(index);
-	const struct table tables[] = { view.failures, view.inputs };
+	struct listing listing = listing_of(index);
+	const struct table tables[] = { listing.failures, listing.inputs };
 
 	(void)width;
-	page_write(out, "gtline batch", view.headline, &view.names, tables, ARRAY_SIZE(tables));
-	view_free(&view);
+	page_write(out, "gtline batch", listing.headline, &listing.names, tables,
+		   ARRAY_SIZE(tables));
+	listing_free(&listing);
 }
 
 void write_index_json(struct sink *out, const json_t *index, size_t width)

@@ -90,14 +90,14 @@ static void record(const struct conversion *conversion, json_t *summary, enum ou
 }
 
 /* The summary is taken first, as drawing may drop spans; and stored last, as it marks the end. */
-static void write_outputs(const struct conversion *conversion, struct store *store)
+static void write_outputs(const struct conversion *conversion, struct view *view)
 {
 	struct batch *batch = conversion->batch;
 	char *path = folder_path(batch->folder, conversion->stem, ".html");
-	json_t *summary = summary_to_json(store);
+	json_t *summary = summary_to_json(view);
 	struct error error;
 
-	if (analyse_write(store, writer_by_name("html"), path, &batch->options, &error)) {
+	if (analyse_write(view, writer_by_name("html"), path, &batch->options, &error)) {
 		stop(batch, &error);
 		json_decref(summary);
 	} else {
@@ -112,6 +112,7 @@ enum outcome convert_stream(const struct conversion *conversion, struct input *i
 	struct read_options read = options->read;
 	enum outcome outcome = OUTCOME_FAILED;
 	enum read_result result;
+	struct view view = { 0 };
 	struct store store;
 	struct error error;
 
@@ -123,14 +124,15 @@ enum outcome convert_stream(const struct conversion *conversion, struct input *i
 		 * shared. */
 		*strchrnul(error.message, ';') = '\0';
 		outcome = OUTCOME_EMPTY;
-	} else if (result == READ_TRACE && !analyse(&store, options, &error)) {
+	} else if (result == READ_TRACE && !analyse(&view, &store, options, &error)) {
 		outcome = OUTCOME_OK;
 	}
 
 	if (outcome == OUTCOME_OK)
-		write_outputs(conversion, &store);
+		write_outputs(conversion, &view);
 	else if (outcome == OUTCOME_FAILED || !conversion->only_if_trace)
 		record(conversion, NULL, outcome, error.message);
+	view_free(&view);
 	store_free(&store);
 	return outcome;
 }

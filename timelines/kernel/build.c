@@ -58,7 +58,7 @@ static void report_requests(const struct capture *capture)
 					 ->seqno;
 	finding_count(capture->store, FINDING_VIRTUAL_ENGINE, on_virtual);
 	finding_count(capture->store, FINDING_SEQNO_WRAPPED, wraps);
-	capture->store->busy_is_estimate |= inferred > 0;
+	vec_last(&capture->store->sources)->capabilities.estimates_busy_time = inferred > 0;
 }
 
 static int finish(struct build *input, void *state)
@@ -90,7 +90,8 @@ static int finish(struct build *input, void *state)
 	emit_frequencies(capture, source);
 	input->store->sources.at[source].variant =
 		store_name(input->store, describe_kernel(capture));
-	input->store->sources.at[source].has_submissions =
+	input->store->sources.at[source].capabilities.has_exclusive_engines = true;
+	input->store->sources.at[source].capabilities.shows_submissions =
 		has_kind(capture->seen, REQUEST_ADD) || has_kind(capture->seen, REQUEST_QUEUE);
 	report_requests(capture);
 	stream_report(stream, first_work);

@@ -67,14 +67,18 @@ static name_t device_name(struct capture *capture, struct engine_id id)
 	return name;
 }
 
-static struct engine describe(struct capture *capture, const struct kernel_engine *engine,
-			      uint32_t source)
+static struct track describe(struct capture *capture, const struct kernel_engine *engine,
+			     uint32_t source)
 {
 	struct names *names = &capture->store->names;
 	struct ring ring = identify(capture, engine);
 
-	return (struct engine){
+	return (struct track){
+		.kind = TRACK_ENGINE,
 		.source = source,
+		.process = NONE,
+		.parent = NONE,
+		.is_private = true,
 		.device = device_name(capture, engine->id),
 		.name = ring.instance == VIRTUAL_INSTANCE
 				? names_printf(names, "%s-virtual", engine_class_names[ring.class])
@@ -106,46 +110,37 @@ static void emit_engines(struct capture *capture, uint32_t source)
 		struct kernel_engine *engine = &capture->engines.at[item->index];
 
 		engine->store_index =
-			store_add_engine(capture->store, describe(capture, engine, source));
+			store_track(capture->store, describe(capture, engine, source));
 	}
 	vec_free(&order);
 }
 
-/*
- * Most layouts give only a thread id, which cannot tell two threads of a program from two runs of
- * it. Those are then taken together by name, and the id is shown only if they all have the same.
- */
-static uint32_t process_of(struct store *store, struct map *processes, const struct task *task)
+/* Most layouts give only a thread id. */
+static uint32_t process_of(struct store *store, uint32_t source, const struct task *task)
 {
 	uint32_t id = task->pid != NONE ? task->pid : task->tid;
-	uint32_t *index = map_put(processes, map_key(task->name, task->name ? task->pid : id));
-	int64_t pid = id == NONE ? UNKNOWN : id;
 
-	if (*index == NONE)
-		*index = store_add_process(store, (struct process){ task->name, pid, UNKNOWN });
-	else if (store->processes.at[*index].pid != pid)
-		store->processes.at[*index].pid = UNKNOWN;
-	return *index;
+	return store_process(store, source,
+			     (struct process){ task->name, id == NONE ? UNKNOWN : id, UNKNOWN,
+					       .pid_is_thread_id = task->pid == NONE,
+					       .is_private = true });
 }
 
 void pass_emit_lanes(struct capture *capture, uint32_t source)
 {
 	struct store *store = capture->store;
-	struct map processes = { 0 };
 
 	emit_engines(capture, source);
 	vec_for_each(timeline, &capture->timelines) {
-		struct context context = { .source = source,
-					   .process = NONE,
-					   .id = names_printf(&store->names, "%" PRIu64,
-							      timeline->id) };
+		struct track context =
+			track_named(TRACK_CONTEXT, source, NONE,
+				    names_printf(&store->names, "%" PRIu64, timeline->id));
 
 		if (timeline_is_unnamed(timeline))
-			context.id = names_printf(&store->names, "guc%u", timeline->guc_id);
+			context.name = names_printf(&store->names, "guc%u", timeline->guc_id);
 		if (timeline->owner != NONE)
 			context.process =
-				process_of(store, &processes, &capture->tasks.at[timeline->owner]);
-		timeline->store_index = store_add_context(store, context);
+				process_of(store, source, &capture->tasks.at[timeline->owner]);
+		timeline->store_index = store_add_track(store, context);
 	}
-	map_free(&processes);
 }

@@ -209,7 +209,7 @@ static name_t describe_dependency(const struct emitter *emitter, const struct re
 		&store->names, "depends on request %u of context %s", other->seqno,
 		store_string(
 			store,
-			store->contexts.at[capture->timelines.at[other->timeline].store_index].id));
+			store->tracks.at[capture->timelines.at[other->timeline].store_index].name));
 }
 
 static void emit_request(struct emitter *emitter, const struct request *request)

@@ -314,9 +314,9 @@ void xe_report(const struct xe *xe, const struct capture *capture, uint32_t firs
 
 	vec_for_each(incident, &xe->incidents) {
 		uint32_t work = incident->request == NONE ? NONE : first_work + incident->request;
-		const struct context *context =
-			work == NONE ? NULL : &store->contexts.at[store->works.at[work].context];
-		const char *id = context ? store_string(store, context->id) : "";
+		const struct track *context =
+			work == NONE ? NULL : &store->tracks.at[store->works.at[work].track];
+		const char *id = context ? store_string(store, context->name) : "";
 
 		if (incident->kind == XE_JOB_TIMEOUT)
 			finding_state(store, FINDING_JOB_TIMEOUT, 1, work,

@@ -87,6 +87,7 @@ static void add_source(struct log *log, const char *path)
 		version = version ? version : run->version;
 	}
 	log->source = store_add_source(store, path, "ze-loader", log->clock);
+	vec_last(&store->sources)->capabilities.shows_every_call = true;
 	vec_last(&store->sources)->untimed = !log->is_timed;
 	vec_last(&store->sources)->variant =
 		version ? names_printf(&store->names, "loader %s%s, %s",

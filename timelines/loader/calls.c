@@ -14,21 +14,21 @@ struct tally {
 static uint32_t context_of(struct log *log, const struct run *run, struct thread *thread)
 {
 	struct store *store = log->store;
-	struct context context = { log->source, run->process, .kind = CONTEXT_THREAD };
+	struct track context = track_named(TRACK_THREAD, log->source, run->process, 0);
 
 	if (thread->context != NONE)
 		return thread->context;
 	if (thread->has_id) {
-		context.id = names_printf(&store->names, "%" PRIu64, thread->id);
+		context.name = names_printf(&store->names, "%" PRIu64, thread->id);
 		context.label = names_printf(&store->names, "thread %" PRIu64, thread->id);
 	} else if (thread->style == STYLE_UR) {
-		context.id = store_name(store, "ur");
+		context.name = store_name(store, "ur");
 		context.label = store_name(store, "Unified Runtime, all threads");
 	} else {
-		context.id = store_name(store, "ze");
+		context.name = store_name(store, "ze");
 		context.label = store_name(store, "Level Zero, all threads");
 	}
-	return thread->context = store_add_context(store, context);
+	return thread->context = store_add_track(store, context);
 }
 
 struct span *calls_add_span(struct store *store, const struct call *call, enum phase phase)
@@ -77,7 +77,7 @@ static struct logged_call logged(struct log *log, const struct run *run, const s
 		.name = call->name,
 		.result = call->result,
 		.caller = has_caller ? run->calls.at[call->caller].name : 0,
-		.thread = thread->has_id ? log->store->contexts.at[thread->context].id : 0,
+		.thread = thread->has_id ? log->store->tracks.at[thread->context].name : 0,
 		.work = call->work,
 		.return_order = call->returned_at,
 	};
@@ -136,13 +136,11 @@ static void add_result_mark(struct log *log, struct run *run, const struct call 
 	struct store *store = log->store;
 
 	run->is_fragment = true;
-	*vec_push(&store->marks) = (struct mark){
-		call->start_ns,
-		context_of(log, run, &run->threads.at[call->thread]),
-		names_printf(&store->names, "%s returned %s", store_string(store, call->name),
-			     call->result ? store_string(store, call->result) : "success"),
-		FINDING_FRAGMENT,
-	};
+	store_add_mark(store, context_of(log, run, &run->threads.at[call->thread]), call->start_ns,
+		       names_printf(&store->names, "%s returned %s",
+				    store_string(store, call->name),
+				    call->result ? store_string(store, call->result) : "success"),
+		       FINDING_FRAGMENT);
 }
 
 static void add_work(struct log *log, struct run *run, struct call *call, struct tally *tally)

@@ -115,10 +115,12 @@ static uint32_t owner_of_new(struct tracker *tracker, const struct api *api, con
 static uint32_t add_lane(struct tracker *tracker, uint32_t owner, unsigned int rank, name_t id,
 			 name_t label)
 {
+	struct track track =
+		track_named(TRACK_OBJECT, tracker->log->source, tracker->run->process, id);
+
+	track.label = label;
 	keyed_add(&tracker->lane_order, (int64_t)map_key(owner, rank), tracker->lane_order.count);
-	return store_add_context(tracker->store,
-				 (struct context){ tracker->log->source, tracker->run->process, id,
-						   label, CONTEXT_OBJECT });
+	return store_add_track(tracker->store, track);
 }
 
 static uint32_t lane_of_lives(struct tracker *tracker, const struct object *object)
@@ -222,7 +224,7 @@ static void create(struct tracker *tracker, const struct use *use, const struct 
 	work->id_kind = ID_NAME;
 	work->id = object->id;
 	work->detail = size_name(tracker, use->size);
-	work->submitter = call->work;
+	store_add_edge(store, EDGE_SUBMIT, call->work, store->works.count - 1, QUALITY_MEASURED);
 	span = store_add_span(store, PHASE_LIFETIME, time_ns, time_ns);
 	span->quality = QUALITY_INCOMPLETE;
 	span->flags = SPAN_INSTANT;
@@ -247,7 +249,7 @@ static void submit(struct tracker *tracker, const struct use *use, const struct 
 			      kernel && kernel->kernel ? kernel->kernel : call->name, target->lane,
 			      NONE);
 	work->detail = size_name(tracker, use->size);
-	work->submitter = call->work;
+	store_add_edge(store, EDGE_SUBMIT, call->work, store->works.count - 1, QUALITY_MEASURED);
 	calls_add_span(store, call, PHASE_APPEND);
 }
 
@@ -312,23 +314,23 @@ static void note_survivor(struct tracker *tracker, struct object *object)
 	}
 }
 
-/* The lanes are the store's newest contexts, and hold its works from @first_work on. */
+/* The lanes are the store's newest tracks, and hold its works from @first_work on. */
 static void sort_lanes(struct tracker *tracker, size_t first_work)
 {
 	struct store *store = tracker->store;
-	size_t count = tracker->lane_order.count, first = store->contexts.count - count;
-	struct context *unsorted = xcalloc(count, sizeof(*unsorted));
+	size_t count = tracker->lane_order.count, first = store->tracks.count - count;
+	struct track *unsorted = xcalloc(count, sizeof(*unsorted));
 	uint32_t *places = xcalloc(count, sizeof(*places));
 
 	for (size_t i = 0; i < count; i++)
-		unsorted[i] = store->contexts.at[first + i];
+		unsorted[i] = store->tracks.at[first + i];
 	keyed_sort(&tracker->lane_order);
 	vec_for_each(lane, &tracker->lane_order) {
 		places[lane->index] = first + (size_t)(lane - tracker->lane_order.at);
-		store->contexts.at[places[lane->index]] = unsorted[lane->index];
+		store->tracks.at[places[lane->index]] = unsorted[lane->index];
 	}
 	for (size_t i = first_work; i < store->works.count; i++)
-		store->works.at[i].context = places[store->works.at[i].context - first];
+		store->works.at[i].track = places[store->works.at[i].track - first];
 	free(unsorted);
 	free(places);
 }

@@ -95,13 +95,11 @@ static const struct call *mark_stop(struct log *log, const struct test *test)
 			nearest = call;
 	}
 	if (nearest)
-		*vec_push(&store->marks) = (struct mark){
-			nearest->start_ns,
-			store->works.at[nearest->work].context,
-			names_printf(&store->names, "Matching stopped at input line %" PRId64,
-				     test->stop_line),
-			FINDING_FAILED_TEST,
-		};
+		store_add_mark(store, store->works.at[nearest->work].track, nearest->start_ns,
+			       names_printf(&store->names,
+					    "Matching stopped at input line %" PRId64,
+					    test->stop_line),
+			       FINDING_FAILED_TEST);
 	return before;
 }
 

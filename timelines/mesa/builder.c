@@ -122,13 +122,10 @@ static int64_t ns_of(const struct drawing *drawing, int64_t ticks)
 	return (int64_t)fmaxl(-MOST_NS, fminl(ns, MOST_NS));
 }
 
-static uint32_t add_lane(const struct drawing *drawing, const char *id, enum context_kind kind)
+static uint32_t add_lane(const struct drawing *drawing, const char *id, enum track_kind kind)
 {
-	return store_add_context(drawing->store,
-				 (struct context){ .source = drawing->source,
-						   .process = NONE,
-						   .id = store_name(drawing->store, id),
-						   .kind = kind });
+	return store_add_track(drawing->store, track_named(kind, drawing->source, NONE,
+							   store_name(drawing->store, id)));
 }
 
 static void add_work(struct store *store, enum work_kind kind, name_t name, uint32_t context,
@@ -155,7 +152,7 @@ static void add_groups(const struct drawing *drawing, const char *lane, const ch
 		       uint32_t (*number)(const struct draw *))
 {
 	struct store *store = drawing->store;
-	uint32_t context = add_lane(drawing, lane, CONTEXT_OBJECT);
+	uint32_t context = add_lane(drawing, lane, TRACK_OBJECT);
 	name_t name = store_name(store, title);
 	const struct draw *end = drawing->draws->at + drawing->draws->count;
 
@@ -191,10 +188,9 @@ static bool shorten_to_work(struct store *store, struct span *span, int64_t work
 static void add_gpu_draws(const struct drawing *drawing, bool raw)
 {
 	struct store *store = drawing->store;
-	uint32_t context = add_lane(drawing, "draws", CONTEXT_DEVICE);
+	uint32_t context = add_lane(drawing, "draws", TRACK_CONTEXT);
 	uint32_t engine =
-		store_add_engine(store, (struct engine){ .source = drawing->source,
-							 .name = store_name(store, "gpu") });
+		store_add_track(store, engine_named(drawing->source, 0, store_name(store, "gpu")));
 	int64_t shortened = 0;
 
 	vec_for_each(draw, drawing->draws) {
@@ -210,7 +206,7 @@ static void add_gpu_draws(const struct drawing *drawing, bool raw)
 
 static void add_cpu_draws(const struct drawing *drawing)
 {
-	uint32_t context = add_lane(drawing, "draws", CONTEXT_THREAD);
+	uint32_t context = add_lane(drawing, "draws", TRACK_THREAD);
 
 	vec_for_each(draw, drawing->draws) {
 		add_work(drawing->store, WORK_CALL, draw->type, context, NONE, draw->event_index);

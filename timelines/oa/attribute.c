@@ -55,34 +55,34 @@ struct share {
 };
 
 struct attribution {
-	struct store *store;
+	struct view *view;
 	slice_vec *slices; /* for each engine, in time order */
 	VEC(struct share) shares;
 };
 
-static bool is_kernel_trace(const struct store *store, uint32_t source)
+static bool has_exclusive_engines(const struct store *store, uint32_t source)
 {
-	return text_ends_with(names_text(&store->names, store->sources.at[source].format),
-			      TEXT("-tracepoints"));
+	return store->sources.at[source].capabilities.has_exclusive_engines;
 }
 
 /* Spans overlap under --raw. Then the earlier has the engine, so that nothing counts twice. */
 static void find_slices(struct attribution *attribution)
 {
-	const struct store *store = attribution->store;
+	const struct view *view = attribution->view;
+	const struct store *store = view->store;
 	keyed_vec order = { 0 };
 
-	vec_for_each(span, &store->spans)
+	vec_for_each(span, &view->spans)
 		if (span->phase == PHASE_EXECUTE && span->engine != NONE &&
-		    is_kernel_trace(store, store->engines.at[span->engine].source))
-			keyed_add(&order, span->start_ns, span - store->spans.at);
+		    has_exclusive_engines(store, store->tracks.at[span->engine].source))
+			keyed_add(&order, span->start_ns, span - view->spans.at);
 	keyed_sort(&order);
 	vec_for_each(item, &order) {
-		const struct span *span = &store->spans.at[item->index];
-		slice_vec *slices = &attribution->slices[span->engine];
-		int64_t free_ns = slices->count ? vec_last(slices)->end_ns : store->start_ns;
+		const struct span *span = &view->spans.at[item->index];
+		slice_vec *slices = &attribution->slices[store->tracks.at[span->engine].number];
+		int64_t free_ns = slices->count ? vec_last(slices)->end_ns : view->window.start_ns;
 		struct slice slice = { max_i64(span->start_ns, free_ns),
-				       min_i64(span->end_ns, store->end_ns), span->work };
+				       min_i64(span->end_ns, view->window.end_ns), span->work };
 
 		if (slice.start_ns < slice.end_ns)
 			*vec_push(slices) = slice;
@@ -90,25 +90,25 @@ static void find_slices(struct attribution *attribution)
 	vec_free(&order);
 }
 
-static bool may_be_recorded(const struct store *store, const struct engine *engine,
+static bool may_be_recorded(const struct store *store, const struct track *engine,
 			    const struct oa_recording *recording)
 {
 	return engine->name == recording->device.engine &&
-	       store->sources.at[engine->source].clock ==
-		       store->sources.at[recording->source].clock &&
-	       store->sources.at[engine->source].clock != CLOCK_KIND_NONE;
+	       store->sources.at[engine->source].timebase ==
+		       store->sources.at[recording->source].timebase;
 }
 
 /* Appends the shares of one engine's requests, and adds them to @usage. */
 static void add_shares(struct attribution *attribution, const struct oa_recording *recording,
-		       const struct engine *engine, struct oa_usage *usage)
+		       const struct track *engine, struct oa_usage *usage)
 {
-	const struct store *store = attribution->store;
+	const struct view *view = attribution->view;
+	const struct store *store = view->store;
 	int64_t shift_ns = store->sources.at[recording->source].shift_ns;
 
 	if (!may_be_recorded(store, engine, recording))
 		return;
-	vec_for_each(slice, &attribution->slices[engine - store->engines.at]) {
+	vec_for_each(slice, &attribution->slices[engine->number]) {
 		struct slice own = { sub_saturating(slice->start_ns, shift_ns),
 				     sub_saturating(slice->end_ns, shift_ns), slice->work };
 		double before_ns = usage->sums[OA_TICKS];
@@ -120,14 +120,15 @@ static void add_shares(struct attribution *attribution, const struct oa_recordin
 }
 
 /* The recording names no card. Of several, take the one most often busy when it saw a context. */
-static const struct engine *likeliest_engine(struct attribution *attribution,
-					     const struct oa_recording *recording)
+static const struct track *likeliest_engine(struct attribution *attribution,
+					    const struct oa_recording *recording)
 {
 	size_t kept = attribution->shares.count;
-	const struct engine *best = NULL;
+	const struct track *best = NULL;
 	double best_ns = -INFINITY;
 
-	vec_for_each(engine, &attribution->store->engines) {
+	for (size_t i = 0; i < attribution->view->store->engines.count; i++) {
+		const struct track *engine = store_engine_at(attribution->view->store, i);
 		struct oa_usage usage = { 0 };
 		double agreement_ns;
 
@@ -144,24 +145,25 @@ static const struct engine *likeliest_engine(struct attribution *attribution,
 
 static void share_out(struct attribution *attribution, const struct oa_recording *recording)
 {
-	struct store *store = attribution->store;
+	struct view *view = attribution->view;
+	const struct store *store = view->store;
 	const char *path = store_string(store, store->sources.at[recording->source].path);
 	const char *name = store_string(store, recording->device.engine);
-	const struct engine *engine = likeliest_engine(attribution, recording);
+	const struct track *engine = likeliest_engine(attribution, recording);
 	struct oa_usage usage = { 0 };
 
 	if (!engine) {
-		finding_state(store, FINDING_OA_NOT_ATTRIBUTED, 1, NONE,
-			      "No request is known to have run on %s while %s was recorded.", name,
-			      path);
+		view_state(view, FINDING_OA_NOT_ATTRIBUTED, 1, NONE,
+			   "No request is known to have run on %s while %s was recorded.", name,
+			   path);
 		return;
 	}
 	add_shares(attribution, recording, engine, &usage);
-	finding_state(store, FINDING_OA_ATTRIBUTED, 1, NONE,
-		      "%s of %s was shared out among the requests on %s of device %s in %s.",
-		      units_duration(oa_usage_ns(&usage)).text, path, name,
-		      store_string(store, engine->device),
-		      store_string(store, store->sources.at[engine->source].path));
+	view_state(view, FINDING_OA_ATTRIBUTED, 1, NONE,
+		   "%s of %s was shared out among the requests on %s of device %s in %s.",
+		   units_duration(oa_usage_ns(&usage)).text, path, name,
+		   store_string(store, engine->device),
+		   store_string(store, store->sources.at[engine->source].path));
 }
 
 static void add_share(struct oa_usage *usage, const struct share *share)
@@ -171,15 +173,16 @@ static void add_share(struct oa_usage *usage, const struct share *share)
 
 static void add_processes(struct attribution *attribution)
 {
-	struct store *store = attribution->store;
-	struct table *table = store_table(store, &processes_table);
+	struct view *view = attribution->view;
+	const struct store *store = view->store;
+	struct table *table = view_table(view, &processes_table);
 	size_t count = store->processes.count;
 	struct oa_usage *usages = xcalloc(count + 1, sizeof(*usages)); /* the last is nobody's */
 
 	vec_for_each(share, &attribution->shares) {
-		uint32_t context = store->works.at[share->slice.work].context;
+		uint32_t context = store->works.at[share->slice.work].track;
 
-		add_share(&usages[min_size(store->contexts.at[context].process, count)], share);
+		add_share(&usages[min_size(store->tracks.at[context].process, count)], share);
 	}
 	for (size_t i = 0; i <= count; i++) {
 		struct process process =
@@ -196,7 +199,7 @@ static void add_processes(struct attribution *attribution)
 /* The works that have shares, the one with the most time first. */
 static keyed_vec rank_requests(const struct attribution *attribution)
 {
-	size_t count = attribution->store->works.count;
+	size_t count = attribution->view->store->works.count;
 	int64_t *time_ns = xcalloc(count, sizeof(*time_ns));
 	keyed_vec order = { 0 };
 
@@ -214,8 +217,9 @@ static keyed_vec rank_requests(const struct attribution *attribution)
 
 static void add_requests(struct attribution *attribution)
 {
-	struct store *store = attribution->store;
-	struct table *table = store_table(store, &requests_table);
+	struct view *view = attribution->view;
+	const struct store *store = view->store;
+	struct table *table = view_table(view, &requests_table);
 	keyed_vec order = rank_requests(attribution);
 	size_t count = min_size(order.count, MOST_LISTED_REQUESTS);
 	struct oa_usage *usages = xcalloc(count, sizeof(*usages));
@@ -228,34 +232,35 @@ static void add_requests(struct attribution *attribution)
 			add_share(&usages[map_get(&ranks, share->slice.work)], share);
 	for (size_t rank = 0; rank < count; rank++) {
 		const struct work *work = &store->works.at[order.at[rank].index];
-		const struct context *context = &store->contexts.at[work->context];
+		const struct track *context = &store->tracks.at[work->track];
 
-		table_add(table, { .name = context_process_name(store, context) },
-			  { .name = context->id },
+		table_add(table, { .name = track_process_name(store, context) },
+			  { .name = context->name },
 			  { .integer = work->id_kind == ID_NUMBER ? (int64_t)work->id : UNKNOWN },
 			  { .integer = order.at[rank].index }, OA_METRIC_CELLS(&usages[rank]));
 	}
-	finding_state(store, FINDING_OA_ATTRIBUTED, order.count > count, NONE,
-		      "The %s longest of %s requests are listed; --from and --to reach the others.",
-		      units_count((int64_t)count).text, units_count((int64_t)order.count).text);
+	view_state(view, FINDING_OA_ATTRIBUTED, order.count > count, NONE,
+		   "The %s longest of %s requests are listed; --from and --to reach the others.",
+		   units_count((int64_t)count).text, units_count((int64_t)order.count).text);
 	map_free(&ranks);
 	free(usages);
 	vec_free(&order);
 }
 
-static bool has_kernel_trace(const struct store *store)
+static bool has_requests(const struct store *store)
 {
 	for (size_t source = 0; source < store->sources.count; source++)
-		if (is_kernel_trace(store, source))
+		if (has_exclusive_engines(store, source))
 			return true;
 	return false;
 }
 
-void oa_attribute(struct store *store, const oa_recordings *recordings)
+void oa_attribute(struct view *view, const oa_recordings *recordings)
 {
-	struct attribution attribution = { store };
+	const struct store *store = view->store;
+	struct attribution attribution = { view };
 
-	if (!has_kernel_trace(store))
+	if (!has_requests(store))
 		return;
 	attribution.slices = xcalloc(store->engines.count, sizeof(*attribution.slices));
 	find_slices(&attribution);

@@ -31,8 +31,6 @@ static void state_losses(struct build *build, const struct progress *progress)
 	const struct oa_sampler *sampler = &progress->sampler;
 	struct store *store = build->store;
 
-	/* Gaps count as idle time. */
-	store->busy_is_estimate |= progress->lost_buffers || sampler->backward_steps;
 	finding_count(store, FINDING_OA_REPORTS_LOST, progress->lost_reports);
 	finding_count(store, FINDING_OA_BUFFER_LOST, progress->lost_buffers);
 	finding_count(store, FINDING_OA_REPEATED_REPORTS, sampler->repeats);
@@ -74,7 +72,7 @@ static void add_source(struct build *build, enum oa_driver driver, struct oa_rec
 	recording->source = store_add_source(store, build->path, format_names[driver],
 					     recording->correlations.count ? CLOCK_KIND_KERNEL
 									   : CLOCK_KIND_NONE);
-	vec_last(&store->sources)->is_continuous = true;
+	vec_last(&store->sources)->capabilities.has_continuous_series = true;
 	vec_last(&store->sources)->variant =
 		names_printf(&store->names, "%s, %s", store_string(store, device->name),
 			     store_string(store, device->metric_set));
@@ -90,6 +88,9 @@ static void conclude(struct build *build, struct state *state)
 	state_losses(build, &state->now);
 	if (sampler->steps) {
 		add_source(build, state->now.driver, recording);
+		/* Gaps count as idle time. */
+		vec_last(&build->store->sources)->capabilities.estimates_busy_time =
+			state->now.lost_buffers || sampler->backward_steps;
 		oa_place_samples(recording);
 		oa_add_timelines(build->store, recording);
 		state_limits(build->store, recording);

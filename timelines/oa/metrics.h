@@ -1,6 +1,7 @@
 /* Named metrics, such as GpuBusy, over any stretches of any OA recordings. */
 #pragma once
 
+#include "store/view.h"
 #include "timelines/oa/recording.h"
 
 /* A metric is known by the quantity that it is chiefly made of. This one is made of two. */
@@ -55,4 +56,4 @@ static inline int64_t oa_usage_ns(const struct oa_usage *usage)
 }
 
 /* Adds the tables that share out the counters among the requests of kernel traces. */
-void oa_attribute(struct store *store, const oa_recordings *recordings);
+void oa_attribute(struct view *view, const oa_recordings *recordings);

@@ -77,22 +77,22 @@ static bool all_alike(const oa_recordings *recordings)
 	return true;
 }
 
-static void add_counters(struct store *store, const oa_recordings *recordings)
+static void add_counters(struct view *view, const oa_recordings *recordings)
 {
 	bool alike = all_alike(recordings);
-	struct table *table = store_table(store, recordings->at[0].device.equations->sets
-							 ? &counters_table
-							 : &shown_counters_table);
+	struct table *table =
+		view_table(view, recordings->at[0].device.equations->sets ? &counters_table
+									  : &shown_counters_table);
 	struct map rows = { 0 };
 
 	vec_for_each(recording, recordings) {
 		const struct oa_layout *layout = recording->device.layout;
 		const char *variant =
-			store_string(store, store->sources.at[recording->source].variant);
+			view_string(view, view->store->sources.at[recording->source].variant);
 
 		for (size_t i = 0; i < oa_counter_count(layout); i++) {
 			name_t name =
-				names_printf(&store->names, "%s%s%s", alike ? "" : variant,
+				names_printf(view->names, "%s%s%s", alike ? "" : variant,
 					     alike ? "" : ": ", oa_counter_at(layout, i).name);
 			uint32_t *row = map_put(&rows, name);
 			int64_t *total;
@@ -111,46 +111,47 @@ static void add_counters(struct store *store, const oa_recordings *recordings)
 }
 
 /* Adds what happened between two samples, as far as it is in the stretch that is reported on. */
-static void add_visible(struct oa_usage *usage, const struct store *store,
+static void add_visible(struct oa_usage *usage, const struct view *view,
 			const struct oa_recording *recording, const struct oa_sample *from,
 			const struct oa_sample *to)
 {
-	int64_t shift_ns = store->sources.at[recording->source].shift_ns;
+	int64_t shift_ns = view->store->sources.at[recording->source].shift_ns;
 
-	if (store->narrowed)
-		oa_usage_add_time(usage, recording,
-				  max_i64(from->time_ns, sub_saturating(store->start_ns, shift_ns)),
-				  min_i64(to->time_ns, sub_saturating(store->end_ns, shift_ns)));
+	if (view->narrowed)
+		oa_usage_add_time(
+			usage, recording,
+			max_i64(from->time_ns, sub_saturating(view->window.start_ns, shift_ns)),
+			min_i64(to->time_ns, sub_saturating(view->window.end_ns, shift_ns)));
 	else
 		oa_usage_add_samples(usage, recording, from, to);
 }
 
-static void add_metrics(struct store *store, const oa_recordings *recordings)
+static void add_metrics(struct view *view, const oa_recordings *recordings)
 {
 	static const unsigned int order[] = {
 		OA_BUSY,   OA_ACTIVE,	  OA_STALL,	 OA_FREQUENCY,	OA_TICKS,
 		OA_CLOCKS, OA_VS_THREADS, OA_CS_THREADS, OA_PS_THREADS, OA_PIXEL_QUADS,
 	};
 	const char *const *own_names = recordings->at[0].device.platform->own_names;
-	struct table *table = store_table(store, &metrics_table);
+	struct table *table = view_table(view, &metrics_table);
 	struct oa_usage usage = { 0 };
 
 	vec_for_each(recording, recordings)
-		add_visible(&usage, store, recording, recording->samples.at,
+		add_visible(&usage, view, recording, recording->samples.at,
 			    vec_last(&recording->samples));
 	for (size_t i = 0; i < ARRAY_SIZE(order); i++) {
 		double value = oa_metric(&usage, order[i]);
 		unsigned int needs = order[i] == OA_FREQUENCY ? OA_CLOCKS : order[i];
 
-		table_add(table, { .name = store_name(store, oa_metric_names[order[i]]) },
+		table_add(table, { .name = view_name(view, oa_metric_names[order[i]]) },
 			  { .real = value });
-		finding_state(store, FINDING_OA_IMPOSSIBLE_METRIC,
-			      isnan(value) && usage.known >> needs & 1, NONE,
-			      "The counters give an impossible %s.", oa_metric_names[order[i]]);
+		view_state(view, FINDING_OA_IMPOSSIBLE_METRIC,
+			   isnan(value) && usage.known >> needs & 1, NONE,
+			   "The counters give an impossible %s.", oa_metric_names[order[i]]);
 	}
 	for (size_t metric = 0; metric < OA_COUNTED; metric++)
 		if (own_names[metric])
-			table_add(table, { .name = store_name(store, own_names[metric]) },
+			table_add(table, { .name = view_name(view, own_names[metric]) },
 				  { .real = oa_metric(&usage, metric) });
 }
 
@@ -159,9 +160,9 @@ struct context_usage {
 	struct oa_usage usage;
 };
 
-static void add_contexts(struct store *store, const struct oa_recording *recording)
+static void add_contexts(struct view *view, const struct oa_recording *recording)
 {
-	struct table *table = store_table(store, &contexts_table);
+	struct table *table = view_table(view, &contexts_table);
 	const struct oa_sample *from = recording->samples.at;
 	VEC(struct context_usage) contexts = { 0 };
 	struct map by_id = { 0 };
@@ -176,30 +177,31 @@ static void add_contexts(struct store *store, const struct oa_recording *recordi
 				*index = contexts.count;
 				*vec_push(&contexts) = (struct context_usage){ from->context };
 			}
-			add_visible(&contexts.at[*index].usage, store, recording, from, to);
+			add_visible(&contexts.at[*index].usage, view, recording, from, to);
 		}
 		from = to;
 	}
 	vec_for_each(context, &contexts)
 		if (oa_usage_ns(&context->usage))
-			table_add(table, { .name = store->sources.at[recording->source].path },
-				  { .name = names_printf(&store->names, "%" PRIu32, context->id) },
+			table_add(table,
+				  { .name = view->store->sources.at[recording->source].path },
+				  { .name = names_printf(view->names, "%" PRIu32, context->id) },
 				  OA_METRIC_CELLS(&context->usage));
 	vec_free(&contexts);
 	map_free(&by_id);
 }
 
-static void summarise_recordings(struct store *store)
+static void summarise_recordings(struct view *view)
 {
-	const oa_recordings *recordings = store_annex(store, &recordings_annex);
+	const oa_recordings *recordings = store_find_annex(view->store, &recordings_annex);
 
-	add_metrics(store, recordings);
+	add_metrics(view, recordings);
 	vec_for_each(recording, recordings)
-		add_contexts(store, recording);
-	table_sort_descending(store_table(store, &contexts_table), "GpuTime");
-	oa_attribute(store, recordings);
-	add_counters(store, recordings);
-	finding_count(store, FINDING_OA_WHOLE_COUNTERS, store->narrowed);
+		add_contexts(view, recording);
+	table_sort_descending(view_table(view, &contexts_table), "GpuTime");
+	oa_attribute(view, recordings);
+	add_counters(view, recordings);
+	view_count(view, FINDING_OA_WHOLE_COUNTERS, view->narrowed);
 }
 
 void oa_keep_recording(struct store *store, const struct oa_recording *recording)

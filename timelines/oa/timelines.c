@@ -19,15 +19,13 @@ static uint32_t context_for(struct store *store, struct map *contexts, uint32_t 
 {
 	uint32_t *index = map_put(contexts, id);
 
-	if (*index == NONE)
-		*index = store_add_context(
-			store,
-			(struct context){ .source = source,
-					  .process = NONE,
-					  .id = names_printf(&store->names, "%" PRIu32, id),
-					  .label = names_printf(&store->names,
-								"hardware context 0x%" PRIx32, id),
-					  .kind = CONTEXT_DEVICE });
+	if (*index == NONE) {
+		struct track context = track_named(TRACK_CONTEXT, source, NONE,
+						   names_printf(&store->names, "%" PRIu32, id));
+
+		context.label = names_printf(&store->names, "hardware context 0x%" PRIx32, id);
+		*index = store_add_track(store, context);
+	}
 	return *index;
 }
 
@@ -50,8 +48,8 @@ static void add_spans(struct store *store, const struct oa_recording *recording)
 	const struct oa_sample *from = recording->samples.at;
 	struct map contexts = { 0 };
 	uint32_t engine =
-		store_add_engine(store, (struct engine){ recording->source, recording->device.name,
-							 recording->device.engine });
+		store_add_track(store, engine_named(recording->source, recording->device.name,
+						    recording->device.engine));
 
 	vec_for_each(to, &recording->samples) {
 		if (to == from || !(to->flags & OA_SAMPLE_BOUNDARY))

@@ -220,7 +220,7 @@ static void add_queue_slice(struct store *store, struct trace *trace,
 static void add_call(struct store *store, struct trace *trace, const struct trace_record *record,
 		     struct slice slice)
 {
-	struct track *track = &trace->tracks.at[slice.lane];
+	struct trace_track *track = &trace->tracks.at[slice.lane];
 
 	if (record->argument.length)
 		slice.detail = detail_of(store, record);
@@ -259,7 +259,8 @@ static void add_slice(struct store *store, struct trace *trace, const struct tra
 		add_call(store, trace, record, slice);
 }
 
-static void end_call(struct trace *trace, const struct trace_record *record, struct track *track)
+static void end_call(struct trace *trace, const struct trace_record *record,
+		     struct trace_track *track)
 {
 	struct slice *call;
 

@@ -14,7 +14,7 @@ uint32_t trace_group_of(struct trace *trace, name_t pid)
 
 uint32_t trace_add_track(struct trace *trace, uint64_t hash, name_t pid, name_t tid)
 {
-	struct track added = { hash, trace_group_of(trace, pid), tid, .open = NONE };
+	struct trace_track added = { hash, trace_group_of(trace, pid), tid, .open = NONE };
 
 	*map_put(&trace->track_by_hash, hash) = trace->tracks.count;
 	*vec_push(&trace->tracks) = added;
@@ -25,7 +25,7 @@ uint32_t trace_add_track(struct trace *trace, uint64_t hash, name_t pid, name_t 
  */
 static void move_to_last_file(struct trace *trace, uint32_t *index)
 {
-	struct track track = trace->tracks.at[*index];
+	struct trace_track track = trace->tracks.at[*index];
 	struct track_group *group = &trace->groups.at[track.group];
 	uint32_t current = map_get(&trace->track_by_hash, track.hash);
 	name_t pid = group->pid;
@@ -53,7 +53,7 @@ static void split_last_file(struct trace *trace)
 	for (size_t i = from->commands; i < dump->commands.count; i++)
 		move_to_last_file(trace, &dump->commands.at[i].slice.lane);
 	for (size_t i = from->marks; i < dump->marks.count; i++)
-		move_to_last_file(trace, &dump->marks.at[i].context);
+		move_to_last_file(trace, &dump->marks.at[i].track);
 	for (size_t end = 0; end < LINK_ENDS; end++)
 		for (size_t i = from->flows[end]; i < trace->flows[end].count; i++)
 			move_to_last_file(trace, &trace->flows[end].at[i].track);

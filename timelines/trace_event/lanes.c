@@ -119,7 +119,7 @@ static name_t device_name(struct store *store, struct text rest, struct text hos
 	return name;
 }
 
-static struct lane unitrace_lane(struct naming *naming, struct track *track)
+static struct lane unitrace_lane(struct naming *naming, struct trace_track *track)
 {
 	struct store *store = naming->store;
 	const struct track_group *group = &naming->trace->groups.at[track->group];
@@ -164,7 +164,7 @@ static struct lane unitrace_lane(struct naming *naming, struct track *track)
 }
 
 /* In staged mode a tid is `id.queue`, and onetrace's id may have a dot of its own. */
-static struct lane queue_lane(struct naming *naming, const struct track *track)
+static struct lane queue_lane(struct naming *naming, const struct trace_track *track)
 {
 	struct store *store = naming->store;
 	const char *tid = store_string(store, track->tid), *queue = NULL;
@@ -186,7 +186,7 @@ static struct lane queue_lane(struct naming *naming, const struct track *track)
 	return lane;
 }
 
-static struct lane thread_lane(struct naming *naming, const struct track *track)
+static struct lane thread_lane(struct naming *naming, const struct trace_track *track)
 {
 	return (struct lane){ .context = track->tid,
 			      .label = track->name,

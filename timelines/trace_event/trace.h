@@ -22,7 +22,7 @@ struct track_group {
 };
 
 /* One tid of a group. Tracks and the dump's lanes have the same numbers. */
-struct track {
+struct trace_track {
 	uint64_t hash; /* its key in track_by_hash */
 	uint32_t group;
 	name_t tid;
@@ -64,7 +64,7 @@ struct trace {
 	struct dump dump;
 	enum dialect dialect;
 	VEC(struct track_group) groups;
-	VEC(struct track) tracks;
+	VEC(struct trace_track) tracks;
 	struct map group_by_pid;
 	struct map track_by_hash;
 	VEC(struct flow) flows[LINK_ENDS];

@@ -68,7 +68,6 @@ static void add_engines(struct commit *commit)
 {
 	struct store *store = commit->store;
 	VEC(const struct lane *) order = { 0 };
-	struct map known = { 0 };
 
 	vec_for_each(lane, &commit->dump->lanes) {
 		commit->placements[lane - commit->dump->lanes.at].engine = NONE;
@@ -78,42 +77,28 @@ static void add_engines(struct commit *commit)
 	if (!order.count)
 		return;
 	qsort_r(order.at, order.count, sizeof(*order.at), compare_engines, store);
-	vec_for_each(engine, &store->engines)
-		*map_put(&known, map_key(engine->device, engine->name)) =
-			engine - store->engines.at;
 	vec_for_each(item, &order) {
 		const struct lane *lane = *item;
-		uint32_t *engine = map_put(&known, map_key(lane->device, lane->engine));
+		struct track engine = engine_named(commit->source, lane->device, lane->engine);
 
-		if (*engine == NONE ||
-		    (!lane->is_physical && store->engines.at[*engine].source != commit->source))
-			*engine = store_add_engine(
-				store,
-				(struct engine){ commit->source, lane->device, lane->engine });
-		commit->placements[lane - commit->dump->lanes.at].engine = *engine;
+		engine.is_private = !lane->is_physical;
+		commit->placements[lane - commit->dump->lanes.at].engine =
+			store_track(store, engine);
 	}
-	map_free(&known);
 	vec_free(&order);
 }
 
 static void add_contexts(struct commit *commit)
 {
-	struct map known[2] = { 0 };
-
 	vec_for_each(lane, &commit->dump->lanes) {
-		uint32_t *context =
-			map_put(&known[!lane->engine], map_key(lane->process, lane->context));
+		struct track context = track_named(lane->engine ? TRACK_CONTEXT : TRACK_THREAD,
+						   commit->source, lane->process, lane->context);
 
-		if (*context == NONE)
-			*context = store_add_context(
-				commit->store,
-				(struct context){ commit->source, lane->process, lane->context,
-						  lane->label,
-						  lane->engine ? CONTEXT_DEVICE : CONTEXT_THREAD });
-		commit->placements[lane - commit->dump->lanes.at].context = *context;
+		context.label = lane->label;
+		context.is_private = lane->process == NONE;
+		commit->placements[lane - commit->dump->lanes.at].context =
+			store_track(commit->store, context);
 	}
-	map_free(&known[0]);
-	map_free(&known[1]);
 }
 
 static struct work *add_work(const struct commit *commit, enum work_kind kind,
@@ -152,8 +137,12 @@ static void add_command(const struct commit *commit, const struct device_command
 
 	work->id = command->id;
 	work->id_kind = command->id_kind;
-	work->submitter = command->submitter == NONE ? NONE : first_call + command->submitter;
-	work->waiter = command->waiter == NONE ? NONE : first_call + command->waiter;
+	if (command->submitter != NONE)
+		store_add_edge(store, EDGE_SUBMIT, first_call + command->submitter,
+			       store->works.count - 1, QUALITY_MEASURED);
+	if (command->waiter != NONE)
+		store_add_edge(store, EDGE_WAIT, store->works.count - 1,
+			       first_call + command->waiter, QUALITY_MEASURED);
 	if (command->queued_ns != UNKNOWN && command->queued_ns < command->submit_ns)
 		store_add_span(store, PHASE_QUEUED, command->queued_ns, command->submit_ns);
 	if (command->submit_ns != UNKNOWN)
@@ -178,9 +167,8 @@ static void add_works(const struct commit *commit)
 	vec_for_each(command, &dump->commands)
 		add_command(commit, command, first_call);
 	vec_for_each(mark, &dump->marks)
-		*vec_push(&store->marks) =
-			(struct mark){ mark->time_ns, commit->placements[mark->context].context,
-				       mark->label };
+		store_add_mark(store, commit->placements[mark->track].context, mark->time_ns,
+			       mark->label, FINDING_NONE);
 }
 
 uint32_t dump_commit(struct build *build, struct dump *dump)

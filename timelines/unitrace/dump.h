@@ -43,7 +43,7 @@ struct dump {
 	VEC(struct lane) lanes;
 	VEC(struct slice) calls;
 	VEC(struct device_command) commands;
-	VEC(struct mark) marks; /* each with its lane for a context */
+	VEC(struct mark) marks; /* each with its lane for a track */
 
 	/* Evidence about the whole run. dump_init() makes the times UNKNOWN. */
 	int64_t start_ns;    /* when the tool started */

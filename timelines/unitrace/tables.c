@@ -1,6 +1,7 @@
 #include "timelines/unitrace/tables.h"
 
 #include "base/units.h"
+#include "store/view.h"
 
 static const struct column transfer_columns[] = {
 	{ "direction", "Direction", COLUMN_TEXT },
@@ -43,7 +44,7 @@ struct traffic {
 };
 
 /* Reads zeCommandListAppendMemoryCopy(H2D)[4096] and zeCommandListAppendMemoryFill(D)[4096]. */
-static name_t parse_transfer(struct store *store, struct text name, uint64_t *bytes)
+static name_t parse_transfer(struct view *view, struct text name, uint64_t *bytes)
 {
 	const char *call = text_find(name, TEXT("zeCommandListAppend"));
 	const char *open = call ? strchr(call, '(') : NULL;
@@ -55,19 +56,19 @@ static name_t parse_transfer(struct store *store, struct text name, uint64_t *by
 	if (open[length + 2] == '[')
 		scan_decimal(open + length + 3, bytes);
 	*bytes = min_size(*bytes, INT64_MAX);
-	return names_printf(&store->names, "%s%.*s", length == 1 ? "fill " : "", length, open + 1);
+	return names_printf(view->names, "%s%.*s", length == 1 ? "fill " : "", length, open + 1);
 }
 
-static struct traffic *tally_by_name(const struct store *store)
+static struct traffic *tally_by_name(const struct view *view)
 {
-	struct traffic *names = xcalloc(store->names.texts.count, sizeof(*names));
+	struct traffic *names = xcalloc(view->names->texts.count, sizeof(*names));
 
-	vec_for_each(span, &store->spans) {
+	vec_for_each(span, &view->spans) {
 		struct traffic *traffic;
 
 		if (span->phase != PHASE_EXECUTE)
 			continue;
-		traffic = &names[store->works.at[span->work].name];
+		traffic = &names[view->store->works.at[span->work].name];
 		traffic->count++;
 		if (span->quality == QUALITY_MEASURED || span->quality == QUALITY_RECOVERED) {
 			traffic->timed_count++;
@@ -90,18 +91,18 @@ static void add_traffic(struct traffic *sum, const struct traffic *named, uint64
 	sum->timed_ns = add_saturating(sum->timed_ns, named->timed_ns);
 }
 
-static void add_transfers(struct store *store)
+static void add_transfers(struct view *view)
 {
-	struct table *table = store_table(store, &transfers_table);
-	size_t name_count = store->names.texts.count;
-	struct traffic *names = tally_by_name(store);
+	struct table *table = view_table(view, &transfers_table);
+	size_t name_count = view->names->texts.count;
+	struct traffic *names = tally_by_name(view);
 	VEC(struct traffic) sums = { 0 };
 
 	for (name_t name = 0; name < name_count; name++) {
 		uint64_t bytes = 0;
 		name_t direction =
 			names[name].count
-				? parse_transfer(store, names_text(&store->names, name), &bytes)
+				? parse_transfer(view, names_text(view->names, name), &bytes)
 				: 0;
 		size_t row = 0;
 
@@ -130,14 +131,14 @@ static union cell cell_of(const struct table *table, size_t row, const char *key
 }
 
 /* Launchers such as torchrun set no rank, so without any, each process counts as one. */
-static void add_ranks(struct store *store, const struct table *processes)
+static void add_ranks(struct view *view, const struct table *processes)
 {
-	struct table *table = store_table(store, &ranks_table);
+	struct table *table = view_table(view, &ranks_table);
 	VEC(size_t) rows = { 0 };
 	bool any_ranked = false;
 	double total_ns = 0;
 
-	vec_for_each(process, &store->processes)
+	vec_for_each(process, &view->store->processes)
 		any_ranked |= process->rank != UNKNOWN;
 	for (size_t row = 0; row < table_row_count(processes); row++) {
 		if (cell_of(processes, row, "busy_ns").integer == UNKNOWN ||
@@ -158,10 +159,8 @@ static void add_ranks(struct store *store, const struct table *processes)
 	vec_free(&rows);
 }
 
-void tables_add_transfers_and_ranks(struct store *store)
+void tables_add_transfers_and_ranks(struct view *view)
 {
-	add_transfers(store);
-	for (size_t i = 0; i < store->tables.count; i++)
-		if (!strcmp(store->tables.at[i]->kind->key, "processes"))
-			add_ranks(store, store->tables.at[i]);
+	add_transfers(view);
+	add_ranks(view, tables_find(&view->tables, "processes"));
 }

@@ -28,7 +28,7 @@ static size_t first_span_of(const struct store *store, uint32_t source)
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 
-		if (span_context(store, &store->spans.at[middle])->source < source)
+		if (store->works.at[store->spans.at[middle].work].source < source)
 			low = middle + 1;
 		else
 			high = middle;
@@ -59,7 +59,7 @@ static void survey(const struct store *store, const struct dump *dump, struct co
 		const struct span *span = &store->spans.at[i];
 		const struct work *work = &store->works.at[span->work];
 		uint64_t key =
-			likeness(work->name, span_context(store, span)->id, span->raw_duration_ns);
+			likeness(work->name, span_track(store, span)->name, span->raw_duration_ns);
 
 		if (work->kind != copy->kind || span->phase < PHASE_EXECUTE)
 			continue;
@@ -106,7 +106,7 @@ static void withdraw(struct store *store, const struct copy *copy)
 			store->findings.at[findings++] = *finding;
 	}
 	store->findings.count = findings;
-	findings_sort(store);
+	findings_sort(&store->findings);
 }
 
 static void drop(struct dump *dump, enum work_kind kind)

@@ -1,0 +1,23 @@
+#include "store/seal.h"
+
+static void restore_recorded(struct store *store)
+{
+	vec_for_each(span, &store->spans) {
+		if (span->start_ns == span_raw_start_ns(span) &&
+		    span->end_ns == span_raw_end_ns(span))
+			continue;
+		span->start_ns = span_raw_start_ns(span);
+		span->end_ns = span_raw_end_ns(span);
+		span->quality = QUALITY_MEASURED;
+		span->finding = FINDING_NONE;
+		span->reason = 0;
+	}
+}
+
+int store_seal(struct store *store, const struct seal_options *options, struct error *error)
+{
+	if (options->raw)
+		restore_recorded(store);
+	edges_sort(store);
+	return clocks_align(store, &options->offsets, error);
+}

@@ -1,0 +1,92 @@
+/*
+ * A window and a selection over a sealed store, and the figures that were taken from them.
+ * Analyses read a view and add tables to it; writers show it. A store can have any number.
+ *
+ * Selecting changes what is shown, not what is true: @spans are what the user asked for, and
+ * whatever explains them is looked up in @store.
+ */
+#pragma once
+
+#include "store/store.h"
+
+struct view {
+	const struct store *store;
+	struct names *names; /* the store's. Tables and findings add to it, which changes no fact */
+
+	int64_t origin_ns;    /* the start of the whole trace, from which times in tables count */
+	struct extent window; /* the stretch that is reported on. Spans may reach outside it */
+	bool narrowed;	      /* the user chose the window */
+	bool is_filtered;     /* some of the work on an engine may have been left out */
+	struct span_list spans;
+	VEC(struct span) own_spans; /* what @spans points into, unless it is all of the store's */
+	/* Each of these is NULL if nothing is left out. */
+	bool *ignored_engines; /* by number */
+	bool *counted_works;
+	bool *matching_names;
+
+	table_vec tables;
+	struct findings findings;
+	int64_t busy_ns; /* how long any engine was executing; UNKNOWN if the input cannot tell */
+	bool busy_is_estimate;
+};
+
+/* A view of all of @store, with a copy of its findings and no tables yet. */
+void view_init(struct view *view, struct store *store);
+void view_free(struct view *view);
+
+static inline name_t view_name(const struct view *view, const char *string)
+{
+	return names_add(view->names, text_of(string));
+}
+
+static inline const char *view_string(const struct view *view, name_t name)
+{
+	return names_string(view->names, name);
+}
+
+/* The table of @kind. It is added, empty, on first use; its address never changes. */
+static inline struct table *view_table(struct view *view, const struct table_kind *kind)
+{
+	return tables_get(&view->tables, kind);
+}
+
+/* Whether @work belongs in counts and statistics: it is selected, and it ran in the window. */
+static inline bool view_counts_work(const struct view *view, uint32_t work)
+{
+	return !view->counted_works || view->counted_works[work];
+}
+
+/* All the spans of a work, given those that are in the view. */
+static inline struct span_list view_whole_work(const struct view *view, struct span_list shown)
+{
+	return view->counted_works ? store_spans_of(view->store, shown.at->work) : shown;
+}
+
+/* The part of the window that lies on @axis, which is a track's or a process's. */
+static inline struct extent view_window_on(const struct view *view, struct extent axis)
+{
+	return (struct extent){
+		clamp_i64(axis.start_ns, view->window.start_ns, view->window.end_ns),
+		clamp_i64(axis.end_ns, view->window.start_ns, view->window.end_ns)
+	};
+}
+
+/* How much of @span is in the window. */
+static inline int64_t view_visible_ns(const struct view *view, const struct span *span)
+{
+	return extent_length_ns(extent_overlap(span_extent(span), view->window));
+}
+
+static inline bool view_ignores_engine(const struct view *view, const struct track *engine)
+{
+	return view->ignored_engines && view->ignored_engines[engine->number];
+}
+
+/* Whether @engine is reported on even with no spans: it had some outside the window. */
+static inline bool view_keeps_engine(const struct view *view, const struct track *engine)
+{
+	return view->narrowed && !view->is_filtered && !view_ignores_engine(view, engine);
+}
+
+/* The length of the window; UNKNOWN if no source has times. */
+int64_t view_duration_ns(const struct view *view);
