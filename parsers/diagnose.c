@@ -51,8 +51,6 @@ static const struct near_miss recordings[] = {
 	{ { "Loader Version " },
 	  "is a Level Zero loader log with no API calls; set "
 	  "ZE_ENABLE_VALIDATION_LAYER=1 and ZEL_LOADER_LOGGING_LEVEL=trace" },
-	{ { "-- Testing: " },
-	  "is a lit log with no Level Zero calls; run the tests with UR_L0_DEBUG=1" },
 	{ { "i915_gem_request_", "seqno=" },
 	  "has i915 events with no timestamp or no context; kernels before 4.12 name none" },
 	{ { "_request_add:" },

@@ -1,40 +1,24 @@
-// Level Zero loader logs, and what lit and FileCheck say about them.
+// Level Zero loader logs.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
+import { findingTotal, run, sample, spansOf, summaryOf } from "./support.mjs";
 import {
-  corpusDir,
-  findingTotal,
-  needsCorpus,
-  run,
-  sample,
-  spansOf,
-  summaryOf,
-} from "./support.mjs";
-
-const inputOf = (lines) => ({ input: `${lines.flat(2).join("\n")}\n` });
-const summarise = (...lines) => summaryOf([], inputOf(lines));
-const spans = (...lines) => spansOf([], inputOf(lines));
-const counts = (rows, key) => Object.fromEntries(rows.map((row) => [row[key], row.count]));
-const codes = (summary) => summary.findings.map((finding) => finding.code);
-const message = (summary, code) => summary.findings.find((f) => f.code === code).message;
-const lengthMs = (span) => Number(span.end_ns - span.start_ns) / 1e6;
-
-const at = (ms, text, thread = 7, level = "trace") =>
-  `[2026-03-09 08:15:42.${String(ms).padStart(3, "0")}] [thread-id: ${thread}] [${level}] ${text}`;
-const version = (ms, thread) => at(ms, "Loader Version 1.29.0 abc", thread, "info");
-const entry = (ms, name, thread) => at(ms, `${name}(hThing, desc)`, thread);
-const success = (ms, name, values, thread) =>
-  at(ms, `SUCCESS (ZE_RESULT_SUCCESS) in ${name}(${values})`, thread);
-const call = (ms, name, values = "", thread) => [
-  entry(ms, name, thread),
-  success(ms + 1, name, values, thread),
-];
-const open = [version(0), ...call(0, "zeContextCreate", "hDriver=0x1, phContext=0xc0")];
-const close = call(900, "zeContextDestroy", "hContext=0xc0");
-const allocate = (ms, pointer, size, thread) =>
-  call(ms, "zeMemAllocDevice", `hContext=0xc0, size=${size}, hDevice=0x2, pptr=${pointer}`, thread);
+  allocate,
+  at,
+  call,
+  close,
+  codes,
+  counts,
+  entry,
+  inputOf,
+  lengthMs,
+  message,
+  open,
+  spans,
+  success,
+  summarise,
+  version,
+} from "./support_loader.mjs";
 
 test("results pair with entries by thread, and only they give durations", () => {
   const found = spans(
@@ -355,147 +339,4 @@ test("a call that both the loader and the runtime log is counted once", () => {
     "Error (ZE_RESULT_ERROR_UNINITIALIZED) in zeInit",
   );
   assert.deepEqual([summary.calls[0].count, summary.errors[0].count], [1, 1]);
-});
-
-test("each lit test has its status, complaint, last calls and error", () => {
-  const summary = summaryOf([sample("loader/lit.log")]);
-  assert.deepEqual(summary.tests.map(Object.values), [
-    [
-      "SYCL :: Basic/fence.cpp",
-      "FAIL",
-      3,
-      "fence.cpp:20: CHECK: expected string not found in input",
-      "zeFenceCreate, zeFenceReset, zeFenceHostSynchronize",
-      "zeFenceHostSynchronize: ZE_RESULT_ERROR_DEVICE_LOST",
-    ],
-    [
-      "SYCL :: Basic/wait.cpp",
-      "TIMEOUT",
-      2,
-      "command reached timeout: True",
-      "zeInit, zeEventHostSynchronize",
-      null,
-    ],
-    ["SYCL :: Basic/copy.cpp", "PASS", 0, null, null, null],
-  ]);
-  assert.match(message(summary, "failed-test"), /stopped at input line 41, after zeFenceReset/);
-  assert.match(message(summary, "fragment"), /fence\.cpp/);
-  assert.equal(findingTotal(summary, "never-returned"), 1);
-});
-
-const complaint = [
-  "t/a.cpp:3:8: error: CHECK: expected string not found in input",
-  entry(0, "zeNeverRan"),
-  "^",
-];
-const note = (number, line) => [`<stdin>:${number}:1: note: scanning from here`, line, "^"];
-const dump = (first, lines) => [
-  "<<<<<<",
-  ...lines.map((line, i) => `  ${first + i}: ${line} `),
-  ">>>>>>",
-];
-
-test("a quote counts only if the dump lacks its line, and a pattern never does", () => {
-  const [a, b, c] = ["zeA1", "zeB2", "zeC3"].map((name, ms) => entry(ms, name));
-  const notes = [complaint, note(90, c), note(2, a), note(2, a), note(10, b)];
-  const names = (...lines) => spans(...lines).map((span) => span.name);
-  assert.deepEqual(names(notes, dump(10, [b, b])), ["zeA1", "zeB2", "zeB2", "zeC3"]);
-  assert.deepEqual(names(notes), ["zeA1", "zeB2", "zeC3"]);
-  assert.deepEqual(
-    summarise(notes).tests.map((row) => [row.name, row.status, row.calls]),
-    [["a.cpp", "FAIL", 3]],
-  );
-});
-
-test("a dump gives leaks only if it omits nothing", () => {
-  const lines = [
-    ...open,
-    ...allocate(10, "0xa0", 64),
-    ...call(20, "zeMemFree", "ptr=0xa8"),
-    ...close,
-  ];
-  const whole = dump(1, lines);
-  assert.deepEqual(summarise(complaint, whole).leaks, [{ kind: "memory", count: 1 }]);
-  assert.deepEqual(
-    summarise(
-      complaint,
-      whole.filter((line) => !/zeMemFree/.test(line)),
-    ).leaks,
-    [],
-  );
-  assert.deepEqual(summarise(complaint, whole.slice(0, -1), ".", ">>>>>>").leaks, []);
-});
-
-test("a box that lit cut short is a fragment, and an unannounced test is named by its program", () => {
-  const summary = summarise(
-    "# executed command: /b/Output/spin.cpp.tmp.out",
-    "# .---redirected output from 'log'",
-    open.map((line) => `# | ${line}`),
-    `# | ${entry(5, "zeFenceReset")}`,
-    "# `---data was truncated--------",
-    "# error: command failed with exit status: 0xc0000409",
-  );
-  assert.deepEqual(codes(summary), ["failed-test", "fragment"]);
-  assert.deepEqual([summary.tests[0].name, summary.tests[0].calls], ["spin.cpp", 2]);
-});
-
-const corpus = (name) => join(corpusDir, "ze", name);
-
-test("a test that is cut short ends with its job or step", () => {
-  const stamp = "2026-01-05T10:20:30.1234567Z";
-  const failed = ["FAIL: SYCL :: a.cpp (1 of 2)", "# .---command stderr------------"];
-  const endings = [
-    [`# | ${entry(0, "zeInit")}`],
-    ["# | <<<<<<", `# |    1: ${entry(0, "zeInit")}`],
-    [`# | ${entry(0, "zeInit")}`, "# | a.cpp:3:1: error: CHECK: expected string not found"],
-  ];
-  const next = [
-    entry(5, "zeFenceReset"),
-    at(6, "ERROR (ZE_RESULT_ERROR_DEVICE_LOST) in zeFenceReset()"),
-  ];
-  const under = (columns, lines) => lines.map((line) => `${columns}${stamp} ${line}`);
-  for (const ending of endings) {
-    const cut = [...failed, ...ending];
-    for (const lines of [
-      [under("e2e (1)\tRun\t", cut), under("e2e (2)\tRun\t", next)],
-      [under("linux  Run  ", cut), under("linux  Retry  ", next)],
-      under("", [...cut, "##[group]Run ./retry", ...next]),
-    ]) {
-      const summary = summarise(lines);
-      assert.deepEqual(
-        summary.tests.map((row) => [row.calls, row.error]),
-        [[1, null]],
-      );
-      assert.deepEqual(counts(summary.calls, "name"), { zeInit: 1, zeFenceReset: 1 });
-    }
-  }
-});
-
-test("line numbers and byte order marks beside gh's columns begin no step", () => {
-  const lines = [...open, ...allocate(3, "0xa0", 8), ...close];
-  const numbered = lines.map(
-    (line, i) => `${i + 1}:linux\tRun\t${i ? "" : "\ufeff"}2026-01-05T10:20:30.1234567Z ${line}`,
-  );
-  assert.deepEqual(summarise(numbered), summarise(lines));
-});
-
-test("the corpus's lit log has six tests, with each line counted once", needsCorpus, () => {
-  const truth = JSON.parse(readFileSync(corpus("lit-filecheck-22.json"))).tests;
-  const summary = summaryOf([corpus("lit-filecheck-22.log")]);
-  assert.equal(summary.tests.length, 6);
-  for (const row of summary.tests) {
-    const { status, visible_calls, processes = [] } = truth[row.name.replace("SYCL :: ", "")];
-    // Loader 1.24.3, in the first of two runs, logs zeInit twice.
-    const whole = processes.reduce((sum, one) => sum + one.total_calls, processes.length ? 1 : 0);
-    assert.deepEqual([row.status, row.calls], [status, visible_calls ?? whole], row.name);
-  }
-});
-
-test("the corpus's pasted issue is a fragment of eight calls", needsCorpus, () => {
-  const summary = summaryOf([corpus("llvm-20385.txt")]);
-  const found = spansOf([corpus("llvm-20385.txt")]);
-  assert.deepEqual([found.length, found.at(-1).name, summary.leaks], [8, "zeEventCreate", []]);
-  assert.equal(summary.tests[0].name, "Adapters/level_zero/queue_profiling.cpp");
-  assert.equal(findingTotal(summary, "fragment"), 1);
-  assert.match(message(summary, "failed-test"), /Matching stopped at input line 153/);
 });

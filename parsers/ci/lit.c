@@ -1,50 +1,90 @@
 #include "parsers/ci/lit.h"
 
+#include "parsers/ci/aborts.h"
 #include "parsers/grammar.h"
 #include "parsers/loader/messages.h"
 
 /* chunk->state: what the lines before make of the next one. */
 enum {
 	STATE_NONE,
-	STATE_PATTERN, /* it is quoted from the check file: it may look like a call, but never ran
-			*/
+	STATE_PATTERN, /* it is quoted from the check file, so is no call whatever it looks like */
 	STATE_QUOTE,   /* it is quoted from the input, and probably repeated in the dump */
 	STATE_DUMP,    /* it is numbered. Elsewhere a number could be a task's name or a time */
+	STATE_LIST,    /* it may name a test, in one of the lists that close a run */
 };
 
 #define LOCATION "^(.{1,1000}?):(\\d{1,9}):\\d++: "
 
-/* A group of 0 is none. */
+/* The numbers are the groups that fill in the event's members; 0 is none. */
 struct rule {
 	struct grammar grammar;
 	enum loader_event_kind kind;
-	uint8_t name, detail, number;
+	uint8_t name, detail, number, size;
 	uint8_t next_state;
+	/* Most lines of a CI log are a build's, and only these spare them the grammar. */
+	char first, last;
 };
+
+#define PROGRAM_PATH "(?:.*?[/\\\\]Output[/\\\\]([^/\\\\ ]{1,200}?)\\.tmp)?"
 
 /* These begin with '#', or with '$' in older versions. */
 static struct rule command_rules[] = {
 	{ { "^# `-*+data was truncated" }, LIT_BOX_CUT },
 	{ { "^# (?:[.`]---|command (?:output|stderr):$)" }, LIT_BOX_EDGE },
-	{ { "^(?:# RUN: at line |# executed command: |\\$ \")"
-	    "(?:.*?[/\\\\]Output[/\\\\]([^/\\\\ ]{1,200}?)\\.tmp)?" },
+	{ { "^(?:# |\\$ \":\" \")RUN: at line " PROGRAM_PATH }, LIT_RUN_LINE, .name = 1 },
+	{ { "^(?:# executed command: |\\$ \")(?=(.*))" PROGRAM_PATH },
 	  LIT_COMMAND,
-	  .name = 1 },
+	  .name = 2,
+	  .detail = 1 },
 };
+
+#define COUNT "(\\d{1,9}+)"
 
 /* A test may itself run lit, so these count only outside a box. */
 static struct rule test_rules[] = {
 	{ { "^(PASS|FLAKYPASS|XFAIL|XPASS|FAIL|UNRESOLVED|TIMEOUT|UNSUPPORTED|SKIPPED|EXCLUDED): "
-	    "(.+) \\(\\d+ of \\d+(?:, \\d+ of \\d+ attempts)?\\)$" },
+	    "(.+) \\(" COUNT " of \\d+(?:, " COUNT " of \\d+ attempts)?\\)$" },
 	  LIT_TEST,
 	  .name = 2,
-	  .detail = 1 },
-	{ { "^\\*{4,}+ TEST '(.+)' FAILED \\*+$" }, LIT_TEST, .name = 1 },
-	{ { "^(?:\\*{20}$|Testing Time: )" }, LIT_TEST_END },
-	{ { "^(?|(Exit Code: -?[1-9]\\d*+)$|(?:# )?error: (command (?:failed with exit "
-	    "status|reached timeout): .*))" },
+	  .detail = 1,
+	  .number = 3,
+	  .size = 4,
+	  .last = ')' },
+	{ { "^\\*{4,}+ TEST '(.+)' FAILED \\*+$" }, LIT_TEST, .name = 1, .first = '*' },
+	{ { "^\\*{20}$" }, LIT_TEST_END, .first = '*' },
+	{ { "^-- Testing: " COUNT "(?: of \\d++)? tests(?:, (?:" COUNT
+	    " \\w++|single process))? --$" },
+	  LIT_START,
+	  .number = 1,
+	  .size = 2,
+	  .first = '-' },
+	{ { "^([A-Z][A-Za-z ]{1,30}) Tests \\(\\d++\\):$" },
+	  LIT_LIST,
+	  .detail = 1,
+	  .next_state = STATE_LIST,
+	  .last = ':' },
+	{ { "^(?:Testing Time: \\d|Total Discovered Tests: \\d)" }, LIT_FINISH, .first = 'T' },
+	{ { "^Passed(?: With Retry)? *+: ++" COUNT }, LIT_PASSES, .number = 1, .first = 'P' },
+	{ { "^(?:Expectedly Failed|Expected Passes|Expected Failures) *+: ++" COUNT },
+	  LIT_PASSES,
+	  .number = 1,
+	  .first = 'E' },
+	{ { "^(?:Exit Code: 0|(Exit Code: -?[1-9]\\d*+))$" },
+	  LIT_OUTPUT,
+	  .detail = 1,
+	  .first = 'E' },
+	{ { "^Script:$" }, LIT_OUTPUT, .first = 'S' },
+	{ { "^error: (command failed with exit status: .*)" },
 	  LIT_COMPLAINT,
-	  .detail = 1 },
+	  .detail = 1,
+	  .first = 'e' },
+	{ { "^error: (command reached timeout: .*)" }, LIT_TIMEOUT, .detail = 1, .first = 'e' },
+	{ { "^Timeout: (Reached timeout of .*)" }, LIT_TIMEOUT, .detail = 1, .first = 'T' },
+	{ { "^(Test has no 'RUN:' line|Test has unterminated .*)" },
+	  LIT_COMPLAINT,
+	  .detail = 1,
+	  .first = 'T' },
+	{ { "^(Exception during script execution):$" }, LIT_COMPLAINT, .detail = 1, .first = 'E' },
 };
 
 /* Compilers write in the same form, so only FileCheck's own words are taken. */
@@ -79,7 +119,9 @@ static bool apply(struct chunk *chunk, struct text line, struct rule *rules, siz
 		struct loader_event *event;
 		struct captures match;
 
-		if (!grammar_match(&rules->grammar, line, &match))
+		if ((rules->first && rules->first != *line.at) ||
+		    (rules->last && rules->last != text_end(line)[-1]) ||
+		    !grammar_match(&rules->grammar, line, &match))
 			continue;
 		event = emit(chunk, rules->kind);
 		if (rules->name)
@@ -88,6 +130,8 @@ static bool apply(struct chunk *chunk, struct text line, struct rule *rules, siz
 			event->detail = captured(&match, rules->detail);
 		if (rules->number)
 			event->number = (int64_t)captured_number(&match, rules->number);
+		if (rules->size)
+			event->size = captured_number(&match, rules->size);
 		chunk->state = rules->next_state;
 		return true;
 	}
@@ -141,11 +185,12 @@ static struct text unwrap_dump_line(struct chunk *chunk, struct text line)
 
 struct text lit_unwrap(struct chunk *chunk, struct text line, bool boxed)
 {
-	struct text trimmed = text_trim(line);
+	struct text trimmed = text_trim(line), remark = trimmed;
 	uint64_t number;
 
-	if (!boxed && text_starts_with(trimmed, TEXT("# ")) &&
-	    (APPLY(chunk, trimmed, command_rules) || APPLY(chunk, trimmed, test_rules)))
+	if (!boxed && text_skip(&remark, TEXT("# ")) &&
+	    (APPLY(chunk, trimmed, command_rules) ||
+	     (*remark.at == 'e' && APPLY(chunk, remark, test_rules))))
 		return TEXT("");
 	switch (chunk->state) {
 	case STATE_PATTERN:
@@ -153,11 +198,19 @@ struct text lit_unwrap(struct chunk *chunk, struct text line, bool boxed)
 		break;
 	case STATE_QUOTE:
 		/* Only the loader's builder can tell later whether the dump has this line too. */
-		loader_parse_line(chunk, line);
+		if (!loader_parse_line(chunk, line))
+			aborts_parse_line(chunk, line);
 		emit(chunk, CHECK_QUOTE_END);
 		break;
 	case STATE_DUMP:
 		return unwrap_dump_line(chunk, line);
+	case STATE_LIST:
+		if (!text_find(trimmed, TEXT(" :: ")) || text_ends_with(trimmed, TEXT(")"))) {
+			chunk->state = STATE_NONE;
+			return line;
+		}
+		emit(chunk, LIT_LISTED)->name = trimmed;
+		return TEXT("");
 	default:
 		/* An excerpt of a dump may lack the heading. */
 		if (boxed && is_blank(*line.at))
@@ -180,7 +233,7 @@ void lit_parse_other(struct chunk *chunk, struct text line, bool boxed)
 {
 	size_t indent = short_indent(line.at);
 
-	if (indent > MAX_COPY_INDENT)
+	if (aborts_parse_line(chunk, line) || indent > MAX_COPY_INDENT)
 		return;
 	line = text_between(line.at + indent, text_end(line));
 	if (text_equal(line, TEXT("<<<<<<"))) {
@@ -194,7 +247,6 @@ void lit_parse_other(struct chunk *chunk, struct text line, bool boxed)
 		return;
 	if (*line.at == '$')
 		APPLY(chunk, line, command_rules);
-	else if (*line.at == '*' || text_end(line)[-1] == ')' || *line.at == 'E' ||
-		 *line.at == 'T' || *line.at == 'e')
+	else
 		APPLY(chunk, line, test_rules);
 }

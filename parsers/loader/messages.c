@@ -211,18 +211,6 @@ static struct other_line {
 	  read_unprefixed },
 };
 
-/* Quicker than text_find() in a short line, if the first byte of @sign is a rare one. */
-static inline const char *find_sign(struct text text, struct text sign)
-{
-	for (const char *at; (at = memchr(text.at, *sign.at, text.length));) {
-		text = text_between(at, text_end(text));
-		if (text.length > 1 && at[1] == sign.at[1] && text_starts_with(text, sign))
-			return at;
-		text = text_between(at + 1, text_end(text));
-	}
-	return NULL;
-}
-
 static bool parse_other_line(struct message *message)
 {
 	bool taken = false;

@@ -126,6 +126,13 @@ static void add_failed_process(struct outcomes *outcomes, name_t call, name_t re
 			  { .name = result });
 }
 
+void outcomes_add_abort(struct outcomes *outcomes, name_t message)
+{
+	finding_state(outcomes->store, FINDING_ABORTED, 1, NONE, "The log of %s ends with \"%s\".",
+		      process_name(outcomes), store_string(outcomes->store, message));
+	add_failed_process(outcomes, store_name(outcomes->store, "abort"), message);
+}
+
 void outcomes_finish(struct outcomes *outcomes)
 {
 	struct store *store = outcomes->store;

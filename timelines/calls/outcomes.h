@@ -49,5 +49,8 @@ enum finding_kind outcomes_add(struct outcomes *outcomes, const struct logged_ca
 enum finding_kind outcomes_add_last(struct outcomes *outcomes, const struct logged_call *call,
 				    enum call_ending ending);
 
+/* Takes the @message with which the program ended itself, such as a failed assertion. */
+void outcomes_add_abort(struct outcomes *outcomes, name_t message);
+
 /* Reports the failures, and frees what @outcomes holds. */
 void outcomes_finish(struct outcomes *outcomes);

@@ -5,13 +5,62 @@
 /* How far apart the calls of a process without times are put. */
 #define ORDER_STEP_NS NS_PER_US
 
+/* A step that was cancelled or timed out leaves its test, command and process unfinished. */
+static void begin_step(struct log *log)
+{
+	check_end(log);
+	runs_close(log);
+	log->in_test = log->in_suite = false;
+	log->test_hint = log->abort = 0;
+	log->first_of_step = log->runs.count;
+}
+
+static void add_ci_event(struct log *log, const struct loader_event *event)
+{
+	if (event->kind == CI_STEP) {
+		begin_step(log);
+	} else if (event->kind == CI_CLOCK) {
+		log->has_clock_stamps = true;
+	} else {
+		if (log->columns && log->columns != event->hash)
+			begin_step(log);
+		log->columns = event->hash;
+	}
+}
+
+/* Any line of lit's ends the output of the command before it. */
+static void add_lit_event(struct log *log, const struct loader_event *event)
+{
+	if (event->kind == LIT_BOX_CUT)
+		runs_mark_gap(log);
+	log->check.quoting = 0;
+	check_end(log);
+	runs_close(log);
+	lit_add(log, event);
+}
+
+static void add_event(struct log *log, const struct loader_event *event)
+{
+	if (event->kind < CI_STEP)
+		check_add_program_line(log, event);
+	else if (event->kind < PROGRAM_ABORT)
+		add_ci_event(log, event);
+	else if (event->kind < LIT_START)
+		lit_add_last_words(log, event);
+	else if (event->kind < CHECK_COMPLAINT)
+		add_lit_event(log, event);
+	else
+		check_add(log, event);
+}
+
 static int add(struct build *build, void *state, const void *events, size_t count)
 {
 	struct log *log = state;
 
 	log->store = build->store;
+	log->lines_before = build->lines_before;
 	for (size_t i = 0; i < count; i++)
-		excerpts_add(log, (const struct loader_event *)events + i);
+		add_event(log, (const struct loader_event *)events + i);
 	if (log->runs.count > MAX_PROCESSES)
 		return error_set(build->error, "has more than %s processes, which is the limit",
 				 units_count(MAX_PROCESSES).text);
@@ -69,6 +118,18 @@ static bool explains_no_calls(const struct log *log)
 {
 	vec_for_each(note, &log->notes)
 		if (note->kind == FINDING_LOAD_FAILED || note->kind == FINDING_NO_DRIVER)
+			return true;
+	return false;
+}
+
+/* Other tools also say that a command failed, so a test counts only if something names it. */
+static bool has_tests(const struct log *log)
+{
+	vec_for_each(test, &log->tests)
+		if (test->name)
+			return true;
+	vec_for_each(suite, &log->suites)
+		if (suite->announced != UNKNOWN)
 			return true;
 	return false;
 }
@@ -167,12 +228,16 @@ static int finish(struct build *build, void *state)
 	struct log *log = state;
 	int64_t free_ns;
 
-	excerpts_end_check(log);
-	if (!judge_runs(log) && !explains_no_calls(log)) {
+	check_end(log);
+	if (judge_runs(log) || explains_no_calls(log)) {
+		add_source(log, build->path);
+	} else {
 		report_other_fragments(build, log);
-		return 0;
+		if (!has_tests(log))
+			return 0;
+		log->source = store_add_source(log->store, build->path, "lit", CLOCK_KIND_NONE);
+		vec_last(&log->store->sources)->untimed = true;
 	}
-	add_source(log, build->path);
 	vec_for_each(test, &log->tests)
 		if (!test->name)
 			test->name = store_name(log->store, "unnamed test");
@@ -200,8 +265,9 @@ static void release(void *state)
 
 	runs_free(log);
 	check_free(&log->check);
-
 	vec_free(&log->tests);
+	vec_free(&log->suites);
+	map_free(&log->test_by_name);
 	vec_free(&log->notes);
 }
 

@@ -1,7 +1,6 @@
 /* Puts a run's calls on the timelines of its threads, and says what is missing from them. */
 #include <inttypes.h>
 
-#include "store/errors.h"
 #include "timelines/calls/results.h"
 #include "timelines/loader/log.h"
 
@@ -173,8 +172,11 @@ static void report(struct log *log, struct run *run, struct tally *tally)
 {
 	struct store *store = log->store;
 
-	if (just_stops(log, run, tally))
+	if (just_stops(log, run, tally)) {
 		report_last_calls(log, run, tally);
+		if (run->abort && run->test == NONE)
+			outcomes_add_abort(&tally->outcomes, run->abort);
+	}
 	outcomes_finish(&tally->outcomes);
 	finding_count(store, FINDING_CLOCK_STEP, tally->clock_steps);
 	finding_count(store, FINDING_UNCOUNTED_LINES, tally->uncounted);
@@ -206,8 +208,7 @@ void calls_place(struct log *log, struct run *run)
 		const struct test *test = &log->tests.at[run->test];
 
 		tally.outcomes.test = test->name;
-		tally.outcomes.test_passed =
-			!errors_test_failed(store_string(log->store, test->status));
+		tally.outcomes.test_passed = !test_has_failed(log, test);
 	}
 	vec_reserve(&log->store->works, run->calls.count + run->uses.count);
 	vec_reserve(&log->store->spans, run->calls.count + run->uses.count);

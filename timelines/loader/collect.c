@@ -75,6 +75,7 @@ static struct call *begin_call(struct run *run, const struct loader_event *event
 		.end_ns = UNKNOWN,
 		.name = name,
 		.thread = thread,
+		.line = run->line,
 		.caller = caller,
 		.below = NONE,
 		.api = event->api,
@@ -270,10 +271,11 @@ static void add_inner_failure(struct log *log, const struct loader_event *event)
 			      store_string(store, log_name(log, event->detail))));
 }
 
-void log_collect(struct log *log, const struct loader_event *event)
+void log_collect(struct log *log, const struct loader_event *event, uint32_t line)
 {
 	struct run *run = runs_find(log, event);
 
+	run->line = line;
 	run->damaged_lines += run->is_cut;
 	run->is_cut = event->is_cut;
 	switch (event->kind) {

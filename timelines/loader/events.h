@@ -23,13 +23,29 @@ enum loader_event_kind {
 	CI_COLUMNS, /* hash: of the job and step that the next lines are from, changed or not */
 	CI_CLOCK,   /* a bare time of day was taken for Jenkins's; said once or more */
 
-	/* From lit. */
-	LIT_TEST,      /* name; detail: its status, or empty from the heading of a failure */
-	LIT_TEST_END,  /* what follows belongs to no test */
-	LIT_COMMAND,   /* name: the test that its path suggests, or empty */
+	/* From a program that ends itself. */
+	PROGRAM_ABORT,		/* detail: its message */
+	PROGRAM_EXCEPTION_TEXT, /* detail: the what() of the exception in that message */
+	PROGRAM_LOST_DEVICE,	/* a line that is no call's says that the device is lost */
+
+	/* From lit, about its run. */
+	LIT_START, /* number: how many tests it will run; size: on how many workers */
+	LIT_TEST,  /* name; detail: its status, or empty from the heading of a failure; number: its
+		      place in the order of completion; size: how many attempts it took, or 0 */
+	LIT_TEST_END, /* what follows belongs to no test */
+	LIT_LIST,     /* detail: the label of a closing list, such as "Timed Out" */
+	LIT_LISTED,   /* name: a test in that list */
+	LIT_FINISH,
+	LIT_PASSES, /* number: one of the closing totals that count passes */
+
+	/* From lit, in a test's output. */
+	LIT_OUTPUT,    /* a heading; detail: the test's exit code, if it gives one other than 0 */
+	LIT_RUN_LINE,  /* as LIT_COMMAND */
+	LIT_COMMAND,   /* name: the test that its path suggests, or empty; detail: the line */
 	LIT_BOX_EDGE,  /* one command's output begins or ends */
 	LIT_BOX_CUT,   /* it ends early */
 	LIT_COMPLAINT, /* detail */
+	LIT_TIMEOUT,   /* detail */
 
 	/* From FileCheck. */
 	CHECK_COMPLAINT,  /* name: the check file; number: the line in it; detail */
@@ -79,11 +95,12 @@ struct loader_event {
 	uint64_t subject; /* the first */
 	uint64_t object;
 	uint64_t size;
-	uint8_t kind;  /* enum loader_event_kind */
-	uint8_t style; /* enum call_style */
-	uint8_t api;   /* the row in api_table */
-	bool is_cut;   /* the line stops before its closing bracket */
-	bool has_unread_prefix;
+	uint32_t line;	 /* from 1, in its chunk */
+	uint8_t kind;	 /* enum loader_event_kind */
+	uint8_t style;	 /* enum call_style */
+	uint8_t api;	 /* the row in api_table */
+	bool is_cut : 1; /* the line stops before its closing bracket */
+	bool has_unread_prefix : 1;
 };
 
 extern const struct builder loader_builder;

@@ -28,6 +28,7 @@ struct call {
 	uint32_t returned_at; /* how many results came before its own */
 	uint32_t caller;      /* the Unified Runtime call that it was made in, or NONE */
 	uint32_t thread;
+	uint32_t line; /* of its entry in the input, or else of its result */
 	union {
 		uint32_t below; /* while collecting: the open call of this name before it */
 		uint32_t work;	/* once it is in the store; NONE if it is not counted */
@@ -76,6 +77,7 @@ struct run {
 	uint32_t anonymous_threads[STYLE_COUNT];
 	uint32_t lines[STYLE_COUNT];
 	uint32_t results;
+	uint32_t line; /* its latest in the input */
 	uint32_t entries[STYLE_COUNT];
 	bool has_successes[STYLE_COUNT];
 	struct balance balances[OBJECT_KIND_COUNT];
@@ -83,6 +85,7 @@ struct run {
 	uint32_t test; /* or NONE */
 	uint32_t pid;  /* or NONE */
 	name_t version;
+	name_t abort;	   /* the message with which the program ended itself, outside a test */
 	int64_t first_ns;  /* or UNKNOWN */
 	int64_t latest_ns; /* likewise */
 	int64_t open_contexts;
@@ -106,13 +109,34 @@ struct run {
 	uint32_t first_failure; /* the call that returned first, of those that failed; or NONE */
 };
 
+/* One run of lit. */
+struct suite {
+	uint32_t first_test;
+	int64_t announced; /* how many tests it was to run, or UNKNOWN */
+	int64_t passes;	   /* by its closing totals, or UNKNOWN */
+	int64_t workers;
+	bool is_finished;
+};
+
 struct test {
 	name_t name;
 	name_t status;
-	name_t complaint; /* FileCheck's first */
-	name_t pattern;	  /* the line that it is about */
-	name_t lit_complaint;
+	name_t complaint;  /* FileCheck's first */
+	name_t pattern;	   /* the line that it is about */
+	name_t abort;	   /* the first message with which a program ended itself */
+	name_t exit;	   /* lit's words on the command that failed */
+	name_t exit_code;  /* lit's heading, which is all that an external shell leaves */
+	name_t victim_of;  /* the test that lost the device */
+	int64_t position;  /* in the order of completion, or 0 */
+	int64_t attempts;  /* or 0 */
 	bool is_announced; /* by lit; otherwise its name is a guess */
+	bool is_listed;	   /* at the end of the run */
+	bool has_output;
+	bool has_failed_command;
+	bool has_timed_out;
+	bool exit_is_filechecks;
+	bool mentions_lost_device;
+	uint32_t suite;
 	uint32_t first_run;
 	uint32_t process_count;
 	int64_t stop_line; /* of FileCheck's input; or 0 */
@@ -139,15 +163,30 @@ struct check {
 	size_t next; /* in order */
 };
 
+enum setting {
+	SETTING_SUCCESS_PRINT,
+	SETTING_WHOLE_DUMP,
+	SETTING_COUNT,
+};
+
 struct log {
 	struct store *store;
 	VEC(struct run) runs;
 	VEC(struct test) tests;
+	VEC(struct suite) suites;
 	struct check check;
+	bool in_suite;
 	bool in_test;
 	name_t test_hint;
-	uint64_t columns;	/* the hash of the latest job and step that gh named, or 0 */
-	uint32_t first_of_step; /* the runs before it are from earlier steps */
+	name_t abort; /* the latest outside a test */
+	bool awaits_exception_text;
+	name_t list_status; /* of the tests in the closing list that is being read */
+	struct map test_by_name;
+	uint32_t indexed_tests;
+	bool is_set[SETTING_COUNT]; /* by some command in the log */
+	uint32_t lines_before;	    /* the chunk whose events are arriving */
+	uint64_t columns;	    /* the hash of the latest job and step that gh named, or 0 */
+	uint32_t first_of_step;	    /* the runs before it are from earlier steps */
 
 	uint32_t first_open; /* runs before it ended with their command */
 	uint32_t current;    /* the run of the latest line, if it is open */
@@ -206,6 +245,8 @@ static inline void log_note(struct log *log, enum finding_kind kind, name_t stat
 /* runs.c: which process a line belongs to. */
 struct run *runs_find(struct log *log, const struct loader_event *event);
 struct run *runs_current(struct log *log);
+/* The same, but NULL rather than a new run. */
+struct run *runs_open(struct log *log);
 /* What follows is another command's output. */
 void runs_close(struct log *log);
 /* Lines of the current run were omitted here. */
@@ -213,11 +254,35 @@ void runs_mark_gap(struct log *log);
 void runs_free(struct log *log);
 
 /* collect.c: takes an event from the program, and pairs results with their entries. */
-void log_collect(struct log *log, const struct loader_event *event);
+void log_collect(struct log *log, const struct loader_event *event, uint32_t line);
 
-/* excerpts.c: follows lit and FileCheck, and passes on each line of the program once. */
-void excerpts_add(struct log *log, const struct loader_event *event);
-void excerpts_end_check(struct log *log);
+/* lit.c: follows lit's tests and commands. */
+void lit_add(struct log *log, const struct loader_event *event);
+void lit_add_last_words(struct log *log, const struct loader_event *event);
+/* The current test. If an excerpt lacks the line that announces it, it is taken to have failed. */
+struct test *lit_failing_test(struct log *log);
+bool test_has_failed(const struct log *log, const struct test *test);
+bool test_has_passed(const struct log *log, const struct test *test);
+bool test_owns_output(const struct log *log, const struct test *test);
+/* A test's @name without its suite. */
+struct text test_path(struct text name);
+
+#define for_each_run_of(item, log, owner)                                                     \
+	for (const struct run *item = (log)->runs.count ? (log)->runs.at + (owner)->first_run \
+							: NULL;                               \
+	     (item) && (item) < (log)->runs.at + (log)->runs.count &&                         \
+	     (item)->test == (owner) - (log)->tests.at;                                       \
+	     (item)++)
+
+/* complaints.c. How the command that failed ended, or 0; and that with the other messages. */
+name_t complaint_exit(struct log *log, const struct test *test);
+name_t complaint_whole(struct log *log, const struct test *test);
+void complaints_find_victims(struct log *log);
+
+/* filecheck.c: follows FileCheck's quoting, and passes on each line of the program once. */
+void check_add(struct log *log, const struct loader_event *event);
+void check_add_program_line(struct log *log, const struct loader_event *event);
+void check_end(struct log *log);
 void check_free(struct check *check);
 
 /* calls.c: gives the run's threads their timelines. */

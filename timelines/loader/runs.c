@@ -12,7 +12,9 @@ static uint32_t start_run(struct log *log)
 	struct run *run = vec_push(&log->runs);
 
 	*run = (struct run){
-		.test = log->in_test ? log->tests.count - 1 : NONE,
+		.test = log->in_test && test_owns_output(log, vec_last(&log->tests))
+				? log->tests.count - 1
+				: NONE,
 		.pid = NONE,
 		.first_ns = UNKNOWN,
 		.latest_ns = UNKNOWN,
@@ -45,6 +47,11 @@ struct run *runs_current(struct log *log)
 	if (!is_open(log, log->current))
 		log->current = start_run(log);
 	return &log->runs.at[log->current];
+}
+
+struct run *runs_open(struct log *log)
+{
+	return is_open(log, log->current) ? &log->runs.at[log->current] : NULL;
 }
 
 void runs_close(struct log *log)

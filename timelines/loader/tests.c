@@ -2,16 +2,20 @@
 #include <inttypes.h>
 
 #include "base/sink.h"
-#include "store/errors.h"
+#include "base/units.h"
 #include "timelines/loader/log.h"
 
 /* Enough to tell failures apart, and few enough that repeats of one look the same. */
 #define LAST_CALLS 3
 
 static const struct column test_columns[] = {
-	{ "name", "Test", COLUMN_TEXT },     { "status", "Status", COLUMN_TEXT },
-	{ "calls", "Calls", COLUMN_COUNT },  { "complaint", NULL, COLUMN_TEXT },
-	{ "last_calls", NULL, COLUMN_TEXT }, { "error", NULL, COLUMN_TEXT },
+	{ "name", "Test", COLUMN_TEXT },	 { "status", "Status", COLUMN_TEXT },
+	{ "calls", "Calls", COLUMN_COUNT },	 { "complaint", "Complaint", COLUMN_TEXT },
+	{ "last_calls", NULL, COLUMN_TEXT },	 { "error", NULL, COLUMN_TEXT },
+	{ "expected", "Expected", COLUMN_TEXT }, { "path", NULL, COLUMN_TEXT },
+	{ "suite", NULL, COLUMN_TEXT },		 { "attempts", NULL, COLUMN_COUNT },
+	{ "assertion", NULL, COLUMN_TEXT },	 { "exit", NULL, COLUMN_TEXT },
+	{ "check", NULL, COLUMN_TEXT },		 { "victim_of", NULL, COLUMN_TEXT },
 	{ "work", NULL, COLUMN_WORK },
 };
 
@@ -22,17 +26,26 @@ static const struct table_kind tests_table = {
 	.brief_rows = 8,
 };
 
+static const struct column suite_columns[] = {
+	{ "tests", "Tests", COLUMN_COUNT },
+	{ "failed", "Failed", COLUMN_COUNT },
+	{ "passed", "Passed", COLUMN_COUNT },
+	{ "unnamed_passes", NULL, COLUMN_COUNT },
+};
+
+static const struct table_kind suites_table = {
+	"test_runs",
+	"Runs of lit",
+	TABLE_COLUMNS(suite_columns),
+	.brief_rows = 4,
+};
+
 struct outcome {
 	int64_t calls;
 	name_t last_calls;
 	name_t error;
 	uint32_t work; /* the last call, or the one before matching stopped; or NONE */
 };
-
-static bool has_failed(const struct store *store, const struct test *test)
-{
-	return errors_test_failed(store_string(store, test->status));
-}
 
 static name_t join_names(struct store *store, const name_t *ring, int64_t count)
 {
@@ -55,11 +68,9 @@ static struct outcome outcome_of(struct log *log, const struct test *test)
 	name_t ring[LAST_CALLS] = { 0 };
 	int64_t distinct = 0;
 
-	for (size_t i = test->first_run;
-	     i < log->runs.count && log->runs.at[i].test == test - log->tests.at; i++) {
-		const struct run *run = &log->runs.at[i];
-
-		if (run->first_failure != NONE)
+	for_each_run_of(run, log, test)
+	{
+		if (!failure && run->first_failure != NONE)
 			failure = &run->calls.at[run->first_failure];
 		vec_for_each(call, &run->calls) {
 			if (!call_is_counted(call))
@@ -107,7 +118,7 @@ static void report_failure(struct log *log, const struct test *test, struct outc
 {
 	struct store *store = log->store;
 	struct sink text = sink_to(SINK_MEMORY);
-	name_t complaint = test->complaint ? test->complaint : test->lit_complaint;
+	name_t complaint = complaint_whole(log, test);
 
 	sink_printf(&text, "%s: %s", store_string(store, test->status),
 		    store_string(store, test->name));
@@ -127,6 +138,10 @@ static void report_failure(struct log *log, const struct test *test, struct outc
 	if (outcome->calls)
 		sink_printf(&text, ". The last calls in the log: %s",
 			    store_string(store, outcome->last_calls));
+	if (test->victim_of)
+		sink_printf(&text, ". It probably failed because %s had lost the device",
+			    store_string(store, test->victim_of));
+	text.bytes.count -= *vec_last(&text.bytes) == '.';
 	sink_char(&text, '\0');
 	finding_state(store, FINDING_FAILED_TEST, 1, outcome->work, "%s.", text.bytes.at);
 	sink_free(&text);
@@ -135,23 +150,59 @@ static void report_failure(struct log *log, const struct test *test, struct outc
 static void add_row(struct log *log, const struct test *test)
 {
 	struct outcome outcome = outcome_of(log, test);
+	struct text name = names_text(&log->store->names, test->name), path = test_path(name);
+	struct text suite = { name.at,
+			      path.at == name.at ? 0 : name.length - path.length - strlen(" :: ") };
+	/* What a test that is expected to fail complains of is no complaint. */
+	const struct test *failure = test_has_failed(log, test) ? test : &(struct test){ 0 };
 
-	if (has_failed(log->store, test))
+	if (failure == test)
 		report_failure(log, test, &outcome);
 	table_add(store_table(log->store, &tests_table), { .name = test->name },
 		  { .name = test->status }, { .integer = outcome.calls },
-		  { .name = test->complaint ? test->complaint : test->lit_complaint },
-		  { .name = outcome.last_calls }, { .name = outcome.error },
+		  { .name = complaint_whole(log, failure) }, { .name = outcome.last_calls },
+		  { .name = outcome.error }, { .name = failure->pattern },
+		  { .name = log_name(log, path) }, { .name = log_name(log, suite) },
+		  { .integer = test->attempts ? test->attempts : UNKNOWN },
+		  { .name = failure->abort }, { .name = complaint_exit(log, failure) },
+		  { .name = failure->complaint }, { .name = test->victim_of },
 		  { .integer = outcome.work == NONE ? UNKNOWN : (int64_t)outcome.work });
+}
+
+/* With -s or -q, lit names no test that passes, but its totals count them. */
+static void add_suite(struct log *log, const struct suite *suite)
+{
+	int64_t named = 0, failed = 0, passed = 0, unnamed = 0;
+
+	for (size_t i = suite->first_test;
+	     i < log->tests.count && log->tests.at[i].suite == suite - log->suites.at; i++) {
+		named++;
+		failed += test_has_failed(log, &log->tests.at[i]);
+		passed += test_has_passed(log, &log->tests.at[i]);
+	}
+	if (suite->passes != UNKNOWN)
+		unnamed = max_i64(suite->passes - passed, 0);
+	if (suite->announced == UNKNOWN && !unnamed)
+		return;
+	table_add(store_table(log->store, &suites_table), { .integer = suite->announced },
+		  { .integer = failed }, { .integer = passed + unnamed }, { .integer = unnamed });
+	finding_state(
+		log->store, FINDING_UNFINISHED_TESTS,
+		!suite->is_finished && named < suite->announced, NONE,
+		"The log names %s of the %s tests that lit began, and stops before its totals.",
+		units_count(named).text, units_count(suite->announced).text);
 }
 
 void tests_report(struct log *log)
 {
+	complaints_find_victims(log);
+	vec_for_each(suite, &log->suites)
+		add_suite(log, suite);
 	/* The failures go first, since a suite has thousands of tests. */
 	vec_for_each(test, &log->tests)
-		if (has_failed(log->store, test))
+		if (test_has_failed(log, test))
 			add_row(log, test);
 	vec_for_each(test, &log->tests)
-		if (!has_failed(log->store, test))
+		if (!test_has_failed(log, test))
 			add_row(log, test);
 }

@@ -1,34 +1,10 @@
 /*
- * Follows lit's tests and commands, and FileCheck's quoting. FileCheck quotes some lines in its
- * notes and again in its dump, so a quote is held back until the dump shows whether it is needed.
+ * Follows FileCheck's quoting. FileCheck quotes some lines in its notes and again in its dump, so a
+ * quote is held back until the dump shows whether it is needed.
  */
 #include <inttypes.h>
 
 #include "timelines/loader/log.h"
-
-static void begin_test(struct log *log, name_t name, name_t status, bool is_announced)
-{
-	*vec_push(&log->tests) = (struct test){
-		.name = name,
-		.status = status,
-		.is_announced = is_announced,
-		.first_run = log->runs.count,
-	};
-	log->in_test = true;
-}
-
-/* An excerpt may lack the line with which lit announces a test. It has failed if this is asked. */
-static struct test *failing_test(struct log *log)
-{
-	if (!log->in_test) {
-		begin_test(log, log->test_hint, store_name(log->store, "FAIL"), false);
-		/* The output of the command that failed comes before lit says so. */
-		if (log->runs.count > log->first_of_step && vec_last(&log->runs)->test == NONE)
-			log->runs.at[--vec_last(&log->tests)->first_run].test =
-				log->tests.count - 1;
-	}
-	return vec_last(&log->tests);
-}
 
 static void place_stop(struct log *log, int64_t line)
 {
@@ -66,7 +42,8 @@ static void release_quotes(struct log *log, int64_t line)
 		if (quote->key == line)
 			continue;
 		enter_line(log, quote->key);
-		log_collect(log, &check->quotes.at[quote->index]);
+		log_collect(log, &check->quotes.at[quote->index],
+			    check->quotes.at[quote->index].line);
 	}
 }
 
@@ -96,7 +73,7 @@ void check_free(struct check *check)
 	*check = (struct check){ 0 };
 }
 
-void excerpts_end_check(struct log *log)
+void check_end(struct log *log)
 {
 	end_check(log, false);
 }
@@ -104,7 +81,7 @@ void excerpts_end_check(struct log *log)
 static void begin_check(struct log *log)
 {
 	if (log->check.in_dump)
-		excerpts_end_check(log);
+		check_end(log);
 	if (log->check.active)
 		return;
 	runs_close(log);
@@ -133,7 +110,7 @@ static void add_complaint(struct log *log, const struct loader_event *event)
 {
 	struct store *store = log->store;
 	name_t message = log_name(log, event->detail), file = 0;
-	struct test *test = failing_test(log);
+	struct test *test = lit_failing_test(log);
 
 	log->check.wants_pattern = !test->complaint;
 	if (test->complaint)
@@ -173,6 +150,7 @@ static void hold_quote(struct log *log, const struct loader_event *event)
 	keyed_add(&check->order, check->quoting, check->quotes.count);
 	copy = vec_push(&check->quotes);
 	*copy = *event;
+	copy->line += log->lines_before;
 	copy->name = names_text(&log->store->names, log_name(log, event->name));
 	copy->detail = names_text(&log->store->names, log_name(log, event->detail));
 }
@@ -199,103 +177,23 @@ static void add_dump_event(struct log *log, const struct loader_event *event)
 	}
 }
 
-static void add_test(struct log *log, const struct loader_event *event)
+void check_add_program_line(struct log *log, const struct loader_event *event)
 {
-	name_t name = log_name(log, event->name);
-
-	if (event->detail.length)
-		begin_test(log, name, log_name(log, event->detail), true);
-	else if (!log->in_test || vec_last(&log->tests)->name != name)
-		begin_test(log, name, store_name(log->store, "FAIL"), true);
-}
-
-/* "Exit Code" heads a test's output, and the line after the command that failed says more. */
-static void add_lit_complaint(struct log *log, struct text complaint)
-{
-	bool is_heading = text_starts_with(complaint, TEXT("Exit Code"));
-	struct test *test;
-
-	/* Here lit only repeats that FileCheck failed, or the line is some other tool's. */
-	if (!log->in_test && (is_heading || (log->runs.count > log->first_of_step &&
-					     vec_last(&log->runs)->is_quoted)))
+	if (log->check.quoting) {
+		hold_quote(log, event);
 		return;
-	test = failing_test(log);
-	if (!test->lit_complaint ||
-	    text_starts_with(names_text(&log->store->names, test->lit_complaint),
-			     TEXT("Exit Code")))
-		test->lit_complaint = log_name(log, complaint);
-}
-
-/* Where lit's announcements are missing, another test's program shows that the last test is over.
- */
-static void add_hint(struct log *log, name_t name)
-{
-	if (log->in_test && !vec_last(&log->tests)->is_announced && name != log->test_hint)
-		log->in_test = false;
-	log->test_hint = name;
-}
-
-static void add_lit_event(struct log *log, const struct loader_event *event)
-{
-	if (event->kind == LIT_BOX_CUT)
-		runs_mark_gap(log);
-	excerpts_end_check(log);
-	runs_close(log);
-	if (event->kind == LIT_TEST)
-		add_test(log, event);
-	else if (event->kind == LIT_TEST_END)
-		log->in_test = false;
-	else if (event->kind == LIT_COMMAND && event->name.length)
-		add_hint(log, log_name(log, event->name));
-	else if (event->kind == LIT_COMPLAINT)
-		add_lit_complaint(log, event->detail);
-}
-
-/* A step that was cancelled or timed out leaves its test, command and process unfinished. */
-static void begin_step(struct log *log)
-{
-	excerpts_end_check(log);
-	runs_close(log);
-	log->in_test = false;
-	log->test_hint = 0;
-	log->first_of_step = log->runs.count;
-}
-
-static void add_ci_event(struct log *log, const struct loader_event *event)
-{
-	if (event->kind == CI_STEP) {
-		begin_step(log);
-	} else if (event->kind == CI_CLOCK) {
-		log->has_clock_stamps = true;
-	} else {
-		if (log->columns && log->columns != event->hash)
-			begin_step(log);
-		log->columns = event->hash;
 	}
+	if (log->check.active && !log->check.in_dump)
+		check_end(log);
+	log_collect(log, event, log->lines_before + event->line);
 }
 
-void excerpts_add(struct log *log, const struct loader_event *event)
+void check_add(struct log *log, const struct loader_event *event)
 {
 	struct check *check = &log->check;
 
-	if (event->kind < CI_STEP) {
-		if (check->quoting) {
-			hold_quote(log, event);
-			return;
-		}
-		if (check->active && !check->in_dump)
-			excerpts_end_check(log);
-		log_collect(log, event);
-		return;
-	}
-	if (event->kind < LIT_TEST) {
-		add_ci_event(log, event);
-		return;
-	}
 	check->quoting = 0;
-	if (event->kind < CHECK_COMPLAINT) {
-		add_lit_event(log, event);
-	} else if (event->kind >= CHECK_DUMP_LINE) {
+	if (event->kind >= CHECK_DUMP_LINE) {
 		add_dump_event(log, event);
 	} else if (event->kind == CHECK_COMPLAINT) {
 		begin_check(log);
