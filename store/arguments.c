@@ -5,10 +5,12 @@ static const struct {
 	enum argument_type type;
 } known_keys[] = {
 	[KEY_BYTES] = { "bytes", ARGUMENT_INTEGER },
+	[KEY_COLLECTIVE] = { "collective", ARGUMENT_TEXT },
 	[KEY_CORRELATION] = { "correlation", ARGUMENT_INTEGER },
 	[KEY_DIRECTION] = { "direction", ARGUMENT_TEXT },
 	[KEY_GRID] = { "grid", ARGUMENT_TEXT },
 	[KEY_KERNEL] = { "kernel", ARGUMENT_TEXT },
+	[KEY_STEP] = { "step", ARGUMENT_INTEGER },
 	[KEY_TILE] = { "tile", ARGUMENT_INTEGER },
 };
 

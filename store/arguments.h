@@ -32,10 +32,12 @@ struct argument_key {
 /* The keys that shared code knows. Any other comes from store_argument_key(). */
 enum {
 	KEY_BYTES,	 /* integer */
+	KEY_COLLECTIVE,	 /* text: "allreduce", "allgather", "barrier"... in one spelling */
 	KEY_CORRELATION, /* integer: the id by which the tool links a command to its call */
 	KEY_DIRECTION,	 /* text: of a copy or fill, such as "H2D" */
 	KEY_GRID,	 /* text */
 	KEY_KERNEL,	 /* text: a command's name without its launch shape */
+	KEY_STEP,	 /* integer */
 	KEY_TILE,	 /* integer */
 };
 

@@ -16,6 +16,8 @@ static void restore_recorded(struct store *store)
 
 int store_seal(struct store *store, const struct seal_options *options, struct error *error)
 {
+	vec_for_each(pass, &store->passes)
+		(*pass)(store);
 	if (options->raw)
 		restore_recorded(store);
 	edges_sort(store);

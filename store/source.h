@@ -19,6 +19,7 @@ struct capabilities {
 	bool shows_every_call;	/* in order, with the result as the detail unless it is success */
 	bool has_exclusive_engines; /* they are the hardware's, and run one request at a time */
 	bool has_continuous_series; /* they cover all the time that was recorded, busy or not */
+	bool may_be_no_gpu;	    /* its device is, or could be, a CPU or another accelerator */
 	bool estimates_busy_time;   /* it does not record when some of the work started */
 };
 

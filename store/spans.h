@@ -14,6 +14,29 @@ enum work_kind {
 	WORK_OTHER,   /* shown, but in no statistics */
 };
 
+/* What a call or a command is for. Calls of all roles nest on their thread. */
+enum role {
+	ROLE_NONE, /* the source does not say: a call is to an API, and a command computes */
+	/* Of calls. */
+	ROLE_API,      /* to a runtime or a driver */
+	ROLE_SYNC,     /* to an API, in order to wait for the device */
+	ROLE_OPERATOR, /* a framework's, such as aten::mm */
+	ROLE_RANGE,    /* marked by the program or a library: an annotation, an ITT task */
+	ROLE_STEP,     /* a range around one iteration, whose number is KEY_STEP */
+	ROLE_FRAME,    /* a Python function */
+	ROLE_OVERHEAD, /* the tool's own time, which is WORK_OTHER */
+	/* Of both. A collective has KEY_COLLECTIVE, at each level of the calls that make it. */
+	ROLE_COMMUNICATION,
+	/* Of commands. */
+	ROLE_COMPUTE,
+	ROLE_COPY,
+	ROLE_FILL,
+	ROLE_BARRIER, /* or another command that only orders the others */
+	ROLE_COUNT,
+};
+
+extern const char *const role_names[ROLE_COUNT];
+
 enum id_kind {
 	ID_NONE,
 	ID_NUMBER,
@@ -31,7 +54,15 @@ struct work {
 	uint32_t arguments; /* the newest, or NONE */
 	uint8_t kind;	    /* enum work_kind */
 	uint8_t id_kind;    /* enum id_kind */
+	uint8_t role;	    /* enum role */
 };
+
+/* Whether @work is a call to a runtime or a driver, rather than a range around such calls. */
+static inline bool work_is_api_call(const struct work *work)
+{
+	return work->kind == WORK_CALL &&
+	       (work->role == ROLE_NONE || work->role == ROLE_API || work->role == ROLE_SYNC);
+}
 
 enum phase {
 	PHASE_QUEUED,	/* added, waiting for its dependencies */

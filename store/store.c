@@ -5,6 +5,11 @@ const char *const phase_names[PHASE_COUNT] = {
 	"wait",	  "call",  "append",  "lifetime", "range",
 };
 
+const char *const role_names[ROLE_COUNT] = {
+	"",	    "api",	     "sync",	"operator", "range", "step",	"frame",
+	"overhead", "communication", "compute", "copy",	    "fill",  "barrier",
+};
+
 const char *const quality_names[QUALITY_COUNT] = {
 	"measured", "split", "estimated", "recovered", "clamped", "incomplete",
 };
@@ -42,6 +47,7 @@ void store_free(struct store *store)
 	vec_free(&store->totals);
 	findings_free(&store->findings);
 	tables_free(&store->tables);
+	vec_free(&store->passes);
 	vec_free(&store->analyses);
 	names_free(&store->names);
 }

@@ -61,6 +61,9 @@ struct total {
 
 struct view;
 
+/* Draws a conclusion that needs all the inputs. */
+typedef void store_pass_fn(struct store *store);
+
 /* Adds tables and findings to a view. */
 typedef void analysis_fn(struct view *view);
 
@@ -94,6 +97,7 @@ struct store {
 	VEC(struct total) totals;
 	struct findings findings;
 	table_vec tables; /* that builders made; each view starts with a copy */
+	VEC(store_pass_fn *) passes; /* for store_seal() to run */
 	VEC(analysis_fn *) analyses;
 	VEC(struct annex) annexes;
 	bool has_unrelated_clocks;
