@@ -25,6 +25,7 @@ static const struct column cause_columns[] = {
 	{ "cause", "Cause", COLUMN_TEXT },
 	{ "gaps", "Gaps", COLUMN_COUNT },
 	{ "idle_ns", "Idle time", COLUMN_DURATION },
+	{ "idle_max_ns", "Up to", COLUMN_DURATION },
 	{ "idle_percent", "Of its idle time", COLUMN_PERCENT },
 	{ "track", NULL, COLUMN_TRACK },
 	{ "longest_start", NULL, COLUMN_START },
@@ -72,7 +73,8 @@ struct engine_state {
 	int64_t until_ns[PHASE_COUNT]; /* the latest end of the spans that have begun */
 	size_t blind_spot;	       /* the first of its source's that it has not passed */
 	uint32_t latest_work;
-	struct gap open; /* the latest, which may go on */
+	bool is_total_known; /* or else the time of unknown cause may as well have been busy */
+	struct gap open;     /* the latest, which may go on */
 	struct sum sums[CAUSE_COUNT];
 };
 
@@ -256,6 +258,14 @@ static void find_host_calls(struct sweep *sweep)
 	vec_free(&order);
 }
 
+/* Any of the time of unknown cause may have had @cause. */
+static int64_t most_ns(const struct sum *sums, enum cause cause)
+{
+	return cause == CAUSE_UNKNOWN
+		       ? UNKNOWN
+		       : add_saturating(sums[cause].idle_ns, sums[CAUSE_UNKNOWN].idle_ns);
+}
+
 static void add_causes(struct view *view, const struct sweep *sweep)
 {
 	struct table *table = view_table(view, &causes_table);
@@ -263,7 +273,8 @@ static void add_causes(struct view *view, const struct sweep *sweep)
 	vec_for_each(track, &view->store->engines) {
 		const struct track *engine = &view->store->tracks.at[*track];
 		const struct sum *sums = sweep->engines[engine->number].sums;
-		double idle_ns = 0;
+		bool is_total_known = sweep->engines[engine->number].is_total_known;
+		double idle_ns = is_total_known ? 0 : NAN;
 
 		for (size_t cause = 0; cause < CAUSE_COUNT; cause++)
 			idle_ns += (double)sums[cause].idle_ns;
@@ -274,6 +285,8 @@ static void add_causes(struct view *view, const struct sweep *sweep)
 					  { .name = view_name(view, cause_names[cause]) },
 					  { .integer = sums[cause].gaps },
 					  { .integer = sums[cause].idle_ns },
+					  { .integer = is_total_known ? UNKNOWN
+								      : most_ns(sums, cause) },
 					  { .real = 100 * (double)sums[cause].idle_ns / idle_ns },
 					  cell_of_index(*track),
 					  { .integer = sums[cause].longest.start_ns },
@@ -301,13 +314,17 @@ static void add_gaps(struct view *view, struct sweep *sweep)
 	}
 }
 
-struct sweep *idle_sweep(const struct view *view, const keyed_vec *by_start)
+struct sweep *idle_sweep(const struct view *view, const keyed_vec *by_start,
+			 const struct busy_times *times)
 {
 	struct sweep *sweep = xcalloc(1, sizeof(*sweep));
 
 	sweep->view = view;
 	sweep->engines = xcalloc(view->store->engines.count, sizeof(*sweep->engines));
 	sweep->longest.limit = LISTED_GAPS;
+	for (size_t i = 0; i < view->store->engines.count; i++)
+		sweep->engines[i].is_total_known =
+			busy_of_track(times, view->store->engines.at[i]).ns != UNKNOWN;
 	sweep_spans(sweep, by_start);
 	find_host_calls(sweep);
 	return sweep;

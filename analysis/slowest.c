@@ -32,7 +32,8 @@ struct request {
 	int64_t phase_ns[PHASE_EXECUTE + 1];
 	uint32_t work;
 	uint32_t engine;
-	keyed_vec holders; /* contexts, keyed by how long they ran on the engine meanwhile */
+	bool is_start_unknown; /* so waiting for the engine cannot be told from running */
+	keyed_vec holders;     /* contexts, keyed by how long they ran on the engine meanwhile */
 };
 
 struct ranking {
@@ -66,6 +67,7 @@ static void find_slowest(const struct view *view, struct ranking *ranking)
 		vec_for_each(span, &spans) {
 			if (span->phase > PHASE_EXECUTE || span->engine == NONE)
 				continue;
+			request.is_start_unknown |= span->flags & SPAN_MAY_HOLD_OTHERS;
 			ranking->phases |= 1U << span->phase;
 			request.start_ns = min_i64(request.start_ns, span->start_ns);
 			request.end_ns = max_i64(request.end_ns, span->end_ns);
@@ -200,17 +202,20 @@ void slowest_summarise(struct view *view)
 
 		for (size_t phase = 0; phase <= PHASE_EXECUTE; phase++) {
 			behind_ns = max_i64(behind_ns - phase_ns[phase], 0);
-			if (!(ranking.phases >> phase & 1))
+			if (!(ranking.phases >> phase & 1) ||
+			    (request->is_start_unknown && phase != PHASE_QUEUED))
 				phase_ns[phase] = UNKNOWN;
 		}
-		table_add(table, { .name = describe_work(view, work) },
-			  { .name = store->tracks.at[work->track].name },
-			  { .name = engine->device }, { .name = engine->name },
-			  { .integer = item->key }, { .integer = phase_ns[PHASE_QUEUED] },
-			  { .integer = behind_ns }, { .integer = phase_ns[PHASE_READY] },
-			  { .integer = phase_ns[PHASE_EXECUTE] },
-			  { .name = describe_holders(view, request) },
-			  { .integer = request->work });
+		table_add(
+			table, { .name = describe_work(view, work) },
+			{ .name = store->tracks.at[work->track].name }, { .name = engine->device },
+			{ .name = engine->name }, { .integer = item->key },
+			{ .integer = phase_ns[PHASE_QUEUED] },
+			{ .integer = request->is_start_unknown ? UNKNOWN : behind_ns },
+			{ .integer = phase_ns[PHASE_READY] },
+			{ .integer = phase_ns[PHASE_EXECUTE] },
+			{ .name = request->is_start_unknown ? 0 : describe_holders(view, request) },
+			{ .integer = request->work });
 		vec_free(&request->holders);
 	}
 	vec_free(&ranking.top.items);

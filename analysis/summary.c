@@ -85,7 +85,8 @@ static void take_part(size_t part, void *data)
 		by_start = usage_measure_busy(summary->tally);
 		/* With some work left out, an engine would seem idle while it ran that. */
 		if (view->store->engines.count && !view->is_filtered)
-			summary->sweep = idle_sweep(view, &by_start);
+			summary->sweep =
+				idle_sweep(view, &by_start, usage_busy_times(summary->tally));
 		vec_free(&by_start);
 	}
 }

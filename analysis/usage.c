@@ -3,13 +3,30 @@
 /* The phases whose percentiles are given, which are the first in enum phase. */
 #define TIMED_PHASES (PHASE_EXECUTE + 1)
 
+/* A range is shown to people if it is wider than this many points. */
+#define NARROWEST_RANGE 0.5
+
+#define BUSY_COLUMNS                                                                             \
+	{ "busy_ns", "Busy time", COLUMN_DURATION }, { "busy_percent", "Busy", COLUMN_PERCENT }, \
+		{ "busy_range", "Busy range", COLUMN_TEXT },                                     \
+		{ "busy_min_ns", NULL, COLUMN_DURATION },                                        \
+	{                                                                                        \
+		"busy_max_ns", NULL, COLUMN_DURATION                                             \
+	}
+
+#define BUSY_CELLS(view, busy)                                                        \
+	{ .integer = (busy).ns }, { .real = percent_of(busy, (busy).ns) },            \
+		{ .name = describe_range(view, busy) }, { .integer = (busy).min_ns }, \
+	{                                                                             \
+		.integer = (busy).max_ns                                              \
+	}
+
 static const struct column engine_columns[] = {
 	{ "source", "Input", COLUMN_TEXT, .if_it_varies = true },
 	{ "device", "Device", COLUMN_TEXT },
 	{ "name", "Engine", COLUMN_TEXT },
 	{ "requests", "Requests", COLUMN_COUNT },
-	{ "busy_ns", "Busy time", COLUMN_DURATION },
-	{ "busy_percent", "Busy", COLUMN_PERCENT },
+	BUSY_COLUMNS,
 	SPREAD_COLUMNS,
 	{ "track", NULL, COLUMN_TRACK },
 };
@@ -31,8 +48,7 @@ static const struct column process_columns[] = {
 	{ "pid", "PID", COLUMN_ID },
 	{ "rank", "Rank", COLUMN_ID },
 	{ "requests", "Requests", COLUMN_COUNT },
-	{ "busy_ns", "Busy time", COLUMN_DURATION },
-	{ "busy_percent", "Busy", COLUMN_PERCENT },
+	BUSY_COLUMNS,
 	SPREAD_COLUMNS,
 	{ "process", NULL, COLUMN_PROCESS },
 };
@@ -42,8 +58,7 @@ static const struct column context_columns[] = {
 	{ "process", "Process", COLUMN_TEXT },
 	{ "pid", "PID", COLUMN_ID },
 	{ "requests", "Requests", COLUMN_COUNT },
-	{ "busy_ns", "Busy time", COLUMN_DURATION },
-	{ "busy_percent", "Busy", COLUMN_PERCENT },
+	BUSY_COLUMNS,
 	{ "slowest", NULL, COLUMN_WORK },
 };
 
@@ -78,7 +93,6 @@ static const struct table_kind contexts_table = {
 /* Enough for a context or a process, of which there may be a million. */
 struct owner_usage {
 	int64_t requests;
-	unsigned int phases;
 	uint32_t slowest;
 	int64_t longest_ns;
 };
@@ -92,19 +106,8 @@ struct tally {
 	struct owner_usage all;
 	sample_vec samples; /* grouped by engine number and timed phase */
 	struct stats *phase_stats;
-	/* What usage_measure_busy() does: for the tracks, then the processes, then all. */
-	struct coverage *busy;
+	struct busy_times *busy; /* from usage_measure_busy() */
 };
-
-static struct coverage *process_busy(const struct tally *tally, uint32_t process)
-{
-	return &tally->busy[tally->view->store->tracks.count + process];
-}
-
-static struct coverage *all_busy(const struct tally *tally)
-{
-	return process_busy(tally, tally->view->store->processes.count);
-}
 
 static struct usage *engine_usage(const struct tally *tally, uint32_t track)
 {
@@ -115,14 +118,12 @@ static struct usage *engine_usage(const struct tally *tally, uint32_t track)
 		       : NULL;
 }
 
-static void count_for_owner(struct owner_usage *owner, uint32_t work, unsigned int phases,
-			    int64_t execute_ns)
+static void count_for_owner(struct owner_usage *owner, uint32_t work, int64_t execute_ns)
 {
 	if (!owner->requests++ || execute_ns > owner->longest_ns) {
 		owner->longest_ns = execute_ns;
 		owner->slowest = work;
 	}
-	owner->phases |= phases;
 }
 
 static void count_span(const struct view *view, struct usage *usage, const struct span *span)
@@ -142,24 +143,27 @@ static void count_request(struct tally *tally, struct span_list spans)
 	struct usage *engine = engine_usage(tally, work->engine);
 	uint32_t process = store->tracks.at[work->track].process;
 	int64_t phase_ns[TIMED_PHASES] = { 0 };
-	unsigned int phases = 0;
+	unsigned int phases = 0, flags = 0;
 
 	if (!engine || work->kind == WORK_OTHER || !view_counts_work(tally->view, index))
 		return;
 	spans = view_whole_work(tally->view, spans);
 	vec_for_each(span, &spans) {
 		phases |= 1U << span->phase;
+		flags |= span->flags;
 		if (span->phase < TIMED_PHASES)
 			phase_ns[span->phase] =
 				add_saturating(phase_ns[span->phase], span_duration_ns(span));
 	}
 	engine->requests++;
 	engine->executed += phases >> PHASE_EXECUTE & 1;
-	count_for_owner(&tally->tracks[work->track], index, phases, phase_ns[PHASE_EXECUTE]);
-	count_for_owner(&tally->all, index, phases, phase_ns[PHASE_EXECUTE]);
+	count_for_owner(&tally->tracks[work->track], index, phase_ns[PHASE_EXECUTE]);
+	count_for_owner(&tally->all, index, phase_ns[PHASE_EXECUTE]);
 	if (process != NONE)
-		count_for_owner(&tally->processes[process], index, phases, phase_ns[PHASE_EXECUTE]);
-	for (uint32_t phase = 0; phases >> PHASE_EXECUTE & 1 && phase < TIMED_PHASES; phase++)
+		count_for_owner(&tally->processes[process], index, phase_ns[PHASE_EXECUTE]);
+	if (!(phases >> PHASE_EXECUTE & 1) || flags & SPAN_MAY_HOLD_OTHERS)
+		return;
+	for (uint32_t phase = 0; phase < TIMED_PHASES; phase++)
 		*vec_push(&tally->samples) =
 			(struct sample){ phase_ns[phase],
 					 (engine - tally->engines) * TIMED_PHASES + phase, index };
@@ -184,33 +188,15 @@ void usage_count_requests(struct tally *tally)
 
 keyed_vec usage_measure_busy(struct tally *tally)
 {
-	const struct view *view = tally->view;
-	const struct store *store = view->store;
-	keyed_vec by_start = { 0 };
+	keyed_vec by_start = busy_spans_by_start(tally->view);
 
-	vec_reserve(&by_start, store->engines.count ? view->spans.count : 0);
-	vec_for_each(span, &view->spans)
-		if (span->engine != NONE &&
-		    (span->phase <= PHASE_EXECUTE || span->phase == PHASE_PENDING))
-			keyed_add(&by_start, span->start_ns, span - view->spans.at);
-	keyed_sort(&by_start);
-	vec_for_each(item, &by_start) {
-		const struct span *span = &view->spans.at[item->index];
-		struct extent visible = extent_overlap(span_extent(span), view->window);
-		uint32_t track, process;
-
-		if (span->phase != PHASE_EXECUTE)
-			continue;
-		track = store->works.at[span->work].track;
-		process = store->tracks.at[track].process;
-		coverage_add(all_busy(tally), visible.start_ns, visible.end_ns);
-		coverage_add(&tally->busy[span->engine], visible.start_ns, visible.end_ns);
-		coverage_add(&tally->busy[track], visible.start_ns, visible.end_ns);
-		if (process != NONE)
-			coverage_add(process_busy(tally, process), visible.start_ns,
-				     visible.end_ns);
-	}
+	tally->busy = busy_measure(tally->view, &by_start);
 	return by_start;
+}
+
+const struct busy_times *usage_busy_times(const struct tally *tally)
+{
+	return tally->busy;
 }
 
 struct tally *usage_new(const struct view *view)
@@ -223,8 +209,6 @@ struct tally *usage_new(const struct view *view)
 		.engines = xcalloc(store->engines.count, sizeof(*tally->engines)),
 		.tracks = xcalloc(store->tracks.count, sizeof(*tally->tracks)),
 		.processes = xcalloc(store->processes.count, sizeof(*tally->processes)),
-		.busy = xcalloc(store->tracks.count + store->processes.count + 1,
-				sizeof(*tally->busy)),
 	};
 	return tally;
 }
@@ -234,7 +218,7 @@ static void join_halves(struct tally *tally)
 	const struct store *store = tally->view->store;
 
 	for (size_t i = 0; i < store->engines.count; i++)
-		tally->engines[i].busy = tally->busy[store->engines.at[i]];
+		tally->engines[i].busy = busy_of_track(tally->busy, store->engines.at[i]);
 }
 
 static void tally_free(struct tally *tally)
@@ -248,7 +232,7 @@ static void tally_free(struct tally *tally)
 	free(tally);
 }
 
-struct usage *usage_of_engines(const struct view *view)
+struct usage *usage_of_engines(const struct view *view, struct busy *all)
 {
 	struct tally *tally = usage_new(view);
 	struct usage *engines = tally->engines;
@@ -256,23 +240,26 @@ struct usage *usage_of_engines(const struct view *view)
 	usage_count_requests(tally);
 	free(usage_measure_busy(tally).at);
 	join_halves(tally);
+	*all = busy_of_all(tally->busy);
 	tally->engines = NULL;
 	tally_free(tally);
 	return engines;
 }
 
-/* UNKNOWN if work was outstanding but nothing tells when any of it ran. */
-static int64_t busy_ns_of(const struct coverage *busy, unsigned int phases)
+static double percent_of(struct busy busy, int64_t ns)
 {
-	return !busy->begun && phases >> PHASE_PENDING & 1 ? UNKNOWN : busy->covered_ns;
+	return ns == UNKNOWN || !busy.window_ns ? NAN : 100.0 * (double)ns / (double)busy.window_ns;
 }
 
-static double busy_percent(const struct view *view, int64_t busy_ns, struct extent axis)
+/* Such as "14.5-77.3%", rounded outwards. Empty if one figure says it all. */
+static name_t describe_range(struct view *view, struct busy busy)
 {
-	int64_t duration_ns = extent_length_ns(view_window_on(view, axis));
+	double least = percent_of(busy, busy.min_ns), most = percent_of(busy, busy.max_ns);
 
-	return busy_ns == UNKNOWN || !duration_ns ? NAN
-						  : 100.0 * (double)busy_ns / (double)duration_ns;
+	if (isnan(least) || (busy.ns != UNKNOWN && most - least <= NARROWEST_RANGE))
+		return 0;
+	return names_printf(view->names, "%.4g-%.4g%%", floor(10 * least) / 10,
+			    ceil(10 * most) / 10);
 }
 
 /* How execution times are spread, by process or else by engine. The caller frees it. */
@@ -310,14 +297,12 @@ static void add_engines(struct view *view, const struct tally *tally)
 	for (size_t number = 0; number < store->engines.count; number++) {
 		const struct track *engine = store_engine_at(store, number);
 		const struct usage *usage = &tally->engines[number];
-		int64_t busy_ns = busy_ns_of(&usage->busy, usage->phases);
 
 		if (!usage_is_listed(view, engine, usage))
 			continue;
 		table_add(engines, { .name = store->sources.at[engine->source].path },
 			  { .name = engine->device }, { .name = engine->name },
-			  { .integer = usage->requests }, { .integer = busy_ns },
-			  { .real = busy_percent(view, busy_ns, engine->axis) },
+			  { .integer = usage->requests }, BUSY_CELLS(view, usage->busy),
 			  SPREAD_CELLS(spreads[number]), cell_of_index(store->engines.at[number]));
 		for (size_t phase = 0; phase < TIMED_PHASES; phase++) {
 			const struct stats *stats =
@@ -327,7 +312,9 @@ static void add_engines(struct view *view, const struct tally *tally)
 				continue;
 			table_add(phases, { .name = engine->device }, { .name = engine->name },
 				  { .name = view_name(view, phase_names[phase]) },
-				  { .integer = stats->count }, { .integer = stats->total_ns },
+				  { .integer = stats->count },
+				  { .integer =
+					    usage->busy.ns == UNKNOWN ? UNKNOWN : stats->total_ns },
 				  { .integer = stats->p50_ns }, { .integer = stats->p99_ns },
 				  { .integer = stats->max_ns }, { .integer = stats->slowest });
 		}
@@ -338,7 +325,7 @@ static void add_engines(struct view *view, const struct tally *tally)
 static void sort_by_use(struct table *table)
 {
 	table_sort_descending(table, "requests");
-	table_sort_descending(table, "busy_ns");
+	table_sort_descending(table, "busy_max_ns");
 }
 
 static void add_processes(struct view *view, const struct tally *tally)
@@ -349,14 +336,13 @@ static void add_processes(struct view *view, const struct tally *tally)
 	for (uint32_t i = 0; i < view->store->processes.count; i++) {
 		const struct process *process = &view->store->processes.at[i];
 		const struct owner_usage *usage = &tally->processes[i];
-		int64_t busy_ns = busy_ns_of(process_busy(tally, i), usage->phases);
+		struct busy busy = busy_of_process(tally->busy, i);
 
 		if (usage->requests)
 			table_add(table, { .name = process->name }, { .integer = process->pid },
 				  { .integer = process->rank }, { .integer = usage->requests },
-				  { .integer = busy_ns },
-				  { .real = busy_percent(view, busy_ns, process->axis) },
-				  SPREAD_CELLS(spreads[i]), cell_of_index(i));
+				  BUSY_CELLS(view, busy), SPREAD_CELLS(spreads[i]),
+				  cell_of_index(i));
 	}
 	free(spreads);
 	sort_by_use(table);
@@ -370,7 +356,7 @@ static void add_contexts(struct view *view, const struct tally *tally)
 	for (uint32_t i = 0; i < store->tracks.count; i++) {
 		const struct track *track = &store->tracks.at[i];
 		const struct owner_usage *usage = &tally->tracks[i];
-		int64_t busy_ns = busy_ns_of(&tally->busy[i], usage->phases);
+		struct busy busy = busy_of_track(tally->busy, i);
 
 		if (usage->requests)
 			table_add(table, { .name = track->name },
@@ -378,8 +364,7 @@ static void add_contexts(struct view *view, const struct tally *tally)
 				  { .integer = track->process == NONE
 						       ? UNKNOWN
 						       : store->processes.at[track->process].pid },
-				  { .integer = usage->requests }, { .integer = busy_ns },
-				  { .real = busy_percent(view, busy_ns, track->axis) },
+				  { .integer = usage->requests }, BUSY_CELLS(view, busy),
 				  { .integer = usage->slowest });
 	}
 	sort_by_use(table);
@@ -387,9 +372,14 @@ static void add_contexts(struct view *view, const struct tally *tally)
 
 void usage_summarise(struct view *view, struct tally *tally)
 {
+	struct busy all = busy_of_all(tally->busy);
+
 	join_halves(tally);
-	view->busy_ns =
-		tally->all.requests ? busy_ns_of(all_busy(tally), tally->all.phases) : UNKNOWN;
+	if (tally->all.requests) {
+		view->busy_ns = all.ns;
+		view->busy_min_ns = all.min_ns;
+		view->busy_max_ns = all.max_ns;
+	}
 	add_engines(view, tally);
 	add_processes(view, tally);
 	add_contexts(view, tally);

@@ -38,8 +38,8 @@ static void put_number(struct sink *out, int64_t value, bool is_unsigned)
 static void put_identity(struct sink *out, const struct store *store, struct quoted_names *quoted,
 			 const struct span *span)
 {
-	const struct work *work = &store->works.at[span->work];
-	const struct track *context = span_track(store, span);
+	const struct work *work = &store->works.at[span_subject(store, span)];
+	const struct track *context = &store->tracks.at[work->track];
 	const struct track *engine = span->engine == NONE ? NULL : &store->tracks.at[span->engine];
 
 	put_name(out, quoted, span_source(store, span)->path);
@@ -54,16 +54,31 @@ static void put_identity(struct sink *out, const struct store *store, struct quo
 	put_name(out, quoted, work->name);
 }
 
+/* The columns from `detail` on, which are the work's too. */
+static void put_ending(struct sink *out, const struct store *store, struct quoted_names *quoted,
+		       uint32_t work, int64_t shift_ns)
+{
+	struct extent end = store_end_of_request(store, work);
+
+	put_name(out, quoted, store->works.at[work].detail);
+	if (!extent_is_empty(end))
+		sink_signed(out, sub_saturating(end.start_ns, shift_ns));
+	sink_char(out, ',');
+	if (!extent_is_empty(end) && end.end_ns != INT64_MAX)
+		sink_signed(out, sub_saturating(end.end_ns, shift_ns));
+	sink_char(out, '\n');
+}
+
 void write_csv(struct sink *out, const struct view *view, const struct report_options *options)
 {
 	const struct store *store = view->store;
 	struct quoted_names quoted = quoted_names_new(view->names, quote_field);
-	struct sink identity = sink_to(SINK_MEMORY);
+	struct sink identity = sink_to(SINK_MEMORY), ending = sink_to(SINK_MEMORY);
 
 	(void)options;
 	sink_string(out,
 		    "source,device,engine,context,process,id,name,phase,start_ns,end_ns,quality,"
-		    "raw_start_ns,raw_duration_ns,reason,detail\n");
+		    "raw_start_ns,raw_duration_ns,reason,detail,earliest_end_ns,latest_end_ns\n");
 	vec_for_each(span, &view->spans) {
 		const struct source *source = span_source(store, span);
 		int64_t shift_ns = sub_saturating(source->shift_ns, source->offset_ns);
@@ -71,8 +86,9 @@ void write_csv(struct sink *out, const struct view *view, const struct report_op
 
 		if (span == view->spans.at || span->work != span[-1].work ||
 		    span->engine != span[-1].engine) {
-			identity.bytes.count = 0;
+			identity.bytes.count = ending.bytes.count = 0;
 			put_identity(&identity, store, &quoted, span);
+			put_ending(&ending, store, &quoted, span_subject(store, span), shift_ns);
 		}
 		sink_text(out, sink_contents(&identity));
 		sink_string(out, phase_names[span->phase]);
@@ -85,9 +101,9 @@ void write_csv(struct sink *out, const struct view *view, const struct report_op
 			   start_unsigned);
 		put_number(out, span->raw_duration_ns, span->flags & SPAN_RAW_DURATION_UNSIGNED);
 		put_name(out, &quoted, span->reason);
-		sink_quoted(out, &quoted, store->works.at[span->work].detail);
-		sink_char(out, '\n');
+		sink_text(out, sink_contents(&ending));
 	}
 	sink_free(&identity);
+	sink_free(&ending);
 	quoted_names_free(&quoted);
 }

@@ -5,6 +5,20 @@
 
 #define STATEMENTS_PER_KIND 8
 
+static void put_busy(struct sink *out, const struct view *view, double percent_per_ns)
+{
+	if (view->busy_ns != UNKNOWN)
+		sink_printf(out, "; the GPU was busy for %s%.2f%% of it",
+			    view->busy_is_estimate ? "an estimated " : "",
+			    percent_per_ns * (double)view->busy_ns);
+	else if (view->busy_min_ns != UNKNOWN)
+		sink_printf(out,
+			    "; the GPU was busy for between %.1f%% and %.1f%% of it.\n"
+			    "The findings say what to record for a single figure",
+			    percent_per_ns * (double)view->busy_min_ns,
+			    percent_per_ns * (double)view->busy_max_ns);
+}
+
 static void put_headline(struct sink *out, const struct view *view)
 {
 	int64_t duration_ns = view_duration_ns(view);
@@ -14,10 +28,8 @@ static void put_headline(struct sink *out, const struct view *view)
 		return;
 	}
 	sink_printf(out, "%s traced", units_duration(duration_ns).text);
-	if (view->busy_ns != UNKNOWN && duration_ns && !view->store->has_unrelated_clocks)
-		sink_printf(out, "; the GPU was busy for %s%.2f%% of it",
-			    view->busy_is_estimate ? "an estimated " : "",
-			    100.0 * (double)view->busy_ns / (double)duration_ns);
+	if (duration_ns && !view->store->has_unrelated_clocks)
+		put_busy(out, view, 100.0 / (double)duration_ns);
 	sink_string(out, ".\n");
 }
 

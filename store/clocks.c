@@ -170,6 +170,9 @@ static void apply_shifts(struct store *store)
 		if (!(span->flags & SPAN_RAW_START_UNSIGNED))
 			shift(&span->raw_start_ns, store, source);
 	}
+	vec_for_each(bounds, &store->bounds)
+		bounds_shift(bounds,
+			     store->sources.at[store->works.at[bounds->work].source].shift_ns);
 	vec_for_each(series, &store->series)
 		vec_for_each(point, &series->points)
 			shift(&point->time_ns, store, series->source);

@@ -53,7 +53,9 @@ static void ignore_engines(struct view *view, const struct selection *selection)
 
 static bool has_kept_process(const struct view *view, const struct span *span, const void *data)
 {
-	uint32_t process = span_track(view->store, span)->process;
+	const struct store *store = view->store;
+	uint32_t process =
+		store->tracks.at[store->works.at[span_subject(store, span)].track].process;
 
 	return process != NONE && ((const bool *)data)[process];
 }
@@ -98,8 +100,8 @@ static void keep_processes(struct view *view, const struct selection *selection)
 static bool has_matching_name(const struct view *view, const struct span *span, const void *data)
 {
 	const struct store *store = view->store;
-	const struct work *work = &store->works.at[span->work];
-	const struct track *track = span_track(store, span);
+	const struct work *work = &store->works.at[span_subject(store, span)];
+	const struct track *track = &store->tracks.at[work->track];
 	const bool *matches = view->matching_names;
 
 	(void)data;
@@ -156,14 +158,22 @@ static int narrow_window(struct view *view, const struct selection *selection, s
 	return 0;
 }
 
+/* Whether each work has a span in @view. The caller frees it. */
+static bool *works_shown(const struct view *view)
+{
+	bool *shown = xcalloc(view->store->works.count, sizeof(*shown));
+
+	vec_for_each(span, &view->spans)
+		shown[span->work] = true;
+	return shown;
+}
+
 /* A work that only queued in the window, and ran outside it, is drawn but not counted. */
 static void mark_counted_works(struct view *view)
 {
 	const struct store *store = view->store;
-	bool *counted = xcalloc(store->works.count, sizeof(*counted));
+	bool *counted = works_shown(view);
 
-	vec_for_each(span, &view->spans)
-		counted[span->work] = true;
 	vec_for_each(span, &store->spans)
 		if (span->phase == PHASE_EXECUTE)
 			counted[span->work] = false;
@@ -206,6 +216,8 @@ int select_view(struct view *view, struct store *store, const struct selection *
 		keep_processes(view, selection);
 	if (selection->match)
 		keep_matches(view, selection->match);
+	if (view->spans.count < store->spans.count)
+		view->selected_works = works_shown(view);
 	if ((selection->from_ns != UNKNOWN || selection->to_ns != UNKNOWN) &&
 	    narrow_window(view, selection, error))
 		return -1;
@@ -223,8 +235,7 @@ static bool has_shown_phase(const struct view *view, const struct span *span, co
 
 static bool has_kept_work(const struct view *view, const struct span *span, const void *data)
 {
-	(void)view;
-	return ((const bool *)data)[span->work];
+	return ((const bool *)data)[span_subject(view->store, span)];
 }
 
 static void keep_first_works(struct view *view, size_t count)
@@ -233,7 +244,8 @@ static void keep_first_works(struct view *view, size_t count)
 	keyed_vec starts = { 0 };
 
 	vec_for_each(span, &view->spans)
-		if (span == view->spans.at || span->work != span[-1].work)
+		if ((span == view->spans.at || span->work != span[-1].work) &&
+		    span_subject(view->store, span) == span->work)
 			keyed_add(&starts, span->start_ns, span->work);
 	keyed_sort(&starts);
 	for (size_t i = 0; i < min_size(count, starts.count); i++)

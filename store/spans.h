@@ -95,6 +95,8 @@ enum span_flag {
 	SPAN_INSTANT = 1 << 0,		     /* its length is unknown, not zero */
 	SPAN_RAW_START_UNSIGNED = 1 << 1,    /* raw_start_ns holds a uint64_t of 2^63 or more */
 	SPAN_RAW_DURATION_UNSIGNED = 1 << 2, /* likewise raw_duration_ns */
+	SPAN_BOUNDED = 1 << 3,	       /* its work's bounds say how far from the truth it may be */
+	SPAN_MAY_HOLD_OTHERS = 1 << 4, /* the engine was busy, but partly perhaps with other work */
 };
 
 struct span {

@@ -38,6 +38,7 @@ void store_free(struct store *store)
 	vec_free(&store->works);
 	vec_free(&store->spans);
 	vec_free(&store->edges);
+	vec_free(&store->bounds);
 	vec_free(&store->arguments);
 	vec_free(&store->argument_keys);
 	map_free(&store->argument_key_index);

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "store/arguments.h"
+#include "store/bounds.h"
 #include "store/edges.h"
 #include "store/findings.h"
 #include "store/spans.h"
@@ -86,8 +87,9 @@ struct store {
 	VEC(uint32_t) engines; /* those of the tracks, in the order in which they are shown */
 	struct map identities; /* for store_process() and store_track() */
 	VEC(struct work) works;
-	VEC(struct span) spans; /* grouped by work, in the order of the works */
-	VEC(struct edge) edges; /* once sealed, in the order of the works that they lead to */
+	VEC(struct span) spans;	   /* grouped by work, in the order of the works */
+	VEC(struct edge) edges;	   /* once sealed, in the order of the works that they lead to */
+	VEC(struct bounds) bounds; /* of some works, in their order */
 	VEC(struct argument) arguments;
 	VEC(struct argument_key) argument_keys;
 	struct map argument_key_index;
@@ -175,6 +177,15 @@ struct span_list store_spans_of(const struct store *store, uint32_t work);
 static inline const struct track *span_track(const struct store *store, const struct span *span)
 {
 	return &store->tracks.at[store->works.at[span->work].track];
+}
+
+/* The work that @span is listed and selected under: its own, or for a wait, what it was for. */
+static inline uint32_t span_subject(const struct store *store, const struct span *span)
+{
+	uint32_t awaited =
+		span->phase == PHASE_WAIT ? store_origin_of(store, span->work, EDGE_WAIT) : NONE;
+
+	return awaited == NONE ? span->work : awaited;
 }
 
 static inline const struct source *span_source(const struct store *store, const struct span *span)

@@ -27,6 +27,8 @@ void view_init(struct view *view, struct store *store)
 		.window = whole_extent(store),
 		.spans = { store->spans.at, store->spans.count },
 		.busy_ns = UNKNOWN,
+		.busy_min_ns = UNKNOWN,
+		.busy_max_ns = UNKNOWN,
 	};
 	view->origin_ns = view->window.start_ns;
 	vec_for_each(source, &store->sources)
@@ -39,6 +41,7 @@ void view_free(struct view *view)
 {
 	vec_free(&view->own_spans);
 	free(view->ignored_engines);
+	free(view->selected_works);
 	free(view->counted_works);
 	free(view->matching_names);
 	tables_free(&view->tables);

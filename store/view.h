@@ -21,12 +21,15 @@ struct view {
 	VEC(struct span) own_spans; /* what @spans points into, unless it is all of the store's */
 	/* Each of these is NULL if nothing is left out. */
 	bool *ignored_engines; /* by number */
+	bool *selected_works;  /* whatever the window */
 	bool *counted_works;
 	bool *matching_names;
 
 	table_vec tables;
 	struct findings findings;
 	int64_t busy_ns; /* how long any engine was executing; UNKNOWN if the input cannot tell */
+	int64_t busy_min_ns; /* what the evidence allows; both UNKNOWN if there is none */
+	int64_t busy_max_ns;
 	bool busy_is_estimate;
 };
 
@@ -48,6 +51,12 @@ static inline const char *view_string(const struct view *view, name_t name)
 static inline struct table *view_table(struct view *view, const struct table_kind *kind)
 {
 	return tables_get(&view->tables, kind);
+}
+
+/* Whether the selection has @work, in the window or not. */
+static inline bool view_selects_work(const struct view *view, uint32_t work)
+{
+	return !view->selected_works || view->selected_works[work];
 }
 
 /* Whether @work belongs in counts and statistics: it is selected, and it ran in the window. */

@@ -52,13 +52,18 @@ void assert_spans(const struct store *store, enum phase phase, const char *expec
 
 	vec_for_each(span, &store->spans)
 		if (span->phase == phase)
-			sink_printf(&found, "%s%s/%" PRIu64 " %" PRId64 "-%" PRId64 " %s",
-				    found.bytes.count ? "; " : "",
-				    store_string(store, span_track(store, span)->name),
-				    store->works.at[span->work].id,
-				    (span->start_ns - ORIGIN_NS) / NS_PER_US,
-				    (span->end_ns - ORIGIN_NS) / NS_PER_US,
-				    quality_names[span->quality]);
+			sink_printf(
+				&found, "%s%s/%" PRIu64 " %" PRId64 "-%" PRId64 " %s",
+				found.bytes.count ? "; " : "",
+				store_string(store,
+					     store->tracks
+						     .at[store->works.at[span_subject(store, span)]
+								 .track]
+						     .name),
+				store->works.at[span->work].id,
+				(span->start_ns - ORIGIN_NS) / NS_PER_US,
+				(span->end_ns - ORIGIN_NS) / NS_PER_US,
+				quality_names[span->quality]);
 	sink_char(&found, '\0');
 	ck_assert_str_eq(found.bytes.at, expected);
 	sink_free(&found);

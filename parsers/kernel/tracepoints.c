@@ -120,22 +120,24 @@ static void emit_known(struct chunk *chunk, struct text line, const struct times
 }
 
 static void emit_other(struct chunk *chunk, struct text line, const struct timestamp *time,
-		       struct text name)
+		       const struct event_name *name)
 {
 	struct kernel_event *event = emit_timed(chunk, line, time);
 
 	event->task = (struct kernel_task){ TEXT(""), NONE, NONE };
+	if (text_equal(name->name, TEXT("sched_switch")))
+		prefix_read_task(event, text_between(line.at, time->start), name->has_subsystem);
 	event->subsystem = SUBSYSTEM_OTHER;
 	event->kind = event->field_count = 0;
 	event->text_count = 1;
-	event->fields.other.name = name;
+	event->fields.other.name = name->name;
 }
 
 bool tracepoint_parse_line(struct chunk *chunk, struct text line)
 {
 	const char *end = text_end(line), *limit = line.at + min_size(line.length, LONGEST_PREFIX);
 	struct timestamp other_time = { 0 };
-	struct text other_name = { 0 };
+	struct event_name other_name = { 0 };
 
 	if (text_starts_with(line, TEXT("# ")))
 		return parse_notice(chunk, line);
@@ -162,12 +164,12 @@ bool tracepoint_parse_line(struct chunk *chunk, struct text line)
 		if (time.is_counter || memchr(name.name.at, ' ', name.name.length))
 			continue;
 		other_time = time;
-		other_name = name.name;
+		other_name = name;
 		if (colon - line.at > TASK_COLUMN)
 			break;
 	}
-	if (!other_name.length)
+	if (!other_name.name.length)
 		return parse_notice(chunk, line);
-	emit_other(chunk, line, &other_time, other_name);
+	emit_other(chunk, line, &other_time, &other_name);
 	return true;
 }

@@ -77,15 +77,25 @@ static int finish(struct build *input, void *state)
 				  capture->has_i915 ? "i915-tracepoints" : "xe-tracepoints",
 				  stream->has_counter_clock ? CLOCK_KIND_NONE : CLOCK_KIND_KERNEL);
 
+	input->store->sources.at[source].recorded =
+		(struct extent){ capture->first_event_ns, capture->last_event_ns };
+
 	capture_order_requests(capture);
 	pass_pair_waits(capture);
 	pass_find_completions(capture);
+	pass_infer_dependencies(capture);
+	pass_find_runnable(capture);
+	pass_bound_by_order(capture);
+	pass_estimate_ends(capture);
 	pass_replay_ports(capture);
 	pass_split_residencies(capture);
 	pass_place_by_completion(capture);
 	pass_doubt_holes(capture, source);
 	pass_emit_lanes(capture, source);
 	pass_emit_spans(capture, input->raw);
+	pass_emit_bounds(capture, first_work);
+	pass_emit_edges(capture, first_work);
+	pass_emit_waits(capture, first_work);
 
 	emit_frequencies(capture, source);
 	input->store->sources.at[source].variant =

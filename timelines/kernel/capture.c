@@ -24,7 +24,7 @@ uint32_t capture_task(struct capture *capture, const struct kernel_task *task)
 
 	if (*index == NONE) {
 		*index = capture->tasks.count;
-		*vec_push(&capture->tasks) = (struct task){ name, task->tid, NONE };
+		*vec_push(&capture->tasks) = (struct task){ name, task->tid, NONE, NONE };
 	}
 	if (task->pid != NONE)
 		capture->tasks.at[*index].pid = task->pid;
@@ -114,13 +114,14 @@ uint32_t capture_request(struct capture *capture, uint32_t timeline_index, uint3
 		.handed_ns = NEVER,
 		.in_ns = NEVER,
 		.signal_ns = NEVER,
-		.woken_ns = NEVER,
+		.listen_ns = NEVER,
 		.bound_ns = NEVER,
 		.done_ns = NEVER,
 		.timeline = timeline_index,
 		.engine = NONE,
 		.first_slice = NONE,
 		.first_wait = NONE,
+		.submitter = NONE,
 	};
 	return members->at[place].index;
 }
@@ -218,5 +219,10 @@ void capture_free(struct capture *capture)
 	map_free(&capture->fence_owners);
 	vec_free(&capture->dependencies);
 	map_free(&capture->dependency_index);
+	map_free(&capture->foreign_dependencies);
+	vec_free(&capture->listeners);
+	map_free(&capture->first_listeners);
+	vec_free(&capture->poller.retires);
+	vec_free(&capture->poller.sleeps);
 	free(capture->sequence);
 }

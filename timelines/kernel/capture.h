@@ -98,6 +98,7 @@ struct kernel_engine {
 	struct engine_id id;
 	bool is_used;
 	bool has_outs;
+	bool lacks_ends; /* it has no outs, and nothing marks the end of some of its requests */
 	step_vec ports;
 	step_vec notifies;
 	VEC(struct residency) residencies; /* in time order, never overlapping */
@@ -106,8 +107,9 @@ struct kernel_engine {
 
 struct task {
 	name_t name;
-	uint32_t tid; /* or NONE */
-	uint32_t pid; /* or NONE */
+	uint32_t tid;	/* or NONE */
+	uint32_t pid;	/* or NONE */
+	uint32_t track; /* or NONE, until it needs one */
 };
 
 /* A fence context: requests that run one after another, in the order of their seqnos. */
@@ -115,6 +117,7 @@ struct timeline {
 	uint64_t id;
 	uint32_t device;
 	bool is_xe;
+	uint32_t overtakes;  /* how often it finished before work that was runnable earlier */
 	uint32_t guc_id;     /* xe */
 	uint32_t engine;     /* xe: that of all its requests, or NONE until known */
 	uint32_t same_id;    /* an earlier timeline with this id, on any device; or NONE */
@@ -128,31 +131,7 @@ struct timeline {
 	uint32_t store_index;
 };
 
-struct request {
-	int64_t add_ns;
-	int64_t submit_ns;
-	int64_t handed_ns;	/* first given to the hardware or the firmware */
-	int64_t in_ns;		/* the first in */
-	int64_t last_handed_ns; /* or 0 */
-	int64_t unfinished_ns;	/* the latest time at which it had not finished, or 0 */
-	int64_t signal_ns;	/* the fence's signal, or the notify of its global number */
-	int64_t woken_ns;	/* when the last wait on it ended */
-	int64_t bound_ns;	/* it had finished by then */
-	int64_t done_ns;	/* when it finished, if that is known */
-	uint32_t timeline;
-	uint32_t seqno;
-	uint32_t engine;   /* physical if any event said so */
-	uint32_t position; /* in the sequence */
-	uint32_t global;
-	uint32_t first_slice; /* or NONE */
-	uint32_t last_slice;
-	uint32_t first_wait; /* or NONE */
-	struct request_events seen;
-	bool handed_again;    /* which follows a preemption */
-	bool is_long_running; /* nothing marks its end */
-	bool finished;	      /* its last slice is its end */
-};
-
+/* How a start or an end is known, best first. */
 enum slice_basis {
 	BASIS_RECORDED,
 	BASIS_AFTER_PREDECESSOR,
@@ -163,10 +142,49 @@ enum slice_basis {
 	BASIS_HANDED_OVER,
 	BASIS_ADDED,
 	BASIS_OVERTAKEN,
+	BASIS_BETWEEN_BOUNDS,
+	BASIS_BEHIND_UNSEEN,
 	BASIS_BEFORE_CAPTURE,
 	BASIS_AFTER_CAPTURE,
 	BASIS_IN_HOLE, /* it is no evidence of running at all */
 	BASIS_COUNT,
+};
+
+struct request {
+	/* What its events say */
+	int64_t add_ns;
+	int64_t submit_ns;
+	int64_t handed_ns;	/* first given to the hardware or the firmware */
+	int64_t in_ns;		/* the first in */
+	int64_t last_handed_ns; /* or 0 */
+	int64_t unfinished_ns;	/* the last out that it left unfinished, or 0 */
+	int64_t listen_ns;	/* its fence's enable_signal */
+	int64_t signal_ns;	/* the fence's signal, or the notify of its global number */
+
+	/* What the passes conclude */
+	int64_t runnable_ns;	   /* at the earliest; NEVER if the capture ends before */
+	int64_t runnable_by_ns;	   /* at the latest */
+	int64_t earliest_start_ns; /* only on an engine that lacks ends, as is the next */
+	int64_t context_holds_ns;  /* from then to its end, no other context was ahead of it */
+	int64_t earliest_end_ns;
+	int64_t bound_ns; /* it had finished by then */
+	int64_t done_ns;  /* when it finished, if that is known or closely bounded */
+
+	uint32_t timeline;
+	uint32_t seqno;
+	uint32_t engine;   /* physical if any event said so */
+	uint32_t position; /* in the sequence */
+	uint32_t global;
+	uint32_t first_slice; /* or NONE */
+	uint32_t last_slice;
+	uint32_t first_wait; /* or NONE */
+	uint32_t submitter;  /* the task that added it, or NONE */
+	struct request_events seen;
+	uint8_t end_basis;    /* the enum slice_basis of done_ns */
+	bool is_in_hole;      /* it was outstanding while events were lost */
+	bool handed_again;    /* which follows a preemption */
+	bool is_long_running; /* nothing marks its end */
+	bool finished;	      /* its last slice is its end */
 };
 
 /* A time during which one request ran. */
@@ -201,6 +219,26 @@ struct dependency {
 	uint32_t request; /* or NONE, if it is known only as a fence */
 	uint32_t context;
 	uint32_t seqno;
+	enum {
+		DEPENDENCY_DECLARED, /* the scheduler logged it */
+		DEPENDENCY_LISTENED, /* the submitter listened to the fence */
+		DEPENDENCY_RELEASED, /* the request was submitted right after the other ended */
+	} basis;
+	uint32_t next;	   /* of the same request, or NONE */
+	int64_t signal_ns; /* of a fence that is no request; or NEVER */
+};
+
+/* A dma_fence_enable_signal. */
+struct listener {
+	uint32_t tid;
+	uint32_t context;
+	uint32_t seqno;
+};
+
+/* When the polling task retired a request, and when it left the CPU. Only the keys count. */
+struct poller {
+	keyed_vec retires;
+	keyed_vec sleeps;
 };
 
 struct capture {
@@ -219,14 +257,17 @@ struct capture {
 	struct map fence_owners;
 	size_t unattributed_fences; /* among the early ones, those whose driver is unknown */
 	VEC(struct dependency) dependencies;
-	struct map dependency_index; /* by the request that depends */
+	struct map dependency_index;	 /* the newest of each request that has any */
+	struct map foreign_dependencies; /* by a fence that is no request */
+	VEC(struct listener) listeners;
+	struct map first_listeners; /* by context: the first since its unadded request's init */
+	struct poller poller;
 
 	int64_t first_event_ns; /* of any kind, even unknown: the whole capture */
 	int64_t last_event_ns;
 	int64_t start_ns; /* of the events about requests */
 	int64_t end_ns;
 	struct request_events seen;
-	int64_t stray_probes; /* submit probes that match no request */
 	bool has_i915;
 	bool has_global_numbers; /* i915's events are from before Linux 5.2 */
 	bool has_hw_ids;	 /* or from before 5.5 */
@@ -262,30 +303,40 @@ static inline struct request *capture_request_at(const struct capture *capture, 
 	return &capture->requests.at[capture->sequence[position]];
 }
 
-/*
- * Since when @request has been runnable, as far as the trace tells. One whose add is missing was in
- * flight when the capture began, if it ends soon after. Otherwise it is the kernel's own, such as a
- * heartbeat, or its add was lost, and only its end is known.
- */
-static inline int64_t request_runnable_ns(const struct capture *capture,
-					  const struct request *request)
+/* The request before @request in its context, or NULL. */
+static inline const struct request *request_predecessor(const struct capture *capture,
+							const struct request *request)
 {
-	if (request->submit_ns != NEVER)
-		return request->submit_ns;
-	if (request->add_ns != NEVER)
-		return request->add_ns;
-	if (request->bound_ns == NEVER || request->bound_ns - capture->start_ns <= BACKLOG_NS ||
-	    capture->engines.at[request->engine].has_outs)
-		return capture->start_ns;
-	return min_i64(request->handed_ns, request->bound_ns);
+	return request->position > capture->timelines.at[request->timeline].first
+		       ? capture_request_at(capture, request->position - 1)
+		       : NULL;
 }
 
-/* The earliest time at which @request could have started, by its own events. */
-static inline int64_t request_earliest_ns(const struct capture *capture,
-					  const struct request *request)
+/* When the driver was first seen to take @request as runnable, or NEVER. */
+static inline int64_t request_submitted_ns(const struct request *request)
 {
-	return request->handed_ns != NEVER ? request->handed_ns
-					   : request_runnable_ns(capture, request);
+	return min_i64(request->submit_ns, request->handed_ns);
+}
+
+/* From when on nothing but other work kept @request from running. */
+static inline int64_t request_earliest_ns(const struct request *request)
+{
+	return request->handed_ns != NEVER ? max_i64(request->handed_ns, request->runnable_by_ns)
+					   : request->runnable_by_ns;
+}
+
+/* Whether it is the bounds of @request, not its spans, that say how busy it kept its engine. */
+static inline bool request_is_bounded(const struct capture *capture, const struct request *request)
+{
+	return capture->engines.at[request->engine].lacks_ends;
+}
+
+/* Whether the capture tells when requests became runnable. */
+static inline bool capture_shows_submissions(const struct capture *capture)
+{
+	return has_kind(capture->seen, REQUEST_SUBMIT) ||
+	       has_kind(capture->seen, REQUEST_SUBMIT_PROBE) ||
+	       has_kind(capture->seen, REQUEST_EXECUTE) || has_kind(capture->seen, REQUEST_IN);
 }
 
 static inline uint64_t engine_key(struct engine_id id)

@@ -2,8 +2,6 @@
 
 #include "base/units.h"
 
-/* Two CPUs' clocks can disagree by this much, which may swap the adds of neighbouring requests. */
-#define CLOCK_SKEW_NS (20 * NS_PER_US)
 /* A finished request may still be logged as going into a port for this long. */
 #define LATE_SUBMIT_NS (2 * NS_PER_MS)
 #define MOST_TIMELINES_SEARCHED 8
@@ -72,6 +70,9 @@ static uint32_t added_request(struct capture *capture, uint32_t index,
 		timeline->added_ns = sighting->event->time_ns;
 	}
 	claim(capture, timeline, sighting);
+	if (capture->requests.at[request].submitter == NONE)
+		capture->requests.at[request].submitter =
+			capture_task(capture, &sighting->event->task);
 	return request;
 }
 
@@ -146,7 +147,7 @@ static void note_handover(struct request *request, enum request_event kind, int6
 	/*
 	 * From Linux 5.4 an in repeats whenever the ports are rewritten, so an execute says more.
 	 */
-	if (kind == REQUEST_EXECUTE || !has_kind(request->seen, REQUEST_EXECUTE)) {
+	if (kind != REQUEST_IN || !has_kind(request->seen, REQUEST_EXECUTE)) {
 		request->handed_again |= has_kind(request->seen, kind);
 		request->last_handed_ns = max_i64(request->last_handed_ns, time_ns);
 	}
@@ -174,10 +175,14 @@ void collect_note(struct capture *capture, uint32_t index, enum request_event ki
 		break;
 	case REQUEST_IN:
 	case REQUEST_EXECUTE:
+	case REQUEST_SUBMIT_PROBE:
 		note_handover(request, kind, time_ns);
 		break;
 	case REQUEST_RETIRE:
 		request->bound_ns = min_i64(request->bound_ns, time_ns);
+		break;
+	case REQUEST_FENCE_LISTEN:
+		request->listen_ns = min_i64(request->listen_ns, time_ns);
 		break;
 	case REQUEST_FENCE_SIGNAL:
 		request->signal_ns = min_i64(request->signal_ns, time_ns);

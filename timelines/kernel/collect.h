@@ -3,6 +3,9 @@
 
 #include "timelines/kernel/capture.h"
 
+/* Two CPUs' clocks can disagree by this much, which may swap the adds of neighbouring requests. */
+#define CLOCK_SKEW_NS (20 * NS_PER_US)
+
 /* The device of an event that names none: a fence's, or the submit probe's. */
 #define ANY_DEVICE NONE
 

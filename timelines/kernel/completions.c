@@ -4,9 +4,16 @@
  */
 #include "base/units.h"
 #include "timelines/kernel/passes.h"
+#include "timelines/kernel/polls.h"
 
 /* Signals this close together came from one interrupt, which tells only when the last finished. */
 #define BURST_NS (2 * NS_PER_US)
+/* A listener that comes after the work has finished gets its signal within this time. */
+#define AT_ONCE_NS (20 * NS_PER_US)
+/* An end is put midway between bounds that are no further apart than this. */
+#define WIDEST_GUESSED_NS (250 * NS_PER_US)
+/* Or than this, in a capture with a poller, which is at times held up. */
+#define WIDEST_POLLED_NS (5 * NS_PER_MS)
 
 /* The notifies of @engine that raised its global number, keyed by that number past its wraps. */
 static keyed_vec rising_notifies(struct kernel_engine *engine)
@@ -73,25 +80,82 @@ static void apply_notifies(struct capture *capture)
 	free(rising);
 }
 
-static bool was_listened_to(const struct capture *capture, const struct request *request)
+/* What the waits on a request tell of it. */
+struct waiting {
+	int64_t unfinished_ns; /* i915 traces a wait only for an unfinished request; or 0 */
+	int64_t woken_ns;      /* when the last wait ended, if it had blocked; or NEVER */
+	bool found_it_done;    /* the wait that asked for the signal returned at once */
+};
+
+static struct waiting read_waits(const struct capture *capture, const struct request *request)
 {
-	return !has_kind(capture->seen, REQUEST_FENCE_LISTEN) || request->first_wait != NONE ||
-	       has_kind(request->seen, REQUEST_FENCE_LISTEN) ||
-	       has_kind(request->seen, REQUEST_NOTIFY);
+	int64_t asked_ns = min_i64(request->listen_ns, request->signal_ns);
+	struct waiting waiting = { .woken_ns = NEVER };
+
+	for (uint32_t index = request->first_wait; index != NONE;
+	     index = capture->waits.at[index].next) {
+		const struct wait *wait = &capture->waits.at[index];
+		bool has_start = wait->start_ns != NEVER;
+		bool is_i915 = wait->begun_by == REQUEST_WAIT_BEGIN;
+		bool blocked = is_i915 || !has_start || wait->end_ns - wait->start_ns > AT_ONCE_NS;
+
+		/* A wait that a signal interrupts is begun again, so only the last one tells. */
+		if (index == request->first_wait && blocked)
+			waiting.woken_ns = wait->end_ns;
+		if (is_i915 && has_start)
+			waiting.unfinished_ns = max_i64(waiting.unfinished_ns, wait->start_ns);
+		waiting.found_it_done |= !blocked && wait->start_ns >= asked_ns &&
+					 wait->start_ns - asked_ns <= AT_ONCE_NS;
+	}
+	return waiting;
 }
 
-/* When @request finished, or NEVER. Its bound_ns is still only its retire, or a later notify. */
-static int64_t prompt_end_ns(const struct capture *capture, const struct request *request)
+/* Whether an interrupt brought the signal. The bound_ns is still only a retire or a later notify.
+ */
+static bool has_prompt_signal(const struct capture *capture, const struct request *request,
+			      const struct waiting *waiting)
 {
-	if (request->is_long_running)
-		return NEVER;
 	/* Retiring signals the fence if nothing has yet. */
-	if (request->signal_ns < request->bound_ns && was_listened_to(capture, request))
-		return request->signal_ns;
-	if (request->woken_ns == NEVER || request->woken_ns < request->unfinished_ns ||
-	    request->woken_ns < request->last_handed_ns)
-		return NEVER;
-	return min_i64(request->woken_ns, request->bound_ns);
+	bool precedes_retire = request->signal_ns < request->bound_ns;
+
+	/* xe's scheduler listens to every job from its start. */
+	if (has_kind(request->seen, REQUEST_NOTIFY) ||
+	    capture->timelines.at[request->timeline].is_xe)
+		return precedes_retire;
+	if (request->signal_ns == NEVER || waiting->found_it_done)
+		return false;
+	if (!has_kind(capture->seen, REQUEST_FENCE_LISTEN))
+		return precedes_retire;
+	/* A retire may win the race with the interrupt. */
+	return request->listen_ns < min_i64(request->signal_ns, request->bound_ns) - AT_ONCE_NS;
+}
+
+/* A wait that times out ends too. Its listener stays, so the real end would have been signalled. */
+static bool woke_at_its_end(const struct capture *capture, const struct request *request,
+			    const struct waiting *waiting)
+{
+	return waiting->woken_ns != NEVER && waiting->woken_ns >= request->earliest_end_ns &&
+	       !(request->listen_ns != NEVER && request->signal_ns == NEVER &&
+		 request->bound_ns == NEVER && has_kind(capture->seen, REQUEST_FENCE_SIGNAL));
+}
+
+/* Sets the earliest end, the bound and any end of @request from its own events. */
+static void read_own_events(const struct capture *capture, struct request *request)
+{
+	struct waiting waiting = read_waits(capture, request);
+	bool is_prompt = has_prompt_signal(capture, request, &waiting);
+
+	request->earliest_end_ns = max_i64(max_i64(request->unfinished_ns, waiting.unfinished_ns),
+					   request->last_handed_ns);
+	request->bound_ns = min_i64(request->bound_ns, request->signal_ns);
+	if (request->is_long_running)
+		return;
+	if (is_prompt) {
+		request->done_ns = request->bound_ns;
+	} else if (woke_at_its_end(capture, request, &waiting)) {
+		request->done_ns = request->bound_ns = min_i64(waiting.woken_ns, request->bound_ns);
+		request->end_basis = BASIS_WOKEN;
+	}
 }
 
 void pass_find_completions(struct capture *capture)
@@ -103,12 +167,58 @@ void pass_find_completions(struct capture *capture)
 
 		for (uint32_t i = timeline->count; i--;) {
 			struct request *request = capture_request_at(capture, timeline->first + i);
-			int64_t done_ns = prompt_end_ns(capture, request);
 
-			request->done_ns = done_ns < later_ns - BURST_NS ? done_ns : NEVER;
-			later_ns = min_i64(min_i64(later_ns, done_ns),
-					   min_i64(request->bound_ns, request->signal_ns));
-			request->bound_ns = later_ns;
+			read_own_events(capture, request);
+			if (request->done_ns >= later_ns - BURST_NS)
+				request->done_ns = NEVER;
+			request->bound_ns = later_ns = min_i64(later_ns, request->bound_ns);
+			request->earliest_end_ns =
+				request->done_ns != NEVER
+					? request->done_ns
+					: min_i64(request->earliest_end_ns, later_ns);
 		}
+	}
+}
+
+static void estimate_ends(struct capture *capture, const struct timeline *timeline)
+{
+	int64_t widest_ns = capture_is_polled(capture) ? WIDEST_POLLED_NS : WIDEST_GUESSED_NS;
+	int64_t later_ns = NEVER;
+
+	for (uint32_t i = timeline->count; i--;) {
+		struct request *request = capture_request_at(capture, timeline->first + i);
+		int64_t from_ns = max_i64(request->earliest_end_ns, request->runnable_by_ns);
+		int64_t to_ns = min_i64(request->bound_ns, later_ns);
+
+		if (request->done_ns == NEVER && request_is_bounded(capture, request) &&
+		    from_ns <= to_ns && request->bound_ns - request->earliest_end_ns <= widest_ns) {
+			request->done_ns = from_ns + (to_ns - from_ns) / 2;
+			request->end_basis = BASIS_BETWEEN_BOUNDS;
+		}
+		later_ns = min_i64(later_ns, request->done_ns);
+	}
+}
+
+/* A request finishes no earlier than those before it, whatever the order on its engine suggests. */
+static void raise_earliest_ends(struct capture *capture, const struct timeline *timeline)
+{
+	int64_t earlier_ns = 0;
+
+	for (uint32_t i = 0; i < timeline->count; i++) {
+		struct request *request = capture_request_at(capture, timeline->first + i);
+
+		earlier_ns = max_i64(earlier_ns, request->earliest_end_ns);
+		request->earliest_end_ns = earlier_ns;
+		request->bound_ns = max_i64(request->bound_ns, earlier_ns);
+	}
+}
+
+void pass_estimate_ends(struct capture *capture)
+{
+	vec_for_each(timeline, &capture->timelines) {
+		raise_earliest_ends(capture, timeline);
+		/* A job of xe that has only a bound may have been cancelled. */
+		if (!timeline->is_xe)
+			estimate_ends(capture, timeline);
 	}
 }

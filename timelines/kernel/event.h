@@ -161,8 +161,8 @@ struct kernel_task {
 
 struct kernel_event {
 	int64_t time_ns; /* from 0 to 2^62 */
-	struct kernel_task
-		task; /* not read for SUBSYSTEM_NOTICE and SUBSYSTEM_OTHER; nor is @cpu */
+	/* Not read for SUBSYSTEM_NOTICE, nor for SUBSYSTEM_OTHER but sched_switch; nor is @cpu. */
+	struct kernel_task task;
 	uint16_t cpu; /* or UINT16_MAX */
 	uint8_t subsystem;
 	uint8_t kind;		   /* from the subsystem's enum */

@@ -1,6 +1,7 @@
 #include "timelines/kernel/fence.h"
 
 #include "timelines/kernel/collect.h"
+#include "timelines/kernel/dependencies.h"
 
 /* More requests than can be in flight when a capture begins, whose contexts are not known yet. */
 #define MOST_UNATTRIBUTED_FENCES 4096
@@ -52,15 +53,24 @@ static void note_owner(struct capture *capture, const struct fence_fields *fence
 	*map_put(&capture->fence_owners, (uint32_t)fence->context) = task;
 }
 
+/* The probe reads a struct at fixed offsets, so on another kernel its values may be anything. */
+static bool probe_fits(const struct request *request, int64_t time_ns)
+{
+	return time_ns <= min_i64(request->signal_ns, request->bound_ns) &&
+	       (request->add_ns == NEVER || time_ns >= request->add_ns - CLOCK_SKEW_NS);
+}
+
 static bool note_if_known(struct capture *capture, const struct kernel_event *event,
 			  enum request_event kind, uint32_t context, uint32_t seqno)
 {
 	uint32_t request = collect_find(
 		capture, &(struct sighting){ event, kind, ANY_DEVICE, context, seqno });
 
-	if (request != NONE)
-		collect_note(capture, request, kind, event);
-	return request != NONE;
+	if (request == NONE || (kind == REQUEST_SUBMIT_PROBE &&
+				!probe_fits(&capture->requests.at[request], event->time_ns)))
+		return false;
+	collect_note(capture, request, kind, event);
+	return true;
 }
 
 void fence_note(struct capture *capture, const struct kernel_event *event, enum request_event kind,
@@ -87,6 +97,7 @@ void fence_handle(struct capture *capture, const struct kernel_event *event)
 {
 	const struct fence_fields *fence = &event->fields.fence;
 
+	dependencies_watch_fence(capture, event);
 	if (!may_be_a_request(capture, fence))
 		return;
 	if (event->kind == FENCE_INIT)

@@ -21,22 +21,31 @@ static bool lies_mostly_in_hole(const struct capture *capture, const keyed_vec *
 	return hidden_ns > (slice->end_ns - slice->start_ns) / 2;
 }
 
+static void doubt_request(struct capture *capture, const keyed_vec *ends, struct request *request)
+{
+	for (uint32_t index = request->first_slice; index != NONE;
+	     index = capture->slices.at[index].next) {
+		struct slice *slice = &capture->slices.at[index];
+
+		if (slice->basis != BASIS_RECORDED && lies_mostly_in_hole(capture, ends, slice)) {
+			slice->basis = BASIS_IN_HOLE;
+			request->is_in_hole = true;
+		}
+	}
+}
+
 void pass_doubt_holes(struct capture *capture, uint32_t source)
 {
 	keyed_vec ends = { 0 };
 
 	/* Beside a longer input, this one tells nothing of the time around it. */
-	add_blind_spot(capture->store, source, -NEVER, capture->start_ns);
+	add_blind_spot(capture->store, source, -NEVER, capture->first_event_ns);
 	vec_for_each(hole, &capture->holes) {
 		add_blind_spot(capture->store, source, hole->start_ns, hole->end_ns);
 		keyed_add(&ends, hole->end_ns, 0);
 	}
-	add_blind_spot(capture->store, source, capture->end_ns, NEVER);
-	for (size_t i = 0; ends.count && i < capture->slices.count; i++) {
-		struct slice *slice = &capture->slices.at[i];
-
-		if (slice->basis != BASIS_RECORDED && lies_mostly_in_hole(capture, &ends, slice))
-			slice->basis = BASIS_IN_HOLE;
-	}
+	add_blind_spot(capture->store, source, capture->last_event_ns, NEVER);
+	for (size_t i = 0; ends.count && i < capture->requests.count; i++)
+		doubt_request(capture, &ends, &capture->requests.at[i]);
 	vec_free(&ends);
 }

@@ -1,6 +1,8 @@
 #include "timelines/kernel/i915.h"
 
 #include "timelines/kernel/collect.h"
+#include "timelines/kernel/dependencies.h"
+#include "timelines/kernel/fence.h"
 
 static const enum request_event request_events[] = {
 	[I915_QUEUE] = REQUEST_QUEUE,
@@ -76,19 +78,9 @@ static void handle_request(struct capture *capture, const struct kernel_event *e
 	capture->old_names |= event->has_old_name;
 	if (event->kind == I915_IN || event->kind == I915_OUT)
 		note_port_event(&capture->engines.at[engine], request, index, event);
+	if (event->kind == I915_ADD)
+		dependencies_claim(capture, index, event);
 	collect_note(capture, index, sighting.kind, event);
-}
-
-/* The probe reads a struct at fixed offsets, so on another kernel its values may be anything. */
-static void handle_probe(struct capture *capture, const struct kernel_event *event)
-{
-	struct sighting sighting = sighting_of(event);
-	uint32_t index = collect_find(capture, &sighting);
-
-	if (index == NONE)
-		capture->stray_probes++;
-	else
-		collect_note(capture, index, REQUEST_SUBMIT_PROBE, event);
 }
 
 static void handle_notify(struct capture *capture, const struct kernel_event *event)
@@ -104,7 +96,8 @@ void i915_handle(struct capture *capture, const struct kernel_event *event)
 {
 	switch (event->kind) {
 	case I915_SUBMIT_PROBE:
-		handle_probe(capture, event);
+		fence_note(capture, event, REQUEST_SUBMIT_PROBE, event->fields.i915.context,
+			   event->fields.i915.seqno);
 		break;
 	case I915_NOTIFY:
 		handle_notify(capture, event);

@@ -18,6 +18,7 @@ struct gap {
 struct engine_cursor {
 	int64_t free_ns;      /* the end of all that has been placed */
 	int64_t busy_from_ns; /* since when it has been busy without a break */
+	int64_t unseen_ns;    /* the latest bound that has passed of a request with no known end */
 	size_t residency;     /* the first that ends later than the completions seen so far */
 	VEC(struct gap) gaps; /* in time order */
 };
@@ -44,27 +45,23 @@ static int64_t avoid_residencies(const struct kernel_engine *engine, struct engi
 }
 
 /*
- * Takes into @run the predecessors with no known end that would still have been running, had they
- * taken as long as the others. The rest finished unseen, and stay pending.
+ * Takes into @run the predecessors with no known end that cannot have had the engine before it
+ * began. Any others may have finished unseen, and stay pending.
  */
-static void extend_run(const struct capture *capture, struct run *run, int64_t floor_ns,
-		       int64_t busy_from_ns)
+static void extend_run(const struct capture *capture, struct run *run, int64_t floor_ns)
 {
-	uint32_t first =
-		capture->timelines.at[capture_request_at(capture, run->last)->timeline].first;
+	const struct request *request = capture_request_at(capture, run->last);
+	int64_t latest_start_ns = run->start_ns;
 
-	for (; run->first > first; run->first--) {
-		const struct request *request = capture_request_at(capture, run->first - 1);
-		int64_t earliest_ns = request_earliest_ns(capture, request);
-		int64_t start_ns = clamp_i64(earliest_ns, floor_ns, run->start_ns);
+	while ((request = request_predecessor(capture, request)) && request->first_slice == NONE &&
+	       request->done_ns == NEVER && request->engine == run->engine) {
+		int64_t start_ns = clamp_i64(request_earliest_ns(request), floor_ns, run->start_ns);
 
-		if (request->first_slice != NONE || request->done_ns != NEVER ||
-		    request->engine != run->engine ||
-		    request->bound_ns <= max_i64(start_ns, earliest_ns) ||
-		    (earliest_ns < floor_ns && earliest_ns < busy_from_ns) ||
-		    run->start_ns - start_ns >=
-			    (run->end_ns - run->start_ns) / (run->last - run->first + 1))
+		if (request->bound_ns <= start_ns ||
+		    latest_start_ns - max_i64(request->earliest_start_ns, request->runnable_ns) >=
+			    SHORTEST_GAP_NS)
 			return;
+		run->first = request->position;
 		run->start_ns = start_ns;
 	}
 }
@@ -111,7 +108,7 @@ static enum slice_basis start_basis(const struct capture *capture, const struct 
 	return run->start_ns > request->handed_ns ? BASIS_AFTER_ENGINE : BASIS_HANDED_OVER;
 }
 
-static void place(struct placing *placing, const struct request *request)
+static void place(struct placing *placing, struct request *request)
 {
 	struct capture *capture = placing->capture;
 	const struct kernel_engine *engine = &capture->engines.at[request->engine];
@@ -135,18 +132,20 @@ static void place(struct placing *placing, const struct request *request)
 		own_floor_ns =
 			max_i64(own_floor_ns, capture->slices.at[request->last_slice].end_ns);
 	floor_ns = max_i64(own_floor_ns, is_shared ? 0 : cursor->free_ns);
-	run.start_ns = max_i64(floor_ns, request_earliest_ns(capture, request));
+	run.start_ns = max_i64(floor_ns, request_earliest_ns(request));
 	if (run.start_ns > run.end_ns)
 		return;
 	/* Only its end is known. It stays pending, but what completes after it ran after it. */
-	if (request_earliest_ns(capture, request) >= request->bound_ns &&
-	    request->add_ns == NEVER) {
+	if (request_earliest_ns(request) >= request->bound_ns && request->add_ns == NEVER) {
 		cursor->free_ns = *timeline_free_ns = run.end_ns;
 		return;
 	}
-	extend_run(capture, &run, floor_ns, is_shared ? 0 : cursor->busy_from_ns);
-	run.basis = worse_basis(start_basis(capture, &run), completion_basis(request));
+	extend_run(capture, &run, floor_ns);
+	run.basis = worse_basis(start_basis(capture, &run), request->end_basis);
 	first = capture_request_at(capture, run.first);
+	if (run.first == run.last && !is_shared &&
+	    cursor->unseen_ns - run.start_ns >= SHORTEST_GAP_NS)
+		run.basis = worse_basis(run.basis, BASIS_BEHIND_UNSEEN);
 
 	if (!is_shared && !engine->has_outs && first->handed_ns != NEVER) {
 		size_t slice_count = capture->slices.count;
@@ -157,6 +156,10 @@ static void place(struct placing *placing, const struct request *request)
 		if (run.start_ns - cursor->free_ns >= SHORTEST_GAP_NS)
 			*vec_push(&cursor->gaps) = (struct gap){ cursor->free_ns, run.start_ns };
 	}
+	/* Overtaken, with no recorded submission: it may have waited for a fence unseen. */
+	if (!is_shared && request_submitted_ns(request) == NEVER &&
+	    cursor->busy_from_ns - request->runnable_by_ns >= SHORTEST_GAP_NS)
+		request->runnable_by_ns = min_i64(cursor->busy_from_ns, run.start_ns);
 	if (run.start_ns - cursor->free_ns >= SHORTEST_GAP_NS)
 		cursor->busy_from_ns = run.start_ns;
 	run_share(capture, &run);
@@ -168,9 +171,17 @@ void pass_place_by_completion(struct capture *capture)
 	struct placing placing = { .capture = capture };
 	keyed_vec order = { 0 };
 
+	/* On a tie, those with only a bound come first, and then the order of a context holds. */
 	vec_for_each(request, &capture->requests)
+		if (request->done_ns == NEVER && request_is_bounded(capture, request) &&
+		    request->earliest_start_ns < request->bound_ns)
+			keyed_add(&order, request->bound_ns, request - capture->requests.at);
+	for (size_t i = 0; i < capture->requests.count; i++) {
+		const struct request *request = capture_request_at(capture, i);
+
 		if (!request->finished && request->done_ns != NEVER)
-			keyed_add(&order, request->done_ns, request - capture->requests.at);
+			keyed_add(&order, request->done_ns, capture->sequence[i]);
+	}
 	if (!order.count)
 		return;
 	keyed_sort(&order);
@@ -178,8 +189,14 @@ void pass_place_by_completion(struct capture *capture)
 	placing.timeline_free_ns =
 		xcalloc(capture->timelines.count, sizeof(*placing.timeline_free_ns));
 	placing.predecessor_ends_ns = capture_predecessor_ends(capture);
-	vec_for_each(item, &order)
-		place(&placing, &capture->requests.at[item->index]);
+	vec_for_each(item, &order) {
+		struct request *request = &capture->requests.at[item->index];
+
+		if (request->done_ns == NEVER)
+			placing.engines[request->engine].unseen_ns = request->bound_ns;
+		else
+			place(&placing, request);
+	}
 
 	for (size_t i = 0; i < capture->engines.count; i++)
 		vec_free(&placing.engines[i].gaps);

@@ -126,6 +126,29 @@ static uint32_t process_of(struct store *store, uint32_t source, const struct ta
 					       .is_private = true });
 }
 
+uint32_t lanes_thread(struct capture *capture, uint32_t index, const struct timeline *timeline,
+		      bool submits)
+{
+	struct store *store = capture->store;
+	struct task *task = &capture->tasks.at[index];
+	const struct track *context = &store->tracks.at[timeline->store_index];
+	struct track thread =
+		track_named(TRACK_THREAD, context->source, context->process, task->name);
+
+	if (task->track != NONE)
+		return task->track;
+	if (!submits && task->name != track_process_name(store, context))
+		thread.process = process_of(store, context->source, task);
+	thread.label = task->name;
+	if (task->tid != NONE) {
+		thread.name = names_printf(&store->names, "%u", task->tid);
+		thread.label = names_printf(&store->names, "%s[%u]",
+					    store_string(store, task->name), task->tid);
+	}
+	task->track = store_track(store, thread);
+	return task->track;
+}
+
 void pass_emit_lanes(struct capture *capture, uint32_t source)
 {
 	struct store *store = capture->store;

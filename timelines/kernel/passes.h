@@ -6,8 +6,20 @@
 /* Pairs the beginnings and ends of waits. */
 void pass_pair_waits(struct capture *capture);
 
-/* Sets each request's done_ns where something marks its end promptly, and its bound_ns. */
+/* Bounds each request's end by its own events, and sets done_ns where one marks it promptly. */
 void pass_find_completions(struct capture *capture);
+
+/* Adds the dependencies that show only in when a request was submitted. */
+void pass_infer_dependencies(struct capture *capture);
+
+/* Finds when each request became runnable, at the earliest and at the latest. */
+void pass_find_runnable(struct capture *capture);
+
+/* Narrows the bounds of ends by the order of the requests on an engine, and by the polls. */
+void pass_bound_by_order(struct capture *capture);
+
+/* Sets done_ns where the bounds of an end are close together. */
+void pass_estimate_ends(struct capture *capture);
 
 /* Replays each execlists engine's ports, to find which context held it when. */
 void pass_replay_ports(struct capture *capture);
@@ -24,5 +36,18 @@ void pass_doubt_holes(struct capture *capture, uint32_t source);
 /* Adds the engines, processes and contexts to the store, for @source. */
 void pass_emit_lanes(struct capture *capture, uint32_t source);
 
+/* The track of the thread number @task, which submits to @timeline or waits for it. */
+uint32_t lanes_thread(struct capture *capture, uint32_t task, const struct timeline *timeline,
+		      bool submits);
+
 /* Adds a work and its spans for each request. With @raw, spans that splitting emptied are kept. */
 void pass_emit_spans(struct capture *capture, bool raw);
+
+/* Adds the bounds of the requests, which have become works from @first_work on. */
+void pass_emit_bounds(struct capture *capture, uint32_t first_work);
+
+/* Adds the order of each context's requests, and their dependencies. */
+void pass_emit_edges(struct capture *capture, uint32_t first_work);
+
+/* Adds a work on its thread's track for each wait, with an edge from the request. */
+void pass_emit_waits(struct capture *capture, uint32_t first_work);

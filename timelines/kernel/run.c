@@ -9,8 +9,7 @@ static int64_t share_end_ns(const struct capture *capture, const struct run *run
 	if (position == run->last)
 		return run->end_ns;
 	/* The engine did not rest, so this request had it at least until the next one came. */
-	end_ns = max_i64(end_ns,
-			 request_earliest_ns(capture, capture_request_at(capture, position + 1)));
+	end_ns = max_i64(end_ns, request_earliest_ns(capture_request_at(capture, position + 1)));
 	end_ns = min_i64(max_i64(end_ns, request->unfinished_ns), request->bound_ns);
 	return clamp_i64(end_ns, start_ns, run->end_ns);
 }
@@ -21,7 +20,7 @@ void run_share(struct capture *capture, const struct run *run)
 
 	for (uint32_t position = run->first; position <= run->last; position++) {
 		struct request *request = capture_request_at(capture, position);
-		int64_t earliest_ns = request_earliest_ns(capture, request);
+		int64_t earliest_ns = request_earliest_ns(request);
 		struct slice slice = {
 			.start_ns = clamp_i64(earliest_ns, now_ns, run->end_ns),
 			.raw_start_ns = request->in_ns != NEVER ? request->in_ns : earliest_ns,

@@ -25,9 +25,3 @@ static inline enum slice_basis worse_basis(enum slice_basis a, enum slice_basis 
 {
 	return a > b ? a : b;
 }
-
-/* How the done_ns of @request is known. */
-static inline enum slice_basis completion_basis(const struct request *request)
-{
-	return request->done_ns == request->signal_ns ? BASIS_RECORDED : BASIS_WOKEN;
-}

@@ -1,5 +1,7 @@
 #include "timelines/kernel/scheduler.h"
 
+#include "timelines/kernel/dependencies.h"
+
 static uint64_t job_key(const struct scheduler_fields *job)
 {
 	return job->context != ABSENT ? map_key(job->context, job->seqno)
@@ -90,10 +92,10 @@ static void note_dependency(struct scheduler *scheduler, struct jobs *jobs, stru
 	if (index == NONE || (event->kind == SCHEDULER_DEPENDS &&
 			      map_get(&capture->dependency_index, index) != NONE))
 		return;
-	*map_put(&capture->dependency_index, index) = capture->dependencies.count;
-	*vec_push(&capture->dependencies) =
-		(struct dependency){ other, or_zero(job->dependency_context),
-				     or_zero(job->dependency_seqno) };
+	dependencies_add(capture, index,
+			 (struct dependency){ other, or_zero(job->dependency_context),
+					      or_zero(job->dependency_seqno),
+					      DEPENDENCY_DECLARED });
 }
 
 static void take(struct scheduler *scheduler, struct jobs *jobs, struct capture *capture,

@@ -1,4 +1,5 @@
-/* Turns each request, with its slices and waits, into spans that say how they are known. */
+/* Turns each request, with its slices, into spans that say how they are known. */
+#include "timelines/kernel/dependencies.h"
 #include "timelines/kernel/passes.h"
 
 /* How a span is known, beyond the ways that a slice can be. */
@@ -6,9 +7,10 @@ enum {
 	BASIS_RETIRED = BASIS_COUNT,
 	BASIS_LONG_RUNNING,
 	BASIS_NO_SUBMIT,
+	BASIS_DEPENDENCY,
+	BASIS_MAYBE_BLOCKED,
 	BASIS_TURN,
 	BASIS_AFTER_GUESS,
-	BASIS_NO_WAIT_END,
 	ALL_BASES,
 };
 
@@ -34,6 +36,10 @@ static const struct {
 			  "starts when it had been added and the work ahead had ended" },
 	[BASIS_OVERTAKEN] = { QUALITY_ESTIMATED, FINDING_INFERRED_STARTS,
 			      "later work finished first; it is given the time around that" },
+	[BASIS_BETWEEN_BOUNDS] = { QUALITY_ESTIMATED, FINDING_INFERRED_STARTS,
+				   "ends midway between its earliest and its latest end" },
+	[BASIS_BEHIND_UNSEEN] = { QUALITY_ESTIMATED, FINDING_INFERRED_STARTS,
+				  "includes any time that pending work ahead of it took" },
 	[BASIS_BEFORE_CAPTURE] = { QUALITY_INCOMPLETE, FINDING_INCOMPLETE_REQUESTS,
 				   "the capture lacks its beginning" },
 	[BASIS_AFTER_CAPTURE] = { QUALITY_INCOMPLETE, FINDING_INCOMPLETE_REQUESTS,
@@ -46,19 +52,21 @@ static const struct {
 				 "on a long-running queue, where nothing marks the end of a job" },
 	[BASIS_NO_SUBMIT] = { QUALITY_ESTIMATED, FINDING_NONE,
 			      "may include waiting for dependencies, which was not recorded" },
+	[BASIS_DEPENDENCY] = { QUALITY_ESTIMATED, FINDING_NONE,
+			       "lasts until what it waited for had finished" },
+	[BASIS_MAYBE_BLOCKED] = { QUALITY_ESTIMATED, FINDING_PENDING_REQUESTS,
+				  "it may have been running, or waiting for a dependency" },
 	[BASIS_TURN] = { QUALITY_SPLIT, FINDING_NONE,
 			 "lasts from its turn in its context to its turn on the engine" },
 	[BASIS_AFTER_GUESS] = { QUALITY_ESTIMATED, FINDING_NONE, "ends at an estimated start" },
-	[BASIS_NO_WAIT_END] = { QUALITY_INCOMPLETE, FINDING_INCOMPLETE_REQUESTS,
-				"the capture lacks one end of this wait" },
 };
 
 struct emitter {
 	struct capture *capture;
 	struct store *store;
 	bool raw;
+	uint8_t span_flags; /* of the request that is being emitted */
 	name_t reasons[ALL_BASES];
-	name_t *waiters;	      /* by task */
 	int64_t *predecessor_ends_ns; /* by position */
 	int64_t counts[FINDING_KIND_COUNT];
 	uint32_t counted[FINDING_KIND_COUNT]; /* one more than the work that was last counted */
@@ -73,6 +81,8 @@ static struct span *add_span(struct emitter *emitter, enum phase phase, int64_t 
 	span->quality = bases[basis].quality;
 	span->finding = bases[basis].finding;
 	span->reason = emitter->reasons[basis];
+	span->flags =
+		emitter->span_flags | (basis == BASIS_BEHIND_UNSEEN ? SPAN_MAY_HOLD_OTHERS : 0);
 	emitter->counts[span->finding] += emitter->counted[span->finding] != span->work + 1;
 	emitter->counted[span->finding] = span->work + 1;
 	return span;
@@ -93,14 +103,15 @@ static void emit_ready(struct emitter *emitter, const struct request *request,
 		       const struct slice *slice, const struct slice *before)
 {
 	const struct capture *capture = emitter->capture;
-	int64_t recorded_ns = before ? before->end_ns : request_runnable_ns(capture, request);
+	int64_t recorded_ns = before ? before->end_ns : request->runnable_by_ns;
 	int64_t start_ns = max_i64(recorded_ns, emitter->predecessor_ends_ns[request->position]);
 	int basis = slice->basis > BASIS_AFTER_ENGINE ? BASIS_AFTER_GUESS : BASIS_RECORDED;
 	struct span *span;
 
 	if (emitter->raw ? recorded_ns >= slice->raw_start_ns : start_ns >= slice->start_ns)
 		return;
-	if (!before && request->submit_ns == NEVER)
+	if (!before && request->submit_ns == NEVER &&
+	    !has_kind(request->seen, REQUEST_SUBMIT_PROBE))
 		basis = request->add_ns == NEVER ? BASIS_BEFORE_CAPTURE : BASIS_NO_SUBMIT;
 	else if (basis == BASIS_RECORDED &&
 		 (start_ns != recorded_ns || slice->basis != BASIS_RECORDED))
@@ -135,16 +146,29 @@ static void emit_slices(struct emitter *emitter, const struct request *request)
 	}
 }
 
-/* What is left of a request that was not seen to run to its end. */
+/* The time until @request could run. */
+static void emit_queued(struct emitter *emitter, const struct request *request)
+{
+	int basis = request->runnable_ns == request_submitted_ns(request) ? BASIS_RECORDED
+									  : BASIS_DEPENDENCY;
+
+	if (request->runnable_ns == NEVER)
+		add_span(emitter, PHASE_QUEUED, min_i64(request->add_ns, emitter->capture->end_ns),
+			 emitter->capture->last_event_ns, BASIS_AFTER_CAPTURE);
+	else if (request->add_ns < request->runnable_ns)
+		add_span(emitter, PHASE_QUEUED, request->add_ns, request->runnable_ns, basis);
+	if (request->first_slice != NONE && request->runnable_ns < request->runnable_by_ns)
+		add_span(emitter, PHASE_PENDING, request->runnable_ns, request->runnable_by_ns,
+			 BASIS_MAYBE_BLOCKED);
+}
+
+/* What is left of a runnable request that was not seen to run to its end. */
 static void emit_outstanding(struct emitter *emitter, const struct request *request)
 {
 	const struct capture *capture = emitter->capture;
-	int64_t start_ns = request_runnable_ns(capture, request),
-		end_ns = min_i64(request->bound_ns, capture->end_ns);
+	int64_t start_ns = request->runnable_ns,
+		end_ns = min_i64(request->bound_ns, capture->last_event_ns);
 	int basis = request->bound_ns == NEVER ? BASIS_AFTER_CAPTURE : BASIS_RETIRED;
-	bool is_blocked = has_kind(capture->seen, REQUEST_SUBMIT) && request->add_ns != NEVER &&
-			  request->submit_ns == NEVER && request->handed_ns == NEVER &&
-			  request->bound_ns == NEVER;
 
 	if (request->first_slice != NONE) {
 		start_ns = capture->slices.at[request->last_slice].end_ns;
@@ -155,48 +179,15 @@ static void emit_outstanding(struct emitter *emitter, const struct request *requ
 	} else if (request->add_ns == NEVER && request->submit_ns == NEVER) {
 		basis = BASIS_BEFORE_CAPTURE;
 	}
-	add_span(emitter, is_blocked && request->first_slice == NONE ? PHASE_QUEUED : PHASE_PENDING,
-		 start_ns, end_ns, basis);
-}
-
-static name_t waiter_name(struct emitter *emitter, uint32_t index)
-{
-	const struct task *task = &emitter->capture->tasks.at[index];
-
-	if (!emitter->waiters[index] && task->tid != NONE)
-		emitter->waiters[index] =
-			names_printf(&emitter->store->names, "%s[%u]",
-				     store_string(emitter->store, task->name), task->tid);
-	return task->tid == NONE ? task->name : emitter->waiters[index];
-}
-
-static void emit_waits(struct emitter *emitter, const struct request *request)
-{
-	const struct capture *capture = emitter->capture;
-
-	for (uint32_t index = request->first_wait; index != NONE;
-	     index = capture->waits.at[index].next) {
-		const struct wait *wait = &capture->waits.at[index];
-		int64_t start_ns = wait->start_ns, end_ns = wait->end_ns;
-		int basis =
-			start_ns == NEVER || end_ns == NEVER ? BASIS_NO_WAIT_END : BASIS_RECORDED;
-
-		if (start_ns == NEVER)
-			start_ns = request->add_ns == NEVER ? capture->start_ns : end_ns;
-		if (end_ns == NEVER)
-			end_ns = min_i64(request->bound_ns, capture->end_ns);
-		add_span(emitter, PHASE_WAIT, start_ns, end_ns, basis)->reason =
-			waiter_name(emitter, wait->task);
-	}
+	add_span(emitter, PHASE_PENDING, start_ns, end_ns, basis);
 }
 
 static name_t describe_dependency(const struct emitter *emitter, const struct request *request)
 {
 	const struct capture *capture = emitter->capture;
 	struct store *store = emitter->store;
-	uint32_t index = map_get(&capture->dependency_index, request - capture->requests.at);
-	const struct dependency *dependency =
-		index == NONE ? NULL : &capture->dependencies.at[index];
+	const struct dependency *dependency = dependency_at(
+		capture, map_get(&capture->dependency_index, request - capture->requests.at));
 	const struct request *other;
 
 	if (!dependency)
@@ -222,16 +213,17 @@ static void emit_request(struct emitter *emitter, const struct request *request)
 					   capture->timelines.at[request->timeline].store_index,
 					   capture->engines.at[engine].store_index);
 
+	emitter->span_flags = request_is_bounded(capture, request) ? SPAN_BOUNDED : 0;
+	if (request->submitter != NONE)
+		work->thread = lanes_thread(emitter->capture, request->submitter,
+					    &capture->timelines.at[request->timeline], true);
 	work->id = request->seqno;
 	work->id_kind = ID_NUMBER;
 	work->detail = describe_dependency(emitter, request);
-	if (request->add_ns < request->submit_ns && request->submit_ns != NEVER)
-		add_span(emitter, PHASE_QUEUED, request->add_ns, request->submit_ns,
-			 BASIS_RECORDED);
+	emit_queued(emitter, request);
 	emit_slices(emitter, request);
-	if (!request->finished)
+	if (!request->finished && request->runnable_ns != NEVER)
 		emit_outstanding(emitter, request);
-	emit_waits(emitter, request);
 }
 
 void pass_emit_spans(struct capture *capture, bool raw)
@@ -241,13 +233,12 @@ void pass_emit_spans(struct capture *capture, bool raw)
 		.capture = capture,
 		.store = store,
 		.raw = raw,
-		.waiters = xcalloc(capture->tasks.count, sizeof(*emitter.waiters)),
 		.predecessor_ends_ns = capture_predecessor_ends(capture),
 	};
 
 	for (size_t i = 0; i < ALL_BASES; i++)
 		emitter.reasons[i] = store_name(store, bases[i].reason);
-	vec_reserve(&store->works, capture->requests.count);
+	vec_reserve(&store->works, capture->requests.count + capture->waits.count);
 	vec_reserve(&store->spans,
 		    capture->requests.count + 3 * capture->slices.count + capture->waits.count);
 	vec_for_each(request, &capture->requests)
@@ -257,6 +248,5 @@ void pass_emit_spans(struct capture *capture, bool raw)
 		emitter.counts[FINDING_SPLIT_REQUESTS] = emitter.counts[FINDING_SHARED_RUNS] = 0;
 	for (enum finding_kind kind = FINDING_NONE + 1; kind < FINDING_KIND_COUNT; kind++)
 		finding_count(store, kind, emitter.counts[kind]);
-	free(emitter.waiters);
 	free(emitter.predecessor_ends_ns);
 }

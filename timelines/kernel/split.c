@@ -101,7 +101,7 @@ static void place_rest(struct turn *turn)
 	position = first_unfinished(turn);
 	request = capture_request_at(turn->capture, min_size(position, turn->last));
 	if (residency->end == END_LOST || rest_ns <= 0 ||
-	    request_earliest_ns(turn->capture, request) >= residency->end_ns)
+	    request_earliest_ns(request) >= residency->end_ns)
 		return;
 	if (rest_ns < SHORTEST_TURN_NS && position == turn->cursor->position &&
 	    request->first_slice == NONE)
@@ -131,10 +131,10 @@ static void split_turn(struct turn *turn)
 			break;
 		if (request->done_ns <=
 			    (residency->completed ? residency->end_ns : turn->horizon_ns) &&
-		    (position < turn->last || completion_basis(request) == BASIS_RECORDED ||
+		    (position < turn->last || request->end_basis == BASIS_RECORDED ||
 		     !residency->completed))
 			place_run(turn, position, min_i64(request->done_ns, residency->end_ns),
-				  completion_basis(request), true);
+				  request->end_basis, true);
 	}
 	if (cursor->position <= turn->last)
 		place_rest(turn);

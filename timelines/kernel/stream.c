@@ -2,6 +2,7 @@
 
 #include "timelines/kernel/fence.h"
 #include "timelines/kernel/i915.h"
+#include "timelines/kernel/polls.h"
 
 /* A loss with less silence around it than this cannot hide much time. */
 #define SHORTEST_HOLE_NS NS_PER_MS
@@ -79,6 +80,7 @@ static void accept(struct stream *stream, const struct kernel_event *event)
 
 	capture->first_event_ns = min_i64(capture->first_event_ns, event->time_ns);
 	capture->last_event_ns = max_i64(capture->last_event_ns, event->time_ns);
+	polls_watch(capture, event);
 	if (event->subsystem == SUBSYSTEM_OTHER)
 		return;
 	if (stream->follows_loss)
@@ -147,6 +149,7 @@ void stream_end(struct stream *stream)
 	if (stream->first.texts)
 		release_first(stream, true);
 	fence_settle(&stream->capture);
+	polls_settle(&stream->capture);
 	scheduler_settle(&stream->scheduler, &stream->jobs, &stream->capture);
 	xe_settle(&stream->xe, &stream->capture);
 	stream->capture.lossy = stream->lost_events || stream->damaged_lines;

@@ -1,6 +1,7 @@
 /*
  * A wait is a thread blocked on a request. A dma_fence wait may wrap an i915 one: it counts once.
  */
+#include "timelines/kernel/collect.h"
 #include "timelines/kernel/passes.h"
 
 static bool is_beginning(enum request_event kind)
@@ -43,9 +44,6 @@ void pass_pair_waits(struct capture *capture)
 		/* Two trace buffers may both have logged it. */
 		if (is_open && wait->start_ns == step->time_ns && is_beginning(step->kind))
 			continue;
-		/* A wait that a signal interrupts is begun again, so only the last end tells. */
-		capture->requests.at[step->subject].woken_ns =
-			is_beginning(step->kind) ? NEVER : step->time_ns;
 		if (is_beginning(step->kind) ? !(is_open && is_nested) : !wait)
 			*index = add_wait(capture, step);
 		else if (is_open && !is_nested)
@@ -53,4 +51,46 @@ void pass_pair_waits(struct capture *capture)
 	}
 	map_free(&latest);
 	vec_free(&capture->wait_steps);
+}
+
+static void emit_wait(struct capture *capture, const struct request *request, uint32_t awaited,
+		      const struct wait *wait)
+{
+	struct store *store = capture->store;
+	uint32_t thread =
+		lanes_thread(capture, wait->task, &capture->timelines.at[request->timeline], false);
+	int64_t start_ns = wait->start_ns, end_ns = wait->end_ns;
+	bool is_whole = start_ns != NEVER && end_ns != NEVER;
+	struct work *work;
+	struct span *span;
+
+	if (start_ns == NEVER)
+		start_ns = request->add_ns == NEVER ? capture->start_ns : end_ns;
+	if (end_ns == NEVER)
+		end_ns = min_i64(request->bound_ns, capture->last_event_ns);
+	work = store_add_work(store, WORK_OTHER, 0, thread, store->works.at[awaited].engine);
+	work->id = request->seqno;
+	work->id_kind = ID_NUMBER;
+	span = store_add_span(store, PHASE_WAIT, start_ns, max_i64(start_ns, end_ns));
+	span->reason = store->tracks.at[thread].label;
+	if (!is_whole) {
+		span->quality = QUALITY_INCOMPLETE;
+		span->finding = FINDING_INCOMPLETE_REQUESTS;
+		finding_count(store, FINDING_INCOMPLETE_REQUESTS, 1);
+	}
+	/* A wait that timed out or was interrupted was not ended by its request. */
+	store_add_edge(store, EDGE_WAIT, awaited, span->work,
+		       wait->end_ns != NEVER &&
+				       wait->end_ns >= request->earliest_end_ns - CLOCK_SKEW_NS
+			       ? QUALITY_MEASURED
+			       : QUALITY_INCOMPLETE);
+}
+
+void pass_emit_waits(struct capture *capture, uint32_t first_work)
+{
+	for (uint32_t i = 0; i < capture->requests.count; i++)
+		for (uint32_t index = capture->requests.at[i].first_wait; index != NONE;
+		     index = capture->waits.at[index].next)
+			emit_wait(capture, &capture->requests.at[i], first_work + i,
+				  &capture->waits.at[index]);
 }

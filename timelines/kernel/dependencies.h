@@ -1,0 +1,25 @@
+/* What each request had to wait for, as far as the events of fences show it. */
+#pragma once
+
+#include "timelines/kernel/capture.h"
+
+/* Looks at a dma_fence event of any driver. */
+void dependencies_watch_fence(struct capture *capture, const struct kernel_event *event);
+
+/* Gives @request, whose i915_request_add is @event, the fences that its submitter listened to. */
+void dependencies_claim(struct capture *capture, uint32_t request,
+			const struct kernel_event *event);
+
+/* Returns the dependency's index. */
+uint32_t dependencies_add(struct capture *capture, uint32_t request, struct dependency dependency);
+
+/* Declares @item, and points it at each dependency of request number @request, the newest first. */
+#define for_each_dependency(item, capture, request)                                          \
+	for (const struct dependency *item =                                                 \
+		     dependency_at(capture, map_get(&(capture)->dependency_index, request)); \
+	     item; item = dependency_at(capture, item->next))
+
+static inline const struct dependency *dependency_at(const struct capture *capture, uint32_t index)
+{
+	return index == NONE ? NULL : &capture->dependencies.at[index];
+}
