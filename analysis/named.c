@@ -39,8 +39,7 @@ struct grouping {
 static struct group *group_of(struct grouping *grouping, name_t name, uint32_t work)
 {
 	if (!grouping->by_name[name]) {
-		*vec_push(&grouping->groups) =
-			(struct group){ .name = name, .first_work = work, .given.max_ns = UNKNOWN };
+		*vec_push(&grouping->groups) = (struct group){ .name = name, .first_work = work };
 		grouping->by_name[name] = grouping->groups.count;
 	}
 	return &grouping->groups.at[grouping->by_name[name] - 1];
@@ -72,22 +71,43 @@ static void group_spans(const struct view *view, struct grouping *grouping, enum
 	}
 }
 
-/* Totals come from the same run as any spans, and would count them again. So spans come first. */
+static void add_total(struct total *sum, const struct total *total)
+{
+	sum->count = add_saturating(sum->count, total->count);
+	sum->total_ns = sum->total_ns == UNKNOWN || total->total_ns == UNKNOWN
+				? UNKNOWN
+				: add_saturating(sum->total_ns, total->total_ns);
+	sum->max_ns = sum->max_ns == UNKNOWN || total->max_ns == UNKNOWN
+			      ? UNKNOWN
+			      : max_i64(sum->max_ns, total->max_ns);
+}
+
+static bool has_totals(const struct store *store, enum work_kind kind)
+{
+	vec_for_each(total, &store->totals)
+		if (total->kind == kind && !total->is_of_library)
+			return true;
+	return false;
+}
+
+/*
+ * Totals come from the same run as any spans, and would count them again. So spans come first,
+ * except for calls without durations.
+ */
 static void group_totals(const struct view *view, struct grouping *grouping, enum work_kind kind)
 {
-	if (grouping->groups.count)
-		return;
-	vec_for_each(total, &view->store->totals) {
-		struct total *given;
+	bool has_spans;
 
-		if (total->kind != kind ||
-		    (view->matching_names && !view->matching_names[total->name]))
-			continue;
-		given = &group_of(grouping, total->name, NONE)->given;
-		given->count = add_saturating(given->count, total->count);
-		given->total_ns = add_saturating(given->total_ns, total->total_ns);
-		given->max_ns = max_i64(given->max_ns, total->max_ns);
+	if (kind == WORK_CALL && !grouping->samples.count && has_totals(view->store, kind)) {
+		vec_for_each(group, &grouping->groups)
+			grouping->by_name[group->name] = 0;
+		grouping->groups.count = 0;
 	}
+	has_spans = grouping->groups.count;
+	vec_for_each(total, &view->store->totals)
+		if (total->kind == kind && (!has_spans || total->is_of_library) &&
+		    (!view->matching_names || view->matching_names[total->name]))
+			add_total(&group_of(grouping, total->name, NONE)->given, total);
 }
 
 static void add_row(struct table *table, const struct group *group, struct stats stats)

@@ -105,9 +105,12 @@ static void place_groups(struct store *store, struct placement *placements)
 {
 	int64_t *shifts_ns = xcalloc(store->sources.count, sizeof(*shifts_ns));
 	struct extent all = NO_EXTENT;
+	bool has_timed = false;
 
 	for (uint32_t i = 0; i < store->sources.count; i++) {
 		struct extent *group = &placements[i].group;
+		/* A source without times has no clock to warn of. */
+		bool is_timed = !extent_is_empty(*group) && !store->sources.at[i].untimed;
 
 		if (!extent_is_empty(*group) && !extent_is_empty(all)) {
 			int64_t gap_ns = sub_saturating(all.end_ns, all.start_ns) / GAP_DIVISOR + 1;
@@ -116,13 +119,14 @@ static void place_groups(struct store *store, struct placement *placements)
 				sub_saturating(add_saturating(all.end_ns, gap_ns), group->start_ns);
 			*group = moved(*group, shifts_ns[i]);
 			store->has_unrelated_clocks = true;
-			finding_state(store, FINDING_CLOCKS_UNRELATED, 1, NONE,
+			finding_state(store, FINDING_CLOCKS_UNRELATED, is_timed && has_timed, NONE,
 				      "%s (%s) is on a clock that cannot be related to those "
 				      "before it. It is shown after them.",
 				      store_string(store, store->sources.at[i].path),
 				      store_string(store, store->sources.at[i].format));
 		}
 		extent_widen(&all, *group);
+		has_timed |= is_timed;
 	}
 	vec_for_each(source, &store->sources) {
 		const struct placement *own = &placements[source - store->sources.at];

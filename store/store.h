@@ -56,8 +56,9 @@ struct total {
 	name_t name;
 	enum work_kind kind;
 	int64_t count;
-	int64_t total_ns;
-	int64_t max_ns;
+	int64_t total_ns;   /* or UNKNOWN */
+	int64_t max_ns;	    /* or UNKNOWN */
+	bool is_of_library; /* its calls are not the API's, so no spans stand for them */
 };
 
 struct view;
@@ -98,7 +99,7 @@ struct store {
 	VEC(struct blind_spot) blind_spots;
 	VEC(struct total) totals;
 	struct findings findings;
-	table_vec tables; /* that builders made; each view starts with a copy */
+	table_vec tables;	     /* that builders made; each view starts with a copy */
 	VEC(store_pass_fn *) passes; /* for store_seal() to run */
 	VEC(analysis_fn *) analyses;
 	VEC(struct annex) annexes;
