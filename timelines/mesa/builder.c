@@ -166,7 +166,7 @@ static void add_groups(const struct drawing *drawing, const char *lane, const ch
 			to = max_i64(to, add_saturating(draw->start, draw->ticks));
 		}
 		add_work(store, WORK_OTHER, name, context, NONE, number(first));
-		store_add_span(store, PHASE_LIFETIME, ns_of(drawing, from), ns_of(drawing, to));
+		store_add_span(store, PHASE_RANGE, ns_of(drawing, from), ns_of(drawing, to));
 	}
 }
 
