@@ -9,6 +9,8 @@ int sink_flush(struct sink *sink)
 {
 	if (sink->fd == SINK_MEMORY)
 		return 0;
+	if (sink->filter && sink->bytes.count)
+		sink->filter(sink);
 	for (size_t done = 0; done < sink->bytes.count && !sink->failure;) {
 		ssize_t written = write(sink->fd, sink->bytes.at + done, sink->bytes.count - done);
 

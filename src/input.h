@@ -3,10 +3,12 @@
 
 #include <sys/types.h>
 
-#include "base/error.h"
+#include "src/byte_stream.h"
 
 /* How many archives may lie inside one another. */
 #define MAX_ARCHIVE_DEPTH 4
+#define MAX_COMPRESSION_DEPTH 8
+#define MAX_LEADING_NULS (INT64_C(4) << 30)
 /* Past the first EXPANSION_FREE_BYTES, an input may grow by this factor when unpacked. */
 #define MAX_EXPANSION 1000
 #define EXPANSION_FREE_BYTES (INT64_C(1) << 30)
@@ -29,8 +31,8 @@ ssize_t input_read(struct input *input, void *bytes, size_t length, struct error
 typedef void input_watch_fn(const void *bytes, size_t length, void *data);
 void input_watch(struct input *input, input_watch_fn *watch, void *data);
 
-/* If the stream ended early because it is cut or corrupt, what was wrong. Otherwise NULL. */
-const char *input_damage(const struct input *input);
+/* Once the stream has been read: whether it is cut or corrupt, and how. Otherwise NULL. */
+const struct damage *input_damage(const struct input *input);
 
 /* How many bytes have been taken from the file descriptor. */
 int64_t input_position(const struct input *input);

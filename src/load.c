@@ -69,6 +69,10 @@ static int load_stream(struct input *input, const char *member, void *data)
 	if (load->result == READ_NO_TRACE && (member || load->file->in_folder)) {
 		finding_state(load->store, FINDING_NO_TRACE, 1, NONE, "%s holds no trace.", name);
 		load->result = READ_TRACE;
+	} else if (load->result == READ_DAMAGED && (member || position || load->file->in_folder)) {
+		/* The rest of a folder or an archive is still worth reading. */
+		reader_state_damage(load->store, name, input_damage(input));
+		load->result = READ_TRACE;
 	} else if (member && load->result != READ_TRACE) {
 		error_set(load->error, "%s: %s", member, load->error->message);
 	}
@@ -121,6 +125,9 @@ enum read_result load_files(struct store *store, const input_files *files,
 	free(repeats);
 	if (result != READ_TRACE || store->sources.count)
 		return result;
+	vec_for_each(finding, &store->findings)
+		if (finding->kind == FINDING_CUT_INPUT || finding->kind == FINDING_CORRUPT_INPUT)
+			return error_set(error, "%s", store_string(store, finding->statement));
 	error_set(error, "no file in the folders or archives given holds a GPU trace");
 	return READ_NO_TRACE;
 }

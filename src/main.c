@@ -35,6 +35,41 @@ static int finish_printing(void)
 	return EXIT_FAILED;
 }
 
+/* Whether one slip makes @typed of @name: a letter added, lost or changed, or two swapped. */
+static bool is_slip_for(const char *typed, const char *name)
+{
+	while (*typed && *typed == *name) {
+		typed++;
+		name++;
+	}
+	if (!*typed || !*name)
+		return strlen(typed) + strlen(name) <= 1;
+	return !strcmp(typed + 1, name) || !strcmp(typed, name + 1) ||
+	       !strcmp(typed + 1, name + 1) ||
+	       (typed[0] == name[1] && typed[1] == name[0] && !strcmp(typed + 2, name + 2));
+}
+
+/* A subcommand that is mistyped or out of place would pass for an input. */
+static int check_first_operand(const char *operand)
+{
+	if (!operand || !access(operand, F_OK))
+		return EXIT_DONE;
+	for (size_t i = 0; i < ARRAY_SIZE(subcommands); i++) {
+		const char *name = subcommands[i].name;
+
+		if (!strcmp(operand, name))
+			return terminal_usage_error(
+				"there is no file %s, and a subcommand goes before the options: "
+				"did you mean \"gtline %s\"?",
+				name, name);
+		if (is_slip_for(operand, name))
+			return terminal_usage_error(
+				"there is no file or subcommand %s; did you mean \"gtline %s\"?",
+				operand, name);
+	}
+	return EXIT_DONE;
+}
+
 static int run(const struct subcommand *subcommand, int argc, char **argv, struct options *options)
 {
 	struct error error;
@@ -54,7 +89,7 @@ int main(int argc, char **argv)
 {
 	const struct subcommand *subcommand = &subcommands[0];
 	struct options options;
-	int status;
+	int status, given_argc = argc;
 
 	/* libarchive converts the names of members to this. Nothing else looks at the locale. */
 	setlocale(LC_CTYPE, "C.UTF-8");
@@ -71,6 +106,8 @@ int main(int argc, char **argv)
 			break;
 		}
 	}
+	if (argc == given_argc && check_first_operand(options_first_operand(argc, argv)))
+		return EXIT_USAGE;
 	status = run(subcommand, argc, argv, &options);
 	options_free(&options);
 	return status;

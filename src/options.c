@@ -236,8 +236,8 @@ static const struct option_spec {
 	{ "ignore-ring", 'i', true, READING, set_ignored_engine },
 	{ "skip-box", 'x', true, DRAWING, set_hidden_phase },
 	{ "zoom-width-ms", 'z', true, DRAWING, set_zoom_width },
-	{ "max-items", 'm', true, DRAWING, set_max_works },
-	{ "max-requests", 0, true, DRAWING, set_max_works },
+	{ "max-requests", 'm', true, DRAWING, set_max_works },
+	{ "max-items", 0, true, DRAWING, set_max_works },
 	{ "avg-delay-stats", 0, false, FOR(REPORT), FLAG(report.delay_stats) },
 };
 
@@ -293,11 +293,44 @@ static unsigned int default_threads(enum command command)
 	return min_size(count, command == COMMAND_BATCH ? MOST_THREADS : MOST_DEFAULT_THREADS);
 }
 
+/* The options as getopt_long() takes them. The "+" makes it stop at the first operand. */
+struct getopt_tables {
+	struct option longs[ARRAY_SIZE(specs) + 1];
+	char letters[2 * ARRAY_SIZE(specs) + 3];
+};
+
+static struct getopt_tables start_getopt(void)
+{
+	struct getopt_tables tables = { .letters = "+:" };
+	char *end = tables.letters + strlen(tables.letters);
+
+	for (size_t i = 0; i < ARRAY_SIZE(specs); i++) {
+		tables.longs[i] = (struct option){ specs[i].name, specs[i].takes_value, NULL,
+						   code_of(&specs[i]) };
+		if (specs[i].letter)
+			*end++ = specs[i].letter;
+		if (specs[i].letter && specs[i].takes_value)
+			*end++ = ':';
+	}
+	optind = 0;
+	return tables;
+}
+
+const char *options_first_operand(int argc, char **argv)
+{
+	struct getopt_tables tables = start_getopt();
+
+	while (getopt_long(argc, argv, tables.letters, tables.longs, NULL) != -1)
+		continue;
+	return argv[optind];
+}
+
 int options_parse(struct options *options, enum command command, int argc, char **argv,
 		  struct error *error)
 {
-	struct option longs[ARRAY_SIZE(specs) + 1] = { 0 };
-	char letters[2 * ARRAY_SIZE(specs) + 3] = "+:", *end = letters + 2;
+	struct getopt_tables tables = start_getopt();
+	/* What follows record's first operand belongs to the command being recorded. */
+	const char *letters = tables.letters + (command != COMMAND_RECORD);
 
 	*options = (struct options){
 		.command = command,
@@ -307,18 +340,7 @@ int options_parse(struct options *options, enum command command, int argc, char 
 		.shard = 1,
 		.shard_count = 1,
 	};
-	for (size_t i = 0; i < ARRAY_SIZE(specs); i++) {
-		longs[i] = (struct option){ specs[i].name, specs[i].takes_value, NULL,
-					    code_of(&specs[i]) };
-		if (specs[i].letter)
-			*end++ = specs[i].letter;
-		if (specs[i].letter && specs[i].takes_value)
-			*end++ = ':';
-	}
-	optind = 0;
-	/* The "+" stops at the first operand: the rest belongs to the command being recorded. */
-	for (int code; (code = getopt_long(argc, argv, letters + (command != COMMAND_RECORD), longs,
-					   NULL)) != -1;)
+	for (int code; (code = getopt_long(argc, argv, letters, tables.longs, NULL)) != -1;)
 		if (apply(options, code, argv[optind - 1], error))
 			return -1;
 	options->operands = argv + optind;

@@ -43,3 +43,6 @@ struct options {
 int options_parse(struct options *options, enum command command, int argc, char **argv,
 		  struct error *error);
 void options_free(struct options *options);
+
+/* The first argument that is neither an option nor an option's value, or NULL. */
+const char *options_first_operand(int argc, char **argv);

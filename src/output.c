@@ -87,12 +87,25 @@ int output_descriptor(const char *path)
 	return -1;
 }
 
+static void guard_text(struct sink *sink)
+{
+	ci_guard_apply(&((struct output *)sink)->guard, sink);
+}
+
+/* A database is no text, and shows that by a NUL in its header. */
+static void guard_if_text(struct sink *sink)
+{
+	sink->filter = memchr(sink->bytes.at, '\0', sink->bytes.count) ? NULL : guard_text;
+	if (sink->filter)
+		guard_text(sink);
+}
+
 int output_open(struct output *output, const char *path, struct error *error)
 {
 	int descriptor = output_descriptor(path);
 	struct stat old;
 
-	*output = (struct output){ .sink = sink_to(STDOUT_FILENO) };
+	*output = (struct output){ .sink = { .fd = STDOUT_FILENO, .filter = guard_if_text } };
 	if (path_is_standard(path))
 		return 0;
 	output->path = path;

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/sink.h"
+#include "src/ci_guard.h"
 
 struct output {
-	struct sink sink;
+	struct sink sink;     /* first, so that its filter can find the rest */
 	const char *path;     /* as given; NULL for standard output */
 	char *target;	      /* what to replace; NULL when writing straight to a device or pipe */
 	char *temporary_path; /* NULL while the file has no name */
+	enum ci_guard guard;
 };
 
 /*

@@ -236,6 +236,15 @@ static int run_threads(struct reader *reader)
 	return reader->failed ? -1 : 0;
 }
 
+static enum read_result cannot_unpack(struct reader *reader)
+{
+	const struct damage *damage = input_damage(reader->decoder.input);
+
+	error_set(reader->error, "cannot be unpacked: it is %s (%s)",
+		  damage->kind == DAMAGE_CUT ? "cut" : "corrupt", damage->message);
+	return READ_DAMAGED;
+}
+
 static enum read_result divert(struct reader *reader, struct text head)
 {
 	sink_text(reader->options->diverted, head);
@@ -243,15 +252,27 @@ static enum read_result divert(struct reader *reader, struct text head)
 		if (decoder_read(&reader->decoder, reader->options->diverted, DEFAULT_CHUNK_BYTES,
 				 reader->error))
 			return READ_FAILED;
+	if (input_damage(reader->decoder.input))
+		return cannot_unpack(reader);
 	diagnose_no_trace(head, reader->error);
 	return READ_NO_TRACE;
+}
+
+void reader_state_damage(struct store *store, const char *path, const struct damage *damage)
+{
+	if (damage->kind == DAMAGE_CUT)
+		finding_state(store, FINDING_CUT_INPUT, 1, NONE,
+			      "%s could not be unpacked to its end (%s).", path, damage->message);
+	else
+		finding_state(store, FINDING_CORRUPT_INPUT, 1, NONE, "%s is corrupt (%s).", path,
+			      damage->message);
 }
 
 static enum read_result read_stream(struct reader *reader, struct sink *head)
 {
 	struct build *build = &reader->build;
 	size_t source_count = build->store->sources.count;
-	const char *damage;
+	const struct damage *damage;
 
 	if (decoder_read(&reader->decoder, head, HEAD_BYTES, reader->error))
 		return READ_FAILED;
@@ -271,13 +292,12 @@ static enum read_result read_stream(struct reader *reader, struct sink *head)
 	damage = input_damage(reader->decoder.input);
 	if (build->store->sources.count == source_count) {
 		if (damage)
-			return error_set(reader->error, "cannot be unpacked: %s", damage);
+			return cannot_unpack(reader);
 		diagnose_no_trace(sink_contents(head), reader->error);
 		return READ_NO_TRACE;
 	}
 	if (damage)
-		finding_state(build->store, FINDING_CUT_INPUT, 1, NONE,
-			      "%s could not be unpacked to its end (%s).", build->path, damage);
+		reader_state_damage(build->store, build->path, damage);
 	return READ_TRACE;
 }
 

@@ -25,8 +25,12 @@ enum read_result {
 	READ_FAILED = -1,
 	READ_TRACE,
 	READ_NO_TRACE, /* the error says what was there instead */
+	READ_DAMAGED,  /* no trace could be unpacked from it, and the error says why */
 };
 
 /* Adds the trace in @input to @store, under the name @path. */
 enum read_result reader_read(struct store *store, struct input *input, const char *path,
 			     const struct read_options *options, struct error *error);
+
+/* Adds the finding that the input called @path has this @damage. */
+void reader_state_damage(struct store *store, const char *path, const struct damage *damage);

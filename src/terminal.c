@@ -6,8 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
+#include "src/ci_guard.h"
 
 #define FIRST_PROGRESS_MS 500
 #define NEXT_PROGRESS_MS 100
@@ -30,9 +29,13 @@ static PRINTF_LIKE(1, 0) char *printable(const char *format, va_list arguments)
 static PRINTF_LIKE(1, 0) void say(const char *format, va_list arguments)
 {
 	char *message = printable(format, arguments);
+	struct sink line = sink_to(SINK_MEMORY);
 
+	sink_printf(&line, "gtline: %s\n", message);
+	ci_guard_apply(&(enum ci_guard){ GUARD_LINE_START }, &line);
 	terminal_clear_progress();
-	fprintf(stderr, "gtline: %s\n", message);
+	fwrite(line.bytes.at, 1, line.bytes.count, stderr);
+	sink_free(&line);
 	free(message);
 }
 

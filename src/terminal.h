@@ -10,7 +10,7 @@ enum exit_status {
 	EXIT_CONDITION, /* --fail-on or --threshold */
 };
 
-/* Prints "gtline: " and a line. Whatever it quotes cannot drive the terminal. */
+/* Prints "gtline: " and a line. Whatever it quotes cannot drive a terminal or a CI runner. */
 void terminal_say(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* Says what is wrong with the command line and where help is. Returns EXIT_USAGE. */

@@ -90,6 +90,15 @@ for (const [input, message] of [
   [Buffer.from(text, "utf16le"), /UTF-16 with no byte order mark/],
   ["demo i915:i915_request_add: dev=0, ctx=1, seqno=1\n", /-F time,event,trace/],
   [withGaps(text), /--deltatime/],
+  [
+    "<0> [7.1] demo-9 0.... 71us : __i915_request_submit: bcs0 fence 3:2 -> current 1\n",
+    /GEM_TRACE/,
+  ],
+  ["demo-9 [000] 7.1: drm_run_job: entity=01, id=2, fence=02, ring=sdma0, job count:0\n", /vendor/],
+  ['[{"period": {"duration": 9.0}, "engines": {"Video": {"busy": 1.0}}}]', /intel_gpu_top -J/],
+  ['[{"frame": 3, "batches": [{"events": [{"event": "a", "time_ns": "1"}]}]}]', /u_trace/],
+  ["xe_sched_job_exec: dev=0000:03:00.0, seqno=1, guc_id=4\n", /xe events without timestamps/],
+  [Buffer.alloc(5000), /is empty/],
 ])
   test(`bad input exits 1: ${message}`, () => {
     const { status, stdout, stderr } = run([], { input });
@@ -109,6 +118,21 @@ for (const args of [
   ["--match", "("],
 ])
   test(`${args.join(" ")} is wrong usage`, () => assert.equal(run([trace, ...args]).status, 2));
+
+for (const [args, message] of [
+  [["bacth", "--shard", "1/2", "-o", "out", trace], /did you mean "gtline batch"/],
+  [["dif", trace, trace], /did you mean "gtline diff"/],
+  [["-q", "-j", "1", "batch", "-o", "out", trace], /goes before the options.*"gtline batch"/],
+  [["-m", "0", trace], /--max-requests takes a number/],
+])
+  test(`wrong usage is explained: ${message}`, () => {
+    const { status, stderr } = run(args, { cwd: dir });
+    assert.match(stderr, message);
+    assert.equal(status, 2);
+  });
+
+test("a file that is named like a subcommand is read", () =>
+  assert.equal(shell('cp "$1" bath && $0 bath').status, 0));
 
 test("a terminal on standard input gets the usage", () => {
   const { status, stdout } = shell('script -qec "$0" /dev/null');
@@ -172,9 +196,10 @@ test("an engine that is idle for the whole window is still shown", () => {
 test("trace.pl's flags leave things out", () => {
   const engines = (...args) => summaryOf([trace, ...args]).engines.map((engine) => engine.name);
   assert.deepEqual(engines("-i", "2", "--ignore-ring=1:0", "-i", "vcs1"), ["rcs0"]);
-  assert.ok(
-    spansOf([trace, "-x", "queue", "-x", "ready"]).every((s) => !/queued|ready/.test(s.phase)),
-  );
+  const all = spansOf([trace]);
+  const kept = all.filter((span) => !/queued|ready/.test(span.phase));
+  assert.ok(kept.length > 0 && kept.length < all.length);
+  assert.deepEqual(spansOf([trace, "-x", "queue", "-x", "ready"]), kept);
   assert.equal(new Set(spansOf([trace, "-m", "7"]).map((s) => `${s.context}/${s.id}`)).size, 7);
 });
 
@@ -206,6 +231,30 @@ test("a task's name stays text", () => {
     summaryOf([], { input }).contexts.some((context) => context.process === '=A1,"\\x07\\xff|<b>'),
   );
   assert.ok(output(["-f", "markdown"], { input }).includes("xff\\|\\<b\\>"));
+});
+
+test("no output or message holds a command for a CI runner, and JSON keeps the text", () => {
+  const names = ["::error::a", "\u3000 ::add-mask::b", "c ##[error]d", "##vso[task.complete]"];
+  // Enough to fill the output's buffer several times, so that some lie across its end.
+  const traceEvents = Array.from({ length: 20000 }, (_, i) => ({
+    ...{ ph: "X", pid: 1, tid: 1, cat: "gpu_op" },
+    ...{ name: names[i % names.length], ts: i * 10, dur: 5 },
+  }));
+  const file = "::warning::##[group].json";
+  fs.writeFileSync(join(dir, file), JSON.stringify({ traceEvents }).slice(0, -9));
+  const formats = ["text", "markdown", "json", "html"];
+  for (const [args, input] of [
+    ...[...formats, "csv", "chrome", "classic"].map((format) => [["-f", format, file]]),
+    ...formats.map((format) => [["diff", "-f", format, file, trace]]),
+    ...formats.map((format) => [["batch", "-o", "ci", "-f", format, file]]),
+    [[], "##[error]no trace"],
+  ]) {
+    const { stdout, stderr } = run(args, { cwd: dir, input });
+    assert.ok(input ? stderr.includes("error]no trace") : stdout, stderr);
+    assert.equal(`${stdout}\n${stderr}`.match(/^\s*::.*|##[a-z]*\[.*/m)?.[0], undefined, `${args}`);
+  }
+  const events = JSON.parse(output(["-f", "chrome", file], { cwd: dir })).traceEvents;
+  assert.ok(events.some((event) => event.name === names[2]));
 });
 
 test("inputs on one clock line up, and --offset shifts one", () => {
