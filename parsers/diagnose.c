@@ -11,6 +11,10 @@
 #define XE_WITHOUT_TIMES \
 	"has xe events without timestamps; perf script needs at least -F time,event,trace"
 
+#define NO_GPU_WORK                                                                           \
+	"has CPU scheduling events but no GPU requests; either nothing used the GPU, or its " \
+	"events were not recorded"
+
 /* Something that is nearly a trace, known by one or two things that it contains. */
 struct near_miss {
 	const char *signs[2];
@@ -58,6 +62,8 @@ static const struct near_miss recordings[] = {
 	  "perf script needs at least -F time,event,trace" },
 	{ { "dma_fence_", "seqno=" },
 	  "has dma_fence events, but no i915 or xe requests for them to belong to" },
+	{ { "sched_switch:", "prev_" }, NO_GPU_WORK },
+	{ { "sched_waking:", "target_cpu=" }, NO_GPU_WORK },
 	{ { "# tracer: " }, "is an ftrace log with no i915 or xe requests" },
 };
 

@@ -61,6 +61,7 @@ void help_full(FILE *out)
 	      "Other:\n"
 	      "  -j, --jobs N             threads to use; the result is the same for any N\n"
 	      "      --shard I/N          batch: convert only share I of N\n"
+	      "      --passive            record: add no probe to i915, and do not poll it\n"
 	      "      --avg-delay-stats    add the mean delays to the classic format\n"
 	      "  -h, --help               this text\n"
 	      "  -V, --version            the version\n"

@@ -226,6 +226,7 @@ static const struct option_spec {
 	{ "fail-on", 0, true, DRAWING | FOR(INDEX), set_gate, .spares_reports = true },
 	{ "threshold", 0, true, FOR(DIFF), set_threshold },
 	{ "shard", 0, true, FOR(BATCH), set_shard, .spares_reports = true },
+	{ "passive", 0, false, FOR(RECORD), FLAG(passive) },
 	{ "log-pattern", 0, true, READING, set_log_pattern },
 	/* trace.pl's */
 	{ "html", 0, false, FOR(REPORT) | FOR(DIFF), set_format },

@@ -22,6 +22,7 @@ struct options {
 	VEC(const char *) outputs;
 	const char *format; /* or NULL */
 	bool quiet;
+	bool passive; /* record: add no probe, and do not poll */
 	bool help;
 	bool version;
 	struct read_options read;

@@ -14,7 +14,7 @@ pid_t tool_start(const char *const *argv, int out_fd, int error_fd, struct error
 {
 	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attributes;
-	sigset_t all;
+	sigset_t all, none;
 	int failure;
 	pid_t pid;
 
@@ -23,11 +23,13 @@ pid_t tool_start(const char *const *argv, int out_fd, int error_fd, struct error
 		posix_spawn_file_actions_adddup2(&actions, out_fd, STDOUT_FILENO);
 	if (error_fd != TOOL_INHERIT)
 		posix_spawn_file_actions_adddup2(&actions, error_fd, STDERR_FILENO);
-	/* Otherwise it would go on ignoring the signals that we ignore. */
+	/* Otherwise it would go on ignoring the signals that we ignore or block. */
 	sigfillset(&all);
+	sigemptyset(&none);
 	posix_spawnattr_init(&attributes);
 	posix_spawnattr_setsigdefault(&attributes, &all);
-	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
+	posix_spawnattr_setsigmask(&attributes, &none);
+	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
 	failure = posix_spawnp(&pid, argv[0], &actions, &attributes, (char *const *)argv, environ);
 	posix_spawnattr_destroy(&attributes);
 	posix_spawn_file_actions_destroy(&actions);

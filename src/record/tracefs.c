@@ -1,4 +1,4 @@
-#include "src/tracefs.h"
+#include "src/record/tracefs.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 static const char *const mount_points[] = { "/sys/kernel/tracing", "/sys/kernel/debug/tracing" };
+
+#define DISPLAY_EVENTS "intel_@(pipe_update_start|pipe_update_end|crtc_flip_done)"
 
 static const struct subsystem {
 	const char *name;
@@ -16,10 +18,27 @@ static const struct subsystem {
 	  "@(i915_?(gem_)request_@(queue|add|submit|execute|in|out|retire|wait_begin|wait_end)"
 	  "|intel_engine_notify|intel_gpu_freq_change)",
 	  true },
+	{ "i915", "intel_context_@(reset|ban)" },
+	{ "i915", DISPLAY_EVENTS },
 	{ "xe", "xe_@(sched_job_*|exec_queue_*|hw_fence_create|hw_fence_signal)", true },
+	{ "xe", "xe_*tlb_inval*_timeout" },
+	{ "xe", DISPLAY_EVENTS },
 	{ "dma_fence", "dma_fence_@(init|enable_signal|signaled|wait_start|wait_end)" },
 	{ "gpu_scheduler", "drm_*" },
+	{ "drm", "drm_vblank_event?(_queued|_delivered)" },
+	{ "sched", "sched_@(switch|waking)" },
 };
+
+void tracefs_add_event(struct tracefs_events *events, const char *name)
+{
+	sink_printf(&events->list, "%s%s", events->count++ ? "," : "", name);
+}
+
+const char *tracefs_event_list(struct tracefs_events *events)
+{
+	*sink_reserve(&events->list, 1) = '\0';
+	return events->list.bytes.at;
+}
 
 /*
  * Appends the subsystem's events. Returns 0, or the errno value that kept them from being listed.
@@ -32,9 +51,11 @@ static int add_subsystem(struct tracefs_events *events, const char *folder,
 	int count = scandir(path, &entries, NULL, alphasort), failure = count < 0 ? errno : 0;
 
 	for (int i = 0; i < count; i++) {
+		char *name = xasprintf("%s:%s", subsystem->name, entries[i]->d_name);
+
 		if (!fnmatch(subsystem->pattern, entries[i]->d_name, FNM_EXTMATCH))
-			sink_printf(&events->list, "%s%s:%s", events->count++ ? "," : "",
-				    subsystem->name, entries[i]->d_name);
+			tracefs_add_event(events, name);
+		free(name);
 		free(entries[i]);
 	}
 	free(entries);
@@ -76,21 +97,23 @@ int tracefs_find_events(struct tracefs_events *events, struct error *error)
 {
 	const char *chosen = getenv("GTLINE_TRACEFS"), *root = chosen ? chosen : mount_points[0];
 	bool has_driver = false;
-	struct text list;
+	const char *list;
 	int failure;
 
 	*events = (struct tracefs_events){ .list = sink_to(SINK_MEMORY) };
 	failure = list_events(events, root, &has_driver);
-	if (failure == ENOENT && !chosen && !list_events(events, mount_points[1], &has_driver))
+	events->root = root;
+	if (failure == ENOENT && !chosen && !list_events(events, mount_points[1], &has_driver)) {
+		events->root = mount_points[1];
 		failure = 0;
+	}
 	if (failure)
 		return explain(root, failure, error);
 	if (!has_driver)
 		return error_set(error, "this kernel has no i915 or xe tracepoints; "
 					"check that one of those drivers is loaded");
-	list = sink_contents(&events->list);
-	events->lacks_low_level =
-		text_find(list, TEXT("request_add")) && !text_find(list, TEXT("request_in"));
-	sink_char(&events->list, '\0');
+	list = tracefs_event_list(events);
+	events->lacks_low_level = strstr(list, "request_add") && !strstr(list, "request_in");
+	events->has_xe = strstr(list, "xe:");
 	return 0;
 }
