@@ -91,6 +91,9 @@ static size_t parse_lines(struct chunk *chunk)
 		/* Parsers count on a newline after the line. */
 		if (!stop)
 			*(stop = carriage_return) = '\n';
+		/* A log has a hole of NULs where it was truncated, or where its machine crashed. */
+		while (!*at)
+			at++;
 		line = text_trim_end(text_between(at, stop));
 		if (line.length)
 			line = wrapper.unwrap(wrapping, line);

@@ -47,6 +47,7 @@ for (const [name, input] of Object.entries({
   "UTF-16BE": Buffer.from(utf16).swap16(),
   "colour codes": text.replaceAll(/(i915_\w+)/g, "\x1b[01;31m\x1b[K$1\x1b[m\x1b[K"),
   "a title and blank lines": `My trace\n\n${text.replaceAll("\n", "\n\n")}`,
+  "NULs between lines": text.replaceAll("\n", "\n\0\0\0"),
   "no final newline": text.trimEnd(),
   "megabytes of other output first": "building...\n".repeat(200000) + text,
 }))

@@ -103,7 +103,8 @@ static int open_files(struct poller *poller, const char *debugfs, struct error *
 
 	if (!find(&found, debugfs, DROP_CACHES))
 		status = error_set(error, "%s has no dri/N/i915_gem_drop_caches; %s", debugfs,
-				   geteuid() ? "only root can see it" : "is debugfs mounted?");
+				   geteuid() ? "only root can see it"
+					     : "debugfs is not mounted, or i915 drives no GPU");
 	for (size_t i = 0; !status && i < found.gl_pathc; i++) {
 		int fd = open(found.gl_pathv[i], O_WRONLY | O_CLOEXEC);
 
