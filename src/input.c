@@ -146,8 +146,8 @@ static void fail_as_archive(struct input *input)
 	const char *complaint = archive_error_string(input->archive) ?: "corrupt data";
 	int code = archive_errno(input->archive);
 
-	/* libarchive has two codes for bad data. Any other is the system's. */
-	if (code > 0 && code != EILSEQ)
+	/* libarchive has three codes for bad data. Any other is the system's. */
+	if (code > 0 && code != EILSEQ && code != EINVAL)
 		byte_stream_fail(&input->stream, DAMAGE_FATAL, strerror(code));
 	else if (is_about_a_cut(complaint))
 		byte_stream_fail(&input->stream, DAMAGE_CUT, complaint);
@@ -267,14 +267,17 @@ static int finish_archive(struct input *rest, int status, const char *name)
 
 static int walk_entries(struct input *source, struct archive *archive, const char *name)
 {
-	struct input layer = layer_in(source, archive);
+	struct input layer = layer_in(source, archive), rest = layer;
 	int status = open_archive(archive, source, true);
 	struct archive_entry *entry;
 
-	while (!status || status == ARCHIVE_WARN) {
+	while (status >= ARCHIVE_WARN && status != ARCHIVE_EOF) {
 		status = archive_read_next_header(archive, &entry);
+		/* After a damaged header, tar looks for the next. */
+		if (status == ARCHIVE_RETRY)
+			fail_as_archive(&rest);
 		if (status && status != ARCHIVE_WARN)
-			break;
+			continue;
 		if (archive_format(archive) == ARCHIVE_FORMAT_RAW)
 			return visit_layer(&layer, name);
 		if (source->archive_depth == MAX_ARCHIVE_DEPTH)
@@ -284,7 +287,7 @@ static int walk_entries(struct input *source, struct archive *archive, const cha
 		if (archive_entry_filetype(entry) == AE_IFREG && walk_member(layer, name, entry))
 			return -1;
 	}
-	return finish_archive(&layer, status, name);
+	return finish_archive(&rest, status, name);
 }
 
 /* Visits the members of @source, or if it is no archive all of it. */

@@ -178,3 +178,16 @@ test("counters go to no other engine and no other time", () => {
     assert.equal(findingTotal(summary, "oa-not-attributed"), 1);
   }
 });
+
+test("a GPU is known by an id outside its family's usual range", () => {
+  const DEVICE_ID_AT = 32;
+  const input = readFileSync(sample("oa/tgl.record"));
+  for (const [id, name] of [
+    [0xb640, /ARL/],
+    [0x0b69, /PVC/],
+    [0x0be5, /PVC/],
+  ]) {
+    input.writeUInt32LE(id, DEVICE_ID_AT);
+    assert.match(summaryOf([], { input }).sources[0].variant, name);
+  }
+});

@@ -90,6 +90,12 @@ test("a bad second member is said, and the third is read", () => {
   }
 });
 
+test("a damaged tar header is said, and the next member is read", () => {
+  const summary = read(flipped(made("cp note note2; tar c note note2 t"), 1024 * 8));
+  assert.deepEqual(figures(summary), figures(expected));
+  assert.equal(findingTotal(summary, "corrupt-input"), 1);
+});
+
 test("a cut archive gives what can be read, and is cut, not corrupt", () => {
   for (const script of ["cat t.gz", "tar cz t", "tar c t", "zip -q - t", "tar c t | xz"]) {
     const bytes = made(script);
