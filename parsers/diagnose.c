@@ -15,6 +15,8 @@
 	"has CPU scheduling events but no GPU requests; either nothing used the GPU, or its " \
 	"events were not recorded"
 
+#define CI_LOG "holds no GPU trace; it is a CI log of steps that traced nothing"
+
 /* Something that is nearly a trace, known by one or two things that it contains. */
 struct near_miss {
 	const char *signs[2];
@@ -65,6 +67,8 @@ static const struct near_miss recordings[] = {
 	{ { "sched_switch:", "prev_" }, NO_GPU_WORK },
 	{ { "sched_waking:", "target_cpu=" }, NO_GPU_WORK },
 	{ { "# tracer: " }, "is an ftrace log with no i915 or xe requests" },
+	{ { "Z ##[group]" }, CI_LOG },
+	{ { "[Pipeline] " }, CI_LOG },
 };
 
 /* What prose about a trace may hold too. */

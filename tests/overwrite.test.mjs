@@ -26,6 +26,7 @@ const TWO_RUNS = 'mkdir d1 d2; cp "$T" d1/t.txt; cp "$T" d2/t.txt';
 
 for (const [setup, script, victim] of [
   ['cp "$T" a.txt; cp "$T" b.txt', "$G -o *.txt", "a.txt"],
+  ['echo "2026-01-05T10:20:30.1234567Z ##[group]Run make" > a.txt', '$G -o a.txt "$T"', "a.txt"],
   ['cp "$T" t.txt', "cat t.txt | $G -o t.txt", "t.txt"],
   ['{ seq 200000; cat "$T"; } > t.txt', '$G -o t.txt "$T"', "t.txt"],
   ['{ $G "$T"; cat "$T"; } > t.txt', '$G -o t.txt "$T"', "t.txt"],
