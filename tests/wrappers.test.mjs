@@ -94,7 +94,8 @@ test("a task's name is never taken for a wrapper", () => {
     "<<<<<<",
     "zeFoo(a)",
   ];
-  const found = new Set(rows({ input: capture(...tasks) }).map((span) => span.process));
+  const { contexts } = summaryOf([], { input: capture(...tasks) });
+  const found = new Set(contexts.map((context) => context.process));
   assert.deepEqual([...found].sort(), tasks.sort());
 });
 
