@@ -182,6 +182,9 @@ void layout_text_table(struct sink *out, const struct names *names, const struct
 	if (!shown_rows(table))
 		return;
 	widths = natural_widths(names, table);
+	for (size_t i = 0; i < table->kind->column_count; i++)
+		if (table->kind->columns[i].is_prose)
+			widths[i] = 0;
 	fit_widths(table->kind, widths, width);
 	sink_char(out, '\n');
 	put_title(out, table);

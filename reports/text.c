@@ -27,6 +27,10 @@ static void put_headline(struct sink *out, const struct view *view)
 		sink_string(out, "The input has no timestamps.\n");
 		return;
 	}
+	if (!duration_ns && !view->narrowed) {
+		sink_string(out, "Everything in the input has the same timestamp.\n");
+		return;
+	}
 	sink_printf(out, "%s traced", units_duration(duration_ns).text);
 	if (duration_ns && !view->store->has_unrelated_clocks)
 		put_busy(out, view, 100.0 / (double)duration_ns);

@@ -31,6 +31,14 @@ static void release(void *state)
 
 static const struct annex_kind failures_annex = { sizeof(failure_vec), release };
 
+static bool is_selected(const struct view *view, const struct failed_call *failure)
+{
+	if (failure->work != NONE)
+		return view_counts_work(view, failure->work);
+	return view_selects(view, failure->source, failure->process, failure->call,
+			    failure->time_ns);
+}
+
 static void summarise_errors(struct view *view)
 {
 	const failure_vec *failures = store_find_annex(view->store, &failures_annex);
@@ -38,8 +46,11 @@ static void summarise_errors(struct view *view)
 	struct map rows = { 0 };
 
 	vec_for_each(failure, failures) {
-		uint32_t *row = map_put(&rows, map_key(failure->call, failure->result));
+		uint32_t *row;
 
+		if (!is_selected(view, failure))
+			continue;
+		row = map_put(&rows, map_key(failure->call, failure->result));
 		if (*row == NONE) {
 			*row = table_row_count(table);
 			table_add(table, { .name = failure->call }, { .name = failure->result },

@@ -7,7 +7,9 @@ struct failed_call {
 	name_t call;
 	name_t result;
 	uint32_t process; /* or NONE */
-	uint32_t work;	  /* or NONE */
+	uint32_t work;	  /* or NONE; then the next two say when it was */
+	uint32_t source;
+	int64_t time_ns; /* or UNKNOWN */
 };
 
 /* The table has a row for each call and result, in the order in which they were first added. */

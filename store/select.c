@@ -93,7 +93,7 @@ static void keep_processes(struct view *view, const struct selection *selection)
 			   "There is no rank %" PRId64 ".", *rank);
 	}
 	keep_spans(view, has_kept_process, kept);
-	free(kept);
+	view->selected_processes = kept;
 }
 
 /* A kernel request has no name, so it goes by those of its process, context and engine. */

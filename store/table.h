@@ -32,6 +32,8 @@ struct column {
 	const char *title; /* for people; NULL keeps the column to JSON */
 	enum column_type type;
 	bool if_it_varies; /* a text column, which the terminal leaves out if all rows agree */
+	bool is_prose; /* whole sentences, for which the terminal has no room beside other columns
+			*/
 };
 
 /* An integer figure that the input cannot support. For a real one it is NAN. */

@@ -42,10 +42,23 @@ void view_free(struct view *view)
 	vec_free(&view->own_spans);
 	free(view->ignored_engines);
 	free(view->selected_works);
+	free(view->selected_processes);
 	free(view->counted_works);
 	free(view->matching_names);
 	tables_free(&view->tables);
 	findings_free(&view->findings);
+}
+
+bool view_selects(const struct view *view, uint32_t source, uint32_t process, name_t name,
+		  int64_t time_ns)
+{
+	if ((view->selected_processes && (process == NONE || !view->selected_processes[process])) ||
+	    (view->matching_names && !view->matching_names[name]))
+		return false;
+	if (!view->narrowed || time_ns == UNKNOWN)
+		return true;
+	time_ns = add_saturating(time_ns, view->store->sources.at[source].shift_ns);
+	return time_ns >= view->window.start_ns && time_ns <= view->window.end_ns;
 }
 
 int64_t view_duration_ns(const struct view *view)

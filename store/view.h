@@ -22,6 +22,7 @@ struct view {
 	/* Each of these is NULL if nothing is left out. */
 	bool *ignored_engines; /* by number */
 	bool *selected_works;  /* whatever the window */
+	bool *selected_processes;
 	bool *counted_works;
 	bool *matching_names;
 
@@ -70,6 +71,13 @@ static inline struct span_list view_whole_work(const struct view *view, struct s
 {
 	return view->counted_works ? store_spans_of(view->store, shown.at->work) : shown;
 }
+
+/*
+ * Whether @view has something that is no work: called @name, of @process (or NONE), and at @time_ns
+ * on the clock of @source (or UNKNOWN).
+ */
+bool view_selects(const struct view *view, uint32_t source, uint32_t process, name_t name,
+		  int64_t time_ns);
 
 /* The part of the window that lies on @axis, which is a track's or a process's. */
 static inline struct extent view_window_on(const struct view *view, struct extent axis)

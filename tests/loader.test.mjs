@@ -117,8 +117,12 @@ test("an address is followed through reuse, even when its free is logged late", 
     lives.map((span) => [span.id, lengthMs(span), span.quality, span.context]),
     [
       ["0xa0", 9, "measured", "0xc0"],
-      ["0xa0", 879, "incomplete", "0xc0"],
+      ["0xa0", 879, "measured", "0xc0"],
     ],
+  );
+  assert.deepEqual(
+    lives.map((span) => span.reason.split(":")[0]),
+    ["", "leaked"],
   );
   assert.match(message(summarise(...log), "leak"), /^1 allocation from zeMemAllocDevice leaked/);
 });

@@ -1,4 +1,6 @@
 /* Loader logs against the truth of a modelled program, whole, cut and damaged. */
+#include <inttypes.h>
+
 #include "bench/random.h"
 #include "bench/ze_program.h"
 #include "reports/json.h"
@@ -141,11 +143,122 @@ START_TEST(matching_stops_at_a_mark)
 }
 END_TEST
 
+#define RESULT(text) \
+	"[2026-03-09 08:15:42.007] [thread-id: 1] [trace] SUCCESS (ZE_RESULT_SUCCESS) in " text "\n"
+
+/* Lists the arguments of the first call as "key:value", with text in quotes. */
+static void assert_arguments(const char *lines, const char *expected)
+{
+	struct store store = store_from(text_of(lines), NULL);
+	struct sink found = sink_to(SINK_MEMORY);
+	argument_vec list = { 0 };
+
+	work_list_arguments(&store, store.works.at, &list);
+	vec_for_each(item, &list) {
+		const struct argument_key *key = &store.argument_keys.at[(*item)->key];
+
+		sink_printf(&found, "%s:", store_string(&store, key->name));
+		if (key->type == ARGUMENT_TEXT)
+			sink_printf(&found, "'%s' ", store_string(&store, (*item)->value.name));
+		else
+			sink_printf(&found,
+				    key->type == ARGUMENT_ADDRESS ? "%#" PRIx64 " "
+								  : "%" PRId64 " ",
+				    (*item)->value.integer);
+	}
+	sink_char(&found, '\0');
+	ck_assert_str_eq(found.bytes.at, expected);
+	vec_free(&list);
+	sink_free(&found);
+	store_free(&store);
+}
+
+START_TEST(arguments_are_typed_and_give_the_place_in_the_log)
+{
+	assert_arguments(
+		"\033[1mtitle\033[0m\r\n\r\r\n50%\r100%\n" RESULT(
+			"zeModuleCreate(hContext=00000000000000C0, desc={stype=0x7ffc10, "
+			"pBuildFlags=\"-DX=f(1, 2)\", in={a=1}}, size=64, "
+			"timeout=18446744073709551615, phBuildLog=nullptr)"),
+		"hContext:0xc0 desc.pBuildFlags:'-DX=f(1, 2)' desc.in.a:1 bytes:64 "
+		"timeout:0xffffffffffffffff phBuildLog:0 time_of_day:'08:15:42.007' line:4 ");
+	assert_arguments(RESULT("zeMemFree(hContext=0xc0, ptr=0xa"),
+			 "hContext:0xc0 time_of_day:'08:15:42.007' line:1 ");
+	assert_arguments("---> urFoo\n<--- urFoo(.p = 0x70 ((struct s){.a = 1, .b = 2}), .n = 0x78 "
+			 "(16), .list = 0x80 {0x1, 0x2}, .e = UR_ALL) -> UR_RESULT_SUCCESS;\n",
+			 "p:'(struct s){.a = 1, .b = 2}' n:16 list:'0x1, 0x2' e:'UR_ALL' line:1 ");
+}
+END_TEST
+
+static void assert_edges(const char *lines, const char *expected)
+{
+	struct store store = store_from(text_of(lines), NULL);
+	struct sink found = sink_to(SINK_MEMORY);
+
+	vec_for_each(edge, &store.edges)
+		if (edge->kind != EDGE_SUBMIT)
+			sink_printf(&found, "%s %s>%s, ", edge_kind_names[edge->kind],
+				    store_string(&store, store.works.at[edge->from].name),
+				    store_string(&store, store.works.at[edge->to].name));
+	sink_char(&found, '\0');
+	ck_assert_str_eq(found.bytes.at, expected);
+	sink_free(&found);
+	store_free(&store);
+}
+
+START_TEST(waits_and_objects_give_edges)
+{
+	/* clang-format off */
+	assert_edges(RESULT("zeModuleCreate(hContext=0xc0, phModule=0x10)")
+		     RESULT("zeKernelCreate(hModule=0x10, desc={pKernelName=\"blur\"}, phKernel=0x20)")
+		     RESULT("zeCommandListAppendLaunchKernel(hCommandList=0x30, hKernel=0x20, hSignalEvent=0x40)")
+		     RESULT("zeCommandListAppendBarrier(hCommandList=0x30, hSignalEvent=nullptr)")
+		     RESULT("zeEventHostSynchronize(hEvent=0x40, timeout=1)")
+		     RESULT("zeCommandListHostSynchronize(hCommandList=0x30, timeout=1)")
+		     RESULT("zeEventHostReset(hEvent=0x40)")
+		     RESULT("zeEventQueryStatus(hEvent=0x40)"),
+		     "wait blur>zeEventHostSynchronize, "
+		     "wait zeCommandListAppendBarrier>zeCommandListHostSynchronize, "
+		     "dependency zeModuleCreate>blur, dependency zeKernelCreate>blur, ");
+	assert_edges("---> urEnqueueA(.hQueue = 0x1, .phEvent = 0x70 (0xa)) -> UR_RESULT_SUCCESS;\n"
+		     "---> urEnqueueB(.hQueue = 0x2, .phEventWaitList = 0x70 {0xa}) -> UR_RESULT_SUCCESS;\n"
+		     "---> urEventWait(.n = 2, .phEventWaitList = 0x70 {0x9, 0xa}) -> UR_RESULT_SUCCESS;\n"
+		     "---> urQueueFinish(.hQueue = 0x2) -> UR_RESULT_SUCCESS;\n",
+		     "dependency urEnqueueA>urEnqueueB, wait urEnqueueA>urEventWait, "
+		     "wait urEnqueueB>urQueueFinish, ");
+	/* clang-format on */
+}
+END_TEST
+
 START_TEST(chunks_and_threads_do_not_matter)
 {
 	struct text sample = source_file(samples[_i]);
 
 	assert_chunking_is_invisible(sample);
+	free((char *)sample.at);
+}
+END_TEST
+
+START_TEST(line_numbers_do_not_depend_on_chunks)
+{
+	struct text sample = source_file(samples[1]);
+	struct options options = default_options();
+	struct store store;
+	struct error error;
+	int64_t line = 0;
+
+	options.read.chunk_bytes = 97;
+	ck_assert_int_eq(try_store(&store, sample, &options, &error), READ_TRACE);
+	for (const char *at = sample.at; at < strstr(sample.at, "] zeContextDestroy(");
+	     at = strchr(at, '\n') + 1)
+		line++;
+	vec_for_each(work, &store.works)
+		if (work->name == store_name(&store, "zeContextDestroy") && line) {
+			ck_assert_int_eq(store.arguments.at[work->arguments].value.integer, line);
+			line = 0;
+		}
+	ck_assert_int_eq(line, 0);
+	store_free(&store);
 	free((char *)sample.at);
 }
 END_TEST
@@ -223,6 +336,9 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, every_layout_gives_the_truth, 0, 6 * ZE_LAYOUT_COUNT);
 	tcase_add_loop_test(tests, the_halves_of_a_log_add_up_and_claim_no_leaks, 0,
 			    6 * ZE_LAYOUT_COUNT);
+	tcase_add_test(tests, arguments_are_typed_and_give_the_place_in_the_log);
+	tcase_add_test(tests, waits_and_objects_give_edges);
+	tcase_add_test(tests, line_numbers_do_not_depend_on_chunks);
 	tcase_add_test(tests, matching_stops_at_a_mark);
 	tcase_add_test(tests, a_step_ends_at_the_same_line_in_any_chunks);
 	tcase_add_loop_test(tests, chunks_and_threads_do_not_matter, 0, ARRAY_SIZE(samples));

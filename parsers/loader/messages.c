@@ -1,6 +1,5 @@
 #include "parsers/loader/messages.h"
 
-#include "parsers/loader/arguments.h"
 #include "parsers/loader/prefix.h"
 
 #define API_NAME "ze[a-z]?[A-Z]\\w*+"
@@ -33,6 +32,12 @@ static struct loader_event *emit_call(const struct message *message, enum loader
 	event->hash = text_hash(name);
 	event->api = api_find(name, event->hash);
 	return event;
+}
+
+static void set_arguments(struct loader_event *event, struct text arguments)
+{
+	event->arguments = arguments;
+	event->arguments_hash = text_hash(arguments);
 }
 
 static struct text take_word(struct text *text)
@@ -87,8 +92,8 @@ static bool parse_api_line(const struct message *message)
 	event = emit_call(message, kind, name, result);
 	event->is_cut =
 		!is_old && !text_ends_with(rest, TEXT(")")) && !memchr(rest.at, ')', rest.length);
-	if (kind == LOADER_SUCCESS)
-		arguments_read(event, rest);
+	if (kind != LOADER_ENTRY)
+		set_arguments(event, rest);
 	return true;
 }
 
@@ -152,15 +157,52 @@ static void read_ur_entry(struct message *message, const struct captures *match)
 	emit_call(message, LOADER_ENTRY, captured(match, 1), TEXT(""));
 }
 
+static struct loader_event *emit_result(const struct message *message, struct text name,
+					struct text result)
+{
+	if (text_ends_with(result, TEXT("_RESULT_SUCCESS")))
+		return emit_call(message, LOADER_SUCCESS, name, TEXT(""));
+	return emit_call(message, LOADER_FAILURE, name, result);
+}
+
 static void read_ur_result(struct message *message, const struct captures *match)
 {
-	struct text name = captured(match, 1), result = captured(match, 2);
+	struct text arguments = captured(match, 2);
 
 	message->style = STYLE_UR;
-	if (text_equal(result, TEXT("UR_RESULT_SUCCESS")))
-		emit_call(message, LOADER_SUCCESS, name, TEXT(""));
-	else
-		emit_call(message, LOADER_FAILURE, name, result);
+	text_skip(&arguments, TEXT("("));
+	set_arguments(emit_result(message, captured(match, 1), captured(match, 3)), arguments);
+}
+
+/* sycl-trace gives each call a line for its name, lines for its arguments, and one for its result.
+ */
+static void read_sycl_heading(struct message *message, const struct captures *match)
+{
+	(void)match;
+	emit(message, LOADER_HEADING, TEXT(""), TEXT(""));
+}
+
+static void read_sycl_entry(struct message *message, const struct captures *match)
+{
+	struct text name = captured(match, 2);
+
+	message->style = *name.at == 'u' ? STYLE_UR : STYLE_SYCL_TRACE;
+	emit_call(message, captured(match, 1).length ? LOADER_ENTRY : LOADER_HEADED_ENTRY, name,
+		  TEXT(""));
+}
+
+static void read_sycl_arguments(struct message *message, const struct captures *match)
+{
+	message->style = STYLE_UR;
+	set_arguments(emit(message, LOADER_ARGUMENTS, TEXT(""), TEXT("")), captured(match, 1));
+}
+
+static void read_sycl_result(struct message *message, const struct captures *match)
+{
+	struct text result = captured(match, 1);
+
+	message->style = text_starts_with(result, TEXT("UR_")) ? STYLE_UR : STYLE_SYCL_TRACE;
+	emit_result(message, TEXT(""), result);
 }
 
 /* What comes before the message is not understood, so its fields cannot be trusted either. */
@@ -176,6 +218,8 @@ static void read_unprefixed(struct message *message, const struct captures *matc
 }
 
 #define LIBRARY "(\\S.{0,1000}?)"
+/* A Level Zero call inside one of Unified Runtime has a star. */
+#define SYCL_INDENT "^ *+(?:\\* *+)?"
 #define UR_NAME "(ur[A-Z]\\w{0,200}?)(?:\\b|(?=(?:ZE|UR) --->))"
 
 /* The other lines, tried in this order. A line without a row's @sign cannot match it. */
@@ -187,9 +231,17 @@ static struct other_line {
 } other_lines[] = {
 	{ "> ur", { "(?<!UR )---> " UR_NAME }, read_ur_entry, true },
 	{ "ZE ---> ", { "ZE ---> (?:\\w++(?:->|\\.)){0,8}(\\w++)\\(" }, read_arrow_call },
+	{ "---> ",
+	  { SYCL_INDENT "(?:\\) )?---> ((?:UR|ZE)_RESULT_\\w++|UNKNOWN ERROR)(?: \\(.*)?$" },
+	  read_sycl_result },
+	{ "(",
+	  { SYCL_INDENT "(\\[(?:UR|L0)] )?(" API_NAME "|ur[A-Z]\\w*+)\\($" },
+	  read_sycl_entry },
+	{ ":TID ", { SYCL_INDENT "\\[(?:UR|L0):TID .*]$" }, read_sycl_heading },
+	{ " = ", { "^[} ]*+(\\.\\w++ = .*\\))$" }, read_sycl_arguments },
 	{ "> UR_",
 	  { "^(?:.{0,200}?<--- (ur[A-Z]\\w*+)\\(|(?!.{0,200}(?:CHECK|// |<--- )))"
-	    "(?:.*\\))?[ \\t]*+-> (UR_RESULT_\\w++);?$" },
+	    "(.*\\))?[ \\t]*+-> (UR_RESULT_\\w++);?$" },
 	  read_ur_result },
 	{ "(UR_RESULT_ERROR",
 	  { "^.{0,200}?UR <--- (.{1,200})\\((UR_RESULT_ERROR\\w++)\\)$" },
@@ -269,6 +321,21 @@ static bool has_api_name(struct text line)
 	return false;
 }
 
+static bool may_be_sycl_trace(struct text line)
+{
+	switch (text_end(line)[-1]) {
+	case '(':
+		return true;
+	case ']':
+		return find_sign(line, TEXT(":TID "));
+	case ')':
+		if (memchr(line.at, '.', min_size(line.length, 4)))
+			return true;
+	}
+	return find_sign(line, TEXT("> UR_")) || find_sign(line, TEXT("> ZE_")) ||
+	       text_ends_with(line, TEXT("> UNKNOWN ERROR"));
+}
+
 /* Most of a CI log is the output of builds, which must not reach the grammars. */
 static bool may_be_ours(struct text line)
 {
@@ -276,7 +343,8 @@ static bool may_be_ours(struct text line)
 	       find_sign(line, TEXT("Load")) || find_sign(line, TEXT("> ur")) ||
 	       text_ends_with(line, TEXT(" Discovered")) ||
 	       ((text_end(line)[-1] == ';' || text_end(line)[-1] == ')') &&
-		find_sign(line, TEXT("UR_RESULT_")));
+		find_sign(line, TEXT("UR_RESULT_"))) ||
+	       may_be_sycl_trace(line);
 }
 
 bool loader_parse_line(struct chunk *chunk, struct text line)
@@ -285,6 +353,11 @@ bool loader_parse_line(struct chunk *chunk, struct text line)
 
 	if (text_starts_with(line, TEXT("# ")) || !may_be_ours(line))
 		return false;
+	/* These brackets would pass for a logger's name. */
+	if (text_starts_with(line, TEXT("[UR")) || text_starts_with(line, TEXT("[L0")) ||
+	    *line.at == '*')
+		if (parse_other_line(&(struct message){ chunk, line, NO_PREFIX }))
+			return true;
 	while (line.length) {
 		struct message message = { chunk, line };
 		bool has_prefix = log_prefix_take(chunk, &message.text, &message.prefix);

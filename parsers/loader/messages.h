@@ -11,7 +11,7 @@ static inline const char *find_sign(struct text text, struct text sign)
 {
 	for (const char *at; (at = memchr(text.at, *sign.at, text.length));) {
 		text = text_between(at, text_end(text));
-		if (text.length > 1 && at[1] == sign.at[1] && text_starts_with(text, sign))
+		if ((sign.length == 1 || at[1] == sign.at[1]) && text_starts_with(text, sign))
 			return at;
 		text = text_between(at + 1, text_end(text));
 	}
@@ -24,7 +24,9 @@ static inline struct loader_event *loader_emit(struct chunk *chunk, enum loader_
 {
 	struct loader_event *event = chunk_emit(chunk, &loader_builder);
 
-	*event = (struct loader_event){ NO_PREFIX, name, detail, .line = chunk->lines_passed + 1,
-					.kind = kind };
+	*event = (struct loader_event){
+		NO_PREFIX,   name, detail, .arguments = TEXT(""), .line = chunk->lines_passed + 1,
+		.kind = kind
+	};
 	return event;
 }

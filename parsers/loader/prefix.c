@@ -35,7 +35,8 @@ struct layout {
 		uint32_t offset;
 		uint32_t length;
 	} fields[FIELD_COUNT];
-	uint32_t length; /* of the whole prefix */
+	uint32_t length;      /* of the whole prefix */
+	uint32_t seconds_end; /* of the last field that the time in whole seconds depends on */
 };
 
 /*
@@ -51,6 +52,10 @@ struct latest_prefix {
 	struct layout layout;
 	block shape[SHAPE_BLOCKS];
 	block mask[SHAPE_BLOCKS]; /* over the prefix */
+	/* Its text up to layout.seconds_end, and the time that gave. */
+	struct text whole_seconds;
+	int64_t seconds;
+	enum clock clock;
 };
 
 struct fields {
@@ -111,17 +116,24 @@ static int64_t read_seconds(const struct fields *fields, struct log_prefix *pref
 	return days * SECONDS_PER_DAY + seconds;
 }
 
-static void read_time(const struct fields *fields, struct log_prefix *prefix)
+static void read_time(struct latest_prefix *latest, const struct fields *fields,
+		      struct log_prefix *prefix)
 {
 	static const int32_t ns_per_unit[] = { 0,     100000000, 10000000, 1000000, 100000,
 					       10000, 1000,	 100,	   10,	    1 };
-	int64_t seconds = read_seconds(fields, prefix);
+	struct text whole_seconds = { fields->line, fields->layout->seconds_end };
 
-	if (seconds == UNKNOWN)
+	if (!latest->whole_seconds.at || !text_equal(whole_seconds, latest->whole_seconds)) {
+		latest->whole_seconds = whole_seconds;
+		latest->seconds = read_seconds(fields, prefix);
+		latest->clock = prefix->clock;
+	}
+	prefix->clock = latest->clock;
+	if (latest->seconds == UNKNOWN)
 		return;
 	prefix->fraction_digits = field_text(fields, FIELD_FRACTION).length;
-	prefix->time_ns = seconds * NS_PER_S + field_number(fields, FIELD_FRACTION) *
-						       ns_per_unit[prefix->fraction_digits];
+	prefix->time_ns = latest->seconds * NS_PER_S + field_number(fields, FIELD_FRACTION) *
+							       ns_per_unit[prefix->fraction_digits];
 }
 
 /* Numbers without labels are taken for the process and the thread, or for the thread alone. */
@@ -185,10 +197,9 @@ static void remember_shape(struct latest_prefix *latest, const struct log_patter
 }
 
 /* The result holds until the next call. It is NULL if @pattern does not fit. */
-static const struct layout *find_layout(struct chunk *chunk, struct log_pattern *pattern,
+static const struct layout *find_layout(struct latest_prefix *latest, struct log_pattern *pattern,
 					struct text line)
 {
-	struct latest_prefix *latest = chunk_memo(chunk, &common_pattern, sizeof(*latest));
 	struct layout *layout = &latest->layout;
 	struct captures match;
 
@@ -198,11 +209,16 @@ static const struct layout *find_layout(struct chunk *chunk, struct log_pattern 
 		line.length = min_size(line.length, LONGEST_PREFIX);
 	if (!grammar_match(&pattern->grammar, line, &match))
 		return NULL;
+	layout->seconds_end = 0;
+	latest->whole_seconds.at = NULL;
 	for (size_t field = 0; field < FIELD_COUNT; field++) {
 		struct text text = captured(&match, pattern->groups[field]);
 
 		layout->fields[field].offset = text.length ? text.at - line.at : 0;
 		layout->fields[field].length = text.length;
+		if ((field < FIELD_FRACTION || field == FIELD_HALF_DAY) && text.length)
+			layout->seconds_end =
+				max_size(layout->seconds_end, text_end(text) - line.at);
 	}
 	layout->length = captured(&match, 0).length;
 	latest->pattern = NULL;
@@ -214,12 +230,13 @@ static const struct layout *find_layout(struct chunk *chunk, struct log_pattern 
 static bool take_by(struct chunk *chunk, struct log_pattern *pattern, struct text *line,
 		    struct log_prefix *prefix)
 {
-	struct fields fields = { line->at, find_layout(chunk, pattern, *line) };
+	struct latest_prefix *latest = chunk_memo(chunk, &common_pattern, sizeof(*latest));
+	struct fields fields = { line->at, find_layout(latest, pattern, *line) };
 
 	*prefix = NO_PREFIX;
 	if (!fields.layout)
 		return false;
-	read_time(&fields, prefix);
+	read_time(latest, &fields, prefix);
 	read_owners(&fields, prefix);
 	if (has_field(&fields, FIELD_LEVEL))
 		prefix->level = *field_text(&fields, FIELD_LEVEL).at | 0x20;

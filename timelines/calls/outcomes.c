@@ -11,10 +11,8 @@ static const struct column last_call_columns[] = {
 };
 
 static const struct table_kind last_calls_table = {
-	"last_calls",
-	"Where the log stops",
-	TABLE_COLUMNS(last_call_columns),
-	.brief_rows = 8,
+	"last_calls",	 "Where the log stops",	    TABLE_COLUMNS(last_call_columns),
+	.brief_rows = 8, .follows_selection = true,
 };
 
 static const struct column failed_process_columns[] = {
@@ -145,7 +143,8 @@ void outcomes_finish(struct outcomes *outcomes)
 		const struct logged_call *call = &outcomes->failures.at[item->index];
 
 		errors_add(store, (struct failed_call){ call->name, call->result, outcomes->process,
-							call->work });
+							call->work, store->sources.count - 1,
+							call->time_ns ? call->time_ns : UNKNOWN });
 	}
 	if (order.count) {
 		const struct logged_call *first = &outcomes->failures.at[order.at[0].index];

@@ -8,11 +8,12 @@
 
 struct logged_call {
 	name_t name;
-	name_t result;	/* its name; 0 if it is success, or is not in the log */
-	name_t subject; /* what it acted on, such as a kernel; or 0 */
-	name_t caller;	/* the logged call that it was made in, or 0 */
-	name_t thread;	/* the id, or 0 */
-	uint32_t work;	/* or NONE */
+	name_t result;	 /* its name; 0 if it is success, or is not in the log */
+	name_t subject;	 /* what it acted on, such as a kernel; or 0 */
+	name_t caller;	 /* the logged call that it was made in, or 0 */
+	name_t thread;	 /* the id, or 0 */
+	uint32_t work;	 /* or NONE */
+	int64_t time_ns; /* on the clock of the newest source, for --from and --to; or 0 */
 	/*
 	 * Its place among the returns: a time or a line. A call returns before the call that it was
 	 * made in, so the first failure to return is also the innermost.

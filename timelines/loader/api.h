@@ -28,12 +28,15 @@ struct object_info {
 extern const struct object_info object_table[OBJECT_KIND_COUNT];
 
 enum api_role {
-	ROLE_OTHER,
-	ROLE_INIT,	/* a process begins with it */
-	ROLE_NO_RESULT, /* it returns something other than a ze_result_t, so has no result line */
-	ROLE_CREATE,
-	ROLE_DESTROY,
-	ROLE_SUBMIT, /* it adds work to the list or queue that it takes first */
+	API_OTHER,
+	API_INIT,      /* a process begins with it */
+	API_NO_RESULT, /* it returns something other than a ze_result_t, so has no result line */
+	API_CREATE,
+	API_DESTROY,
+	API_SUBMIT, /* it adds work to the list or queue that it takes first */
+	API_WAIT,   /* if it succeeds, the work behind the object that it takes first has ended */
+	API_POLL,   /* the same, but it never blocks */
+	API_RESET,  /* the host sets that event or fence, so it no longer stands for any work */
 };
 
 struct api {

@@ -72,6 +72,8 @@ static enum call_style best_style(const struct run *run)
 {
 	if (run->lines[STYLE_LOADER])
 		return STYLE_LOADER;
+	if (run->entries[STYLE_SYCL_TRACE])
+		return STYLE_SYCL_TRACE;
 	if (run->entries[STYLE_ARROW])
 		return STYLE_ARROW;
 	if (run->lines[STYLE_UNPREFIXED] > 1)
@@ -90,7 +92,7 @@ static bool has_start(const struct run *run)
 		return true;
 	vec_for_each(call, &run->calls)
 		if (call->style == run->style)
-			return api_table[call->api].role == ROLE_INIT || run->style == STYLE_UR;
+			return api_table[call->api].role == API_INIT || run->style == STYLE_UR;
 	return true;
 }
 
@@ -202,6 +204,8 @@ static void place_run(struct log *log, struct run *run)
 	struct store *store = log->store;
 
 	calls_place(log, run);
+	if (run->lines[STYLE_UR])
+		runtime_edges_add(log, run);
 	leaks_report(log, run, objects_place(log, run));
 	finding_state(store, FINDING_FRAGMENT, run->is_fragment, NONE,
 		      "The log of %s is a fragment: counts are partial, and no leaks are inferred.",
@@ -269,6 +273,7 @@ static void release(void *state)
 	vec_free(&log->suites);
 	map_free(&log->test_by_name);
 	vec_free(&log->notes);
+	argument_cache_free(&log->argument_cache);
 }
 
 const struct builder loader_builder = {

@@ -1,33 +1,71 @@
 /* Puts a run's calls on the timelines of its threads, and says what is missing from them. */
 #include <inttypes.h>
 
+#include "base/units.h"
 #include "timelines/calls/results.h"
 #include "timelines/loader/log.h"
 
 struct tally {
 	struct outcomes outcomes;
 	int64_t clock_steps, untimed, uncounted, lost_results;
-	bool has_hung_call;
+	uint32_t time_key, line_key;
+	int64_t time_ns; /* the latest that time_of_day was made for */
+	name_t time_of_day;
 };
 
-static uint32_t context_of(struct log *log, const struct run *run, struct thread *thread)
+static uint32_t track_of_thread(struct log *log, const struct run *run, struct thread *thread)
 {
 	struct store *store = log->store;
-	struct track context = track_named(TRACK_THREAD, log->source, run->process, 0);
+	struct track track;
 
-	if (thread->context != NONE)
-		return thread->context;
+	if (thread->track != NONE)
+		return thread->track;
+	track = track_named(TRACK_THREAD, log->source, run->process, 0);
 	if (thread->has_id) {
-		context.name = names_printf(&store->names, "%" PRIu64, thread->id);
-		context.label = names_printf(&store->names, "thread %" PRIu64, thread->id);
+		track.name = names_printf(&store->names, "%" PRIu64, thread->id);
+		track.label = names_printf(&store->names, "thread %" PRIu64, thread->id);
 	} else if (thread->style == STYLE_UR) {
-		context.name = store_name(store, "ur");
-		context.label = store_name(store, "Unified Runtime, all threads");
+		track.name = store_name(store, "ur");
+		track.label = store_name(store, "Unified Runtime, all threads");
 	} else {
-		context.name = store_name(store, "ze");
-		context.label = store_name(store, "Level Zero, all threads");
+		track.name = store_name(store, "ze");
+		track.label = store_name(store, "Level Zero, all threads");
 	}
-	return thread->context = store_add_track(store, context);
+	return thread->track = store_add_track(store, track);
+}
+
+/* "08:15:42.007", with as many digits as the log has. Neighbouring calls mostly share theirs. */
+static name_t time_of_day(struct log *log, int64_t time_ns, struct tally *tally)
+{
+	char text[] = "00:00:00.000000000";
+	uint64_t rest = (uint64_t)time_ns % (SECONDS_PER_DAY * NS_PER_S);
+
+	if (tally->time_of_day && time_ns == tally->time_ns)
+		return tally->time_of_day;
+	for (size_t i = strlen(text); i--;) {
+		unsigned int base = i == 3 || i == 6 ? 6 : 10;
+
+		if (text[i] != '0')
+			continue;
+		text[i] = (char)('0' + rest % base);
+		rest /= base;
+	}
+	tally->time_ns = time_ns;
+	return tally->time_of_day = log_name(
+		       log, (struct text){ text, strlen("00:00:00") + !!log->fraction_digits +
+							 log->fraction_digits });
+}
+
+/* With these, a call can be found in its log. */
+static void add_place(struct log *log, const struct call *call, struct work *work,
+		      struct tally *tally)
+{
+	if (!(call->flags & CALL_UNTIMED))
+		store_add_argument(
+			log->store, &work->arguments, tally->time_key,
+			(union argument_value){ .name = time_of_day(log, call->start_ns, tally) });
+	store_add_argument(log->store, &work->arguments, tally->line_key,
+			   (union argument_value){ .integer = call->line });
 }
 
 struct span *calls_add_span(struct store *store, const struct call *call, enum phase phase)
@@ -52,8 +90,9 @@ struct span *calls_add_span(struct store *store, const struct call *call, enum p
 
 static bool lacks_result(const struct run *run, const struct call *call)
 {
-	return !(call->flags & CALL_RETURNED) && api_table[call->api].role != ROLE_NO_RESULT &&
-	       (run->has_successes[call->style] || call->style == STYLE_UR) &&
+	return !(call->flags & CALL_RETURNED) && api_table[call->api].role != API_NO_RESULT &&
+	       (run->has_successes[call->style] || call->style == STYLE_UR ||
+		call->style == STYLE_SYCL_TRACE) &&
 	       call - run->calls.at >= run->after_gap;
 }
 
@@ -66,35 +105,60 @@ static bool never_returned(const struct run *run, const struct call *call)
 }
 
 /* Unified Runtime's lines name no thread, so they enclose a call only where there is just one. */
-static struct logged_call logged(struct log *log, const struct run *run, const struct call *call)
+static struct logged_call logged(struct log *log, const struct run *run, const struct call *call,
+				 uint32_t caller)
 {
 	const struct thread *thread = &run->threads.at[call->thread];
-	bool has_caller = call->caller != NONE && run->thread_by_id.count <= 1 &&
-			  !(run->calls.at[call->caller].flags & CALL_AMBIGUOUS);
+	bool has_caller = caller != NONE && run->thread_by_id.count <= 1 &&
+			  !(run->calls.at[caller].flags & CALL_AMBIGUOUS);
 
 	return (struct logged_call){
 		.name = call->name,
-		.result = call->result,
-		.caller = has_caller ? run->calls.at[call->caller].name : 0,
-		.thread = thread->has_id ? log->store->tracks.at[thread->context].name : 0,
+		.subject = call_arguments(log, call)->kernel,
+		.caller = has_caller ? run->calls.at[caller].name : 0,
+		.thread = thread->has_id ? log->store->tracks.at[thread->track].name : 0,
 		.work = call->work,
-		.return_order = call->returned_at,
+		.time_ns = call->start_ns,
 	};
 }
 
-static void tally_result(struct log *log, struct run *run, const struct call *call,
-			 struct tally *tally)
+/* A call counts where its entry line is, so that the pieces of a log add up to the whole. */
+static void add_result_mark(struct log *log, struct run *run, const struct call *call,
+			    const char *result)
 {
-	struct logged_call returned = logged(log, run, call);
-	enum finding_kind finding = outcomes_add(&tally->outcomes, &returned);
+	struct store *store = log->store;
 
-	if (!finding)
+	run->is_fragment = true;
+	store_add_mark(store, track_of_thread(log, run, &run->threads.at[call->thread]),
+		       call->start_ns,
+		       names_printf(&store->names, "%s returned %s",
+				    store_string(store, call->name), result),
+		       FINDING_FRAGMENT);
+}
+
+/* The calls' works are the store's newest, and have one span each. */
+static void add_result(struct log *log, struct run *run, const struct result *result,
+		       struct tally *tally)
+{
+	struct store *store = log->store;
+	const struct call *call = &run->calls.at[result->call];
+	struct logged_call returned;
+	enum finding_kind finding;
+
+	if (!call_is_counted(call))
+		add_result_mark(log, run, call, store_string(store, result->name));
+	returned = logged(log, run, call, result->caller);
+	returned.result = result->name;
+	returned.return_order = result - run->results.at;
+	finding = outcomes_add(&tally->outcomes, &returned);
+	if (finding && !run->first_failure)
+		run->first_failure = result;
+	if (!call_is_counted(call))
 		return;
-	if (call_is_counted(call))
-		vec_last(&log->store->spans)->finding = finding;
-	if (run->first_failure == NONE ||
-	    call->returned_at < run->calls.at[run->first_failure].returned_at)
-		run->first_failure = call - run->calls.at;
+	store->works.at[call->work].detail = result->name;
+	if (finding)
+		store->spans.at[store->spans.count - (store->works.count - call->work)].finding =
+			finding;
 }
 
 /* The lines that FileCheck or lit left out may hold the end of the program. */
@@ -102,7 +166,7 @@ static bool just_stops(const struct log *log, const struct run *run, const struc
 {
 	const struct call *last = run->calls.count ? vec_last(&run->calls) : NULL;
 
-	if (tally->has_hung_call)
+	if (run->has_hung_call)
 		return true;
 	if (!last || run->has_table || run->is_torn_down || tally->outcomes.test_passed ||
 	    run->after_gap == run->calls.count)
@@ -110,7 +174,16 @@ static bool just_stops(const struct log *log, const struct run *run, const struc
 	return run->open_contexts > 0 || !call_is_teardown(store_string(log->store, last->name));
 }
 
-static void report_last_calls(struct log *log, const struct run *run, struct tally *tally)
+static enum call_ending ending_of(const struct call *call)
+{
+	if (call->flags & CALL_HUNG)
+		return ENDING_NEVER_RETURNED;
+	/* The adapter writes its arrow once the call has returned. */
+	return call->flags & CALL_RETURNED || call->style == STYLE_ARROW ? ENDING_RETURNED
+									 : ENDING_UNKNOWN;
+}
+
+static void report_last_calls(struct log *log, struct run *run, struct tally *tally)
 {
 	vec_for_each(call, &run->calls) {
 		const struct thread *thread = &run->threads.at[call->thread];
@@ -119,37 +192,24 @@ static void report_last_calls(struct log *log, const struct run *run, struct tal
 		if (!(call->flags & CALL_HUNG) &&
 		    (call != &run->calls.at[thread->last_call] || !call_is_counted(call)))
 			continue;
-		last = logged(log, run, call);
-		outcomes_add_last(&tally->outcomes, &last,
-				  call->flags & CALL_HUNG ? ENDING_NEVER_RETURNED
-				  /* The adapter writes its arrow once the call has returned. */
-				  : call->flags & CALL_RETURNED || call->style == STYLE_ARROW
-					  ? ENDING_RETURNED
-					  : ENDING_UNKNOWN);
+		last = logged(log, run, call,
+			      call->flags & CALL_HUNG ? call_find_caller(run, call) : NONE);
+		outcomes_add_last(&tally->outcomes, &last, ending_of(call));
 	}
-}
-
-/* A call counts where its entry line is, so that the pieces of a log add up to the whole. */
-static void add_result_mark(struct log *log, struct run *run, const struct call *call)
-{
-	struct store *store = log->store;
-
-	run->is_fragment = true;
-	store_add_mark(store, context_of(log, run, &run->threads.at[call->thread]), call->start_ns,
-		       names_printf(&store->names, "%s returned %s",
-				    store_string(store, call->name),
-				    call->result ? store_string(store, call->result) : "success"),
-		       FINDING_FRAGMENT);
 }
 
 static void add_work(struct log *log, struct run *run, struct call *call, struct tally *tally)
 {
 	struct store *store = log->store;
-	uint32_t context = context_of(log, run, &run->threads.at[call->thread]);
+	uint32_t track = track_of_thread(log, run, &run->threads.at[call->thread]);
+	struct work *work;
 	struct span *span;
 
 	call->work = store->works.count;
-	store_add_work(store, WORK_CALL, call->name, context, NONE)->detail = call->result;
+	work = store_add_work(store, WORK_CALL, call->name, track, NONE);
+	work->role = api_table[call->api].role == API_WAIT ? ROLE_SYNC : ROLE_API;
+	work->arguments = call_arguments(log, call)->list;
+	add_place(log, call, work, tally);
 	span = calls_add_span(store, call, PHASE_CALL);
 	run->end_ns = max_i64(run->end_ns, span->end_ns);
 	tally->clock_steps += span->quality == QUALITY_CLAMPED;
@@ -159,10 +219,10 @@ static void add_work(struct log *log, struct run *run, struct call *call, struct
 	if (never_returned(run, call)) {
 		call->flags |= CALL_HUNG;
 		/* The teardown was begun, but the log stops inside it. */
-		if (api_table[call->api].role == ROLE_DESTROY)
+		if (api_table[call->api].role == API_DESTROY)
 			run->is_torn_down = false;
 		span->finding = FINDING_NEVER_RETURNED;
-		tally->has_hung_call = true;
+		run->has_hung_call = true;
 	} else {
 		tally->lost_results++;
 	}
@@ -202,7 +262,13 @@ static void report(struct log *log, struct run *run, struct tally *tally)
 
 void calls_place(struct log *log, struct run *run)
 {
-	struct tally tally = { { log->store, run->process } };
+	struct store *store = log->store;
+	struct tally tally = {
+		{ store, run->process },
+		.time_key =
+			store_argument_key(store, store_name(store, "time_of_day"), ARGUMENT_TEXT),
+		.line_key = store_argument_key(store, store_name(store, "line"), ARGUMENT_INTEGER),
+	};
 
 	if (run->test != NONE) {
 		const struct test *test = &log->tests.at[run->test];
@@ -210,8 +276,9 @@ void calls_place(struct log *log, struct run *run)
 		tally.outcomes.test = test->name;
 		tally.outcomes.test_passed = !test_has_failed(log, test);
 	}
-	vec_reserve(&log->store->works, run->calls.count + run->uses.count);
-	vec_reserve(&log->store->spans, run->calls.count + run->uses.count);
+	vec_reserve(&store->arguments, 2 * run->calls.count);
+	vec_reserve(&store->works, run->calls.count + run->uses.count);
+	vec_reserve(&store->spans, run->calls.count + run->uses.count);
 	vec_for_each(call, &run->calls) {
 		/* A log that was filtered down to its results has nothing else to count. */
 		bool only_results = !run->entries[call->style] && !run->is_quoted;
@@ -221,12 +288,13 @@ void calls_place(struct log *log, struct run *run)
 			tally.uncounted++;
 			continue;
 		}
-		if (call->flags & CALL_NO_ENTRY && !only_results)
-			add_result_mark(log, run, call);
-		else
+		if (!(call->flags & CALL_NO_ENTRY) || only_results)
 			add_work(log, run, call, &tally);
-		if (call->flags & CALL_FAILED)
-			tally_result(log, run, call, &tally);
+		else if (!(call->flags & CALL_FAILED))
+			add_result_mark(log, run, call, "success");
 	}
+	vec_for_each(result, &run->results)
+		if (run_uses_style(run, run->calls.at[result->call].style))
+			add_result(log, run, result, &tally);
 	report(log, run, &tally);
 }

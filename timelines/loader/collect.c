@@ -50,24 +50,31 @@ static uint32_t thread_of(struct run *run, const struct loader_event *event)
 static void count_contexts(struct run *run, const struct api *api, int change)
 {
 	if (api->kind == OBJECT_CONTEXT)
-		run->open_contexts += api->role == ROLE_CREATE ? change : -change;
-	if (api->kind == OBJECT_CONTEXT || api->role == ROLE_CREATE)
-		run->is_torn_down = api->role == ROLE_DESTROY && run->open_contexts == 0;
+		run->open_contexts += api->role == API_CREATE ? change : -change;
+	if (api->kind == OBJECT_CONTEXT || api->role == API_CREATE)
+		run->is_torn_down = api->role == API_DESTROY && run->open_contexts == 0;
 }
 
-/* The newest call of Unified Runtime that has not returned, or NONE. */
-static uint32_t open_ur_call(struct run *run)
+/* The newest call of @style that has not returned, or NONE. */
+static uint32_t innermost_call(struct run *run, enum call_style style)
 {
-	while (run->ur_calls.count &&
-	       run->calls.at[*vec_last(&run->ur_calls)].flags & CALL_RETURNED)
-		run->ur_calls.count--;
-	return run->ur_calls.count ? *vec_last(&run->ur_calls) : NONE;
+	__typeof__(&run->call_stacks[0]) stack = &run->call_stacks[style];
+
+	while (stack->count && run->calls.at[*vec_last(stack)].flags & CALL_RETURNED)
+		stack->count--;
+	return stack->count ? *vec_last(stack) : NONE;
+}
+
+uint32_t call_find_caller(struct run *run, const struct call *call)
+{
+	uint32_t caller = innermost_call(run, STYLE_UR);
+
+	return call->style != STYLE_UR && caller < call - run->calls.at ? caller : NONE;
 }
 
 static struct call *begin_call(struct run *run, const struct loader_event *event, name_t name,
 			       uint32_t thread)
 {
-	uint32_t caller = event->style == STYLE_UR ? NONE : open_ur_call(run);
 	struct call *call = vec_push(&run->calls);
 
 	*call = (struct call){
@@ -75,8 +82,8 @@ static struct call *begin_call(struct run *run, const struct loader_event *event
 		.end_ns = UNKNOWN,
 		.name = name,
 		.thread = thread,
+		.arguments = NONE,
 		.line = run->line,
-		.caller = caller,
 		.below = NONE,
 		.api = event->api,
 		.style = event->style,
@@ -95,8 +102,8 @@ static void add_entry(struct run *run, const struct loader_event *event, name_t 
 	begin_call(run, event, name, thread)->below = *open;
 	*open = run->calls.count - 1;
 	run->entries[event->style]++;
-	if (event->style == STYLE_UR)
-		*vec_push(&run->ur_calls) = *open;
+	if (event->style == STYLE_UR || event->style == STYLE_SYCL_TRACE)
+		*vec_push(&run->call_stacks[event->style]) = *open;
 }
 
 /* The newest open call of this name on this thread, or else a call that has only its result. */
@@ -124,18 +131,27 @@ static struct call *take_open_call(struct run *run, const struct loader_event *e
  * An address can be handed out again before the result of the call that freed it is logged, so a
  * life ends at that call's entry.
  */
-static void add_use(struct log *log, struct run *run, const struct loader_event *event,
-		    uint32_t call)
+static void add_use(struct run *run, uint32_t call)
 {
-	*vec_push(&run->uses) = (struct use){
-		.subject = event->subject,
-		.object = event->object,
-		.size = event->size,
-		.call = call,
-		.position =
-			api_table[event->api].role == ROLE_DESTROY ? call + 1 : run->calls.count,
-		.kernel = event->detail.length ? log_name(log, event->detail) : 0,
-	};
+	bool destroys = api_table[run->calls.at[call].api].role == API_DESTROY;
+
+	*vec_push(&run->uses) = (struct use){ call, destroys ? call + 1 : run->calls.count };
+}
+
+/* A launch gives only the handle of its kernel, which may stand for another by the end of the log.
+ */
+static void follow_kernel(struct log *log, struct run *run, struct call *call)
+{
+	struct arguments arguments = *call_arguments(log, call);
+
+	if (!(call->flags & CALL_FAILED) && arguments.kernel) {
+		*map_put(&run->kernel_names, arguments.object) = arguments.kernel;
+	} else if (call->flags & CALL_FAILED && !arguments.kernel && arguments.object &&
+		   map_get(&run->kernel_names, arguments.object) != NONE) {
+		arguments.kernel = map_get(&run->kernel_names, arguments.object);
+		call->arguments = log->argument_cache.lists.count;
+		*vec_push(&log->argument_cache.lists) = arguments;
+	}
 }
 
 static void add_result(struct log *log, struct run *run, const struct loader_event *event,
@@ -144,36 +160,40 @@ static void add_result(struct log *log, struct run *run, const struct loader_eve
 	struct call *call = take_open_call(run, event, name);
 
 	call->flags |= CALL_RETURNED;
-	call->returned_at = run->results++;
+	if (event->arguments.length)
+		call->arguments =
+			arguments_read(&log->argument_cache, log->store, event, name, call->api);
 	if (event->kind == LOADER_FAILURE) {
 		call->flags |= CALL_FAILED;
-		call->result = log_name(log, result_name(event->detail));
+		*vec_push(&run->results) =
+			(struct result){ log_name(log, result_name(event->detail)),
+					 call - run->calls.at, call_find_caller(run, call) };
 		count_contexts(run, &api_table[call->api], -1);
 	} else {
 		run->has_successes[event->style] = true;
 		if (api_table[call->api].kind)
-			add_use(log, run, event, call - run->calls.at);
+			add_use(run, call - run->calls.at);
 	}
-	/* Old loaders log neither threads nor successes, so any entry of the name may be the one.
-	 */
+	if (api_table[call->api].object)
+		follow_kernel(log, run, call);
+	/* Old loaders log no threads or successes, so a result may be any such entry's. */
 	if (!(call->flags & (CALL_NO_ENTRY | CALL_UNTIMED)) &&
 	    (event->prefix.has_thread || run->has_successes[event->style]))
 		call->end_ns = time_ns;
 }
 
-/* Older Unified Runtimes write a call's name, let it run, then finish the line. */
+/* Older Unified Runtimes and sycl-trace write a call's name, let it run, then write the rest. */
 static name_t name_of_call(struct log *log, struct run *run, const struct loader_event *event)
 {
 	if (event->name.length)
 		return names_add_hashed(&log->store->names, event->name, event->hash);
-	if (open_ur_call(run) != NONE)
-		return run->calls.at[open_ur_call(run)].name;
+	if (innermost_call(run, event->style) != NONE)
+		return run->calls.at[innermost_call(run, event->style)].name;
 	if (event->kind == LOADER_FAILURE)
-		log_note(
-			log, FINDING_RUNTIME_ERROR,
-			names_printf(&log->store->names,
-				     "A Unified Runtime call whose name is not in the log gave %s.",
-				     store_string(log->store, log_name(log, event->detail))));
+		log_note(log, FINDING_RUNTIME_ERROR,
+			 names_printf(&log->store->names,
+				      "A call whose name is not in the log gave %s.",
+				      store_string(log->store, log_name(log, event->detail))));
 	return 0;
 }
 
@@ -194,10 +214,22 @@ static void add_call_line(struct log *log, struct run *run, const struct loader_
 	}
 	run->lines[event->style]++;
 	run->has_unread_prefix |= event->has_unread_prefix;
-	if (event->kind == LOADER_ENTRY)
+	if (event->kind == LOADER_ENTRY || event->kind == LOADER_HEADED_ENTRY)
 		add_entry(run, event, name);
 	else
 		add_result(log, run, event, name, time_ns);
+}
+
+static void add_arguments(struct log *log, struct run *run, const struct loader_event *event)
+{
+	uint32_t index = innermost_call(run, event->style);
+	struct call *call;
+
+	if (index == NONE)
+		return;
+	call = &run->calls.at[index];
+	call->arguments =
+		arguments_read(&log->argument_cache, log->store, event, call->name, call->api);
 }
 
 static enum object_kind kind_of_call(struct text name)
@@ -284,6 +316,13 @@ void log_collect(struct log *log, const struct loader_event *event, uint32_t lin
 	case LOADER_FAILURE:
 		add_call_line(log, run, event);
 		break;
+	case LOADER_HEADED_ENTRY:
+		if (run->has_heading)
+			add_call_line(log, run, event);
+		break;
+	case LOADER_ARGUMENTS:
+		add_arguments(log, run, event);
+		break;
 	case LOADER_VERSION:
 		run->version = log_name(log, event->name);
 		log->latest_library = 0;
@@ -304,4 +343,5 @@ void log_collect(struct log *log, const struct loader_event *event, uint32_t lin
 	default:
 		break;
 	}
+	run->has_heading = event->kind == LOADER_HEADING;
 }

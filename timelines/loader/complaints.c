@@ -96,14 +96,11 @@ static enum device_state device_state_in(const struct log *log, const struct tes
 		return DEVICE_LOST;
 	for_each_run_of(run, log, test)
 	{
-		vec_for_each(call, &run->calls) {
-			if (call->flags & CALL_FAILED &&
-			    result_is_device_lost(store_string(log->store, call->result)))
+		vec_for_each(result, &run->results)
+			if (result_is_device_lost(store_string(log->store, result->name)))
 				return DEVICE_LOST;
-			has_trouble |= call->flags & CALL_HUNG;
-		}
 		has_calls |= run->calls.count;
-		has_trouble |= run->first_failure != NONE;
+		has_trouble |= run->first_failure || run->has_hung_call;
 	}
 	return has_calls && !has_trouble ? DEVICE_WORKED : DEVICE_UNKNOWN;
 }

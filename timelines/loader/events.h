@@ -7,12 +7,15 @@
 /* The comments name the members that each kind fills in. */
 enum loader_event_kind {
 	/* From the program. These have a prefix. */
-	LOADER_ENTRY,	    /* name, hash, api */
-	LOADER_SUCCESS,	    /* the same, and the arguments; detail: a kernel's name */
-	LOADER_FAILURE,	    /* name, hash, api; detail: the result */
-	LOADER_BROKEN,	    /* a line that stops too early to tell which of those it is */
-	LOADER_VERSION,	    /* name */
-	LOADER_LOAD_FAILED, /* name: the library; detail: why */
+	LOADER_ENTRY,	     /* name, hash, api */
+	LOADER_SUCCESS,	     /* the same, and arguments */
+	LOADER_FAILURE,	     /* the same, and detail: the result, which may be any but success */
+	LOADER_ARGUMENTS,    /* arguments: of the newest open call, from a line of their own */
+	LOADER_HEADING,	     /* sycl-trace's verbose heading */
+	LOADER_HEADED_ENTRY, /* as LOADER_ENTRY, but only a call if it follows such a heading */
+	LOADER_BROKEN,	     /* a line that stops too early to tell which of those it is */
+	LOADER_VERSION,	     /* name */
+	LOADER_LOAD_FAILED,  /* name: the library; detail: why */
 	LOADER_NO_DRIVERS,
 	LOADER_INNER_FAILURE, /* name: an expression in the runtime's source; detail: its result */
 	LOADER_BALANCE,	      /* name: a creator, or empty; size: its count; detail: a destroyer, or
@@ -59,9 +62,10 @@ enum loader_event_kind {
 	CHECK_DUMP_END,
 };
 
-/* Who wrote a call's line. The first three can tell of the same call, and the best comes first. */
+/* Who wrote a call's line. All but the last can tell of the same call, and the best comes first. */
 enum call_style {
 	STYLE_LOADER,	  /* the loader, with a prefix that is understood */
+	STYLE_SYCL_TRACE, /* sycl-trace: "[L0] zeFoo(" */
 	STYLE_ARROW,	  /* Unified Runtime's adapter: "ZE ---> zeFoo(...)" */
 	STYLE_UNPREFIXED, /* apparently the loader, but with an unknown prefix or none */
 	STYLE_UR,	  /* Unified Runtime's own API: "---> urFoo" */
@@ -85,16 +89,17 @@ struct log_prefix {
 
 struct loader_event {
 	struct log_prefix prefix;
-	struct text name; /* of a result, empty for the second half of a split line */
+	struct text name; /* of a result, empty if its line does not name the call */
 	struct text detail;
 	union {
 		uint64_t hash; /* of the name */
 		int64_t number;
 	};
-	/* A successful call's arguments, as its row in the API table asks. 0 is none. */
-	uint64_t subject; /* the first */
-	uint64_t object;
-	uint64_t size;
+	struct text arguments; /* from after the opening bracket */
+	union {
+		uint64_t arguments_hash;
+		uint64_t size;
+	};
 	uint32_t line;	 /* from 1, in its chunk */
 	uint8_t kind;	 /* enum loader_event_kind */
 	uint8_t style;	 /* enum call_style */

@@ -152,6 +152,7 @@ static void hold_quote(struct log *log, const struct loader_event *event)
 	*copy = *event;
 	copy->line += log->lines_before;
 	copy->name = names_text(&log->store->names, log_name(log, event->name));
+	copy->arguments = names_text(&log->store->names, log_name(log, event->arguments));
 	copy->detail = names_text(&log->store->names, log_name(log, event->detail));
 }
 

@@ -4,6 +4,7 @@
  */
 #include "base/sink.h"
 #include "base/units.h"
+#include "store/view.h"
 #include "timelines/loader/log.h"
 
 enum {
@@ -24,6 +25,56 @@ static const struct table_kind leaks_table = {
 	.brief_rows = OBJECT_KIND_COUNT,
 };
 
+static const struct column object_columns[] = {
+	{ "kind", "Kind", COLUMN_TEXT },     { "count", "Count", COLUMN_COUNT },
+	{ "handle", "Handle", COLUMN_TEXT }, { "created_by", "Created by", COLUMN_TEXT },
+	{ "line", "Line", COLUMN_ID },	     { "test", "Test", COLUMN_TEXT },
+	{ "process", NULL, COLUMN_TEXT },    { "work", NULL, COLUMN_WORK },
+};
+
+static const struct table_kind objects_table = {
+	"leaked_objects",
+	"Leaked objects",
+	TABLE_COLUMNS(object_columns),
+	.brief_rows = 8,
+};
+
+/* One object, or several of a kind where the log does not give their handles. */
+struct leak {
+	int64_t count;
+	int64_t line;	/* of the creating call, or UNKNOWN */
+	int64_t end_ns; /* of the process */
+	enum object_kind kind;
+	name_t noun;
+	name_t handle;
+	name_t creator;
+	name_t test;
+	uint32_t source;
+	uint32_t process;
+	uint32_t work; /* its life, or NONE */
+	uint32_t creating_work;
+};
+
+typedef VEC(struct leak) leak_vec;
+
+static void release(void *state)
+{
+	vec_free((leak_vec *)state);
+}
+
+static const struct annex_kind leaks_annex = { sizeof(leak_vec), release };
+
+/* An object goes by its own name or its creator's. Without a handle, it leaks as its process ends.
+ */
+static bool is_selected(const struct view *view, const struct leak *leak)
+{
+	if (leak->work != NONE)
+		return view_counts_work(view, leak->work) ||
+		       (leak->creating_work != NONE && view_counts_work(view, leak->creating_work));
+	return view_selects(view, leak->source, leak->process, leak->creator, leak->end_ns) ||
+	       view_selects(view, leak->source, leak->process, leak->noun, leak->end_ns);
+}
+
 static void count_calls(struct run *run)
 {
 	bool is_made[OBJECT_KIND_COUNT] = { false };
@@ -36,9 +87,9 @@ static void count_calls(struct run *run)
 
 		if (!call_is_counted(call) || call->flags & (CALL_FAILED | CALL_HUNG))
 			continue;
-		if (api->role == ROLE_DESTROY) {
+		if (api->role == API_DESTROY) {
 			balance->alive--;
-		} else if (api->role == ROLE_CREATE) {
+		} else if (api->role == API_CREATE) {
 			balance->alive++;
 			balance->creator = !is_made[api->kind] || balance->creator == call->name
 						   ? call->name
@@ -48,20 +99,83 @@ static void count_calls(struct run *run)
 	}
 }
 
-static void add_to_table(struct store *store, enum object_kind kind, int64_t count, uint32_t work)
+static void summarise_leaks(struct view *view)
 {
-	struct table *table = store_table(store, &leaks_table);
-	name_t key = store_name(store, object_table[kind].key);
-	size_t row = 0;
+	const leak_vec *leaks = store_find_annex(view->store, &leaks_annex);
+	struct table *kinds = NULL;
+	uint32_t rows[OBJECT_KIND_COUNT] = { 0 }; /* plus one */
 
-	while (row < table_row_count(table) && table_row(table, row)[KIND].name != key)
-		row++;
-	if (row == table_row_count(table))
-		table_add(table, { .name = key }, { .integer = 0 },
-			  { .integer = work == NONE ? UNKNOWN : (int64_t)work });
-	table_row(table, row)[COUNT].integer =
-		add_saturating(table_row(table, row)[COUNT].integer, count);
-	table_sort_descending(table, "count");
+	vec_for_each(leak, leaks) {
+		const union cell key = { .name = view_name(view, object_table[leak->kind].key) };
+		const union cell work = { .integer = leak->work == NONE ? UNKNOWN
+									: (int64_t)leak->work };
+		int64_t *total;
+
+		if (!is_selected(view, leak))
+			continue;
+		kinds = view_table(view, &leaks_table);
+		if (!rows[leak->kind]) {
+			table_add(kinds, key, { .integer = 0 }, work);
+			rows[leak->kind] = table_row_count(kinds);
+		}
+		total = &table_row(kinds, rows[leak->kind] - 1)[COUNT].integer;
+		*total = add_saturating(*total, leak->count);
+		table_add(view_table(view, &objects_table), key, { .integer = leak->count },
+			  { .name = leak->handle }, { .name = leak->creator },
+			  { .integer = leak->line }, { .name = leak->test },
+			  { .name = view->store->processes.at[leak->process].name }, work);
+	}
+	if (kinds)
+		table_sort_descending(kinds, "count");
+}
+
+/* Appends a leak that no handle has yet been given to. */
+static struct leak *add_leak(struct log *log, const struct run *run, enum object_kind kind,
+			     int64_t count, name_t creator)
+{
+	leak_vec *leaks = store_annex(log->store, &leaks_annex);
+
+	store_request_analysis(log->store, summarise_leaks);
+	*vec_push(leaks) = (struct leak){
+		.count = count,
+		.line = UNKNOWN,
+		.end_ns = run->end_ns,
+		.kind = kind,
+		.noun = store_name(log->store, object_table[kind].noun),
+		.creator = creator,
+		.test = run->test == NONE ? 0 : log->tests.at[run->test].name,
+		.source = log->source,
+		.process = run->process,
+		.work = NONE,
+		.creating_work = NONE,
+	};
+	return vec_last(leaks);
+}
+
+/* The life of a leaked object ends with its process, so nothing is missing from its span. */
+static uint32_t add_survivors(struct log *log, const struct run *run, enum object_kind kind)
+{
+	struct store *store = log->store;
+	uint32_t first = NONE;
+
+	vec_for_each(survivor, &run->survivors) {
+		const struct call *call = &run->calls.at[survivor->made];
+		struct span *span = &store->spans.at[survivor->span];
+		struct leak *leak;
+
+		if (api_table[call->api].kind != kind)
+			continue;
+		span->finding = FINDING_LEAK;
+		span->quality = QUALITY_MEASURED;
+		span->reason = store_name(store, "leaked: the process ended without destroying it");
+		leak = add_leak(log, run, kind, 1, call->name);
+		leak->handle = store->works.at[span->work].id;
+		leak->line = call->line;
+		leak->work = span->work;
+		leak->creating_work = call->work;
+		first = span->work < first ? span->work : first;
+	}
+	return first;
 }
 
 static const char *noun_for(enum object_kind kind, int64_t count)
@@ -77,7 +191,7 @@ static void report_kind(struct log *log, const struct run *run, enum object_kind
 	int64_t count = balance->in_table ? balance->table_leaks : balance->alive;
 	bool calls_agree = run_shows_leaks(run) && balance->alive == count;
 	name_t creator = calls_agree ? balance->creator : balance->table_creator;
-	uint32_t work = calls_agree && by_handle ? balance->work : NONE;
+	uint32_t work = NONE;
 
 	if (count < 0 && balance->in_table)
 		finding_state(store, FINDING_NEGATIVE_BALANCE, -count, NONE,
@@ -85,7 +199,10 @@ static void report_kind(struct log *log, const struct run *run, enum object_kind
 			      object_table[kind].plural);
 	if (count <= 0)
 		return;
-	add_to_table(store, kind, count, work);
+	if (calls_agree && by_handle)
+		work = add_survivors(log, run, kind);
+	else
+		add_leak(log, run, kind, count, creator);
 	finding_state(store, FINDING_LEAK, count, work, "%s %s%s%s leaked in %s, %s.",
 		      units_count(count).text, noun_for(kind, count), creator ? " from " : "",
 		      store_string(store, creator), run_name(log, run),

@@ -7,7 +7,7 @@
 
 #include "base/sort.h"
 #include "timelines/calls/outcomes.h"
-#include "timelines/loader/events.h"
+#include "timelines/loader/arguments.h"
 
 #define MAX_PROCESSES 500000
 
@@ -24,11 +24,9 @@ struct call {
 	int64_t start_ns;
 	int64_t end_ns; /* or UNKNOWN */
 	name_t name;
-	name_t result;	      /* unless it is success */
-	uint32_t returned_at; /* how many results came before its own */
-	uint32_t caller;      /* the Unified Runtime call that it was made in, or NONE */
 	uint32_t thread;
-	uint32_t line; /* of its entry in the input, or else of its result */
+	uint32_t arguments; /* in the argument cache, or NONE */
+	uint32_t line;	    /* of its entry in the input, or else of its result */
 	union {
 		uint32_t below; /* while collecting: the open call of this name before it */
 		uint32_t work;	/* once it is in the store; NONE if it is not counted */
@@ -38,14 +36,17 @@ struct call {
 	uint8_t flags;
 };
 
-/* The arguments of a call that succeeded in making, ending or using an object. */
+/* A result other than success. */
+struct result {
+	name_t name;
+	uint32_t call;
+	uint32_t caller; /* the call of Unified Runtime that it was made in, or NONE */
+};
+
+/* A call that succeeded in making, ending or using an object. */
 struct use {
-	uint64_t subject;
-	uint64_t object;
-	uint64_t size;
 	uint32_t call;
 	uint32_t position; /* how many calls had begun when it took effect */
-	name_t kernel;
 };
 
 /* The lines without a thread's id share one of these for each style. */
@@ -54,7 +55,7 @@ struct thread {
 	bool has_id;
 	uint8_t style;
 	uint32_t last_call;
-	uint32_t context; /* in the store, or NONE */
+	uint32_t track; /* or NONE */
 };
 
 /* What a log says about the objects of one kind. */
@@ -64,19 +65,28 @@ struct balance {
 	name_t table_creator; /* if it was the only one used */
 	int64_t alive;	      /* at the end, by the calls */
 	name_t creator;	      /* of those; 0 if they differ */
-	uint32_t work;	      /* the first of them, if handles tell; or NONE */
+};
+
+/* An object that the handles show to be alive at the end. */
+struct survivor {
+	uint32_t span; /* of its life */
+	uint32_t made; /* the call */
 };
 
 struct run {
-	VEC(struct call) calls; /* in the order of their lines */
+	VEC(struct call) calls;	    /* in the order of their lines */
+	VEC(struct result) results; /* in the order of their lines */
 	VEC(struct use) uses;
 	VEC(struct thread) threads;
 	struct map thread_by_id;
-	struct map open_calls;	/* the newest, by thread and name */
-	VEC(uint32_t) ur_calls; /* the open ones of Unified Runtime, among others */
+	struct map open_calls; /* the newest, by thread and name */
+	/* The open calls, among others, of the styles whose results may lack the call's name. */
+	VEC(uint32_t) call_stacks[STYLE_COUNT];
+	struct map kernel_names; /* by handle */
+	VEC(struct survivor) survivors;
+	bool has_heading; /* its latest line is a heading of sycl-trace's */
 	uint32_t anonymous_threads[STYLE_COUNT];
 	uint32_t lines[STYLE_COUNT];
-	uint32_t results;
 	uint32_t line; /* its latest in the input */
 	uint32_t entries[STYLE_COUNT];
 	bool has_successes[STYLE_COUNT];
@@ -105,8 +115,9 @@ struct run {
 	enum call_style style; /* the one whose Level Zero calls count */
 	bool is_fragment;
 	bool is_mixed;
+	bool has_hung_call;
 	int64_t end_ns;
-	uint32_t first_failure; /* the call that returned first, of those that failed; or NONE */
+	const struct result *first_failure; /* or NULL */
 };
 
 /* One run of lit. */
@@ -205,6 +216,8 @@ struct log {
 	uint32_t group_creators;
 	bool group_closed;
 
+	struct argument_cache argument_cache;
+
 	VEC(struct finding) notes; /* findings, held back in case there is no trace */
 	name_t latest_library;
 
@@ -214,6 +227,13 @@ struct log {
 static inline bool call_is_counted(const struct call *call)
 {
 	return call->work != NONE;
+}
+
+static inline const struct arguments *call_arguments(const struct log *log, const struct call *call)
+{
+	static const struct arguments none = { .list = NONE };
+
+	return call->arguments == NONE ? &none : &log->argument_cache.lists.at[call->arguments];
 }
 
 static inline bool run_uses_style(const struct run *run, enum call_style style)
@@ -255,6 +275,8 @@ void runs_free(struct log *log);
 
 /* collect.c: takes an event from the program, and pairs results with their entries. */
 void log_collect(struct log *log, const struct loader_event *event, uint32_t line);
+/* The call of Unified Runtime that @call is inside, if neither has returned; or NONE. */
+uint32_t call_find_caller(struct run *run, const struct call *call);
 
 /* lit.c: follows lit's tests and commands. */
 void lit_add(struct log *log, const struct loader_event *event);
@@ -292,6 +314,9 @@ struct span *calls_add_span(struct store *store, const struct call *call, enum p
 
 /* objects.c: follows handles. Returns whether that told which objects were alive at the end. */
 bool objects_place(struct log *log, struct run *run);
+
+/* runtime_edges.c */
+void runtime_edges_add(struct log *log, const struct run *run);
 
 /* leaks.c */
 void leaks_report(struct log *log, struct run *run, bool by_handle);

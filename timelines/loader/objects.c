@@ -6,25 +6,18 @@
 #include <inttypes.h>
 
 #include "base/units.h"
-#include "timelines/loader/log.h"
+#include "timelines/loader/memory.h"
 
 struct object {
 	uint64_t size;
-	name_t id;	/* the handle in hexadecimal */
-	name_t kernel;	/* its name, if it is one */
-	uint32_t owner; /* its context, among the owners */
-	uint32_t lane;	/* for the work that is added to it, or NONE */
-	uint32_t made;	/* the call; NONE if that is not in the log, or if its life is over */
-	uint32_t span;	/* of its life */
+	name_t id;	  /* the handle in hexadecimal */
+	name_t kernel;	  /* its name, if it is one */
+	uint32_t owner;	  /* its context, among the owners */
+	uint32_t lane;	  /* for the work that is added to it, or NONE */
+	uint32_t made;	  /* the call; NONE if that is not in the log, or if its life is over */
+	uint32_t span;	  /* of its life */
+	uint32_t awaited; /* the latest work that was added to it or that signals it, or NONE */
 	uint8_t kind;
-};
-
-/* The allocations of one kind in one context. */
-struct pool {
-	const char *name;
-	uint32_t owner;
-	keyed_vec times;
-	VEC(double) changes;
 };
 
 struct owner {
@@ -39,10 +32,9 @@ struct tracker {
 	struct run *run;
 	VEC(struct object) objects;
 	VEC(struct owner) owners;
-	VEC(struct pool) pools;
+	struct memory memory;
 	struct map object_by_handle[OBJECT_KIND_COUNT];
 	struct map owner_by_handle;
-	struct map pool_index;
 	struct map size_names;
 	uint32_t named_owners;
 	keyed_vec lane_order;
@@ -85,6 +77,7 @@ static struct object *object_at(struct tracker *tracker, enum object_kind kind, 
 			.owner = owner_of_handle(tracker, 0),
 			.lane = NONE,
 			.made = NONE,
+			.awaited = NONE,
 			.kind = kind,
 		};
 	}
@@ -99,16 +92,17 @@ static const struct object *find_object(const struct tracker *tracker, enum obje
 	return index == NONE ? NULL : &tracker->objects.at[index];
 }
 
-static uint32_t owner_of_new(struct tracker *tracker, const struct api *api, const struct use *use)
+static uint32_t owner_of_new(struct tracker *tracker, const struct api *api,
+			     const struct arguments *arguments)
 {
 	enum object_kind parent_kind = api->parent ? api->parent : OBJECT_CONTEXT;
-	const struct object *parent = find_object(tracker, parent_kind, use->subject);
+	const struct object *parent = find_object(tracker, parent_kind, arguments->subject);
 
 	if (api->kind == OBJECT_CONTEXT)
-		return owner_of_handle(tracker, use->object);
+		return owner_of_handle(tracker, arguments->object);
 	if (parent)
 		return parent->owner;
-	return owner_of_handle(tracker, parent_kind == OBJECT_CONTEXT ? use->subject : 0);
+	return owner_of_handle(tracker, parent_kind == OBJECT_CONTEXT ? arguments->subject : 0);
 }
 
 /* A context's lanes go together: its own life, its lists and queues, then its other objects. */
@@ -156,20 +150,9 @@ static name_t size_name(struct tracker *tracker, uint64_t size)
 static void change_memory(struct tracker *tracker, const struct object *object, int64_t time_ns,
 			  int sign)
 {
-	uint8_t api = tracker->run->calls.at[object->made].api;
-	uint32_t *index;
-	struct pool *pool;
-
-	if (!api_table[api].pool)
-		return;
-	index = map_put(&tracker->pool_index, map_key(object->owner, api));
-	if (*index == NONE) {
-		*index = tracker->pools.count;
-		*vec_push(&tracker->pools) = (struct pool){ api_table[api].pool, object->owner };
-	}
-	pool = &tracker->pools.at[*index];
-	keyed_add(&pool->times, time_ns, pool->changes.count);
-	*vec_push(&pool->changes) = sign * (double)object->size;
+	memory_change(&tracker->memory, tracker->run->calls.at[object->made].api,
+		      tracker->owners.at[object->owner].title, time_ns,
+		      sign * (double)object->size);
 }
 
 /* @quality says whether @end_ns is when the object was destroyed, or only a bound. */
@@ -197,12 +180,29 @@ static void destroy(struct tracker *tracker, struct object *object, int64_t time
 	object->made = NONE;
 }
 
-static void create(struct tracker *tracker, const struct use *use, const struct call *call)
+/* Those of the call's own work, which have its place in the log too. */
+static uint32_t arguments_of(const struct store *store, const struct call *call,
+			     const struct arguments *arguments)
+{
+	return call_is_counted(call) ? store->works.at[call->work].arguments : arguments->list;
+}
+
+/* The newest work needs @object, so could not begin before the call that made it. */
+static void link_to_creation(struct tracker *tracker, const struct object *object)
+{
+	if (object && object->made != NONE)
+		store_add_edge(tracker->store, EDGE_DEPENDENCY,
+			       tracker->run->calls.at[object->made].work,
+			       tracker->store->works.count - 1, QUALITY_MEASURED);
+}
+
+static void create(struct tracker *tracker, const struct arguments *arguments,
+		   const struct call *call)
 {
 	const struct api *api = &api_table[call->api];
 	struct store *store = tracker->store;
-	uint32_t owner = owner_of_new(tracker, api, use);
-	struct object *object = object_at(tracker, api->kind, use->object);
+	uint32_t owner = owner_of_new(tracker, api, arguments);
+	struct object *object = object_at(tracker, api->kind, arguments->object);
 	int64_t time_ns = max_i64(call->start_ns, call->end_ns);
 	struct work *work;
 	struct span *span;
@@ -212,29 +212,34 @@ static void create(struct tracker *tracker, const struct use *use, const struct 
 	if (object->owner != owner)
 		object->lane = NONE;
 	object->owner = owner;
-	object->size = use->size;
-	object->kernel = use->kernel;
-	object->made = use->call;
+	object->size = arguments->size;
+	object->kernel = arguments->kernel;
+	object->made = call - tracker->run->calls.at;
+	object->awaited = NONE;
 	object->span = store->spans.count;
 	change_memory(tracker, object, time_ns, 1);
 
 	work = store_add_work(store, WORK_OTHER,
-			      use->kernel ? use->kernel : tracker->nouns[api->kind],
+			      arguments->kernel ? arguments->kernel : tracker->nouns[api->kind],
 			      lane_of_lives(tracker, object), NONE);
 	work->id_kind = ID_NAME;
 	work->id = object->id;
-	work->detail = size_name(tracker, use->size);
+	work->detail = size_name(tracker, arguments->size);
+	work->arguments = arguments_of(store, call, arguments);
 	store_add_edge(store, EDGE_SUBMIT, call->work, store->works.count - 1, QUALITY_MEASURED);
+	if (api->parent)
+		link_to_creation(tracker, find_object(tracker, api->parent, arguments->subject));
 	span = store_add_span(store, PHASE_LIFETIME, time_ns, time_ns);
 	span->quality = QUALITY_INCOMPLETE;
 	span->flags = SPAN_INSTANT;
 }
 
-static void submit(struct tracker *tracker, const struct use *use, const struct call *call)
+static void submit(struct tracker *tracker, const struct arguments *arguments,
+		   const struct call *call)
 {
 	enum object_kind kind = api_table[call->api].kind;
-	struct object *target = object_at(tracker, kind, use->subject);
-	const struct object *kernel = find_object(tracker, OBJECT_KERNEL, use->object);
+	struct object *target = object_at(tracker, kind, arguments->subject);
+	const struct object *kernel = find_object(tracker, OBJECT_KERNEL, arguments->object);
 	struct store *store = tracker->store;
 	struct work *work;
 
@@ -248,53 +253,55 @@ static void submit(struct tracker *tracker, const struct use *use, const struct 
 	work = store_add_work(store, WORK_OTHER,
 			      kernel && kernel->kernel ? kernel->kernel : call->name, target->lane,
 			      NONE);
-	work->detail = size_name(tracker, use->size);
+	work->detail = size_name(tracker, arguments->size);
+	work->arguments = arguments_of(store, call, arguments);
 	store_add_edge(store, EDGE_SUBMIT, call->work, store->works.count - 1, QUALITY_MEASURED);
+	link_to_creation(tracker, kernel);
 	calls_add_span(store, call, PHASE_APPEND);
+	target->awaited = store->works.count - 1;
+	if (arguments->signal)
+		object_at(tracker, kind == OBJECT_COMMAND_LIST ? OBJECT_EVENT : OBJECT_FENCE,
+			  arguments->signal)
+			->awaited = store->works.count - 1;
+}
+
+static void act_on_subject(struct tracker *tracker, const struct arguments *arguments,
+			   const struct call *call)
+{
+	const struct api *api = &api_table[call->api];
+	uint32_t index = map_get(&tracker->object_by_handle[api->kind], arguments->subject);
+
+	if (api->role == API_SUBMIT)
+		submit(tracker, arguments, call);
+	else if (index != NONE && api->role == API_RESET)
+		tracker->objects.at[index].awaited = NONE;
+	else if (index != NONE)
+		store_add_edge(tracker->store, EDGE_WAIT, tracker->objects.at[index].awaited,
+			       call->work, QUALITY_MEASURED);
 }
 
 /* Returns whether the line had the handle that it should. */
 static bool apply(struct tracker *tracker, const struct use *use)
 {
 	const struct call *call = &tracker->run->calls.at[use->call];
+	const struct arguments *arguments = call_arguments(tracker->log, call);
 	const struct api *api = &api_table[call->api];
 
 	if (!run_uses_style(tracker->run, call->style))
 		return true;
-	if (api->role == ROLE_SUBMIT) {
-		if (use->subject)
-			submit(tracker, use, call);
+	if (api->role != API_CREATE && api->role != API_DESTROY) {
+		if (arguments->subject)
+			act_on_subject(tracker, arguments, call);
 		return true;
 	}
-	if (!use->object)
+	if (!arguments->object)
 		return false;
-	if (api->role == ROLE_CREATE)
-		create(tracker, use, call);
+	if (api->role == API_CREATE)
+		create(tracker, arguments, call);
 	else
-		destroy(tracker, object_at(tracker, api->kind, use->object), call->start_ns,
+		destroy(tracker, object_at(tracker, api->kind, arguments->object), call->start_ns,
 			QUALITY_MEASURED);
 	return true;
-}
-
-static void add_series(struct tracker *tracker, struct pool *pool)
-{
-	struct store *store = tracker->store;
-	name_t name = names_printf(&store->names, "%s%s, %s, %s", pool->name,
-				   tracker->run->is_fragment ? " (at least)" : "",
-				   store_string(store, tracker->owners.at[pool->owner].title),
-				   run_name(tracker->log, tracker->run));
-	uint32_t index = store_add_series(store, tracker->log->source, name, "B");
-	struct series *series = &store->series.at[index];
-	double bytes = 0;
-
-	keyed_sort(&pool->times);
-	vec_reserve(&series->points, pool->times.count + 1);
-	vec_for_each(change, &pool->times) {
-		bytes = fmax(bytes + pool->changes.at[change->index], 0);
-		*vec_push(&series->points) = (struct point){ change->key, bytes };
-	}
-	*vec_push(&series->points) =
-		(struct point){ max_i64(tracker->run->end_ns, vec_last(&pool->times)->key), NAN };
 }
 
 static void note_survivor(struct tracker *tracker, struct object *object)
@@ -304,14 +311,8 @@ static void note_survivor(struct tracker *tracker, struct object *object)
 	const struct call *call = &run->calls.at[object->made];
 
 	end_life(tracker, object, run->end_ns, QUALITY_INCOMPLETE);
-	if (run_shows_leaks(run))
-		tracker->store->spans.at[object->span].finding = FINDING_LEAK;
-	if (!balance->alive++) {
-		balance->creator = call->name;
-		balance->work = tracker->store->spans.at[object->span].work;
-	} else if (balance->creator != call->name) {
-		balance->creator = 0;
-	}
+	*vec_push(&run->survivors) = (struct survivor){ object->span, object->made };
+	balance->creator = !balance->alive++ || balance->creator == call->name ? call->name : 0;
 }
 
 /* The lanes are the store's newest tracks, and hold its works from @first_work on. */
@@ -337,18 +338,12 @@ static void sort_lanes(struct tracker *tracker, size_t first_work)
 
 static void tracker_free(struct tracker *tracker)
 {
-	vec_for_each(pool, &tracker->pools) {
-		vec_free(&pool->times);
-		vec_free(&pool->changes);
-	}
 	for (size_t kind = 0; kind < OBJECT_KIND_COUNT; kind++)
 		map_free(&tracker->object_by_handle[kind]);
 	vec_free(&tracker->objects);
 	vec_free(&tracker->owners);
-	vec_free(&tracker->pools);
 	vec_free(&tracker->lane_order);
 	map_free(&tracker->owner_by_handle);
-	map_free(&tracker->pool_index);
 	map_free(&tracker->size_names);
 }
 
@@ -364,7 +359,7 @@ bool objects_place(struct log *log, struct run *run)
 	for (size_t kind = OBJECT_NONE + 1; kind < OBJECT_KIND_COUNT; kind++)
 		tracker.nouns[kind] = store_name(log->store, object_table[kind].noun);
 	vec_for_each(use, &run->uses) {
-		bool destroys = api_table[run->calls.at[use->call].api].role == ROLE_DESTROY;
+		bool destroys = api_table[run->calls.at[use->call].api].role == API_DESTROY;
 
 		keyed_add(&order, 2 * (int64_t)use->position - destroys, use - run->uses.at);
 	}
@@ -377,8 +372,7 @@ bool objects_place(struct log *log, struct run *run)
 	vec_for_each(object, &tracker.objects)
 		if (object->made != NONE)
 			note_survivor(&tracker, object);
-	vec_for_each(pool, &tracker.pools)
-		add_series(&tracker, pool);
+	memory_finish(&tracker.memory, log, run);
 	tracker_free(&tracker);
 	return complete;
 }

@@ -1,5 +1,4 @@
-/* Sorts lines into processes. The default pattern has no process id, and log files are appended to.
- */
+/* Sorts lines into processes. The default pattern has no process id, and one file can hold many. */
 #include "timelines/loader/log.h"
 
 static bool is_open(const struct log *log, uint32_t run)
@@ -19,7 +18,6 @@ static uint32_t start_run(struct log *log)
 		.first_ns = UNKNOWN,
 		.latest_ns = UNKNOWN,
 		.process = NONE,
-		.first_failure = NONE,
 		.is_quoted = log->check.active,
 	};
 	for (size_t style = 0; style < STYLE_COUNT; style++)
@@ -31,8 +29,12 @@ void runs_free(struct log *log)
 {
 	vec_for_each(run, &log->runs) {
 		vec_free(&run->calls);
+		vec_free(&run->results);
 		vec_free(&run->uses);
-		vec_free(&run->ur_calls);
+		vec_free(&run->survivors);
+		for (size_t style = 0; style < STYLE_COUNT; style++)
+			vec_free(&run->call_stacks[style]);
+		map_free(&run->kernel_names);
 		vec_free(&run->threads);
 		map_free(&run->thread_by_id);
 		map_free(&run->open_calls);
@@ -85,7 +87,7 @@ static bool begins_process(const struct run *run, const struct loader_event *eve
 	if (event->kind == LOADER_VERSION)
 		return has_loader_started(run);
 	/* A process may well initialise again, so this counts only where no version line would. */
-	return event->kind == LOADER_ENTRY && api_table[event->api].role == ROLE_INIT &&
+	return event->kind == LOADER_ENTRY && api_table[event->api].role == API_INIT &&
 	       (run->has_table || (run->is_torn_down && event->style != STYLE_LOADER));
 }
 

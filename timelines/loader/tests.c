@@ -9,13 +9,20 @@
 #define LAST_CALLS 3
 
 static const struct column test_columns[] = {
-	{ "name", "Test", COLUMN_TEXT },	 { "status", "Status", COLUMN_TEXT },
-	{ "calls", "Calls", COLUMN_COUNT },	 { "complaint", "Complaint", COLUMN_TEXT },
-	{ "last_calls", NULL, COLUMN_TEXT },	 { "error", NULL, COLUMN_TEXT },
-	{ "expected", "Expected", COLUMN_TEXT }, { "path", NULL, COLUMN_TEXT },
-	{ "suite", NULL, COLUMN_TEXT },		 { "attempts", NULL, COLUMN_COUNT },
-	{ "assertion", NULL, COLUMN_TEXT },	 { "exit", NULL, COLUMN_TEXT },
-	{ "check", NULL, COLUMN_TEXT },		 { "victim_of", NULL, COLUMN_TEXT },
+	{ "name", "Test", COLUMN_TEXT },
+	{ "status", "Status", COLUMN_TEXT },
+	{ "calls", "Calls", COLUMN_COUNT },
+	{ "complaint", "Complaint", COLUMN_TEXT, .is_prose = true },
+	{ "last_calls", NULL, COLUMN_TEXT },
+	{ "error", NULL, COLUMN_TEXT },
+	{ "expected", "Expected", COLUMN_TEXT, .is_prose = true },
+	{ "path", NULL, COLUMN_TEXT },
+	{ "suite", NULL, COLUMN_TEXT },
+	{ "attempts", NULL, COLUMN_COUNT },
+	{ "assertion", NULL, COLUMN_TEXT },
+	{ "exit", NULL, COLUMN_TEXT },
+	{ "check", NULL, COLUMN_TEXT },
+	{ "victim_of", NULL, COLUMN_TEXT },
 	{ "work", NULL, COLUMN_WORK },
 };
 
@@ -64,14 +71,16 @@ static struct outcome outcome_of(struct log *log, const struct test *test)
 {
 	struct store *store = log->store;
 	struct outcome outcome = { .work = NONE };
-	const struct call *failure = NULL;
 	name_t ring[LAST_CALLS] = { 0 };
 	int64_t distinct = 0;
 
 	for_each_run_of(run, log, test)
 	{
-		if (!failure && run->first_failure != NONE)
-			failure = &run->calls.at[run->first_failure];
+		if (!outcome.error && run->first_failure)
+			outcome.error = names_printf(
+				&store->names, "%s: %s",
+				store_string(store, run->calls.at[run->first_failure->call].name),
+				store_string(store, run->first_failure->name));
 		vec_for_each(call, &run->calls) {
 			if (!call_is_counted(call))
 				continue;
@@ -83,10 +92,6 @@ static struct outcome outcome_of(struct log *log, const struct test *test)
 		}
 	}
 	outcome.last_calls = join_names(store, ring, distinct);
-	if (failure)
-		outcome.error =
-			names_printf(&store->names, "%s: %s", store_string(store, failure->name),
-				     store_string(store, failure->result));
 	return outcome;
 }
 
