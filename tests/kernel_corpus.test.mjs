@@ -13,10 +13,10 @@ import {
   spansOf,
   summaryOf,
 } from "./support.mjs";
+import { shareRight, sum } from "./support_kernel.mjs";
 
 const path = (name) => join(corpusDir, "kernel", name);
 const read = (name) => fs.readFileSync(path(name), "utf8");
-const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 test("a real low-level capture", needsCorpus, () => {
   const { engines, contexts, processes } = summaryOf([path("real/gtv-h264encode-lowlevel.txt")]);
@@ -47,30 +47,13 @@ test("a real stock kernel's late retires are not busy time", needsCorpus, () => 
   const file = path("real/gtv-h264enc-allevents.txt");
   const summary = summaryOf([file]);
   assert.equal(sum(summary.engines.map((engine) => engine.requests)), 200);
-  assert.ok(summary.engines.every((engine) => engine.busy_percent < 2));
+  assert.ok(summary.engines.every((engine) => engine.busy_ns > 0 && engine.busy_percent < 2));
   assert.ok(findingTotal(summary, "pending-requests") > 0);
   assert.equal(spansOf([file]).filter((span) => span.phase === "wait").length, 45);
 });
 
 const PERF_PREFIX = /^ *(.*?) +(\d+) (\[\d+\]) +([\d.]+): +\w+:/gm;
 const prefixes = { perf: "$&", "trace-cmd": "  $1-$2 $3 $4: ", tracefs: "  $1-$2 $3 d.s1. $4: " };
-
-function shareRight(spans, truth) {
-  const slices = new Map(truth.map((row) => [`${row.engine}/${row.context}/${row.seqno}`, []]));
-  for (const span of spans) slices.get(`${span.engine}/${span.context}/${span.id}`)?.push(span);
-  const near = (a, b, count = 1) => Math.abs(Number(a) - Number(b)) <= 25000 * count;
-  const right = truth.filter((row) => {
-    const own = slices.get(`${row.engine}/${row.context}/${row.seqno}`);
-    const run = sum(own.map((span) => Number(span.end_ns - span.start_ns)));
-    return (
-      own.length &&
-      near(own[0].start_ns, row.start_ns) &&
-      near(own.at(-1).end_ns, row.end_ns) &&
-      near(run, row.run_ns, own.length)
-    );
-  });
-  return right.length / truth.length;
-}
 
 for (const name of [
   "4.19",

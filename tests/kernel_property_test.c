@@ -134,6 +134,11 @@ static struct gpu_config random_config(uint64_t *seed)
 	config.virtual_engines = config.kernel >= GPU_LINUX_5_4 && random_chance(seed, 0.5);
 	config.missing_signals = (double)random_between(seed, 0, 4) / 4;
 	config.lost_lines = (double)random_between(seed, 0, 5) / 10;
+	config.lazy_signals = config.kernel >= GPU_LINUX_5_2 && config.kernel != GPU_XE &&
+			      random_chance(seed, 0.5);
+	config.late_listeners = config.dependencies = 0.3;
+	config.probe = config.kernel == GPU_STOCK && random_chance(seed, 0.5);
+	config.polling = random_chance(seed, 0.5);
 	return config;
 }
 

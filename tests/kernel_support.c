@@ -7,27 +7,56 @@
 
 #define ORIGIN_NS (100 * NS_PER_S)
 
-static void expand(struct sink *out, const char *identity, const char *step)
-{
-	uint64_t us, context, seqno;
-	const char *name = scan_decimal(step + strspn(step, " "), &us) + 1, *extras;
-	int length = (int)strcspn(name, " ");
+static const struct {
+	const char *step;
+	const char *event;
+} fence_events[] = {
+	{ "init ", "init" },
+	{ "listen ", "enable_signal" },
+	{ "signal ", "signaled" },
+	{ "fence_wait_start ", "wait_start" },
+	{ "fence_wait_end ", "wait_end" },
+};
 
-	sink_printf(out, "%16s %5d [000] 100.%06" PRIu64 ": ", "demo", 42, us);
-	if (*name == '!') {
-		sink_printf(out, "%s\n", name + 1);
-		return;
-	}
-	extras = scan_decimal(scan_decimal(name + length + 1, &context) + 1, &seqno);
-	if (!strncmp(name, "signal", 6) || !strncmp(name, "listen", 6))
+static void put_event(struct sink *out, const char *identity, const char *name)
+{
+	int length = (int)strcspn(name, " ");
+	uint64_t context, seqno;
+	const char *extras = scan_decimal(scan_decimal(name + length + 1, &context) + 1, &seqno);
+
+	for (size_t i = 0; i < ARRAY_SIZE(fence_events); i++) {
+		if (!text_starts_with(text_of(name), text_of(fence_events[i].step)))
+			continue;
 		sink_printf(out,
 			    "dma_fence:dma_fence_%s: driver=i915 timeline=x context=%" PRIu64
 			    " seqno=%" PRIu64 "\n",
-			    *name == 's' ? "signaled" : "enable_signal", context, seqno);
+			    fence_events[i].event, context, seqno);
+		return;
+	}
+	if (text_starts_with(text_of(name), TEXT("probe ")))
+		sink_string(out, "gtline:i915_submit: (ffffffff81434454)");
 	else
-		sink_printf(out,
-			    "i915:i915_request_%.*s: %s, ctx=%" PRIu64 ", seqno=%" PRIu64 "%s\n",
-			    length, name, identity, context, seqno, extras);
+		sink_printf(out, "i915:i915_request_%.*s: %s,", length, name, identity);
+	sink_printf(out, " ctx=%" PRIu64 ", seqno=%" PRIu64 "%s\n", context, seqno, extras);
+}
+
+static void expand(struct sink *out, const char *identity, const char *step)
+{
+	uint64_t us;
+	const char *name = scan_decimal(step + strspn(step, " "), &us) + 1;
+	int length = (int)strcspn(name, " :!");
+
+	if (name[length] == ':') {
+		sink_printf(out, "%16.*s %5d", length, name, 43);
+		name += length + 1;
+	} else {
+		sink_printf(out, "%16s %5d", "demo", 42);
+	}
+	sink_printf(out, " [000] 100.%06" PRIu64 ": ", us);
+	if (*name == '!')
+		sink_printf(out, "%s\n", name + 1);
+	else
+		put_event(out, identity, name);
 }
 
 struct store kernel_store(const char *identity, const char *steps, const struct options *options)

@@ -9,7 +9,9 @@
 /*
  * Builds a store from @steps, which are separated by semicolons. "20 in 7/1 port=0" is an
  * i915_request_in at 20 us for seqno 1 of context 7, with @identity before its own fields.
- * "signal" and "listen" are dma_fence events. A step like "30 !name: payload" is taken as it is.
+ * "init", "listen", "signal" and "fence_wait_start" or "_end" are dma_fence events, and "probe" is
+ * the submit probe. A step like "30 !name: payload" is taken as it is. The thread is demo[42], or
+ * with "20 other:retire 7/1" other[43].
  */
 struct store kernel_store(const char *identity, const char *steps, const struct options *options);
 

@@ -1,5 +1,6 @@
 /* The builder for kernel traces: runs the passes over what the handlers made of the events. */
 #include "timelines/kernel/passes.h"
+#include "timelines/kernel/polls.h"
 #include "timelines/kernel/stream.h"
 
 static int add(struct build *input, void *state, const void *events, size_t count)
@@ -20,7 +21,12 @@ static const char *describe_kernel(const struct capture *capture)
 						 : "execlists, before Linux 5.4";
 	if (has_kind(capture->seen, REQUEST_IN) || !capture->has_i915)
 		return "GuC submission";
-	return has_kind(capture->seen, REQUEST_EXECUTE) ? "ring submission" : "stock kernel";
+	if (has_kind(capture->seen, REQUEST_EXECUTE))
+		return "ring submission";
+	if (has_kind(capture->seen, REQUEST_SUBMIT_PROBE))
+		return capture_is_polled(capture) ? "stock kernel, probed and polled"
+						  : "stock kernel, probed";
+	return capture_is_polled(capture) ? "stock kernel, polled" : "stock kernel";
 }
 
 static void emit_frequencies(struct capture *capture, uint32_t source)

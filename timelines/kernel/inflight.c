@@ -19,8 +19,9 @@ struct engine_cursor {
 	int64_t free_ns;      /* the end of all that has been placed */
 	int64_t busy_from_ns; /* since when it has been busy without a break */
 	int64_t unseen_ns;    /* the latest bound that has passed of a request with no known end */
-	size_t residency;     /* the first that ends later than the completions seen so far */
-	VEC(struct gap) gaps; /* in time order */
+	bool is_free_estimated; /* free_ns is no recorded end */
+	size_t residency;	/* the first that ends later than the completions seen so far */
+	VEC(struct gap) gaps;	/* in time order */
 };
 
 struct placing {
@@ -67,8 +68,8 @@ static void extend_run(const struct capture *capture, struct run *run, int64_t f
 }
 
 /*
- * The firmware does not leave an engine idle while it holds runnable work. So a request that others
- * overtook ran in the gaps between them, from @from_ns on.
+ * The driver or the firmware does not leave an engine idle while it holds runnable work. So a
+ * request that others overtook ran in the gaps between them, from @from_ns on.
  */
 static void fill_gaps(struct capture *capture, struct engine_cursor *cursor, const struct run *run,
 		      int64_t from_ns)
@@ -97,18 +98,51 @@ static void fill_gaps(struct capture *capture, struct engine_cursor *cursor, con
 	cursor->gaps.count = kept;
 }
 
-static enum slice_basis start_basis(const struct capture *capture, const struct run *run)
+static enum slice_basis start_basis(const struct capture *capture,
+				    const struct engine_cursor *cursor, const struct run *run)
 {
 	const struct request *request = capture_request_at(capture, run->first);
+	/* The run's own members are not work ahead of it. */
+	int64_t unseen_ns = run->first == run->last
+				    ? cursor->unseen_ns
+				    : min_i64(cursor->unseen_ns, request->context_holds_ns);
 
 	if (capture->engines.at[run->engine].has_outs)
 		return BASIS_LOST_EVENT;
-	if (request->handed_ns == NEVER)
-		return BASIS_ADDED;
-	return run->start_ns > request->handed_ns ? BASIS_AFTER_ENGINE : BASIS_HANDED_OVER;
+	if (capture->engines.at[run->engine].id.instance != VIRTUAL_INSTANCE &&
+	    unseen_ns - run->start_ns >= SHORTEST_GAP_NS)
+		return BASIS_BEHIND_UNSEEN;
+	if (run->start_ns == request->handed_ns)
+		return BASIS_HANDED_OVER;
+	return request->handed_ns == NEVER || cursor->is_free_estimated ? BASIS_RUNNABLE
+									: BASIS_AFTER_ENGINE;
 }
 
-static void place(struct placing *placing, struct request *request)
+/* Accounts for the idle gaps that @run's first request, if it was overtaken, may have run in. */
+static void mind_gaps(struct capture *capture, struct engine_cursor *cursor, struct run *run,
+		      int64_t own_floor_ns)
+{
+	struct request *request = capture_request_at(capture, run->first);
+	bool follows_gap = run->start_ns - cursor->free_ns >= SHORTEST_GAP_NS;
+	size_t slice_count = capture->slices.count;
+
+	if (!capture->engines.at[run->engine].has_outs && request->handed_ns != NEVER) {
+		fill_gaps(capture, cursor, run,
+			  max_i64(request_earliest_ns(request), own_floor_ns));
+		if (capture->slices.count > slice_count)
+			run->basis = worse_basis(run->basis, BASIS_OVERTAKEN);
+		if (follows_gap)
+			*vec_push(&cursor->gaps) = (struct gap){ cursor->free_ns, run->start_ns };
+	} else if (request_submitted_ns(request) == NEVER &&
+		   cursor->busy_from_ns - request->runnable_by_ns >= SHORTEST_GAP_NS) {
+		/* It may as well have been waiting for a fence that already had a listener. */
+		request->runnable_by_ns = min_i64(cursor->busy_from_ns, run->start_ns);
+	}
+	if (follows_gap)
+		cursor->busy_from_ns = run->start_ns;
+}
+
+static void place(struct placing *placing, const struct request *request)
 {
 	struct capture *capture = placing->capture;
 	const struct kernel_engine *engine = &capture->engines.at[request->engine];
@@ -126,7 +160,6 @@ static void place(struct placing *placing, struct request *request)
 		.raw_start_ns = NEVER,
 		.finishes = true,
 	};
-	const struct request *first;
 
 	if (request->first_slice != NONE)
 		own_floor_ns =
@@ -141,28 +174,11 @@ static void place(struct placing *placing, struct request *request)
 		return;
 	}
 	extend_run(capture, &run, floor_ns);
-	run.basis = worse_basis(start_basis(capture, &run), request->end_basis);
-	first = capture_request_at(capture, run.first);
-	if (run.first == run.last && !is_shared &&
-	    cursor->unseen_ns - run.start_ns >= SHORTEST_GAP_NS)
-		run.basis = worse_basis(run.basis, BASIS_BEHIND_UNSEEN);
-
-	if (!is_shared && !engine->has_outs && first->handed_ns != NEVER) {
-		size_t slice_count = capture->slices.count;
-
-		fill_gaps(capture, cursor, &run, max_i64(first->handed_ns, own_floor_ns));
-		if (capture->slices.count > slice_count)
-			run.basis = worse_basis(run.basis, BASIS_OVERTAKEN);
-		if (run.start_ns - cursor->free_ns >= SHORTEST_GAP_NS)
-			*vec_push(&cursor->gaps) = (struct gap){ cursor->free_ns, run.start_ns };
-	}
-	/* Overtaken, with no recorded submission: it may have waited for a fence unseen. */
-	if (!is_shared && request_submitted_ns(request) == NEVER &&
-	    cursor->busy_from_ns - request->runnable_by_ns >= SHORTEST_GAP_NS)
-		request->runnable_by_ns = min_i64(cursor->busy_from_ns, run.start_ns);
-	if (run.start_ns - cursor->free_ns >= SHORTEST_GAP_NS)
-		cursor->busy_from_ns = run.start_ns;
+	run.basis = worse_basis(start_basis(capture, cursor, &run), request->end_basis);
+	if (!is_shared)
+		mind_gaps(capture, cursor, &run, own_floor_ns);
 	run_share(capture, &run);
+	cursor->is_free_estimated = request->end_basis != BASIS_RECORDED;
 	cursor->free_ns = *timeline_free_ns = run.end_ns;
 }
 
@@ -190,7 +206,7 @@ void pass_place_by_completion(struct capture *capture)
 		xcalloc(capture->timelines.count, sizeof(*placing.timeline_free_ns));
 	placing.predecessor_ends_ns = capture_predecessor_ends(capture);
 	vec_for_each(item, &order) {
-		struct request *request = &capture->requests.at[item->index];
+		const struct request *request = &capture->requests.at[item->index];
 
 		if (request->done_ns == NEVER)
 			placing.engines[request->engine].unseen_ns = request->bound_ns;

@@ -47,7 +47,7 @@ static bool keeps_its_place(const struct capture *capture, const struct request 
 	       timeline->overtakes <= timeline->count / REQUESTS_PER_OVERTAKE;
 }
 
-typedef void visitor_fn(struct capture *capture, struct request *request, int64_t ahead_until_ns);
+typedef void visitor_fn(struct capture *capture, struct request *request, int64_t time_ns);
 
 /* Tells @visit, for each request, a time before which those ahead of it had not all ended. */
 static void visit_with_those_ahead(struct capture *capture, const struct queue *queue,
@@ -66,29 +66,9 @@ static void visit_with_those_ahead(struct capture *capture, const struct queue *
 	}
 }
 
-static void note_overtaking(struct capture *capture, struct request *request,
-			    int64_t ahead_until_ns)
-{
-	if (request->bound_ns < ahead_until_ns - ONE_INTERRUPT_NS)
-		capture->timelines.at[request->timeline].overtakes++;
-}
-
-/*
- * A late listener's signal is held up if the interrupt work is queued on another CPU, and then
- * looks prompt. That work behind @request had finished by @bound_ns, before the listener came,
- * shows it.
- */
-static void distrust_late_signal(struct request *request, int64_t bound_ns)
-{
-	if (request->done_ns == NEVER || request->first_wait != NONE ||
-	    request->listen_ns == NEVER || bound_ns >= request->listen_ns ||
-	    request->done_ns - request->listen_ns > HELD_UP_SIGNAL_NS)
-		return;
-	request->done_ns = NEVER;
-	request->earliest_end_ns = request->last_handed_ns;
-}
-
-static void bound_by_those_behind(struct capture *capture, const struct queue *queue)
+/* Tells @visit, for each request, a time by which one of those behind it had ended. */
+static void visit_with_those_behind(struct capture *capture, const struct queue *queue,
+				    visitor_fn *visit)
 {
 	size_t behind = queue->by_earliest.count;
 	int64_t bound_ns = NEVER;
@@ -104,10 +84,38 @@ static void bound_by_those_behind(struct capture *capture, const struct queue *q
 			if (keeps_its_place(capture, other))
 				bound_ns = min_i64(bound_ns, other->bound_ns);
 		}
-		distrust_late_signal(request, bound_ns);
-		request->bound_ns =
-			clamp_i64(bound_ns, request->earliest_end_ns, request->bound_ns);
+		visit(capture, request, bound_ns);
 	}
+}
+
+static void note_overtaking(struct capture *capture, struct request *request,
+			    int64_t ahead_until_ns)
+{
+	if (request->bound_ns < ahead_until_ns - ONE_INTERRUPT_NS)
+		capture->timelines.at[request->timeline].overtakes++;
+}
+
+/*
+ * A late listener's signal is held up if the interrupt work is queued on another CPU, and then
+ * looks prompt. That work behind @request had finished by @bound_ns, before the listener came,
+ * shows it.
+ */
+static void distrust_late_signal(struct capture *capture, struct request *request, int64_t bound_ns)
+{
+	(void)capture;
+	if (request->done_ns == NEVER || request->first_wait != NONE ||
+	    request->listen_ns == NEVER || bound_ns >= request->listen_ns ||
+	    request->done_ns - request->listen_ns > HELD_UP_SIGNAL_NS)
+		return;
+	request->done_ns = NEVER;
+	request->earliest_end_ns = request->last_handed_ns;
+}
+
+static void end_before_those_behind(struct capture *capture, struct request *request,
+				    int64_t bound_ns)
+{
+	(void)capture;
+	request->bound_ns = clamp_i64(bound_ns, request->earliest_end_ns, request->bound_ns);
 }
 
 static void start_after_those_ahead(struct capture *capture, struct request *request,
@@ -185,8 +193,9 @@ static struct queue *gather_queues(struct capture *capture)
 
 static void apply_order(struct capture *capture, const struct queue *queue)
 {
+	visit_with_those_behind(capture, queue, distrust_late_signal);
 	visit_with_those_ahead(capture, queue, note_overtaking);
-	bound_by_those_behind(capture, queue);
+	visit_with_those_behind(capture, queue, end_before_those_behind);
 	/* Only now: the poller may have been held up, which is no overtaking. */
 	vec_for_each(item, &queue->by_earliest)
 		polls_raise_earliest_end(capture, request_of(capture, item));

@@ -5,6 +5,9 @@
 #include "timelines/kernel/dependencies.h"
 #include "timelines/kernel/passes.h"
 
+/* No more than a signal or a submission takes. */
+#define NEGLIGIBLE_NS (20 * NS_PER_US)
+
 /*
  * A request with no add was in flight when the capture began, if it ends soon after. Otherwise it
  * is the kernel's own, such as a heartbeat, or its add was lost, and only its end is known.
@@ -38,6 +41,8 @@ static void hold_back(const struct capture *capture, struct request *request, in
 		return;
 	request->runnable_ns = max_i64(request->runnable_ns, earliest_ns);
 	request->runnable_by_ns = max_i64(request->runnable_by_ns, min_i64(latest_ns, limit_ns));
+	if (request->runnable_by_ns - request->runnable_ns < NEGLIGIBLE_NS)
+		request->runnable_ns = request->runnable_by_ns;
 }
 
 static void wait_for(const struct capture *capture, struct request *request,
