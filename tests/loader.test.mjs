@@ -227,6 +227,20 @@ test("common patterns need no option", () => {
   }
 });
 
+test("a time with a zone is converted to UTC, even when the zone changes during a call", () => {
+  const lines = [
+    "[2026-10-25 02:59:59.900 +02:00] [12] zeInit(flags)",
+    "[2026-10-25 02:00:00.100 +01:00] [12] SUCCESS (ZE_RESULT_SUCCESS) in zeInit(flags=0)",
+  ];
+  for (const args of [[], ["--log-pattern", "[%Y-%m-%d %T.%e %z] [%t] %v"]]) {
+    const [span] = spansOf(args, inputOf(lines));
+    assert.deepEqual(
+      [Number(span.start_ns / 1000000n), lengthMs(span)],
+      [Date.UTC(2026, 9, 25, 0, 59, 59, 900), 200],
+    );
+  }
+});
+
 test("any other pattern is read with --log-pattern", () => {
   for (const [pattern, layout] of [
     ["%t@%P %d.%m.%Y %T,%e >> %v", (ms, text) => `12@34 09.03.2026 23:59:59,${ms} >> ${text}`],

@@ -79,6 +79,39 @@ test("the first failure is the innermost, and names its kernel", () => {
   );
 });
 
+test("a failure that the runtime got over is tolerated, unless the device is lost", () => {
+  const within = (result) =>
+    summarise(
+      ur("urUSMDeviceAlloc", "SUCCESS", failed(0, "zeMemAllocDevice", `ZE_RESULT_ERROR_${result}`)),
+    );
+  assert.deepEqual(grave(within("OUT_OF_DEVICE_MEMORY")), []);
+  assert.equal(within("OUT_OF_DEVICE_MEMORY").errors.length, 1);
+  assert.deepEqual(grave(within("DEVICE_LOST")), ["failed-call"]);
+  const probe = ["UR <--- query(Device)(UR_RESULT_ERROR_UNSUPPORTED_FEATURE)"];
+  assert.deepEqual(grave(summarise(ur("urDeviceGetInfo", "ERROR_UNSUPPORTED_FEATURE", probe))), []);
+});
+
+test("advice asks for nothing that the log shows to be set", () => {
+  const advice = (...lines) =>
+    summarise(lines)
+      .findings.map((finding) => finding.message)
+      .join(" ");
+  const old = "[2025-11-03 08:15:42.007] [ze_loader] [trace] zeFenceReset(hFence)";
+  assert.match(advice(ur("urAdapterGet")), /ZEL_ENABLE_LOADER_LOGGING/);
+  assert.match(advice(old), /SUCCESS_PRINT/);
+  for (const lines of [
+    [ur("urAdapterGet", "SUCCESS", open)],
+    [
+      "[thread-id: 1] [trace] zeInit(flags)",
+      "[thread-id: 1] [trace] SUCCESS (ZE_RESULT_SUCCESS) in zeInit()",
+    ],
+    ["# executed command: env ZEL_LOADER_LOGGING_ENABLE_SUCCESS_PRINT=1 ./a", old],
+    [open, entry(9, "zeFenceHostSynchronize")],
+    ["zeContextCreate = 1 \\---> zeContextDestroy = 0 ---> LEAK = 1"],
+  ])
+    assert.doesNotMatch(advice(lines), /=1|FILECHECK|before their context/);
+});
+
 test("a log that just stops names the last call of each thread", () => {
   const stops = (...lines) =>
     summarise(lines).last_calls?.map((row) => [row.thread, row.call, row.returned]);

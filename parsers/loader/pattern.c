@@ -27,7 +27,7 @@ static const struct flag {
 	{ "L", "[TDIWEC]", FIELD_LEVEL },
 	{ "n", "\\w{1,32}" },
 	{ "aAbBh", "[A-Z][a-z]{2,8}" },
-	{ "z", "[-+]\\d\\d:\\d\\d" },
+	{ "z", "[-+]\\d\\d:\\d\\d", FIELD_ZONE },
 	{ "oiuO", "\\d{1,20}" },
 	{ "^$@sg#!&", "" }, /* colour, and places in the source, which the loader never gives */
 	{ "%", "%" },

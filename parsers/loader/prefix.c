@@ -10,7 +10,7 @@
 #define GAP "[][ \\t|:()<>,/-]"
 #define STAMP                                                                      \
 	"(?:(?:(\\d{4})[-/](\\d\\d)[-/](\\d\\d)[ T_])?(\\d\\d):(\\d\\d):(\\d\\d)|" \
-	"(\\d{10})(?=\\.\\d))(?:[.,](\\d{1,9}+))?(?:Z| ?[-+]\\d\\d:\\d\\d(?![:\\d]))?"
+	"(\\d{10})(?=\\.\\d))(?:[.,](\\d{1,9}+))?(?|(Z)| ?([-+]\\d\\d:\\d\\d)(?![:\\d]))?"
 #define THREAD "(?:thread-id|[Tt]hread|tid|TID|T)[:= ]*+(\\d++)"
 #define LEVEL "(trace|debug|info|warn(?:ing)?|error|critical|[TDIWEC])\\b"
 #define PID "(?:pid|PID|[Pp]rocess(?:-id)?|P)[:= ]*+(\\d++)"
@@ -26,7 +26,7 @@ static struct log_pattern common_pattern = {
 	{ "^" LINE_NUMBER "(?:" GAP "*+(?>" STAMP "|" THREAD "|" LEVEL "|" PID "|" NUMBERS
 	  "|" IGNORED "))++"
 	  "[])>]?+(?:[ \\t]*+(?:[|:]|-(?= )))?+[ \\t]*+" },
-	{ NO_GROUP, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, NO_GROUP, NO_GROUP },
+	{ NO_GROUP, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, NO_GROUP, NO_GROUP },
 };
 
 /* Where a pattern's fields are in a line. */
@@ -116,6 +116,18 @@ static int64_t read_seconds(const struct fields *fields, struct log_prefix *pref
 	return days * SECONDS_PER_DAY + seconds;
 }
 
+/* "Z" or "+05:30". Every zone in use is a whole number of quarter hours from UTC. */
+static void read_zone(struct text zone, struct log_prefix *prefix)
+{
+	int64_t minutes = 0;
+
+	if (zone.length > 1)
+		minutes = (int64_t)(digits_value((struct text){ zone.at + 1, 2 }) % 24 * 60 +
+				    digits_value((struct text){ zone.at + 4, 2 }));
+	prefix->zone_quarters = (int8_t)((*zone.at == '-' ? -minutes : minutes) / 15);
+	prefix->clock = CLOCK_KIND_EPOCH;
+}
+
 static void read_time(struct latest_prefix *latest, const struct fields *fields,
 		      struct log_prefix *prefix)
 {
@@ -131,6 +143,8 @@ static void read_time(struct latest_prefix *latest, const struct fields *fields,
 	prefix->clock = latest->clock;
 	if (latest->seconds == UNKNOWN)
 		return;
+	if (prefix->clock == CLOCK_KIND_LOCAL && has_field(fields, FIELD_ZONE))
+		read_zone(field_text(fields, FIELD_ZONE), prefix);
 	prefix->fraction_digits = field_text(fields, FIELD_FRACTION).length;
 	prefix->time_ns = latest->seconds * NS_PER_S + field_number(fields, FIELD_FRACTION) *
 							       ns_per_unit[prefix->fraction_digits];

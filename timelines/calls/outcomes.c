@@ -60,9 +60,12 @@ static enum result_class class_of(struct outcomes *outcomes, const struct logged
 	return *class;
 }
 
-static enum finding_kind failure_finding(const struct outcomes *outcomes)
+/* A runtime tries other ways when a call fails, but has none if the device is lost. */
+static bool is_tolerated(const struct outcomes *outcomes, const struct logged_call *call)
 {
-	return outcomes->test_passed ? FINDING_TOLERATED_FAILURE : FINDING_FAILED_CALL;
+	return outcomes->test_passed ||
+	       (call->caller_succeeded &&
+		!result_is_device_lost(store_string(outcomes->store, call->result)));
 }
 
 enum finding_kind outcomes_add(struct outcomes *outcomes, const struct logged_call *call)
@@ -80,8 +83,12 @@ enum finding_kind outcomes_add(struct outcomes *outcomes, const struct logged_ca
 			      store_string(store, call->name), store_string(store, call->result));
 		break;
 	case RESULT_FAILURE:
+		if (is_tolerated(outcomes, call)) {
+			*vec_push(&outcomes->tolerated) = *call;
+			return FINDING_TOLERATED_FAILURE;
+		}
 		*vec_push(&outcomes->failures) = *call;
-		return failure_finding(outcomes);
+		return FINDING_FAILED_CALL;
 	}
 	return FINDING_NONE;
 }
@@ -131,35 +138,46 @@ void outcomes_add_abort(struct outcomes *outcomes, name_t message)
 	add_failed_process(outcomes, store_name(outcomes->store, "abort"), message);
 }
 
-void outcomes_finish(struct outcomes *outcomes)
+/* Frees @failures. */
+static void report_failures(struct outcomes *outcomes, logged_call_vec *failures,
+			    enum finding_kind kind)
 {
 	struct store *store = outcomes->store;
 	keyed_vec order = { 0 };
 
-	vec_for_each(call, &outcomes->failures)
-		keyed_add(&order, call->return_order, call - outcomes->failures.at);
+	vec_for_each(call, failures)
+		keyed_add(&order, call->return_order, call - failures->at);
 	keyed_sort(&order);
 	vec_for_each(item, &order) {
-		const struct logged_call *call = &outcomes->failures.at[item->index];
+		const struct logged_call *call = &failures->at[item->index];
 
 		errors_add(store, (struct failed_call){ call->name, call->result, outcomes->process,
 							call->work, store->sources.count - 1,
 							call->time_ns ? call->time_ns : UNKNOWN });
 	}
 	if (order.count) {
-		const struct logged_call *first = &outcomes->failures.at[order.at[0].index];
+		const struct logged_call *first = &failures->at[order.at[0].index];
 
-		finding_state(store, failure_finding(outcomes), (int64_t)order.count, first->work,
+		finding_state(store, kind, (int64_t)order.count, first->work,
 			      "The first call to fail in %s was %s, with %s.",
 			      process_name(outcomes), describe(store, first),
 			      store_string(store, first->result));
-		add_failed_process(outcomes, first->name, first->result);
+		if (kind == FINDING_FAILED_CALL)
+			add_failed_process(outcomes, first->name, first->result);
 	}
+	vec_free(&order);
+	vec_free(failures);
+}
+
+void outcomes_finish(struct outcomes *outcomes)
+{
+	struct store *store = outcomes->store;
+
+	report_failures(outcomes, &outcomes->failures, FINDING_FAILED_CALL);
+	report_failures(outcomes, &outcomes->tolerated, FINDING_TOLERATED_FAILURE);
 	if (outcomes->hung_call)
 		add_failed_process(outcomes, outcomes->hung_call,
 				   store_name(store, finding_table[FINDING_NEVER_RETURNED].code));
 	finding_count(store, FINDING_NOT_READY, outcomes->not_ready);
-	vec_free(&order);
-	vec_free(&outcomes->failures);
 	map_free(&outcomes->classes);
 }

@@ -19,7 +19,10 @@ struct logged_call {
 	 * made in, so the first failure to return is also the innermost.
 	 */
 	int64_t return_order;
+	bool caller_succeeded; /* so it dealt with any failure of this call */
 };
+
+typedef VEC(struct logged_call) logged_call_vec;
 
 enum call_ending {
 	ENDING_RETURNED,
@@ -35,7 +38,8 @@ struct outcomes {
 	bool test_passed; /* so its failed calls were meant, or harmless */
 
 	struct map classes; /* by call and result */
-	VEC(struct logged_call) failures;
+	logged_call_vec failures;
+	logged_call_vec tolerated; /* failures after which all went well */
 	int64_t not_ready;
 	name_t hung_call; /* the last given that never returned */
 };

@@ -110,6 +110,7 @@ static bool judge_runs(struct log *log)
 		run->is_mixed = index < mixed_until;
 		run->style = best_style(run);
 		run->is_fragment = run->has_gap || run->is_cut || !has_start(run);
+		log->is_set[SETTING_SUCCESS_PRINT] |= run->has_successes[STYLE_LOADER];
 		any |= has_trace(run);
 	}
 	return any;
@@ -207,9 +208,7 @@ static void place_run(struct log *log, struct run *run)
 	if (run->lines[STYLE_UR])
 		runtime_edges_add(log, run);
 	leaks_report(log, run, objects_place(log, run));
-	finding_state(store, FINDING_FRAGMENT, run->is_fragment, NONE,
-		      "The log of %s is a fragment: counts are partial, and no leaks are inferred.",
-		      run_name(log, run));
+	advise_on_fragment(log, run);
 	finding_state(store, FINDING_CUT_INPUT, run->is_cut, NONE,
 		      "The log of %s ends in the middle of a line.", run_name(log, run));
 	finding_state(store, FINDING_UNREADABLE_RECORDS, run->damaged_lines, NONE,

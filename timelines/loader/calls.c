@@ -63,7 +63,12 @@ static void add_place(struct log *log, const struct call *call, struct work *wor
 	if (!(call->flags & CALL_UNTIMED))
 		store_add_argument(
 			log->store, &work->arguments, tally->time_key,
-			(union argument_value){ .name = time_of_day(log, call->start_ns, tally) });
+			(union argument_value){
+				.name = time_of_day(
+					log,
+					add_saturating(call->start_ns,
+						       call->zone_quarters * NS_PER_QUARTER_HOUR),
+					tally) });
 	store_add_argument(log->store, &work->arguments, tally->line_key,
 			   (union argument_value){ .integer = call->line });
 }
@@ -91,9 +96,7 @@ struct span *calls_add_span(struct store *store, const struct call *call, enum p
 static bool lacks_result(const struct run *run, const struct call *call)
 {
 	return !(call->flags & CALL_RETURNED) && api_table[call->api].role != API_NO_RESULT &&
-	       (run->has_successes[call->style] || call->style == STYLE_UR ||
-		call->style == STYLE_SYCL_TRACE) &&
-	       call - run->calls.at >= run->after_gap;
+	       run_logs_successes(run, call->style) && call - run->calls.at >= run->after_gap;
 }
 
 /* A thread that went on to other calls did return, and the line that says so is lost. */
@@ -117,6 +120,8 @@ static struct logged_call logged(struct log *log, const struct run *run, const s
 		.subject = call_arguments(log, call)->kernel,
 		.caller = has_caller ? run->calls.at[caller].name : 0,
 		.thread = thread->has_id ? log->store->tracks.at[thread->track].name : 0,
+		.caller_succeeded = has_caller && (run->calls.at[caller].flags &
+						   (CALL_RETURNED | CALL_FAILED)) == CALL_RETURNED,
 		.work = call->work,
 		.time_ns = call->start_ns,
 	};
@@ -151,7 +156,7 @@ static void add_result(struct log *log, struct run *run, const struct result *re
 	returned.result = result->name;
 	returned.return_order = result - run->results.at;
 	finding = outcomes_add(&tally->outcomes, &returned);
-	if (finding && !run->first_failure)
+	if (finding == FINDING_FAILED_CALL && !run->first_failure)
 		run->first_failure = result;
 	if (!call_is_counted(call))
 		return;
@@ -166,10 +171,11 @@ static bool just_stops(const struct log *log, const struct run *run, const struc
 {
 	const struct call *last = run->calls.count ? vec_last(&run->calls) : NULL;
 
+	if (tally->outcomes.test_passed)
+		return false;
 	if (run->has_hung_call)
 		return true;
-	if (!last || run->has_table || run->is_torn_down || tally->outcomes.test_passed ||
-	    run->after_gap == run->calls.count)
+	if (!last || run->has_table || run->is_torn_down || run->after_gap == run->calls.count)
 		return false;
 	return run->open_contexts > 0 || !call_is_teardown(store_string(log->store, last->name));
 }
@@ -240,19 +246,7 @@ static void report(struct log *log, struct run *run, struct tally *tally)
 	outcomes_finish(&tally->outcomes);
 	finding_count(store, FINDING_CLOCK_STEP, tally->clock_steps);
 	finding_count(store, FINDING_UNCOUNTED_LINES, tally->uncounted);
-	if (run->style == STYLE_UNPREFIXED && run->has_unread_prefix)
-		finding_count(store, FINDING_UNKNOWN_PATTERN, run->entries[run->style]);
-	else if (log->has_clock_stamps && run->first_ns == UNKNOWN &&
-		 (run->style == STYLE_LOADER || run->style == STYLE_UNPREFIXED))
-		finding_state(
-			store, FINDING_UNKNOWN_PATTERN, tally->untimed, NONE,
-			"The time of day that begins the lines was taken for Jenkins's stamp, so "
-			"the calls have no times. If the loader wrote it, as with %%T, it needs "
-			"--log-pattern.");
-	else
-		finding_count(store, FINDING_NO_TIMES, tally->untimed);
-	if (run->style != STYLE_UR && !run->has_successes[run->style])
-		finding_count(store, FINDING_NO_DURATIONS, run->entries[run->style]);
+	advise_on_times(log, run, tally->untimed);
 	if (tally->lost_results) {
 		run->is_fragment = true;
 		finding_state(store, FINDING_UNREADABLE_RECORDS, tally->lost_results, NONE,

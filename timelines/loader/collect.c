@@ -27,6 +27,7 @@ static int64_t note_time(struct log *log, struct run *run, const struct log_pref
 	}
 	run->latest_ns =
 		prefix->clock == CLOCK_KIND_NONE ? add_days(log, prefix->time_ns) : prefix->time_ns;
+	run->latest_ns -= prefix->zone_quarters * NS_PER_QUARTER_HOUR;
 	if (run->first_ns == UNKNOWN)
 		run->first_ns = run->latest_ns;
 	return run->latest_ns;
@@ -86,6 +87,7 @@ static struct call *begin_call(struct run *run, const struct loader_event *event
 		.line = run->line,
 		.below = NONE,
 		.api = event->api,
+		.zone_quarters = event->prefix.zone_quarters,
 		.style = event->style,
 		.flags = event->prefix.time_ns == UNKNOWN ? CALL_UNTIMED : 0,
 	};
@@ -293,14 +295,20 @@ static void add_load_failure(struct log *log, const struct loader_event *event)
 				      store_string(store, log_name(log, event->detail))));
 }
 
-static void add_inner_failure(struct log *log, const struct loader_event *event)
+/* The step is an expression from the runtime's source, which may itself begin with a call. */
+static void add_inner_failure(struct log *log, struct run *run, const struct loader_event *event)
 {
 	struct store *store = log->store;
+	const char *step = store_string(store, log_name(log, event->name));
+	const char *result = store_string(store, log_name(log, event->detail));
+	uint32_t caller = innermost_call(run, STYLE_UR);
 
+	if (result_classify(step, result) != RESULT_FAILURE ||
+	    (caller != NONE && result_classify(store_string(store, run->calls.at[caller].name),
+					       result) != RESULT_FAILURE))
+		return;
 	log_note(log, FINDING_RUNTIME_ERROR,
-		 names_printf(&store->names, "Inside Unified Runtime, %s gave %s.",
-			      store_string(store, log_name(log, event->name)),
-			      store_string(store, log_name(log, event->detail))));
+		 names_printf(&store->names, "Inside Unified Runtime, %s gave %s.", step, result));
 }
 
 void log_collect(struct log *log, const struct loader_event *event, uint32_t line)
@@ -338,7 +346,7 @@ void log_collect(struct log *log, const struct loader_event *event, uint32_t lin
 			 store_name(log->store, finding_table[FINDING_NO_DRIVER].statement));
 		break;
 	case LOADER_INNER_FAILURE:
-		add_inner_failure(log, event);
+		add_inner_failure(log, run, event);
 		break;
 	default:
 		break;

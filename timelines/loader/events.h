@@ -1,6 +1,7 @@
 /* What the lines of a Level Zero loader log say, and the lines of lit and FileCheck around it. */
 #pragma once
 
+#include "base/units.h"
 #include "timelines/builder.h"
 #include "timelines/loader/api.h"
 
@@ -73,14 +74,16 @@ enum call_style {
 };
 
 #define SECONDS_PER_DAY 86400
+#define NS_PER_QUARTER_HOUR (900 * NS_PER_S)
 
 /* What the loader's pattern puts before a message. */
 struct log_prefix {
 	int64_t time_ns; /* or UNKNOWN */
 	uint64_t thread;
-	uint32_t pid;  /* or NONE */
-	uint8_t clock; /* enum clock; with CLOCK_KIND_NONE, the time is from midnight */
-	uint8_t fraction_digits;
+	uint32_t pid;	   /* or NONE */
+	uint8_t clock : 4; /* enum clock; with CLOCK_KIND_NONE, the time is from midnight */
+	uint8_t fraction_digits : 4;
+	int8_t zone_quarters; /* of an hour, by which @time_ns is ahead of UTC */
 	bool has_thread;
 	char level; /* its first letter, in lower case; or 0 */
 };

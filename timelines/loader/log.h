@@ -34,6 +34,7 @@ struct call {
 	uint8_t api;
 	uint8_t style;
 	uint8_t flags;
+	int8_t zone_quarters; /* as in its prefix */
 };
 
 /* A result other than success. */
@@ -194,7 +195,7 @@ struct log {
 	name_t list_status; /* of the tests in the closing list that is being read */
 	struct map test_by_name;
 	uint32_t indexed_tests;
-	bool is_set[SETTING_COUNT]; /* by some command in the log */
+	bool is_set[SETTING_COUNT]; /* as a command or the lines of some process show */
 	uint32_t lines_before;	    /* the chunk whose events are arriving */
 	uint64_t columns;	    /* the hash of the latest job and step that gh named, or 0 */
 	uint32_t first_of_step;	    /* the runs before it are from earlier steps */
@@ -239,6 +240,12 @@ static inline const struct arguments *call_arguments(const struct log *log, cons
 static inline bool run_uses_style(const struct run *run, enum call_style style)
 {
 	return style == run->style || style == STYLE_UR;
+}
+
+/* Whether a call of @style that returns has a line to say so. */
+static inline bool run_logs_successes(const struct run *run, enum call_style style)
+{
+	return run->has_successes[style] || style == STYLE_UR || style == STYLE_SYCL_TRACE;
 }
 
 /* Whether the log shows all of the run, so that what is alive at the end has leaked. */
@@ -314,6 +321,10 @@ struct span *calls_add_span(struct store *store, const struct call *call, enum p
 
 /* objects.c: follows handles. Returns whether that told which objects were alive at the end. */
 bool objects_place(struct log *log, struct run *run);
+
+/* advice.c */
+void advise_on_times(struct log *log, const struct run *run, int64_t untimed_calls);
+void advise_on_fragment(struct log *log, const struct run *run);
 
 /* runtime_edges.c */
 void runtime_edges_add(struct log *log, const struct run *run);
