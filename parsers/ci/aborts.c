@@ -3,7 +3,8 @@
 #include "parsers/grammar.h"
 #include "parsers/loader/messages.h"
 
-/* How much of a message is kept. */
+/* How much of a line is searched, and how much of a message is kept. */
+#define SEARCHED_BYTES 8192
 #define MESSAGE "(.{1,1000}+)"
 
 /* A line begins with a row's @sign, or has it anywhere if @is_inside. */
@@ -33,6 +34,7 @@ static struct {
 bool aborts_parse_line(struct chunk *chunk, struct text line)
 {
 	line = text_trim(line);
+	line.length = min_size(line.length, SEARCHED_BYTES);
 	/* A program that catches the exception prints the result in words of its own. */
 	if (find_sign(line, TEXT("DEVICE_LOST")))
 		loader_emit(chunk, PROGRAM_LOST_DEVICE, TEXT(""), TEXT(""));

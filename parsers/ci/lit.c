@@ -23,6 +23,7 @@ struct rule {
 	uint8_t next_state;
 	/* Most lines of a CI log are a build's, and only these spare them the grammar. */
 	char first, last;
+	const char *sign; /* anywhere in the line */
 };
 
 #define PROGRAM_PATH "(?:.*?[/\\\\]Output[/\\\\]([^/\\\\ ]{1,200}?)\\.tmp)?"
@@ -95,17 +96,20 @@ static struct rule check_rules[] = {
 	  .name = 1,
 	  .number = 2,
 	  .detail = 3,
-	  .next_state = STATE_PATTERN },
+	  .next_state = STATE_PATTERN,
+	  .sign = ": error: " },
 	{ { "^(?|(<stdin>):(\\d{1,9}):\\d++: note: |" LOCATION "note: (?:scanning from here|"
 	    "possible intended match here|found here|'next' match was here|"
 	    "previous match ended here|non-matching line after previous match is here)$)" },
 	  CHECK_NOTE,
 	  .number = 2,
-	  .next_state = STATE_QUOTE },
+	  .next_state = STATE_QUOTE,
+	  .sign = ": note: " },
 	{ { LOCATION "remark: [-\\w{}]++: (?:expected|excluded) string " },
 	  CHECK_REMARK,
-	  .next_state = STATE_PATTERN },
-	{ { "^FileCheck error: (.*)" }, CHECK_COMPLAINT, .detail = 1 },
+	  .next_state = STATE_PATTERN,
+	  .sign = ": remark: " },
+	{ { "^FileCheck error: (.*)" }, CHECK_COMPLAINT, .detail = 1, .first = 'F' },
 };
 
 static struct loader_event *emit(struct chunk *chunk, enum loader_event_kind kind)
@@ -121,6 +125,7 @@ static bool apply(struct chunk *chunk, struct text line, struct rule *rules, siz
 
 		if ((rules->first && rules->first != *line.at) ||
 		    (rules->last && rules->last != text_end(line)[-1]) ||
+		    (rules->sign && !find_sign(line, text_of(rules->sign))) ||
 		    !grammar_match(&rules->grammar, line, &match))
 			continue;
 		event = emit(chunk, rules->kind);

@@ -21,12 +21,12 @@ static const char *cure_for_no_times(const struct run *run)
 	return "On Level Zero, the loader logs calls with times under " LOADER_LOG ".";
 }
 
-static const char *cure_for_no_durations(const struct log *log, const struct run *run)
+static const char *cure_for_no_durations(const struct run *run)
 {
 	/* Loaders up to 1.28.0 name no threads. */
 	bool is_old = run->style == STYLE_LOADER && !run->thread_by_id.count;
 
-	if (log->is_set[SETTING_SUCCESS_PRINT])
+	if (run->settings.prints_successes)
 		return is_old ? " The loader prints them from version 1.28.2 on." : "";
 	return " For durations, set ZEL_LOADER_LOGGING_ENABLE_SUCCESS_PRINT=1 with loader 1.28.2 "
 	       "or later.";
@@ -50,7 +50,7 @@ void advise_on_times(struct log *log, const struct run *run, int64_t untimed_cal
 	if (!run_logs_successes(run, run->style))
 		finding_state(store, FINDING_NO_DURATIONS, run->entries[run->style], NONE, "%s%s",
 			      finding_table[FINDING_NO_DURATIONS].statement,
-			      cure_for_no_durations(log, run));
+			      cure_for_no_durations(run));
 }
 
 void advise_on_fragment(struct log *log, const struct run *run)
@@ -59,7 +59,7 @@ void advise_on_fragment(struct log *log, const struct run *run)
 		log->store, FINDING_FRAGMENT, run->is_fragment, NONE,
 		"The log of %s is a fragment: counts are partial, and no leaks are inferred.%s",
 		run_name(log, run),
-		run->is_quoted && run->has_gap && !log->is_set[SETTING_WHOLE_DUMP]
+		run->is_quoted && run->has_gap && !run->settings.dumps_all_input
 			? " FileCheck quotes it all with FILECHECK_OPTS=-dump-input-filter=all."
 			: "");
 }

@@ -110,7 +110,6 @@ static bool judge_runs(struct log *log)
 		run->is_mixed = index < mixed_until;
 		run->style = best_style(run);
 		run->is_fragment = run->has_gap || run->is_cut || !has_start(run);
-		log->is_set[SETTING_SUCCESS_PRINT] |= run->has_successes[STYLE_LOADER];
 		any |= has_trace(run);
 	}
 	return any;

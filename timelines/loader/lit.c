@@ -22,12 +22,6 @@ static const struct {
 	{ "Excluded", "EXCLUDED" },
 };
 
-/* What a command's environment shows to be set already, so that no advice asks for it. */
-static const char *const settings[SETTING_COUNT] = {
-	[SETTING_SUCCESS_PRINT] = "ZEL_LOADER_LOGGING_ENABLE_SUCCESS_PRINT=1",
-	[SETTING_WHOLE_DUMP] = "-dump-input-filter=all",
-};
-
 bool test_has_failed(const struct log *log, const struct test *test)
 {
 	return errors_test_failed(store_string(log->store, test->status));
@@ -197,8 +191,10 @@ static void add_command(struct log *log, const struct loader_event *event)
 {
 	name_t hint = event->name.length ? log_name(log, event->name) : 0;
 
-	for (size_t i = 0; i < SETTING_COUNT; i++)
-		log->is_set[i] |= !!text_find(event->detail, text_of(settings[i]));
+	if (text_find(event->detail, TEXT("ZEL_LOADER_LOGGING_ENABLE_SUCCESS_PRINT=1")))
+		log->settings.prints_successes = true;
+	if (text_find(event->detail, TEXT("-dump-input-filter=all")))
+		log->settings.dumps_all_input = true;
 	/* Where lit's announcements are missing, another test's program ends the last test. */
 	if (hint && log->in_test && !vec_last(&log->tests)->is_announced && hint != log->test_hint)
 		log->in_test = false;
@@ -211,6 +207,7 @@ static void begin_run_line(struct log *log)
 	struct test *test = current_test(log);
 
 	log->abort = 0;
+	log->settings = (struct settings){ 0 };
 	if (test && test->is_announced && !test->has_timed_out) {
 		test->abort = test->exit = 0;
 		test->has_failed_command = false;

@@ -74,6 +74,12 @@ struct survivor {
 	uint32_t made; /* the call */
 };
 
+/* What a command's line shows to be set already, so that no advice asks for it. */
+struct settings {
+	bool prints_successes;
+	bool dumps_all_input;
+};
+
 struct run {
 	VEC(struct call) calls;	    /* in the order of their lines */
 	VEC(struct result) results; /* in the order of their lines */
@@ -103,6 +109,7 @@ struct run {
 	uint32_t after_gap;	/* the first call with no lines omitted after it */
 	uint32_t overlaps_to;	/* the last run that began while this one was writing */
 	uint32_t damaged_lines; /* cut short, with more lines after them */
+	struct settings settings;
 	bool has_gap;
 	bool has_table;
 	bool has_unread_prefix;
@@ -175,12 +182,6 @@ struct check {
 	size_t next; /* in order */
 };
 
-enum setting {
-	SETTING_SUCCESS_PRINT,
-	SETTING_WHOLE_DUMP,
-	SETTING_COUNT,
-};
-
 struct log {
 	struct store *store;
 	VEC(struct run) runs;
@@ -195,10 +196,10 @@ struct log {
 	name_t list_status; /* of the tests in the closing list that is being read */
 	struct map test_by_name;
 	uint32_t indexed_tests;
-	bool is_set[SETTING_COUNT]; /* as a command or the lines of some process show */
-	uint32_t lines_before;	    /* the chunk whose events are arriving */
-	uint64_t columns;	    /* the hash of the latest job and step that gh named, or 0 */
-	uint32_t first_of_step;	    /* the runs before it are from earlier steps */
+	struct settings settings; /* of the current RUN line */
+	uint32_t lines_before;	  /* the chunk whose events are arriving */
+	uint64_t columns;	  /* the hash of the latest job and step that gh named, or 0 */
+	uint32_t first_of_step;	  /* the runs before it are from earlier steps */
 
 	uint32_t first_open; /* runs before it ended with their command */
 	uint32_t current;    /* the run of the latest line, if it is open */

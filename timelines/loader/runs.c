@@ -18,6 +18,7 @@ static uint32_t start_run(struct log *log)
 		.first_ns = UNKNOWN,
 		.latest_ns = UNKNOWN,
 		.process = NONE,
+		.settings = log->settings,
 		.is_quoted = log->check.active,
 	};
 	for (size_t style = 0; style < STYLE_COUNT; style++)
