@@ -126,8 +126,14 @@ static void claim_blind_spot(struct claims *claims, const struct view *view,
 
 	for (size_t i = 0; extent_length_ns(lost) && i < store->engines.count; i++) {
 		const struct track *engine = store_engine_at(store, i);
+		bool is_shared =
+			!engine->is_private &&
+			store->sources.at[engine->source].capabilities.has_exclusive_engines &&
+			store->sources.at[engine->source].timebase ==
+				store->sources.at[spot->source].timebase;
 
-		if (engine->source == spot->source && !view_ignores_engine(view, engine))
+		if ((engine->source == spot->source || is_shared) &&
+		    !view_ignores_engine(view, engine))
 			add_claim(claims, view,
 				  (struct claim){ lost, store->engines.at[i], NONE,
 						  FIGURE_BIT(MAX) });

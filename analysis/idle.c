@@ -71,7 +71,8 @@ struct engine_state {
 	int64_t now_ns; /* all before it is accounted for */
 	int64_t end_ns;
 	int64_t until_ns[PHASE_COUNT]; /* the latest end of the spans that have begun */
-	size_t blind_spot;	       /* the first of its source's that it has not passed */
+	uint32_t source;	       /* of its latest span: several captures may share it */
+	size_t blind_spot;	       /* the first of that source's that it has not passed */
 	uint32_t latest_work;
 	bool is_total_known; /* or else the time of unknown cause may as well have been busy */
 	struct gap open;     /* the latest, which may go on */
@@ -102,6 +103,22 @@ static void close_gap(struct sweep *sweep, struct engine_state *engine)
 		sweep->gaps[slot] = engine->open;
 }
 
+/* The blind spots come in the order of their sources. */
+static void follow_source(const struct store *store, struct engine_state *engine, uint32_t source)
+{
+	size_t end = store->blind_spots.count;
+
+	engine->source = source;
+	for (engine->blind_spot = 0; engine->blind_spot < end;) {
+		size_t middle = (engine->blind_spot + end) / 2;
+
+		if (store->blind_spots.at[middle].source < source)
+			engine->blind_spot = middle + 1;
+		else
+			end = middle;
+	}
+}
+
 /* Ends @gap at the edge of a blind spot. Inside one, no evidence counts. */
 static void mind_blind_spots(const struct store *store, struct engine_state *engine,
 			     struct gap *gap)
@@ -109,7 +126,7 @@ static void mind_blind_spots(const struct store *store, struct engine_state *eng
 	for (; engine->blind_spot < store->blind_spots.count; engine->blind_spot++) {
 		const struct blind_spot *spot = &store->blind_spots.at[engine->blind_spot];
 
-		if (spot->source != store_engine_at(store, gap->engine)->source)
+		if (spot->source != engine->source)
 			return;
 		if (spot->end_ns <= gap->start_ns)
 			continue;
@@ -167,7 +184,6 @@ static void sweep_spans(struct sweep *sweep, const keyed_vec *by_start)
 {
 	const struct view *view = sweep->view;
 	const struct store *store = view->store;
-	size_t blind_spot = 0;
 
 	for (uint32_t i = 0; i < store->engines.count; i++) {
 		struct engine_state *engine = &sweep->engines[i];
@@ -175,11 +191,7 @@ static void sweep_spans(struct sweep *sweep, const keyed_vec *by_start)
 
 		engine->now_ns = engine->open.start_ns = engine->open.end_ns = window.start_ns;
 		engine->end_ns = window.end_ns;
-		/* Engines come in the order of their sources too. */
-		while (blind_spot < store->blind_spots.count &&
-		       store->blind_spots.at[blind_spot].source < store_engine_at(store, i)->source)
-			blind_spot++;
-		engine->blind_spot = blind_spot;
+		follow_source(store, engine, store_engine_at(store, i)->source);
 		engine->latest_work = NONE;
 		for (size_t phase = 0; phase < PHASE_COUNT; phase++)
 			engine->until_ns[phase] = INT64_MIN;
@@ -189,6 +201,8 @@ static void sweep_spans(struct sweep *sweep, const keyed_vec *by_start)
 		uint32_t number = store->tracks.at[span->engine].number;
 		struct engine_state *engine = &sweep->engines[number];
 
+		if (store->works.at[span->work].source != engine->source)
+			follow_source(store, engine, store->works.at[span->work].source);
 		if (span->start_ns > engine->until_ns[PHASE_EXECUTE])
 			advance(sweep, number, span->start_ns, cause_before(store, span),
 				span->work);

@@ -23,8 +23,9 @@ struct near_miss {
 	const char *cause;
 };
 
-/* What only a recording holds. In both tables, the first row that matches is given. */
-static const struct near_miss recordings[] = {
+/* What only a recording of another kind holds. In each table, the first row that matches is given.
+ */
+static const struct near_miss other_recordings[] = {
 	{ { "\"unitrace version\"" },
 	  "is unitrace's run_config.json, which is no trace; give the folder that it is in" },
 	{ { "\"traceEvents\"" },
@@ -49,6 +50,10 @@ static const struct near_miss recordings[] = {
 	{ { "driver=amdgpu" }, OTHER_VENDOR("AMD") },
 	{ { "driver=nouveau" }, OTHER_VENDOR("NVIDIA") },
 	{ { "msm_gpu_submit" }, OTHER_VENDOR("Qualcomm") },
+};
+
+/* What only a recording holds that is of the right kind, but lacks something. */
+static const struct near_miss recordings[] = {
 	{ { "xe_sched_job_", "guc_id=" }, XE_WITHOUT_TIMES },
 	{ { "xe_exec_queue_", "guc_id=" }, XE_WITHOUT_TIMES },
 	{ { "drm_sched_job", "ring=" },
@@ -90,16 +95,19 @@ static const char *cause_in(struct text head, const struct near_miss *misses, si
 
 bool diagnose_is_recording(struct text head)
 {
-	return cause_in(head, recordings, ARRAY_SIZE(recordings));
+	return cause_in(head, other_recordings, ARRAY_SIZE(other_recordings)) ||
+	       cause_in(head, recordings, ARRAY_SIZE(recordings));
 }
 
-static const char *near_miss_cause(struct text head)
+static const char *near_miss_cause(struct text head, const char *refusal)
 {
-	const char *cause = cause_in(head, recordings, ARRAY_SIZE(recordings));
+	const char *cause = cause_in(head, other_recordings, ARRAY_SIZE(other_recordings));
 
 	if (text_find(head, TEXT("\"schema\":")) && text_find(head, TEXT("\"sources\":")))
 		return "is a gtline summary; give the trace itself, or compare two with gtline "
 		       "diff";
+	if (!cause)
+		cause = *refusal ? refusal : cause_in(head, recordings, ARRAY_SIZE(recordings));
 	return cause ? cause : cause_in(head, mentions, ARRAY_SIZE(mentions));
 }
 
@@ -109,7 +117,7 @@ static bool looks_like_utf16(struct text head)
 				    (!head.at[0] && head.at[1] && !head.at[2] && head.at[3]));
 }
 
-void diagnose_no_trace(struct text head, struct error *error)
+void diagnose_no_trace(struct text head, const char *refusal, struct error *error)
 {
 	struct text line = head;
 	const char *cause;
@@ -127,7 +135,7 @@ void diagnose_no_trace(struct text head, struct error *error)
 				  : "is binary data in no known format");
 		return;
 	}
-	cause = near_miss_cause(head);
+	cause = near_miss_cause(head, refusal);
 	if (cause) {
 		error_set(error, "%s", cause);
 		return;

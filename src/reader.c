@@ -254,7 +254,7 @@ static enum read_result divert(struct reader *reader, struct text head)
 			return READ_FAILED;
 	if (input_damage(reader->decoder.input))
 		return cannot_unpack(reader);
-	diagnose_no_trace(head, reader->error);
+	diagnose_no_trace(head, "", reader->error);
 	return READ_NO_TRACE;
 }
 
@@ -293,7 +293,7 @@ static enum read_result read_stream(struct reader *reader, struct sink *head)
 	if (build->store->sources.count == source_count) {
 		if (damage)
 			return cannot_unpack(reader);
-		diagnose_no_trace(sink_contents(head), reader->error);
+		diagnose_no_trace(sink_contents(head), build->refusal.message, reader->error);
 		return READ_NO_TRACE;
 	}
 	if (damage)

@@ -16,6 +16,7 @@ static void restore_recorded(struct store *store)
 
 int store_seal(struct store *store, const struct seal_options *options, struct error *error)
 {
+	store_conclude(store);
 	vec_for_each(pass, &store->passes)
 		(*pass)(store);
 	if (options->raw)

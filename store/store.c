@@ -61,6 +61,15 @@ static uint32_t timebase_of(const struct store *store, enum clock clock)
 	return store->sources.count;
 }
 
+void store_conclude(struct store *store)
+{
+	void (*conclude)(struct store *) = store->conclude;
+
+	store->conclude = NULL;
+	if (conclude)
+		conclude(store);
+}
+
 uint32_t store_add_source(struct store *store, const char *path, const char *format,
 			  enum clock clock)
 {
@@ -72,6 +81,7 @@ uint32_t store_add_source(struct store *store, const char *path, const char *for
 		.recorded = NO_EXTENT,
 	};
 
+	store_conclude(store);
 	*vec_push(&store->sources) = source;
 	return store->sources.count - 1;
 }

@@ -103,6 +103,8 @@ struct store {
 	VEC(store_pass_fn *) passes; /* for store_seal() to run */
 	VEC(analysis_fn *) analyses;
 	VEC(struct annex) annexes;
+	/* Adds what a builder holds back in case the next input continues it; or NULL. */
+	void (*conclude)(struct store *store);
 	bool has_unrelated_clocks;
 };
 
@@ -118,6 +120,9 @@ static inline const char *store_string(const struct store *store, name_t name)
 {
 	return names_string(&store->names, name);
 }
+
+/* Has store->conclude run, once. Adding a source and sealing both do this first. */
+void store_conclude(struct store *store);
 
 /* Each of these appends to one of the store's arrays, and returns the new index. */
 uint32_t store_add_source(struct store *store, const char *path, const char *format,

@@ -40,11 +40,11 @@ static const struct scenario {
 	{ START(0, 7, 0xa0, 5, 2, "5:0x2", 0) START(5, 8, 0xb0, 5, 3, "5:0x2", 1)
 		  FENCE(50, signal, 7, 0xa0, 5) FENCE(70, signal, 8, 0xb0, 5),
 	  "7/5 0-50 estimated; 8/5 5-70 estimated", "ccs1 ccs1 ", "0000:03:00.0 gt1,ccs1,8" },
-	/* A wide queue's job has a fence of its own, and is counted once. */
+	/* A wide queue's job has a fence of its own, and is a request on each engine. */
 	{ FENCE(0, create, 7, 0xa0, 5) FENCE(0, create, 8, 0xb0, 5) JOB(0, exec, 0xc0, 5, 2, 0)
 		  JOB(4, run, 0xc0, 5, 2, 0) QUEUE(4, scheduling_enable, "1:0x1", 1, 2)
 			  FENCE(50, signal, 7, 0xa0, 5) FENCE(51, signal, 8, 0xb0, 5),
-	  "8/5 4-51 estimated", "vcs0 ", "\"requests\": 1" },
+	  "8/5 4-51 estimated; 7/5 4-51 estimated", "vcs0 vcs1 ", "vcs1,8,demo,5" },
 	/*
 	 * With no creation the signal names the context, and with no queue event the fence names
 	 * the engine.
@@ -84,9 +84,10 @@ static const struct scenario {
 		  JOB(900, timedout, 0xa0, 5, 2, 0) JOB(950, set_error, 0xa0, 5, 2, -62)
 			  JOB(951, set_error, 0xb0, 6, 2, -125) FENCE(960, signal, 7, 0xa0, 5)
 				  FENCE(960, signal, 7, 0xb0, 6),
-	  "7/5 0-900 estimated", "rcs0 ", "A job of context 7 timed out." },
+	  "7/5 0-900 estimated", "rcs0 ",
+	  "Queue 2 (context 7) of demo (PID 42) on rcs0 had a job time out." },
 	{ START(0, 7, 0xa0, 5, 2, "0:0x1", 0) QUEUE(8, reset, "0:0x1", 0, 2), "", "rcs0 ",
-	  "The queue with guc_id 2 was reset." },
+	  "Queue 2 (context 7) of demo (PID 42) on rcs0 was reset." },
 	/* The scheduler's events add dependencies, and no jobs. */
 	{ START(0, 7, 0xa0, 5, 2, "0:0x1", 0) SCHEDULER(
 		  0, "drm_sched_job: entity=0x10, id=1, fence=0xe0, ring=rcs2, job count:0, hw job "

@@ -38,7 +38,8 @@ int build_finish(struct build *build)
 void build_release(struct build *build)
 {
 	vec_for_each(active, &build->active) {
-		active->builder->release(active->state);
+		if (active->builder->release)
+			active->builder->release(active->state);
 		free(active->state);
 	}
 	vec_free(&build->active);

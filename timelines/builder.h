@@ -15,7 +15,7 @@ struct builder {
 	int (*add)(struct build *build, void *state, const void *events, size_t count);
 	/* Draws the conclusions. If the events made a trace, a source is in the store by now. */
 	int (*finish)(struct build *build, void *state);
-	/* Frees what the state holds, whether or not finish() was reached. */
+	/* Frees what the state holds, whether or not finish() was reached; or NULL. */
 	void (*release)(void *state);
 };
 
@@ -39,6 +39,7 @@ struct build {
 	struct tick_options ticks;
 	uint32_t lines_before; /* in the chunks before the one whose events are being added */
 	struct error *error;
+	struct error refusal; /* what the input is, if a builder knows it and made no trace of it */
 	VEC(struct active_builder) active;
 };
 

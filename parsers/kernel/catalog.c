@@ -6,6 +6,11 @@
 #define FIELDS(rows) rows, ARRAY_SIZE(rows)
 #define NEEDS(...) ((const size_t[]){ __VA_ARGS__, SIZE_MAX })
 
+static const struct tracepoint_field log_fields[] = {
+	{ "", AT(log.process), FIELD_TEXT },
+	{ "", AT(log.engine), FIELD_TEXT },
+};
+
 static const struct tracepoint_field i915_fields[] = {
 	{ "dev", AT(i915.device), FIELD_DEVICE },
 	{ "ring", AT(i915.ring) },
@@ -38,6 +43,7 @@ static const struct tracepoint_field fence_fields[] = {
 static const struct tracepoint_field scheduler_fields[] = {
 	{ "name", AT(scheduler.ring), FIELD_TEXT },
 	{ "dev", AT(scheduler.device), FIELD_DEVICE },
+	{ "client_id", AT(scheduler.client) },
 	{ "id", AT(scheduler.id) },
 	{ "fence", AT(scheduler.fence), FIELD_POINTER },
 	{ "fence_context", AT(scheduler.context) },
@@ -54,6 +60,9 @@ static const struct tracepoint_field xe_fields[] = {
 	{ "", AT(xe.class), FIELD_PAIR }, /* a queue's "class:0xmask" has no key */
 	{ "class", AT(xe.class) },
 	{ "logical_mask", AT(xe.mask) },
+	{ "width", AT(xe.width) },
+	{ "guc_state", AT(xe.guc_state) },
+	{ "flags", AT(xe.flags) },
 	{ "ctx", AT(xe.context) },
 	{ "fence", AT(xe.fence), FIELD_POINTER },
 	{ "seqno", AT(xe.seqno) },
@@ -62,6 +71,7 @@ static const struct tracepoint_field xe_fields[] = {
 };
 
 struct subsystem subsystems[SUBSYSTEM_COUNT] = {
+	[SUBSYSTEM_LOG] = { FIELDS(log_fields), SYNTAX_LOG },
 	[SUBSYSTEM_I915] = { FIELDS(i915_fields) },
 	[SUBSYSTEM_I915_GUC] = { FIELDS(i915_guc_fields) },
 	[SUBSYSTEM_FENCE] = { FIELDS(fence_fields), SYNTAX_FENCE },
@@ -83,6 +93,8 @@ struct subsystem subsystems[SUBSYSTEM_COUNT] = {
 	}
 
 static const struct tracepoint tracepoints[] = {
+	{ "console", SUBSYSTEM_LOG, LOG_OTHER },
+
 	REQUEST("queue", I915_QUEUE, REQUEST_NEEDS),
 	REQUEST("add", I915_ADD, REQUEST_NEEDS),
 	REQUEST("submit", I915_SUBMIT, REQUEST_NEEDS),
@@ -128,8 +140,11 @@ static const struct tracepoint tracepoints[] = {
 	{ "xe_exec_queue_register", SUBSYSTEM_XE, XE_QUEUE_START, XE_QUEUE_NEEDS },
 	{ "xe_exec_queue_scheduling_enable", SUBSYSTEM_XE, XE_QUEUE_START, XE_QUEUE_NEEDS },
 	{ "xe_exec_queue_submit", SUBSYSTEM_XE, XE_QUEUE_START, XE_QUEUE_NEEDS },
-	{ "xe_exec_queue_reset", SUBSYSTEM_XE, XE_QUEUE_RESET },
-	{ "xe_exec_queue_memory_cat_error", SUBSYSTEM_XE, XE_QUEUE_RESET },
+	{ "xe_exec_queue_kill", SUBSYSTEM_XE, XE_QUEUE_KILL, XE_QUEUE_NEEDS },
+	{ "xe_exec_queue_reset", SUBSYSTEM_XE, XE_QUEUE_RESET, XE_QUEUE_NEEDS },
+	{ "xe_exec_queue_memory_cat_error", SUBSYSTEM_XE, XE_QUEUE_FAULT, XE_QUEUE_NEEDS },
+	{ "xe_gt_tlb_invalidation_fence_timeout", SUBSYSTEM_XE, XE_TLB_TIMEOUT },
+	{ "xe_tlb_inval_fence_timeout", SUBSYSTEM_XE, XE_TLB_TIMEOUT },
 };
 
 /* By the name's hash alone: another tracepoint will not share all 64 bits. */

@@ -30,6 +30,7 @@ enum field_syntax {
 	SYNTAX_PAIRS,
 	SYNTAX_FENCE,
 	SYNTAX_SCHEDULER,
+	SYNTAX_LOG, /* one text, from which kernel_log_read() takes the kind and the fields */
 };
 
 struct subsystem {
@@ -79,6 +80,7 @@ static inline void catalog_check(struct kernel_event *event, const struct tracep
 		if (*catalog_number(event, *offset) == ABSENT) {
 			event->subsystem = SUBSYSTEM_NOTICE;
 			event->kind = NOTICE_DAMAGED;
+			event->is_untimed = true;
 		}
 	}
 }

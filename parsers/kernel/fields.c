@@ -1,5 +1,7 @@
 #include "parsers/kernel/fields.h"
 
+#include "parsers/kernel/log.h"
+
 static bool ends_word(char c)
 {
 	return c == ',' || (unsigned char)c <= ' ';
@@ -25,8 +27,7 @@ static const char *scan_key(const char *at, uint64_t *key)
 	return at;
 }
 
-/* "0000:03:00.0" */
-static const char *scan_pci_address(const char *at, uint64_t *address)
+const char *fields_scan_pci_address(const char *at, uint64_t *address)
 {
 	uint64_t domain, bus = 0, slot = 0, function = 0;
 
@@ -54,7 +55,7 @@ static ALWAYS_INLINE const char *scan_value(struct kernel_event *event, uint64_t
 	}
 	if (end == at || !ends_word(*end) || type == FIELD_POINTER) {
 		if (type == FIELD_DEVICE)
-			end = scan_pci_address(at, &value);
+			end = fields_scan_pci_address(at, &value);
 		else if (*at == '-')
 			end = scan_decimal(++at, &value);
 		else if (*end == 'x')
@@ -68,43 +69,23 @@ static ALWAYS_INLINE const char *scan_value(struct kernel_event *event, uint64_t
 	return end;
 }
 
-/* Neighbouring lines are mostly about one request, so they agree up to and including the seqno. */
-static _Thread_local struct {
-	char bytes[96];
-	size_t length;
-	uint8_t subsystem;
-	uint8_t field_count;
-	union kernel_fields fields;
-} latest;
-
-/* Reads what the payload shares with the latest, and returns where to go on. */
-static const char *recall(struct kernel_event *event, struct text payload)
+/* Reads what the payload shares with the one in @memo, and returns where to go on. */
+static const char *recall(struct kernel_event *event, struct text payload,
+			  const struct payload_memo *memo)
 {
-	if (latest.subsystem != event->subsystem ||
-	    !text_starts_with(payload, (struct text){ latest.bytes, latest.length }))
+	if (memo->subsystem != event->subsystem || !text_starts_with(payload, memo->read))
 		return payload.at;
-	event->fields = latest.fields;
-	event->field_count = latest.field_count;
-	return payload.at + latest.length;
-}
-
-static void remember(const struct kernel_event *event, struct text read)
-{
-	if (read.length > sizeof(latest.bytes) || event->text_count)
-		return;
-	memcpy(latest.bytes, read.at, read.length);
-	latest.length = read.length;
-	latest.subsystem = event->subsystem;
-	latest.field_count = event->field_count;
-	latest.fields = event->fields;
+	event->fields = memo->fields;
+	event->field_count = memo->field_count;
+	return payload.at + memo->read.length;
 }
 
 /* "key=value" pairs, separated by commas or blanks. */
-static void read_pairs(struct kernel_event *event, struct text payload)
+static void read_pairs(struct kernel_event *event, struct text payload, struct payload_memo *memo)
 {
 	const struct subsystem *subsystem = &subsystems[event->subsystem];
 
-	for (const char *at = recall(event, payload), *end = text_end(payload); at < end;) {
+	for (const char *at = recall(event, payload, memo), *end = text_end(payload); at < end;) {
 		const char *start = at;
 		uint32_t index = NONE;
 		uint64_t key;
@@ -121,13 +102,15 @@ static void read_pairs(struct kernel_event *event, struct text payload)
 		if (memcmp(at++, ", ", 2) != 0)
 			continue;
 		at++;
-		if (key == load_le64("seqno\0\0") && at < end)
-			remember(event, text_between(payload.at, at));
+		if (key == load_le64("seqno\0\0") && at < end && !event->text_count)
+			*memo = (struct payload_memo){ text_between(payload.at, at),
+						       event->subsystem, event->field_count,
+						       event->fields };
 	}
 }
 
 /* "driver=... timeline=... context=N seqno=N", where the first two may hold anything. */
-static void read_fence(struct kernel_event *event, struct text payload)
+static void read_fence(struct kernel_event *event, struct text payload, struct payload_memo *memo)
 {
 	struct fence_fields *fence = &event->fields.fence;
 	struct text names = payload;
@@ -140,7 +123,7 @@ static void read_fence(struct kernel_event *event, struct text payload)
 		names = text_between(names.at, equals);
 	} while (!text_ends_with(names, TEXT("context")));
 	names.length -= strlen("context");
-	read_pairs(event, text_between(text_end(names), text_end(payload)));
+	read_pairs(event, text_between(text_end(names), text_end(payload)), memo);
 
 	text_skip(&names, TEXT("driver="));
 	equals = memchr(names.at, '=', names.length);
@@ -150,8 +133,7 @@ static void read_fence(struct kernel_event *event, struct text payload)
 	}
 }
 
-/* What follows the first @key in @text, which is also left at that; or NULL. */
-static const char *after(struct text *text, struct text key)
+const char *fields_after(struct text *text, struct text key)
 {
 	const char *found = text_find(*text, key);
 
@@ -164,7 +146,7 @@ static const char *after(struct text *text, struct text key)
 static void read_after(struct kernel_event *event, uint64_t *field, struct text payload,
 		       struct text key)
 {
-	if (after(&payload, key))
+	if (fields_after(&payload, key))
 		scan_value(event, field, FIELD_NUMBER, payload.at);
 }
 
@@ -174,17 +156,18 @@ static void read_scheduler(struct kernel_event *event, struct text payload)
 	struct scheduler_fields *job = &event->fields.scheduler;
 	struct text rest = payload;
 
-	if (after(&rest, TEXT("ring=")))
+	if (fields_after(&rest, TEXT("ring=")))
 		job->ring =
 			(struct text){ rest.at, min_size(rest.length, strcspn(rest.at, ",\n")) };
+	read_after(event, &job->client, rest, TEXT("client_id:"));
 	if (text_starts_with(payload, TEXT("dev=")))
 		scan_value(event, &job->device, FIELD_DEVICE, payload.at + strlen("dev="));
 	rest = payload;
-	if (!after(&rest, TEXT("fence=")))
+	if (!fields_after(&rest, TEXT("fence=")))
 		return;
 	if (rest.at[strspn(rest.at, "0123456789")] == ':') {
 		scan_value(event, &job->context, FIELD_PAIR, rest.at);
-		if (after(&rest, TEXT("fence=")))
+		if (fields_after(&rest, TEXT("fence=")))
 			scan_value(event, &job->dependency_context, FIELD_PAIR, rest.at);
 		return;
 	}
@@ -194,17 +177,20 @@ static void read_scheduler(struct kernel_event *event, struct text payload)
 	read_after(event, &job->dependency_seqno, rest, TEXT("seq="));
 }
 
-void fields_read(struct kernel_event *event, struct text payload)
+void fields_read(struct kernel_event *event, struct text payload, struct payload_memo *memo)
 {
 	switch (subsystems[event->subsystem].syntax) {
 	case SYNTAX_PAIRS:
-		read_pairs(event, payload);
+		read_pairs(event, payload, memo);
 		break;
 	case SYNTAX_FENCE:
-		read_fence(event, payload);
+		read_fence(event, payload, memo);
 		break;
 	case SYNTAX_SCHEDULER:
 		read_scheduler(event, payload);
+		break;
+	case SYNTAX_LOG:
+		kernel_log_read(event, payload);
 		break;
 	}
 }

@@ -4,8 +4,22 @@
 
 #include "parsers/kernel/catalog.h"
 
+/* Neighbouring lines are mostly about one request, so they agree up to and including the seqno. */
+struct payload_memo {
+	struct text read;
+	uint8_t subsystem;
+	uint8_t field_count;
+	union kernel_fields fields;
+};
+
 /*
  * Reads @payload into @event, on which catalog_begin() was called. The payload lies in a chunk, so
- * a few bytes past it can be read.
+ * a few bytes past it can be read. @memo is that chunk's.
  */
-void fields_read(struct kernel_event *event, struct text payload);
+void fields_read(struct kernel_event *event, struct text payload, struct payload_memo *memo);
+
+/* Reads "0000:03:00.0" into 32 bits, and returns what follows. */
+const char *fields_scan_pci_address(const char *at, uint64_t *address);
+
+/* What follows the first @key in @text, which is also left at that; or NULL. */
+const char *fields_after(struct text *text, struct text key);

@@ -193,38 +193,19 @@ static struct kernel_task read_task(struct text prefix, bool from_perf)
 	return task;
 }
 
-/* A trace has few tasks, so most prefixes were read before, and are looked up by their hash. */
-#define REMEMBERED_PREFIXES 256
-static _Thread_local struct remembered_prefix {
-	uint64_t hash;
-	uint32_t tid;
-	uint32_t pid;
-	uint16_t cpu;
-	uint8_t length;
-	uint8_t name_offset;
-	uint8_t name_length;
-} remembered[REMEMBERED_PREFIXES];
-
-void prefix_read_task(struct kernel_event *event, struct text prefix, bool from_perf)
+void prefix_read_task(struct kernel_event *event, struct text prefix, bool from_perf,
+		      struct prefix_memo *memo)
 {
 	uint64_t hash = (text_hash(prefix) | 2) ^ from_perf;
-	struct remembered_prefix *known = &remembered[(hash >> 32) % REMEMBERED_PREFIXES];
+	struct known_prefix *known = &memo->known[(hash >> 32) % ARRAY_SIZE(memo->known)];
 
-	if (known->hash != hash || known->length != prefix.length) {
+	if (known->hash != hash) {
 		struct text rest = text_trim(prefix);
-		uint32_t cpu = take_cpu(&rest, from_perf);
-		struct kernel_task task = read_task(rest, from_perf);
 
-		*known = (struct remembered_prefix){ hash,
-						     task.tid,
-						     task.pid,
-						     cpu,
-						     prefix.length,
-						     task.name.at - prefix.at,
-						     task.name.length };
+		known->hash = hash;
+		known->cpu = take_cpu(&rest, from_perf);
+		known->task = read_task(rest, from_perf);
 	}
-	event->task = (struct kernel_task){ { prefix.at + known->name_offset, known->name_length },
-					    known->tid,
-					    known->pid };
+	event->task = known->task;
 	event->cpu = known->cpu;
 }

@@ -9,6 +9,17 @@
 /* A colon this near the start may be part of the task's name. */
 #define TASK_COLUMN 17
 
+/* What one line leaves for the next lines of its chunk. */
+struct line_memo {
+	struct prefix_memo prefixes;
+	struct payload_memo payload;
+};
+
+static struct line_memo *memo_of(struct chunk *chunk)
+{
+	return chunk_memo(chunk, &kernel_builder, sizeof(struct line_memo));
+}
+
 static const char *skip_blanks(const char *at)
 {
 	uint64_t others;
@@ -22,9 +33,11 @@ static const char *skip_blanks(const char *at)
 /* @count is 0 if the tool does not say how many. */
 static void emit_loss(struct chunk *chunk, uint64_t count)
 {
-	*(struct kernel_event *)chunk_emit(chunk, &kernel_builder) = (struct kernel_event){
-		.subsystem = SUBSYSTEM_NOTICE, .kind = NOTICE_LOST, .fields.notice = { count }
-	};
+	*(struct kernel_event *)chunk_emit(chunk, &kernel_builder) =
+		(struct kernel_event){ .subsystem = SUBSYSTEM_NOTICE,
+				       .kind = NOTICE_LOST,
+				       .is_untimed = true,
+				       .fields.notice = { count } };
 }
 
 static uint64_t number_at(const char *at)
@@ -101,6 +114,7 @@ static ALWAYS_INLINE struct kernel_event *emit_timed(struct chunk *chunk, struct
 	struct kernel_event *event = chunk_emit(chunk, &kernel_builder);
 
 	event->time_ns = time->ns;
+	event->is_untimed = false;
 	event->has_counter_time = time->is_counter;
 	event->has_prefix = time->start > line.at;
 	event->opens_input = chunk->first && time->start == chunk->bytes;
@@ -112,10 +126,13 @@ static void emit_known(struct chunk *chunk, struct text line, const struct times
 		       const struct event_name *name, const struct tracepoint *tracepoint)
 {
 	struct kernel_event *event = emit_timed(chunk, line, time);
+	struct line_memo *memo = memo_of(chunk);
 
 	catalog_begin(event, tracepoint);
-	prefix_read_task(event, text_between(line.at, time->start), name->has_subsystem);
-	fields_read(event, text_trim(text_between(text_end(name->name) + 1, text_end(line))));
+	prefix_read_task(event, text_between(line.at, time->start), name->has_subsystem,
+			 &memo->prefixes);
+	fields_read(event, text_trim(text_between(text_end(name->name) + 1, text_end(line))),
+		    &memo->payload);
 	catalog_check(event, tracepoint);
 }
 
@@ -126,7 +143,8 @@ static void emit_other(struct chunk *chunk, struct text line, const struct times
 
 	event->task = (struct kernel_task){ TEXT(""), NONE, NONE };
 	if (text_equal(name->name, TEXT("sched_switch")))
-		prefix_read_task(event, text_between(line.at, time->start), name->has_subsystem);
+		prefix_read_task(event, text_between(line.at, time->start), name->has_subsystem,
+				 &memo_of(chunk)->prefixes);
 	event->subsystem = SUBSYSTEM_OTHER;
 	event->kind = event->field_count = 0;
 	event->text_count = 1;
@@ -161,7 +179,10 @@ bool tracepoint_parse_line(struct chunk *chunk, struct text line)
 			emit_known(chunk, line, &time, &name, tracepoint);
 			return true;
 		}
-		if (time.is_counter || memchr(name.name.at, ' ', name.name.length))
+		/* A log may have "0000:00:02.0: vgaarb:", but a tracer prints microseconds. */
+		if (time.is_counter ||
+		    (is_digit(colon[-1]) && colon - time.start < (ptrdiff_t)strlen("0.000000")) ||
+		    memchr(name.name.at, ' ', name.name.length))
 			continue;
 		other_time = time;
 		other_name = name;

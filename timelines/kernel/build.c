@@ -1,18 +1,6 @@
-/* The builder for kernel traces: runs the passes over what the handlers made of the events. */
+/* Runs the passes over what the handlers made of the events of a kernel trace. */
 #include "timelines/kernel/passes.h"
 #include "timelines/kernel/polls.h"
-#include "timelines/kernel/stream.h"
-
-static int add(struct build *input, void *state, const void *events, size_t count)
-{
-	struct stream *stream = state;
-
-	if (!stream->capture.store)
-		stream_begin(stream, input->store);
-	stream_add(stream, events, count);
-	return build_check_lanes(input,
-				 stream->capture.engines.count + stream->capture.timelines.count);
-}
 
 static const char *describe_kernel(const struct capture *capture)
 {
@@ -45,7 +33,7 @@ static void emit_frequencies(struct capture *capture, uint32_t source)
 	vec_free(&order);
 }
 
-static void report_requests(const struct capture *capture)
+static void report_requests(const struct capture *capture, uint32_t source)
 {
 	int64_t on_virtual = 0, wraps = 0, inferred = 0;
 
@@ -64,27 +52,12 @@ static void report_requests(const struct capture *capture)
 					 ->seqno;
 	finding_count(capture->store, FINDING_VIRTUAL_ENGINE, on_virtual);
 	finding_count(capture->store, FINDING_SEQNO_WRAPPED, wraps);
-	vec_last(&capture->store->sources)->capabilities.estimates_busy_time = inferred > 0;
+	capture->store->sources.at[source].capabilities.estimates_busy_time = inferred > 0;
 }
 
-static int finish(struct build *input, void *state)
+void passes_run(struct capture *capture, uint32_t source, bool raw)
 {
-	struct stream *stream = state;
-	struct capture *capture = &stream->capture;
-	uint32_t first_work = input->store->works.count, source;
-
-	stream_end(stream);
-	if (!capture->requests.count)
-		return 0;
-	if (stream_has_gaps_for_times(stream))
-		return error_set(input->error, "its timestamps are the gaps between events; "
-					       "run perf script without --deltatime");
-	source = store_add_source(input->store, input->path,
-				  capture->has_i915 ? "i915-tracepoints" : "xe-tracepoints",
-				  stream->has_counter_clock ? CLOCK_KIND_NONE : CLOCK_KIND_KERNEL);
-
-	input->store->sources.at[source].recorded =
-		(struct extent){ capture->first_event_ns, capture->last_event_ns };
+	uint32_t first_work = capture->store->works.count;
 
 	capture_order_requests(capture);
 	pass_pair_waits(capture);
@@ -98,27 +71,16 @@ static int finish(struct build *input, void *state)
 	pass_place_by_completion(capture);
 	pass_doubt_holes(capture, source);
 	pass_emit_lanes(capture, source);
-	pass_emit_spans(capture, input->raw);
+	pass_emit_spans(capture, raw);
 	pass_emit_bounds(capture, first_work);
 	pass_emit_edges(capture, first_work);
 	pass_emit_waits(capture, first_work);
 
 	emit_frequencies(capture, source);
-	input->store->sources.at[source].variant =
-		store_name(input->store, describe_kernel(capture));
-	input->store->sources.at[source].capabilities.has_exclusive_engines = true;
-	input->store->sources.at[source].capabilities.shows_submissions =
+	capture->store->sources.at[source].variant =
+		store_name(capture->store, describe_kernel(capture));
+	capture->store->sources.at[source].capabilities.has_exclusive_engines = true;
+	capture->store->sources.at[source].capabilities.shows_submissions =
 		has_kind(capture->seen, REQUEST_ADD) || has_kind(capture->seen, REQUEST_QUEUE);
-	report_requests(capture);
-	stream_report(stream, first_work);
-	return 0;
+	report_requests(capture, source);
 }
-
-static void release(void *state)
-{
-	stream_free(state);
-}
-
-const struct builder kernel_builder = {
-	sizeof(struct kernel_event), sizeof(struct stream), add, finish, release,
-};

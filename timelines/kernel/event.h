@@ -11,6 +11,7 @@
 enum kernel_subsystem {
 	SUBSYSTEM_NOTICE, /* what the tool or the decoder says about the capture; it has no time */
 	SUBSYSTEM_OTHER,  /* a tracepoint with no handler */
+	SUBSYSTEM_LOG,
 	SUBSYSTEM_I915,
 	SUBSYSTEM_I915_GUC,
 	SUBSYSTEM_FENCE,
@@ -38,6 +39,32 @@ struct notice_fields {
 
 struct other_fields {
 	struct text name;
+};
+
+/* A message in the kernel log, from the console tracepoint or from a saved log. */
+enum log_kind {
+	LOG_OTHER,
+	LOG_HANG,
+	LOG_CONTEXT_HUNG,
+	LOG_GPU_RESET,
+	LOG_ENGINE_RESET,
+	LOG_QUEUE_RESET,
+	LOG_RESET_FAILED,
+	LOG_WEDGED,
+	LOG_JOB_TIMEOUT,
+	LOG_QUEUE_FAULT,
+	LOG_PAGE_FAULT,
+	LOG_TLB_TIMEOUT,
+};
+
+struct log_fields {
+	struct text process;
+	struct text engine; /* from xe, only its class */
+	uint64_t device;    /* a PCI address, packed in 32 bits */
+	uint64_t pid;
+	uint64_t mask;
+	uint64_t guc_id;
+	uint64_t guc_state;
 };
 
 enum i915_kind {
@@ -105,6 +132,7 @@ enum scheduler_kind {
 struct scheduler_fields {
 	struct text ring;
 	uint64_t device; /* a PCI address, packed in 32 bits */
+	uint64_t client; /* 0 for the kernel itself */
 	uint64_t id;
 	uint64_t fence;	  /* the job's finished fence, or else the one that it depends on */
 	uint64_t context; /* of the job's finished fence, from Linux 6.17 */
@@ -124,7 +152,10 @@ enum xe_kind {
 	XE_JOB_BAN,
 	XE_QUEUE_CREATE,
 	XE_QUEUE_START, /* follows the run of one of its jobs */
+	XE_QUEUE_KILL,
 	XE_QUEUE_RESET,
+	XE_QUEUE_FAULT,
+	XE_TLB_TIMEOUT,
 };
 
 struct xe_fields {
@@ -133,6 +164,9 @@ struct xe_fields {
 	uint64_t guc_id;
 	uint64_t class;
 	uint64_t mask; /* of the instances that a queue may use */
+	uint64_t width;
+	uint64_t guc_state;
+	uint64_t flags;
 	uint64_t context;
 	uint64_t fence; /* a pointer */
 	uint64_t seqno;
@@ -145,6 +179,7 @@ union kernel_fields {
 	struct text texts[2];
 	struct notice_fields notice;
 	struct other_fields other;
+	struct log_fields log;
 	struct i915_fields i915;
 	struct i915_guc_fields i915_guc;
 	struct fence_fields fence;
@@ -173,6 +208,8 @@ struct kernel_event {
 	bool has_prefix : 1;	   /* something stands before its time */
 	bool opens_input : 1;	   /* the input begins with its time, whose front may be missing */
 	bool ends_input : 1;	   /* no newline follows it, so its end may be missing */
+	bool is_untimed : 1; /* a notice, or a line of a saved log, whose clock is not the trace's
+			      */
 	union kernel_fields fields;
 };
 

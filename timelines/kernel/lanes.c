@@ -1,4 +1,5 @@
-/* Names the engines, processes and contexts of a kernel trace. */
+#include "timelines/kernel/lanes.h"
+
 #include <inttypes.h>
 
 #include "timelines/kernel/passes.h"
@@ -23,6 +24,8 @@ bool engine_name_read(struct text name, uint32_t *class, uint32_t *number)
 }
 
 #define MOST_GTS 4
+/* The owner_rank of a shared timeline, above that of any evidence for one owner. */
+#define OWNER_SHARED UINT8_MAX
 
 struct ring {
 	enum engine_class class;
@@ -49,6 +52,22 @@ static struct ring identify(const struct capture *capture, const struct kernel_e
 	return (capture->old_names ? old_rings : rings)[engine->id.instance];
 }
 
+name_t pci_address_name(struct names *names, uint32_t address)
+{
+	return names_printf(names, "%04x:%02x:%02x.%x", address >> 16, address >> 8 & 0xff,
+			    address >> 3 & 0x1f, address & 7);
+}
+
+name_t lanes_engine_name(struct capture *capture, uint32_t engine)
+{
+	struct names *names = &capture->store->names;
+	struct ring ring = identify(capture, &capture->engines.at[engine]);
+
+	if (ring.instance == VIRTUAL_INSTANCE)
+		return names_printf(names, "%s-virtual", engine_class_names[ring.class]);
+	return names_printf(names, "%s%u", engine_class_names[ring.class], ring.instance);
+}
+
 /* A GT is named only where it tells engines apart, as the tiles of a Data Center GPU Max are. */
 static name_t device_name(struct capture *capture, struct engine_id id)
 {
@@ -57,9 +76,7 @@ static name_t device_name(struct capture *capture, struct engine_id id)
 
 	if (!id.is_xe)
 		return names_printf(names, "card%u", id.device);
-	name = id.device ? names_printf(names, "%04x:%02x:%02x.%x", id.device >> 16,
-					id.device >> 8 & 0xff, id.device >> 3 & 0x1f, id.device & 7)
-			 : store_name(capture->store, "xe");
+	name = id.device ? pci_address_name(names, id.device) : store_name(capture->store, "xe");
 	for (struct engine_id other = { id.device, id.class, id.instance, .is_xe = true };
 	     other.gt < MOST_GTS; other.gt++)
 		if (other.gt != id.gt && map_get(&capture->engine_index, engine_key(other)) != NONE)
@@ -67,30 +84,19 @@ static name_t device_name(struct capture *capture, struct engine_id id)
 	return name;
 }
 
-static struct track describe(struct capture *capture, const struct kernel_engine *engine,
-			     uint32_t source)
+static struct track describe(struct capture *capture, uint32_t index, uint32_t source)
 {
 	struct names *names = &capture->store->names;
-	struct ring ring = identify(capture, engine);
+	struct engine_id id = capture->engines.at[index].id;
+	struct track track =
+		engine_named(source, device_name(capture, id), lanes_engine_name(capture, index));
 
-	return (struct track){
-		.kind = TRACK_ENGINE,
-		.source = source,
-		.process = NONE,
-		.parent = NONE,
-		.is_private = true,
-		.device = device_name(capture, engine->id),
-		.name = ring.instance == VIRTUAL_INSTANCE
-				? names_printf(names, "%s-virtual", engine_class_names[ring.class])
-				: names_printf(names, "%s%u", engine_class_names[ring.class],
-					       ring.instance),
-		.ring = !engine->id.is_ring ? names_printf(names, "%u:%u", engine->id.class,
-							   engine->id.instance)
-					    : names_printf(names, "%u", engine->id.instance),
-	};
+	track.ring = id.is_ring ? names_printf(names, "%u", id.instance)
+				: names_printf(names, "%u:%u", id.class, id.instance);
+	return track;
 }
 
-static void emit_engines(struct capture *capture, uint32_t source)
+static void emit_engines(struct capture *capture, uint32_t source, bool is_private)
 {
 	keyed_vec order = { 0 };
 
@@ -107,23 +113,37 @@ static void emit_engines(struct capture *capture, uint32_t source)
 	}
 	keyed_sort(&order);
 	vec_for_each(item, &order) {
-		struct kernel_engine *engine = &capture->engines.at[item->index];
+		struct track track = describe(capture, item->index, source);
 
-		engine->store_index =
-			store_track(capture->store, describe(capture, engine, source));
+		track.is_private = is_private;
+		capture->engines.at[item->index].store_index = store_track(capture->store, track);
 	}
 	vec_free(&order);
 }
 
 /* Most layouts give only a thread id. */
-static uint32_t process_of(struct store *store, uint32_t source, const struct task *task)
+static uint32_t process_of(struct store *store, const struct track *context,
+			   const struct task *task)
 {
 	uint32_t id = task->pid != NONE ? task->pid : task->tid;
 
-	return store_process(store, source,
+	return store_process(store, context->source,
 			     (struct process){ task->name, id == NONE ? UNKNOWN : id, UNKNOWN,
 					       .pid_is_thread_id = task->pid == NONE,
-					       .is_private = true });
+					       .is_private = context->is_private });
+}
+
+/* Captures that cover the same time are of different machines or boots, whatever their names. */
+static bool overlaps_another(const struct store *store, uint32_t index)
+{
+	const struct source *source = &store->sources.at[index];
+
+	for (const struct source *other = store->sources.at; other < source; other++)
+		if (other->timebase == source->timebase &&
+		    other->capabilities.has_exclusive_engines &&
+		    extent_length_ns(extent_overlap(other->recorded, source->recorded)))
+			return true;
+	return false;
 }
 
 uint32_t lanes_thread(struct capture *capture, uint32_t index, const struct timeline *timeline,
@@ -137,8 +157,9 @@ uint32_t lanes_thread(struct capture *capture, uint32_t index, const struct time
 
 	if (task->track != NONE)
 		return task->track;
-	if (!submits && task->name != track_process_name(store, context))
-		thread.process = process_of(store, context->source, task);
+	if (submits ? timeline->owner_rank == OWNER_SHARED
+		    : task->name != track_process_name(store, context))
+		thread.process = process_of(store, context, task);
 	thread.label = task->name;
 	if (task->tid != NONE) {
 		thread.name = names_printf(&store->names, "%u", task->tid);
@@ -152,18 +173,52 @@ uint32_t lanes_thread(struct capture *capture, uint32_t index, const struct time
 void pass_emit_lanes(struct capture *capture, uint32_t source)
 {
 	struct store *store = capture->store;
+	bool is_private = overlaps_another(store, source);
 
-	emit_engines(capture, source);
+	emit_engines(capture, source, is_private);
 	vec_for_each(timeline, &capture->timelines) {
 		struct track context =
 			track_named(TRACK_CONTEXT, source, NONE,
 				    names_printf(&store->names, "%" PRIu64, timeline->id));
 
+		context.is_private = is_private;
 		if (timeline_is_unnamed(timeline))
 			context.name = names_printf(&store->names, "guc%u", timeline->guc_id);
 		if (timeline->owner != NONE)
 			context.process =
-				process_of(store, source, &capture->tasks.at[timeline->owner]);
-		timeline->store_index = store_add_track(store, context);
+				process_of(store, &context, &capture->tasks.at[timeline->owner]);
+		/* A guc_id, or an id that is in use already, does not identify a context. */
+		timeline->store_index = timeline_is_unnamed(timeline) || timeline->same_id != NONE
+						? store_add_track(store, context)
+						: store_track(store, context);
+	}
+}
+
+void lanes_share(struct capture *capture, uint32_t index)
+{
+	struct timeline *timeline = &capture->timelines.at[index];
+
+	if (timeline->owner_rank != OWNER_SHARED)
+		timeline->owner =
+			capture_task(capture, &(struct kernel_task){ TEXT("[xe]"), NONE, NONE });
+	timeline->owner_rank = OWNER_SHARED;
+}
+
+void lanes_give_shared(struct capture *capture, uint32_t first_work)
+{
+	struct store *store = capture->store;
+
+	vec_for_each(timeline, &capture->timelines) {
+		for (uint32_t i = 0; timeline->owner_rank == OWNER_SHARED && i < timeline->count;
+		     i++) {
+			uint32_t request = capture->sequence[timeline->first + i];
+			uint32_t task = capture->requests.at[request].submitter;
+			struct track context = store->tracks.at[timeline->store_index];
+
+			if (task == NONE)
+				continue;
+			context.process = process_of(store, &context, &capture->tasks.at[task]);
+			store->works.at[first_work + request].track = store_track(store, context);
+		}
 	}
 }

@@ -1,6 +1,16 @@
 #include "timelines/kernel/scheduler.h"
 
 #include "timelines/kernel/dependencies.h"
+#include "timelines/kernel/lanes.h"
+
+/* One ioctl queues a bind and its invalidations within this time. */
+#define ONE_BIND_NS NS_PER_MS
+#define MOST_DEPENDENCIES_SEARCHED 64
+
+struct invalidations {
+	struct map contexts;	 /* true for those of invalidations, false for the others */
+	struct map binds_by_job; /* the place in scheduler.unclaimed of the bind's event */
+};
 
 static uint64_t job_key(const struct scheduler_fields *job)
 {
@@ -64,6 +74,8 @@ static uint32_t adopt(struct scheduler *scheduler, struct jobs *jobs, struct cap
 						job->context != ABSENT ? job->seqno : job->id },
 			    guc_id);
 	capture->timelines.at[capture->requests.at[request].timeline].engine = engine;
+	if (!job->client)
+		lanes_share(capture, capture->requests.at[request].timeline);
 	return request;
 }
 
@@ -87,11 +99,19 @@ static void note_dependency(struct scheduler *scheduler, struct jobs *jobs, stru
 	const struct scheduler_fields *job = &event->fields.scheduler;
 	uint32_t index = map_get(&scheduler->requests_by_job, job_key(job));
 	uint32_t other = map_get(&jobs->requests_by_finished_fence, dependency_key(job));
+	const struct dependency *known =
+		dependency_at(capture, map_get(&capture->dependency_index, index));
 
-	/* A fence that blocked the job says more than a fence that the job only declared. */
-	if (index == NONE || (event->kind == SCHEDULER_DEPENDS &&
-			      map_get(&capture->dependency_index, index) != NONE))
+	if (index == NONE)
 		return;
+	/* The scheduler logs a dependency when it is declared, and again if it blocks the job. */
+	for (int i = 0; known && i < MOST_DEPENDENCIES_SEARCHED; i++) {
+		if (known->request == other &&
+		    known->context == (uint32_t)job->dependency_context &&
+		    known->seqno == (uint32_t)job->dependency_seqno)
+			return;
+		known = dependency_at(capture, known->next);
+	}
 	dependencies_add(capture, index,
 			 (struct dependency){ other, or_zero(job->dependency_context),
 					      or_zero(job->dependency_seqno),
@@ -147,12 +167,82 @@ void scheduler_handle(struct scheduler *scheduler, struct jobs *jobs, struct cap
 	}
 }
 
+static bool is_queued_behind(const struct kernel_event *event, const struct kernel_event *earlier)
+{
+	const struct scheduler_fields *job = &event->fields.scheduler,
+				      *other = &earlier->fields.scheduler;
+
+	return text_equal(job->ring, other->ring) && job->device == other->device &&
+	       job->context != other->context && event->time_ns - earlier->time_ns <= ONE_BIND_NS;
+}
+
+/*
+ * On recent kernels the TLB invalidations that follow a bind are scheduler jobs too, under the name
+ * of the bind's queue but with contexts of their own. They run on no engine. Such a context is
+ * known by this: each of its jobs is queued right behind a job of that ring by the same thread, and
+ * never runs before that job is done, as the same bind on another tile would.
+ */
+static void find_invalidations(const struct scheduler *scheduler, struct invalidations *found)
+{
+	struct map latest_by_thread = { 0 }, done = { 0 };
+	const struct kernel_event *events = scheduler->unclaimed.at;
+
+	for (uint32_t i = 0; i < scheduler->unclaimed.count; i++) {
+		const struct scheduler_fields *job = &events[i].fields.scheduler;
+		uint32_t bind;
+
+		if (job->context == ABSENT)
+			continue;
+		if (events[i].kind == SCHEDULER_DONE) {
+			*map_put(&done, job_key(job)) = true;
+		} else if (events[i].kind == SCHEDULER_RUN) {
+			bind = map_get(&found->binds_by_job, job_key(job));
+			if (bind != NONE &&
+			    map_get(&done, job_key(&events[bind].fields.scheduler)) == NONE)
+				*map_put(&found->contexts, job->context) = false;
+		} else if (events[i].kind == SCHEDULER_QUEUE) {
+			uint32_t *is_invalidation = map_put(&found->contexts, job->context);
+
+			bind = map_get(&latest_by_thread, events[i].task.tid);
+			*is_invalidation = *is_invalidation && bind != NONE &&
+					   is_queued_behind(&events[i], &events[bind]);
+			if (*is_invalidation)
+				*map_put(&found->binds_by_job, job_key(job)) = bind;
+			else
+				*map_put(&latest_by_thread, events[i].task.tid) = i;
+		}
+	}
+	map_free(&latest_by_thread);
+	map_free(&done);
+}
+
+/* What waits for an invalidation waits for its bind. */
+static void skip_invalidation(struct scheduler *scheduler, struct jobs *jobs,
+			      const struct invalidations *found, const struct scheduler_fields *job)
+{
+	uint32_t bind = map_get(&found->binds_by_job, job_key(job));
+
+	scheduler->invalidation_count++;
+	put_request(&jobs->requests_by_finished_fence, finished_fence_key(job),
+		    map_get(&scheduler->requests_by_job,
+			    job_key(&scheduler->unclaimed.at[bind].fields.scheduler)));
+}
+
 void scheduler_settle(struct scheduler *scheduler, struct jobs *jobs, struct capture *capture)
 {
+	struct invalidations found = { 0 };
+
 	if (jobs->has_xe_events)
 		return;
-	vec_for_each(event, &scheduler->unclaimed)
-		take(scheduler, jobs, capture, event);
+	find_invalidations(scheduler, &found);
+	vec_for_each(event, &scheduler->unclaimed) {
+		if (map_get(&found.contexts, event->fields.scheduler.context) != true)
+			take(scheduler, jobs, capture, event);
+		else if (event->kind == SCHEDULER_QUEUE)
+			skip_invalidation(scheduler, jobs, &found, &event->fields.scheduler);
+	}
+	map_free(&found.contexts);
+	map_free(&found.binds_by_job);
 }
 
 void scheduler_free(struct scheduler *scheduler)

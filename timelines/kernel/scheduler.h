@@ -9,6 +9,7 @@
 struct scheduler {
 	VEC(struct kernel_event) unclaimed; /* its events, while xe has logged no job */
 	struct map requests_by_job;
+	int64_t invalidation_count;
 	struct map unnamed_by_ring; /* the low half of a timeline's id, inverted */
 };
 

@@ -2,6 +2,8 @@
 
 #include "timelines/kernel/fence.h"
 #include "timelines/kernel/i915.h"
+#include "timelines/kernel/lanes.h"
+#include "timelines/kernel/passes.h"
 #include "timelines/kernel/polls.h"
 
 /* A loss with less silence around it than this cannot hide much time. */
@@ -12,11 +14,14 @@ static void handle(struct stream *stream, const struct kernel_event *event)
 	struct capture *capture = &stream->capture;
 
 	switch ((enum kernel_subsystem)event->subsystem) {
+	case SUBSYSTEM_LOG:
+		failures_handle_log(stream->failures, capture->store, event, NONE);
+		break;
 	case SUBSYSTEM_I915:
 		i915_handle(capture, event);
 		break;
 	case SUBSYSTEM_I915_GUC:
-		xe_handle_i915_guc(&stream->xe, event);
+		failures_handle_i915_guc(stream->failures, event);
 		break;
 	case SUBSYSTEM_FENCE:
 		fence_handle(capture, event);
@@ -27,40 +32,13 @@ static void handle(struct stream *stream, const struct kernel_event *event)
 		scheduler_handle(&stream->scheduler, &stream->jobs, capture, event);
 		break;
 	case SUBSYSTEM_XE:
-		xe_handle(&stream->xe, &stream->jobs, capture, event);
+		xe_handle(&stream->xe, &stream->jobs, stream->failures, capture, event);
 		break;
 	case SUBSYSTEM_NOTICE:
 	case SUBSYSTEM_OTHER:
 	case SUBSYSTEM_COUNT:
 		break;
 	}
-}
-
-static char *copy_text(char *to, struct text *text)
-{
-	memcpy(to, text->at, text->length);
-	to[text->length] = '\0';
-	text->at = to;
-	return to + text->length + 1;
-}
-
-static void hold(struct held_event *held, const struct kernel_event *event)
-{
-	size_t size = event->task.name.length + 1;
-	char *at;
-
-	for (size_t i = 0; i < event->text_count; i++)
-		size += event->fields.texts[i].length + 1;
-	*held = (struct held_event){ *event, xcalloc(size, 1) };
-	at = copy_text(held->texts, &held->event.task.name);
-	for (size_t i = 0; i < event->text_count; i++)
-		at = copy_text(at, &held->event.fields.texts[i]);
-}
-
-static void let_go(struct held_event *held)
-{
-	free(held->texts);
-	held->texts = NULL;
 }
 
 /* @time_ns is that of the first event after a loss. */
@@ -74,7 +52,31 @@ static void note_silence(struct stream *stream, int64_t time_ns)
 		*vec_push(&capture->holes) = (struct blind_spot){ latest_ns, time_ns };
 }
 
-static void accept(struct stream *stream, const struct kernel_event *event)
+/* A last line with no newline may be whole. It is not if it lacks a field, or its seqno is short.
+ */
+static bool is_cut_short(const struct stream *stream, const struct kernel_event *event)
+{
+	return event->ends_input &&
+	       (event->field_count < stream->usual_field_counts[event->subsystem][event->kind] ||
+		(event->subsystem == SUBSYSTEM_I915 && i915_is_stray(&stream->capture, event)));
+}
+
+void stream_begin(struct stream *stream, struct store *store, struct failures *failures)
+{
+	stream->capture =
+		(struct capture){ .store = store, .first_event_ns = NEVER, .start_ns = NEVER };
+	stream->failures = failures;
+}
+
+void stream_add_notices(struct stream *stream, struct notices notices)
+{
+	stream->notices.lost_events += notices.lost_events;
+	stream->notices.damaged_lines += notices.damaged_lines;
+	stream->notices.is_cut |= notices.is_cut;
+	stream->follows_loss |= notices.lost_events > 0;
+}
+
+void stream_add(struct stream *stream, const struct kernel_event *event)
 {
 	struct capture *capture = &stream->capture;
 
@@ -83,6 +85,10 @@ static void accept(struct stream *stream, const struct kernel_event *event)
 	polls_watch(capture, event);
 	if (event->subsystem == SUBSYSTEM_OTHER)
 		return;
+	if (is_cut_short(stream, event)) {
+		stream->notices.is_cut = true;
+		return;
+	}
 	if (stream->follows_loss)
 		note_silence(stream, event->time_ns);
 	stream->follows_loss = false;
@@ -94,88 +100,105 @@ static void accept(struct stream *stream, const struct kernel_event *event)
 	handle(stream, event);
 }
 
-/* A last line with no newline may be whole. It is not if it lacks a field, or its seqno is short.
- */
-static bool is_cut_short(const struct stream *stream, const struct kernel_event *event)
+bool stream_is_of_gpu(const struct stream *stream)
 {
-	return event->ends_input &&
-	       (event->subsystem == SUBSYSTEM_NOTICE ||
-		event->field_count < stream->usual_field_counts[event->subsystem][event->kind] ||
-		(event->subsystem == SUBSYSTEM_I915 && i915_is_stray(&stream->capture, event)));
+	return stream->capture.requests.count || stream->scheduler.unclaimed.count ||
+	       stream->failures->has_traced;
 }
 
-/* A first line that starts with its timestamp is whole only if the next one starts so too. */
-static void release_first(struct stream *stream, bool is_whole)
+const char *stream_format(const struct stream *stream)
 {
-	if (is_whole)
-		accept(stream, &stream->first.event);
-	else
-		stream->damaged_lines += stream->first.event.subsystem != SUBSYSTEM_OTHER;
-	let_go(&stream->first);
+	if (stream->capture.has_i915)
+		return "i915-tracepoints";
+	return stream->xe.has_events || stream->scheduler.unclaimed.count ? "xe-tracepoints"
+									  : "kernel-log";
 }
 
-static void vet(struct stream *stream, const struct kernel_event *event)
+/* Returns whether @span begins or ends at a clamped time. @clamps has those by their times. */
+static bool mark_if_clamped(const struct stream *stream, const struct map *clamps,
+			    struct span *span)
 {
-	if (stream->first.texts)
-		release_first(stream, !event->has_prefix);
-	if (event->subsystem == SUBSYSTEM_NOTICE && event->kind == NOTICE_LOST) {
-		stream->lost_events += max_i64((uint32_t)event->fields.notice.lost_count, 1);
-		stream->follows_loss = true;
-	} else if (is_cut_short(stream, event)) {
-		stream->is_cut = true;
-	} else if (event->subsystem == SUBSYSTEM_NOTICE) {
-		stream->damaged_lines++;
-	} else if (event->opens_input) {
-		hold(&stream->first, event);
-	} else {
-		accept(stream, event);
-	}
+	uint32_t start = map_get(clamps, span->start_ns), end = map_get(clamps, span->end_ns);
+	int64_t raw_end_ns =
+		end == NONE ? span_raw_end_ns(span) : stream->clamps.at[end].recorded_ns;
+
+	if (start == NONE && end == NONE)
+		return false;
+	if (start != NONE && span->raw_start_ns == span->start_ns)
+		span->raw_start_ns = stream->clamps.at[start].recorded_ns;
+	span->raw_duration_ns = raw_end_ns - span->raw_start_ns;
+	span->quality = QUALITY_CLAMPED;
+	span->finding = FINDING_IMPOSSIBLE_TIMESTAMPS;
+	if (span->phase != PHASE_WAIT)
+		span->reason =
+			store_name(stream->capture.store,
+				   "an event's impossible time was cut to that of its neighbour");
+	return true;
 }
 
-void stream_begin(struct stream *stream, struct store *store)
+static void report_clamps(const struct stream *stream, size_t first_span, bool raw)
 {
-	stream->capture =
-		(struct capture){ .store = store, .first_event_ns = NEVER, .start_ns = NEVER };
+	struct store *store = stream->capture.store;
+	const struct clamp *first = stream->clamps.at;
+	struct map clamps = { 0 };
+	uint32_t work = NONE;
+
+	vec_for_each(clamp, &stream->clamps)
+		*map_put(&clamps, clamp->time_ns) = clamp - stream->clamps.at;
+	for (size_t i = first_span; i < store->spans.count; i++)
+		if (mark_if_clamped(stream, &clamps, &store->spans.at[i]) && work == NONE)
+			work = store->spans.at[i].work;
+	map_free(&clamps);
+	if (!raw)
+		finding_state(store, FINDING_IMPOSSIBLE_TIMESTAMPS, (int64_t)stream->clamps.count,
+			      work,
+			      "Events are stamped far from the lines around them, the first by %s. "
+			      "Their times were clamped to their neighbours'.",
+			      units_duration(llabs(first->recorded_ns - first->time_ns)).text);
 }
 
-void stream_add(struct stream *stream, const struct kernel_event *events, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		vet(stream, &events[i]);
-}
-
-void stream_end(struct stream *stream)
-{
-	if (stream->first.texts)
-		release_first(stream, true);
-	fence_settle(&stream->capture);
-	polls_settle(&stream->capture);
-	scheduler_settle(&stream->scheduler, &stream->jobs, &stream->capture);
-	xe_settle(&stream->xe, &stream->capture);
-	stream->capture.lossy = stream->lost_events || stream->damaged_lines;
-}
-
-bool stream_has_gaps_for_times(const struct stream *stream)
-{
-	return stream->capture.start_ns < NS_PER_MS &&
-	       stream->backward_steps > max_i64(stream->event_count / 8, 2);
-}
-
-void stream_report(const struct stream *stream, uint32_t first_work)
+static void report(const struct stream *stream)
 {
 	struct store *store = stream->capture.store;
 
-	xe_report(&stream->xe, &stream->capture, first_work);
-	finding_count(store, FINDING_LOST_EVENTS, stream->lost_events);
-	finding_count(store, FINDING_CUT_INPUT, stream->is_cut);
-	finding_count(store, FINDING_UNREADABLE_RECORDS, stream->damaged_lines);
+	xe_report(&stream->xe, &stream->jobs, &stream->capture);
+	finding_count(store, FINDING_TLB_INVALIDATIONS, stream->scheduler.invalidation_count);
+	finding_count(store, FINDING_LOST_EVENTS, stream->notices.lost_events);
+	finding_count(store, FINDING_CUT_INPUT, stream->notices.is_cut);
+	finding_count(store, FINDING_UNREADABLE_RECORDS, stream->notices.damaged_lines);
 	finding_count(store, FINDING_OUT_OF_ORDER, stream->backward_steps);
 	finding_count(store, FINDING_COUNTER_CLOCK, stream->has_counter_clock);
 }
 
+void stream_conclude(struct stream *stream, uint32_t source, bool raw)
+{
+	struct capture *capture = &stream->capture;
+	struct store *store = capture->store;
+	size_t first_work = store->works.count, first_span = store->spans.count;
+
+	fence_settle(capture);
+	polls_settle(capture);
+	scheduler_settle(&stream->scheduler, &stream->jobs, capture);
+	xe_settle(&stream->xe, &stream->jobs, capture);
+	capture->lossy = stream->notices.lost_events || stream->notices.damaged_lines;
+	store->sources.at[source].recorded =
+		(struct extent){ capture->first_event_ns, capture->last_event_ns };
+	if (capture->requests.count)
+		passes_run(capture, source, raw);
+	/* A work is added as the newest source's, which may be a later part of the capture. */
+	for (size_t i = first_work; source + 1 < store->sources.count && i < store->works.count;
+	     i++)
+		store->works.at[i].source = source;
+	lanes_give_shared(capture, first_work);
+	failures_report(stream->failures, capture, first_work);
+	if (stream->clamps.count)
+		report_clamps(stream, first_span, raw);
+	report(stream);
+}
+
 void stream_free(struct stream *stream)
 {
-	let_go(&stream->first);
+	vec_free(&stream->clamps);
 	capture_free(&stream->capture);
 	jobs_release(&stream->jobs);
 	scheduler_free(&stream->scheduler);

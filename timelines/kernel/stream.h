@@ -1,13 +1,14 @@
-/* Vets the events of a kernel trace, and hands each to its subsystem's handler. */
+/* The events of one capture: hands each to its subsystem's handler. */
 #pragma once
 
 #include "timelines/kernel/scheduler.h"
+#include "timelines/kernel/timestamps.h"
 #include "timelines/kernel/xe.h"
 
-/* An event that outlives the chunk that it came from, with a copy of its texts. */
-struct held_event {
-	struct kernel_event event;
-	char *texts; /* NULL if no event is held */
+/* A timestamp that its neighbours showed to be impossible. */
+struct clamp {
+	int64_t time_ns;
+	int64_t recorded_ns;
 };
 
 struct stream {
@@ -15,28 +16,28 @@ struct stream {
 	struct jobs jobs;
 	struct scheduler scheduler;
 	struct xe xe;
+	struct failures *failures;
 
-	int64_t event_count;
+	struct notices notices;
+	VEC(struct clamp) clamps;
+	int64_t event_count; /* of those with a handler, as are the next two */
 	int64_t previous_ns;
 	int64_t backward_steps;
-	int64_t lost_events;
-	int64_t damaged_lines;
 	bool follows_loss;
-	bool is_cut;
 	bool has_counter_clock;
 	uint8_t usual_field_counts[SUBSYSTEM_COUNT][UINT8_MAX + 1]; /* by kind */
-	struct held_event first; /* in case its timestamp was cut */
 };
 
-void stream_begin(struct stream *stream, struct store *store);
-void stream_add(struct stream *stream, const struct kernel_event *events, size_t count);
+void stream_begin(struct stream *stream, struct store *store, struct failures *failures);
+void stream_add_notices(struct stream *stream, struct notices notices);
+void stream_add(struct stream *stream, const struct kernel_event *event);
 
-/* Lets the handlers settle what needed every event. The capture is then ready for the passes. */
-void stream_end(struct stream *stream);
+/* Whether its events so far tell of work on a GPU, or of a failure. */
+bool stream_is_of_gpu(const struct stream *stream);
 
-/* Whether the timestamps are those of `perf script --deltatime`. */
-bool stream_has_gaps_for_times(const struct stream *stream);
+/* The name of its format, for a source. */
+const char *stream_format(const struct stream *stream);
 
-/* Adds the findings. The requests have become works from @first_work on. */
-void stream_report(const struct stream *stream, uint32_t first_work);
+/* Runs the passes, and adds all that they conclude to the store, as the work of @source. */
+void stream_conclude(struct stream *stream, uint32_t source, bool raw);
 void stream_free(struct stream *stream);

@@ -3,11 +3,28 @@
 #include <errno.h>
 
 #include "timelines/kernel/fence.h"
+#include "timelines/kernel/lanes.h"
 
 #define MOST_SKIPPED_JOBS 2
+#define MOST_JOBS_SEARCHED 64
+/* Killing a queue makes its jobs time out at once, which takes no longer than a preemption. */
+#define CLEANUP_NS NS_PER_S
+
+#define QUEUE_FLAG_KERNEL 0x1
+#define GUC_STATE_RESET 0x40
 
 static const enum engine_class xe_classes[] = {
 	CLASS_RENDER, CLASS_VIDEO, CLASS_ENHANCE, CLASS_COPY, CLASS_OTHER, CLASS_COMPUTE,
+};
+
+/* An event, and all that handling it touches. */
+struct handling {
+	struct xe *xe;
+	struct jobs *jobs;
+	struct failures *failures;
+	struct capture *capture;
+	const struct kernel_event *event;
+	const struct xe_fields *fields;
 };
 
 static struct xe_fence *fence_at(struct xe *xe, struct map *index, uint64_t key)
@@ -21,44 +38,54 @@ static struct xe_fence *fence_at(struct xe *xe, struct map *index, uint64_t key)
 	return &xe->fences.at[*found];
 }
 
-/* A guc_id is unique only within a GT, but job events did not name theirs before Linux 6.13. */
-static struct xe_queue *queue_of(struct xe *xe, const struct kernel_event *event, bool by_gt)
+static struct xe_fence *pointed_fence(const struct handling *at)
 {
-	uint32_t gt = by_gt && event->fields.xe.gt != ABSENT ? or_zero(event->fields.xe.gt) + 1 : 0;
-	uint32_t *found = map_put(&xe->queue_index, map_key(or_zero(event->fields.xe.device),
-							    gt << 24 ^ event->fields.xe.guc_id));
-
-	if (*found == NONE) {
-		*found = xe->queues.count;
-		*vec_push(&xe->queues) = (struct xe_queue){ NONE, NONE, NONE };
-	}
-	return &xe->queues.at[*found];
+	return fence_at(at->xe, &at->xe->fences_by_pointer, or_zero(at->fields->fence));
 }
 
-static struct xe_fence fence_from(const struct kernel_event *event)
+/* A wide queue's job makes a fence for each engine. Two events may each tell of one fence. */
+static void note_made_fence(struct xe *xe, uint32_t thread, uint64_t context, uint32_t seqno)
 {
-	return (struct xe_fence){ event->fields.xe.context, event->fields.xe.seqno, NONE, true };
+	struct xe_fence *latest = fence_at(xe, &xe->fences_by_thread, thread);
+	uint64_t step = context - latest->context;
+	uint32_t width = latest->seqno == seqno && step <= 1 ? latest->width + step : 1;
+
+	*latest = (struct xe_fence){ context, seqno, NONE, width ? width : 1 };
+}
+
+/* A guc_id is unique only within a GT, but job events had no @gt before Linux 6.13. */
+static struct xe_queue *queue_on(const struct handling *at, uint64_t gt)
+{
+	uint32_t *found =
+		map_put(&at->xe->queue_index,
+			map_key(or_zero(at->fields->device), (gt + 1) << 24 ^ at->fields->guc_id));
+
+	if (*found == NONE) {
+		*found = at->xe->queues.count;
+		*vec_push(&at->xe->queues) = (struct xe_queue){ NONE, NONE, NONE, 0, NEVER };
+	}
+	return &at->xe->queues.at[*found];
 }
 
 /*
- * The job's hardware fence is at its own pointer; or, for a wide queue, is the one its thread just
- * made.
+ * The job's hardware fence is at its own pointer; or, for a wide queue, is the last that its thread
+ * made. The width is 0 if there is no such fence.
  */
-static bool find_context(struct xe *xe, const struct kernel_event *event, uint32_t seqno,
-			 uint64_t *context)
+static struct xe_fence find_fence(const struct handling *at, uint32_t seqno)
 {
-	struct xe_fence fence =
-		*fence_at(xe, &xe->fences_by_pointer, or_zero(event->fields.xe.fence));
+	struct xe_fence fence = *pointed_fence(at);
 
-	if (event->kind == XE_JOB_EXEC) {
-		struct xe_fence *latest = fence_at(xe, &xe->fences_by_thread, event->task.tid);
+	if (at->event->kind == XE_JOB_EXEC) {
+		struct xe_fence *latest =
+			fence_at(at->xe, &at->xe->fences_by_thread, at->event->task.tid);
 
-		if (!fence.has_context || fence.seqno != seqno || fence.request != NONE)
+		if (!fence.width || fence.seqno != seqno || fence.request != NONE)
 			fence = *latest;
-		latest->has_context = false;
+		latest->width = 0;
 	}
-	*context = fence.context;
-	return fence.has_context && fence.seqno == seqno;
+	if (fence.seqno != seqno || !or_zero(at->fields->fence))
+		fence.width = 0;
+	return fence;
 }
 
 /* How many jobs would have had to go unseen for @seqno to be the next on @timeline. */
@@ -71,107 +98,257 @@ static uint32_t jobs_skipped(const struct capture *capture, uint32_t timeline, u
 					 : UINT32_MAX;
 }
 
-/*
- * For a job with no known fence. Without a GT, its guc_id may be two queues', which seqnos tell
- * apart.
- */
-static uint64_t guess_context(struct jobs *jobs, const struct capture *capture,
-			      const struct xe_queue *queue, const struct kernel_event *event,
+/* For a job with no known fence. Without a GT, its guc_id may be two queues': seqnos tell which. */
+static uint64_t guess_context(const struct handling *at, const struct xe_queue *queue,
 			      uint32_t seqno)
 {
 	uint32_t timeline = queue->timeline;
 
-	if (event->kind == XE_JOB_EXEC && event->fields.xe.gt == ABSENT) {
-		if (jobs_skipped(capture, queue->other, seqno) <
-		    jobs_skipped(capture, timeline, seqno))
+	if (at->event->kind == XE_JOB_EXEC && at->fields->gt == ABSENT) {
+		if (jobs_skipped(at->capture, queue->other, seqno) <
+		    jobs_skipped(at->capture, timeline, seqno))
 			timeline = queue->other;
-		if (jobs_skipped(capture, timeline, seqno) > MOST_SKIPPED_JOBS)
+		if (jobs_skipped(at->capture, timeline, seqno) > MOST_SKIPPED_JOBS)
 			timeline = NONE;
 	}
-	return timeline == NONE ? jobs_unnamed_context(jobs) : capture->timelines.at[timeline].id;
+	return timeline == NONE ? jobs_unnamed_context(at->jobs)
+				: at->capture->timelines.at[timeline].id;
 }
 
-static uint32_t file_job(struct xe *xe, struct jobs *jobs, struct capture *capture,
-			 const struct kernel_event *event, enum request_event kind)
+static void place(const struct handling *at, uint32_t timeline, const struct xe_queue *queue)
 {
-	uint32_t seqno = event->fields.xe.lrc_seqno != ABSENT ? event->fields.xe.lrc_seqno
-							      : event->fields.xe.seqno,
-		 request;
-	struct xe_queue *queue = queue_of(xe, event, true);
-	struct timeline *timeline;
-	uint64_t context;
+	at->capture->timelines.at[timeline].engine = queue->engine;
+	if (queue->width > 1)
+		*map_put(&at->xe->widths_by_timeline, timeline) = queue->width;
+}
 
-	if (!find_context(xe, event, seqno, &context) || !or_zero(event->fields.xe.fence))
-		context = guess_context(jobs, capture, queue, event, seqno);
+static uint32_t file_job(const struct handling *at, enum request_event kind)
+{
+	const struct xe_fields *job = at->fields;
+	uint32_t seqno = job->lrc_seqno != ABSENT ? job->lrc_seqno : job->seqno, request, timeline;
+	struct xe_queue *queue = queue_on(at, job->gt);
+	struct xe_fence fence = find_fence(at, seqno);
+	uint64_t context = fence.width ? fence.context : guess_context(at, queue, seqno);
+
 	request = jobs_file(
-		capture,
-		&(struct sighting){ event, kind, or_zero(event->fields.xe.device), context, seqno },
-		event->fields.xe.guc_id);
-	*fence_at(xe, &xe->fences_by_pointer, or_zero(event->fields.xe.fence)) =
-		(struct xe_fence){ context, seqno, request, true };
-	jobs->has_xe_events = true;
+		at->capture,
+		&(struct sighting){ at->event, kind, or_zero(job->device), context, seqno },
+		job->guc_id);
+	timeline = at->capture->requests.at[request].timeline;
+	*pointed_fence(at) = (struct xe_fence){ context, seqno, request, 1 };
+	at->jobs->has_xe_events = true;
+	if (fence.width > 1)
+		*map_put(&at->xe->widths_by_timeline, timeline) = fence.width;
+	if (or_zero(job->flags) & QUEUE_FLAG_KERNEL)
+		lanes_share(at->capture, timeline);
+	if (at->capture->timelines.at[timeline].engine == NONE && job->gt != ABSENT)
+		*map_put(&at->xe->gts_by_timeline, timeline) = job->gt;
+	/* A job is freed late, when its guc_id may be another queue's. */
 	if (kind == REQUEST_RETIRE && queue->timeline != NONE)
 		return request;
-	if (queue->timeline != capture->requests.at[request].timeline)
+	if (queue->timeline != timeline)
 		queue->other = queue->timeline;
-	queue->timeline = capture->requests.at[request].timeline;
-	timeline = &capture->timelines.at[queue->timeline];
-	if (timeline->engine == NONE)
-		timeline->engine = queue->engine;
+	queue->timeline = timeline;
+	if (at->capture->timelines.at[timeline].engine == NONE)
+		place(at, timeline, queue);
 	return request;
 }
 
 /* If the fence's creation was not recorded, its signal is the first to tell a job's context. */
-static void collect_signal(struct xe *xe, struct capture *capture, const struct kernel_event *event)
+static void handle_signal(const struct handling *at)
 {
-	struct xe_fence *fence =
-		fence_at(xe, &xe->fences_by_pointer, or_zero(event->fields.xe.fence));
+	const struct xe_fields *signal = at->fields;
+	struct xe_fence *fence = pointed_fence(at);
+	struct capture *capture = at->capture;
 
-	if (or_zero(event->fields.xe.fence) && fence->request != NONE &&
-	    fence->seqno == event->fields.xe.seqno) {
+	if (or_zero(signal->fence) && fence->request != NONE && fence->seqno == signal->seqno) {
 		uint32_t timeline = capture->requests.at[fence->request].timeline;
 
-		if (map_get(&capture->timeline_index, (uint32_t)event->fields.xe.context) == NONE)
-			capture_rename_timeline(capture, timeline, event->fields.xe.context);
+		if (map_get(&capture->timeline_index, (uint32_t)signal->context) == NONE)
+			capture_rename_timeline(capture, timeline, signal->context);
 		fence->context = capture->timelines.at[timeline].id;
-		collect_note(capture, fence->request, REQUEST_FENCE_SIGNAL, event);
+		collect_note(capture, fence->request, REQUEST_FENCE_SIGNAL, at->event);
 		return;
 	}
-	*fence = fence_from(event);
-	fence_note(capture, event, REQUEST_FENCE_SIGNAL, event->fields.xe.context,
-		   event->fields.xe.seqno);
+	*fence = (struct xe_fence){ signal->context, signal->seqno, NONE, 1 };
+	fence_note(capture, at->event, REQUEST_FENCE_SIGNAL, signal->context, signal->seqno);
 }
 
-static uint32_t engine_of_queue(struct capture *capture, const struct kernel_event *event)
+/* Notes what every queue event tells. A wide queue's mask is of the first of its engines. */
+static struct xe_queue *describe_queue(const struct handling *at)
 {
-	uint32_t class = event->fields.xe.class, mask = event->fields.xe.mask;
+	uint32_t class = at->fields->class, mask = at->fields->mask;
+	struct xe_queue *queue = queue_on(at, at->fields->gt);
 
-	return capture_engine(
-		capture,
-		(struct engine_id){ .device = or_zero(event->fields.xe.device),
+	queue->width = or_zero(at->fields->width);
+	queue->engine = capture_engine(
+		at->capture,
+		(struct engine_id){ .device = or_zero(at->fields->device),
 				    .class = class < ARRAY_SIZE(xe_classes) ? xe_classes[class]
 									    : CLASS_OTHER,
 				    .instance = __builtin_popcount(mask) == 1 ? __builtin_ctz(mask)
 									      : VIRTUAL_INSTANCE,
-				    .gt = or_zero(event->fields.xe.gt),
+				    .gt = or_zero(at->fields->gt),
 				    .is_xe = true });
+	at->xe->has_queue_events = true;
+	return queue;
 }
 
-static void collect_queue(struct xe *xe, struct capture *capture, const struct kernel_event *event)
+static void handle_queue_start(const struct handling *at)
 {
-	uint32_t engine = engine_of_queue(capture, event);
-	struct xe_queue *queue = queue_of(xe, event, true);
+	struct xe_queue queue = *describe_queue(at);
 
-	queue->engine = engine;
-	/* Its guc_id is now another queue's. */
-	if (event->kind == XE_QUEUE_CREATE) {
+	if (queue.timeline == NONE)
+		queue.timeline = queue_on(at, ABSENT)->timeline;
+	if (queue.timeline != NONE)
+		place(at, queue.timeline, &queue);
+}
+
+static bool is_killed(const struct handling *at)
+{
+	int64_t since_ns = at->event->time_ns - queue_on(at, at->fields->gt)->killed_ns;
+
+	return or_zero(at->fields->guc_state) & GUC_STATE_KILLED ||
+	       (since_ns >= 0 && since_ns <= CLEANUP_NS);
+}
+
+static struct failure *add_failure(const struct handling *at, enum failure_kind kind,
+				   uint32_t request)
+{
+	struct failure *failure = failures_add(at->failures, kind, at->event);
+
+	failure->device = or_zero(at->fields->device);
+	failure->guc_id = at->fields->guc_id;
+	failure->request = request;
+	return failure;
+}
+
+/* The job that @timeline was at: the oldest that has not ended, or else the newest. */
+static uint32_t current_job(const struct capture *capture, uint32_t timeline)
+{
+	const keyed_vec *members = &capture->timelines.at[timeline].members;
+	size_t place = members->count - 1;
+
+	while (place && members->count - place < MOST_JOBS_SEARCHED &&
+	       capture->requests.at[members->at[place - 1].index].signal_ns == NEVER &&
+	       capture->requests.at[members->at[place - 1].index].bound_ns == NEVER)
+		place--;
+	return members->at[place].index;
+}
+
+static struct failure *add_queue_failure(const struct handling *at, enum failure_kind kind)
+{
+	struct xe_queue queue = *describe_queue(at), *without_gt = queue_on(at, ABSENT);
+	struct failure *failure;
+
+	if (without_gt->timeline == NONE)
+		without_gt->engine = queue.engine;
+	else if (queue.timeline == NONE &&
+		 at->capture->timelines.at[without_gt->timeline].engine == queue.engine)
+		queue.timeline = without_gt->timeline;
+	if (queue.timeline != NONE)
+		place(at, queue.timeline, &queue);
+	failure = add_failure(
+		at, kind, queue.timeline == NONE ? NONE : current_job(at->capture, queue.timeline));
+	failure->engine = lanes_engine_name(at->capture, queue.engine);
+	return failure;
+}
+
+/* The driver ends the jobs of a queue that was killed or reset by making the first time out. */
+static void handle_timeout(const struct handling *at)
+{
+	uint32_t request = file_job(at, REQUEST_MENTION);
+	bool was_reset = or_zero(at->fields->guc_state) & GUC_STATE_RESET,
+	     was_killed = is_killed(at);
+
+	*vec_push(&at->xe->endings) =
+		(struct xe_ending){ at->event->time_ns, request, ENDING_TIMEOUT };
+	add_failure(at, FAILURE_JOB_TIMEOUT, request)->is_excused = was_killed || was_reset;
+	if (was_reset)
+		add_failure(at, FAILURE_QUEUE_RESET, request)->is_excused = was_killed;
+}
+
+/* On Linux 6.12 every job of a long-running queue gets EOPNOTSUPP as it starts. */
+static void handle_error(const struct handling *at)
+{
+	uint32_t request = file_job(at, REQUEST_MENTION), error = or_zero(at->fields->error);
+
+	*vec_push(&at->xe->endings) =
+		(struct xe_ending){ at->event->time_ns, request,
+				    error == EOPNOTSUPP ? ENDING_LONG_RUNNING : ENDING_ERROR };
+	if (error != EOPNOTSUPP)
+		add_failure(at, is_killed(at) ? FAILURE_JOB_CANCELLED : FAILURE_JOB_ERROR, request)
+			->error = error;
+}
+
+static void handle_queue(const struct handling *at)
+{
+	struct xe_queue *queue;
+	bool was_killed = is_killed(at);
+
+	if (at->event->kind == XE_QUEUE_CREATE) {
+		/* Its guc_id is now another queue's. */
+		queue = describe_queue(at);
 		queue->timeline = NONE;
-		return;
+		queue->killed_ns = NEVER;
+	} else if (at->event->kind == XE_QUEUE_KILL) {
+		add_queue_failure(at, FAILURE_QUEUE_KILL);
+		queue_on(at, at->fields->gt)->killed_ns = at->event->time_ns;
+		queue_on(at, ABSENT)->killed_ns = at->event->time_ns;
+	} else if (at->event->kind == XE_QUEUE_RESET) {
+		/* The firmware resets a killed queue that does not yield the engine at once. */
+		add_queue_failure(at, FAILURE_QUEUE_RESET)->is_excused = was_killed;
+	} else {
+		add_queue_failure(at, FAILURE_QUEUE_FAULT);
 	}
-	if (queue->timeline == NONE)
-		queue = queue_of(xe, event, false);
-	if (queue->timeline != NONE)
-		capture->timelines.at[queue->timeline].engine = engine;
+}
+
+void xe_handle(struct xe *xe, struct jobs *jobs, struct failures *failures, struct capture *capture,
+	       const struct kernel_event *event)
+{
+	const struct handling at = { xe, jobs, failures, capture, event, &event->fields.xe };
+
+	xe->has_events = true;
+	switch ((enum xe_kind)event->kind) {
+	case XE_FENCE_CREATE:
+		*pointed_fence(&at) =
+			(struct xe_fence){ at.fields->context, at.fields->seqno, NONE, 1 };
+		note_made_fence(xe, event->task.tid, at.fields->context, at.fields->seqno);
+		break;
+	case XE_FENCE_SIGNAL:
+		handle_signal(&at);
+		break;
+	case XE_JOB_EXEC:
+		jobs_note_exec(jobs, event->task.tid, file_job(&at, REQUEST_ADD));
+		break;
+	case XE_JOB_RUN:
+		collect_note(capture, file_job(&at, REQUEST_SUBMIT), REQUEST_EXECUTE, event);
+		break;
+	case XE_JOB_FREE:
+		file_job(&at, REQUEST_RETIRE);
+		break;
+	case XE_JOB_ERROR:
+		handle_error(&at);
+		break;
+	case XE_JOB_TIMEOUT:
+		handle_timeout(&at);
+		break;
+	case XE_JOB_BAN:
+		add_failure(&at, FAILURE_QUEUE_BAN, file_job(&at, REQUEST_MENTION));
+		break;
+	case XE_QUEUE_START:
+		handle_queue_start(&at);
+		break;
+	case XE_QUEUE_CREATE:
+	case XE_QUEUE_KILL:
+	case XE_QUEUE_RESET:
+	case XE_QUEUE_FAULT:
+		handle_queue(&at);
+		break;
+	case XE_TLB_TIMEOUT:
+		add_failure(&at, FAILURE_TLB_TIMEOUT, NONE);
+		break;
+	}
 }
 
 void xe_handle_fence(struct xe *xe, const struct kernel_event *event)
@@ -185,165 +362,18 @@ void xe_handle_fence(struct xe *xe, const struct kernel_event *event)
 	*map_put(&xe->engines_by_context, (uint32_t)fence->context) =
 		class << 16 | (uint16_t)instance;
 	if (event->kind == FENCE_INIT)
-		*fence_at(xe, &xe->fences_by_thread, event->task.tid) =
-			(struct xe_fence){ fence->context, fence->seqno, NONE, true };
-}
-
-void xe_handle_i915_guc(struct xe *xe, const struct kernel_event *event)
-{
-	*vec_push(&xe->incidents) =
-		(struct xe_incident){ event->kind == I915_GUC_BAN ? XE_JOB_BAN : XE_QUEUE_RESET,
-				      event->time_ns, NONE,
-				      or_zero(event->fields.i915_guc.guc_id) };
-}
-
-static void add_incident(struct xe *xe, const struct kernel_event *event, uint32_t request)
-{
-	*vec_push(&xe->incidents) =
-		(struct xe_incident){ event->kind, event->time_ns, request,
-				      or_zero(event->kind == XE_JOB_ERROR
-						      ? event->fields.xe.error
-						      : event->fields.xe.guc_id) };
-}
-
-void xe_handle(struct xe *xe, struct jobs *jobs, struct capture *capture,
-	       const struct kernel_event *event)
-{
-	uint32_t request;
-
-	switch (event->kind) {
-	case XE_FENCE_CREATE:
-		*fence_at(xe, &xe->fences_by_pointer, or_zero(event->fields.xe.fence)) =
-			fence_from(event);
-		*fence_at(xe, &xe->fences_by_thread, event->task.tid) = fence_from(event);
-		break;
-	case XE_FENCE_SIGNAL:
-		collect_signal(xe, capture, event);
-		break;
-	case XE_JOB_EXEC:
-		request = file_job(xe, jobs, capture, event, REQUEST_ADD);
-		jobs_note_exec(jobs, event->task.tid, request);
-		break;
-	case XE_JOB_RUN:
-		collect_note(capture, file_job(xe, jobs, capture, event, REQUEST_SUBMIT),
-			     REQUEST_EXECUTE, event);
-		break;
-	case XE_JOB_FREE:
-		file_job(xe, jobs, capture, event, REQUEST_RETIRE);
-		break;
-	case XE_JOB_ERROR:
-	case XE_JOB_TIMEOUT:
-	case XE_JOB_BAN:
-		add_incident(xe, event, file_job(xe, jobs, capture, event, REQUEST_MENTION));
-		break;
-	case XE_QUEUE_CREATE:
-	case XE_QUEUE_START:
-		collect_queue(xe, capture, event);
-		break;
-	case XE_QUEUE_RESET:
-		add_incident(xe, event, NONE);
-		break;
-	}
-}
-
-static uint32_t engine_by_fence_name(const struct xe *xe, struct capture *capture,
-				     const struct timeline *timeline)
-{
-	uint32_t named = map_get(&xe->engines_by_context, (uint32_t)timeline->id);
-	struct engine_id id = { .device = timeline->device,
-				.class = CLASS_OTHER,
-				.instance = VIRTUAL_INSTANCE,
-				.is_xe = true };
-
-	if (named != NONE) {
-		id.class = named >> 16;
-		id.instance = (uint16_t)named;
-	}
-	/* The name does not tell the GT, so take that of the same engine in any queue's events. */
-	vec_for_each(engine, &capture->engines)
-		if (engine->id.is_xe && engine->id.device == id.device &&
-		    engine->id.class == id.class)
-			id.gt = engine->id.gt;
-	return capture_engine(capture, id);
-}
-
-/*
- * An error signals the fence of a job that has not run. Long-running queues do that to every job.
- */
-static void apply_error(const struct xe_incident *incident, struct request *request)
-{
-	if (request->signal_ns < incident->time_ns)
-		return;
-	request->is_long_running = incident->number == EOPNOTSUPP;
-	request->bound_ns =
-		request->is_long_running ? NEVER : min_i64(request->bound_ns, incident->time_ns);
-	request->signal_ns = NEVER;
-}
-
-void xe_settle(struct xe *xe, struct capture *capture)
-{
-	vec_for_each(timeline, &capture->timelines) {
-		if (!timeline->is_xe)
-			continue;
-		if (timeline->engine == NONE)
-			timeline->engine = engine_by_fence_name(xe, capture, timeline);
-		vec_for_each(member, &timeline->members) {
-			struct request *request = &capture->requests.at[member->index];
-
-			request->engine = timeline->engine;
-			/* The scheduler listens to every job's fence. */
-			add_kind(&request->seen, REQUEST_FENCE_LISTEN);
-		}
-	}
-	vec_for_each(incident, &xe->incidents)
-		if (incident->kind == XE_JOB_ERROR)
-			apply_error(incident, &capture->requests.at[incident->request]);
-	/* A job that hung held the engine until it timed out. */
-	vec_for_each(incident, &xe->incidents) {
-		if (incident->kind == XE_JOB_TIMEOUT &&
-		    capture->requests.at[incident->request].signal_ns > incident->time_ns) {
-			capture->requests.at[incident->request].signal_ns = incident->time_ns;
-			capture->requests.at[incident->request].bound_ns = NEVER;
-		}
-	}
-}
-
-void xe_report(const struct xe *xe, const struct capture *capture, uint32_t first_work)
-{
-	struct store *store = capture->store;
-
-	vec_for_each(incident, &xe->incidents) {
-		uint32_t work = incident->request == NONE ? NONE : first_work + incident->request;
-		const struct track *context =
-			work == NONE ? NULL : &store->tracks.at[store->works.at[work].track];
-		const char *id = context ? store_string(store, context->name) : "";
-
-		if (incident->kind == XE_JOB_TIMEOUT)
-			finding_state(store, FINDING_JOB_TIMEOUT, 1, work,
-				      "A job of context %s timed out.", id);
-		else if (incident->kind == XE_JOB_BAN && context)
-			finding_state(store, FINDING_QUEUE_BANNED, 1, work,
-				      "Context %s was banned.", id);
-		else if (incident->kind == XE_JOB_BAN)
-			finding_state(store, FINDING_QUEUE_BANNED, 1, NONE,
-				      "The queue with guc_id %u was banned.", incident->number);
-		else if (incident->kind == XE_QUEUE_RESET)
-			finding_state(store, FINDING_QUEUE_RESET, 1, NONE,
-				      "The queue with guc_id %u was reset.", incident->number);
-		else if (incident->number != EOPNOTSUPP)
-			finding_state(store, FINDING_JOB_ERROR, 1, work,
-				      "Jobs of context %s ended with error -%u.", id,
-				      incident->number);
-	}
+		note_made_fence(xe, event->task.tid, fence->context, fence->seqno);
 }
 
 void xe_free(struct xe *xe)
 {
 	vec_free(&xe->fences);
 	vec_free(&xe->queues);
-	vec_free(&xe->incidents);
+	vec_free(&xe->endings);
 	map_free(&xe->fences_by_pointer);
 	map_free(&xe->fences_by_thread);
 	map_free(&xe->queue_index);
 	map_free(&xe->engines_by_context);
+	map_free(&xe->gts_by_timeline);
+	map_free(&xe->widths_by_timeline);
 }
