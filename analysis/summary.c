@@ -2,8 +2,10 @@
 
 #include "analysis/idle.h"
 #include "analysis/named.h"
+#include "analysis/ranks.h"
 #include "analysis/sequences.h"
 #include "analysis/slowest.h"
+#include "analysis/transfers.h"
 #include "analysis/usage.h"
 #include "base/parallel.h"
 
@@ -91,6 +93,14 @@ static void take_part(size_t part, void *data)
 	}
 }
 
+static bool has_commands_with_roles(const struct store *store)
+{
+	vec_for_each(work, &store->works)
+		if (work->kind == WORK_COMMAND && work->role)
+			return true;
+	return false;
+}
+
 void summarise(struct view *view, unsigned int threads)
 {
 	struct summary summary = { view, usage_new(view) };
@@ -103,6 +113,10 @@ void summarise(struct view *view, unsigned int threads)
 		idle_summarise(view, summary.sweep);
 	order_tables(view);
 	sequences_summarise(view);
+	if (has_commands_with_roles(view->store)) {
+		transfers_summarise(view);
+		ranks_summarise(view);
+	}
 	vec_for_each(analysis, &view->store->analyses)
 		(*analysis)(view);
 	findings_sort(&view->findings);

@@ -1,35 +1,95 @@
 /*
  * Trace-event JSON: finds the records, in an envelope or a bare array, and finds them again after
- * damage. Whatever stands between records without being JSON, such as a CI timestamp, is passed by.
+ * damage. Lines that are no part of the JSON go to the parsers of lines.
  */
-#include "parsers/parser.h"
-#include "parsers/trace_event/record.h"
-#include "parsers/trace_event/tokens.h"
+#include "parsers/lines.h"
+#include "parsers/trace_event/walk.h"
 
-/* How much text may stand above a dump. A log that quotes one further down is still a log. */
-#define TITLE_BYTES 4096
 /* Outside the array, an object that is longer is taken for an envelope and not waited for. */
 #define LOOKAHEAD_BYTES (64 << 10)
 
-enum place {
-	PLACE_ARRAY,	/* between records */
-	PLACE_DAMAGE,	/* in the remains of a record */
-	PLACE_OUTSIDE,	/* before or after the array */
-	PLACE_ENVELOPE, /* outside it, among other keys, whose objects are no events */
-};
+/* Between chunks, the place and the depth are in bits of the state that lines leave alone. */
+#define PLACE_SHIFT 16
+#define DEPTH_SHIFT 20
+#define OWN_STATE UINT64_C(0xffff0000)
 
-struct walk {
-	struct chunk *chunk;
-	const char *at; /* all before this has been dealt with */
-	const char *end;
-	enum place place;
-	bool stalled; /* the next step needs bytes that are not here */
-};
+/* So few that no byte of a vector of counts overflows. */
+#define COUNTED_AT_ONCE 2048
 
-static void emit_note(struct walk *walk, enum record_kind kind)
+static uint32_t count_lines(const char *at, const char *end)
 {
-	*(struct trace_record *)chunk_emit(walk->chunk, &trace_builder) =
-		(struct trace_record){ .kind = kind };
+	uint32_t count = 0;
+
+	while (end - at >= COUNTED_AT_ONCE) {
+		const char *stop = at + COUNTED_AT_ONCE;
+		byte_vector sums = { 0 };
+
+#pragma GCC unroll 8
+		for (; at < stop; at += sizeof(sums))
+			sums -= (byte_vector)(load_vector(at) == '\n');
+		for (size_t i = 0; i < sizeof(sums); i++)
+			count += sums[i];
+	}
+	for (; at < end; at++)
+		count += *at == '\n';
+	return count;
+}
+
+void walk_parse_lines(struct walk *walk, const char *place, char *bytes, size_t length)
+{
+	struct chunk *chunk = walk->chunk, part;
+
+	chunk->lines_passed += count_lines(walk->counted, place);
+	walk->counted = place;
+	part = *chunk;
+	memset(bytes + length, '\n', CHUNK_PADDING);
+	part.bytes = bytes;
+	part.length = length;
+	part.first = false;
+	part.state = walk->lines_state;
+	lines_format.parse(&part);
+	walk->lines_state = part.state;
+	chunk->events = part.events;
+	chunk->runs = part.runs;
+	chunk->arena = part.arena;
+	chunk->memos = part.memos;
+}
+
+/* The parsers of lines rewrite their bytes, and these may yet be parsed again as JSON. */
+static void flush_lines(struct walk *walk)
+{
+	struct text lines = walk->lines;
+
+	walk->lines.length = 0;
+	if (lines.length)
+		walk_parse_lines(walk, lines.at,
+				 memcpy(arena_bytes(walk->scan.arena, lines.length + CHUNK_PADDING),
+					lines.at, lines.length),
+				 lines.length);
+}
+
+void walk_emit(struct walk *walk, const struct trace_record *record)
+{
+	if (walk->lines.length)
+		flush_lines(walk);
+	*(struct trace_record *)chunk_emit(walk->chunk, &trace_builder) = *record;
+}
+
+static void move_to(struct walk *walk, const char *at, enum place place)
+{
+	walk->at = at;
+	walk->place = place;
+}
+
+/* Passes the rest of a line, which ends at @newline. */
+static void pass_line(struct walk *walk, const char *newline, enum place place)
+{
+	const char *after = newline + (newline < walk->scan.end);
+
+	if (walk->lines.length && text_end(walk->lines) != walk->at)
+		flush_lines(walk);
+	walk->lines = text_between(walk->lines.length ? walk->lines.at : walk->at, after);
+	move_to(walk, after, place);
 }
 
 /* What follows `@key:` if that stands at @at, or NULL. */
@@ -41,54 +101,151 @@ static const char *after_key(const char *at, const char *end, struct text key)
 	return *at == ':' ? json_skip_space(at + 1, end) : NULL;
 }
 
-/* Scans the object at @at, and moves past it if it is an event or opens the array. */
+static void enter_envelope(struct walk *walk, const char *at)
+{
+	walk_note(walk, RECORD_DOCUMENT);
+	walk->depth = 1;
+	move_to(walk, at, PLACE_ENVELOPE);
+}
+
+/* Scans the object at @at, and moves on if it is an event or an envelope. */
 static enum scan_result try_record(struct walk *walk, const char *at)
 {
 	struct trace_record record;
-	enum scan_result result = json_scan_record(&at, walk->end, &record);
+	enum scan_result result = scan_record(&walk->scan, &at, &record);
 
 	if (result == SCAN_EVENT)
-		*(struct trace_record *)chunk_emit(walk->chunk, &trace_builder) = record;
-	if (result == SCAN_EVENT || result == SCAN_REDUNDANT || result == SCAN_ENVELOPE) {
-		walk->at = at;
-		walk->place = PLACE_ARRAY;
-	}
+		walk_emit(walk, &record);
+	if (result == SCAN_EVENT || result == SCAN_REDUNDANT)
+		move_to(walk, at, PLACE_ARRAY);
+	else if (result == SCAN_ENVELOPE)
+		enter_envelope(walk, at + 1);
 	return result;
 }
 
 static void begin_damage(struct walk *walk, const char *at)
 {
-	emit_note(walk, RECORD_DAMAGED);
-	walk->at = at + 1;
-	walk->place = PLACE_DAMAGE;
+	walk_note(walk, RECORD_DAMAGED);
+	move_to(walk, at + 1, PLACE_DAMAGE);
 }
 
-/* Text that is no record runs to a brace or the end of its line. Quotes show that it was one. */
-static void pass_text(struct walk *walk, const char *start)
+/* Whether the walk must wait to see @at. In the last chunk it sees the padding instead. */
+static bool stalls_for(struct walk *walk, const char *at)
 {
-	const char *at = start;
+	walk->stalled = at >= walk->scan.end && !walk->chunk->last;
+	return walk->stalled;
+}
 
-	while (*at != '{' && *at != '\n' && *at != '"')
-		at++;
-	if (at >= walk->end && !walk->chunk->last) {
+/* More members may follow the array. So may records: unitrace's --stop closes it early. */
+static void close_array(struct walk *walk, const char *bracket, bool after_comma)
+{
+	const char *next = json_skip_space(bracket + 1, walk->scan.end);
+
+	if (stalls_for(walk, next))
+		return;
+	if (after_comma)
+		walk_note(walk, RECORD_STRAY_COMMA);
+	walk->depth = 1;
+	if (*next == ',' || *next == '}')
+		move_to(walk, next, PLACE_ENVELOPE);
+	else
+		move_to(walk, bracket + 1, PLACE_TEXT);
+}
+
+/* Tries the object at @at, which nothing but its own contents shows to be part of a trace. */
+static bool seek_at_brace(struct walk *walk, const char *at)
+{
+	bool is_record = after_key(at + 1, walk->scan.end, TEXT("\"ph\""));
+	enum scan_result result = try_record(walk, at);
+	bool is_long = result == SCAN_SHORT && walk->scan.end - at >= LOOKAHEAD_BYTES;
+
+	if (result == SCAN_EVENT || result == SCAN_REDUNDANT || result == SCAN_ENVELOPE)
+		return true;
+	if (result == SCAN_SHORT && (is_record || (!is_long && !walk->chunk->last)))
 		walk->stalled = true;
-	} else if (*at == '"') {
+	else if (is_record)
 		begin_damage(walk, at);
-	} else {
-		walk->at = at;
-		if (*at == '\n' && memchr(start, ']', (size_t)(at - start)))
-			walk->place = PLACE_OUTSIDE;
+	else if (is_long && walk->place == PLACE_TEXT)
+		enter_envelope(walk, at + 1);
+	else
+		return false;
+	return true;
+}
+
+/* A bracket with no partner in its line, and at most punctuation after it, closes the array. */
+static bool seek_at_closing(struct walk *walk, const char *at, const char *start)
+{
+	const char *after = at + 1 + strspn(at + 1, " \t\r,}");
+
+	if (stalls_for(walk, after))
+		return true;
+	if (at != start && (walk->place != PLACE_ARRAY || *after != '\n'))
+		return false;
+	close_array(walk, at, false);
+	return true;
+}
+
+/* A bracket that a record follows opens a bare array. */
+static bool seek_at_opening(struct walk *walk, const char *at)
+{
+	const char *first = json_skip_space(at + 1, walk->scan.end), *after = first;
+	struct trace_record record;
+	enum scan_result result =
+		*first == '{' ? scan_record(&walk->scan, &after, &record) : SCAN_BROKEN;
+
+	if (stalls_for(walk, result == SCAN_SHORT ? walk->scan.end : first))
+		return true;
+	if (result != SCAN_EVENT && result != SCAN_REDUNDANT)
+		return false;
+	walk_note(walk, RECORD_DOCUMENT);
+	move_to(walk, first, PLACE_ARRAY);
+	return true;
+}
+
+/* In the array, a quote with JSON's punctuation after it shows the remains of a record. */
+static bool seek_at_quote(struct walk *walk, const char *at)
+{
+	if (stalls_for(walk, at + CHUNK_PADDING))
+		return true;
+	if (after_key(at, walk->scan.end, TEXT("\"traceEvents\"")))
+		enter_envelope(walk, at);
+	else if (walk->place == PLACE_ARRAY && (at[1] == ':' || at[1] == ',' || at[1] == '}'))
+		begin_damage(walk, at);
+	else
+		return false;
+	return true;
+}
+
+/* Goes through the rest of a line. What stands before JSON in it, such as a CI stamp, is dropped.
+ */
+static void step_in_line(struct walk *walk)
+{
+	const char *start = walk->at, *at = start;
+
+	for (size_t brackets = 0; *at != '\n'; at++) {
+		bool may_open = at == start || walk->place == PLACE_TEXT;
+		bool may_close = !brackets && walk->place != PLACE_TEXT;
+
+		if ((*at == '{' && seek_at_brace(walk, at)) ||
+		    (*at == '"' && seek_at_quote(walk, at)) ||
+		    (*at == '[' && may_open && seek_at_opening(walk, at)) ||
+		    (*at == ']' && may_close && seek_at_closing(walk, at, start)))
+			return;
+		brackets += *at == '[';
+		brackets -= *at == ']' && brackets;
 	}
+	if (!stalls_for(walk, at))
+		pass_line(walk, at, walk->place);
 }
 
 static void step_in_array(struct walk *walk)
 {
-	const char *at = walk->at;
-	bool after_comma = false;
+	const char *at = json_skip_space(walk->at, walk->scan.end);
+	bool after_comma = *at == ',';
 
-	for (; at < walk->end && (*at == ',' || (unsigned char)*at <= ' '); at++)
-		after_comma |= *at == ',';
-	if (at >= walk->end) {
+	while (*at == ',')
+		at = json_skip_space(at + 1, walk->scan.end);
+	if (at >= walk->scan.end) {
 		walk->stalled = true;
 	} else if (*at == '{') {
 		enum scan_result result = try_record(walk, at);
@@ -97,83 +254,57 @@ static void step_in_array(struct walk *walk)
 			begin_damage(walk, at);
 		walk->stalled = result == SCAN_SHORT;
 	} else if (*at == ']') {
-		if (after_comma)
-			emit_note(walk, RECORD_STRAY_COMMA);
-		walk->at = at + 1;
-		walk->place = PLACE_OUTSIDE;
+		close_array(walk, at, after_comma);
 	} else {
-		pass_text(walk, at);
+		const char *newline = memrchr(walk->at, '\n', (size_t)(at - walk->at));
+
+		walk->at = newline ? newline + 1 : walk->at;
+		step_in_line(walk);
 	}
 }
 
-static bool may_wait(const struct walk *walk, const char *at)
+static void note_ending(struct walk *walk)
 {
-	return !walk->chunk->last && walk->end - at < LOOKAHEAD_BYTES;
-}
-
-/* Tries the object at @at, which nothing but its own contents shows to be a record. */
-static void seek_at_brace(struct walk *walk, const char *at)
-{
-	bool is_record = after_key(at + 1, walk->end, TEXT("\"ph\""));
-	enum scan_result result = try_record(walk, at);
-
-	if (result == SCAN_SHORT && (is_record || may_wait(walk, at))) {
-		walk->stalled = true;
-	} else if (walk->place != PLACE_ARRAY) {
-		walk->at = at + 1;
-		if (is_record)
-			begin_damage(walk, at);
-	}
-}
-
-static void seek_at_quote(struct walk *walk, const char *at)
-{
-	const char *value = after_key(at, walk->end, TEXT("\"traceEvents\""));
-
-	walk->at = at + 1;
-	if (value && *value == '[') {
-		walk->at = value + 1;
-		walk->place = PLACE_ARRAY;
-	} else if (walk->place == PLACE_OUTSIDE && after_key(at, walk->end, TEXT("\""))) {
-		walk->place = PLACE_ENVELOPE;
-	}
-}
-
-static void step_seeking(struct walk *walk)
-{
-	const char *at = walk->at;
-
-	if (walk->end - at < CHUNK_PADDING && !walk->chunk->last)
-		walk->stalled = true;
-	else if (*at == '{' && walk->place != PLACE_ENVELOPE)
-		seek_at_brace(walk, at);
-	else if (*at == '"')
-		seek_at_quote(walk, at);
-	else
-		walk->at++;
-	/* An envelope indents its values, so what is at the margin is no longer in one. */
-	if (*at == '\n' && !walk->stalled && at[1] == (walk->place == PLACE_DAMAGE ? ']' : '{'))
-		walk->place = PLACE_OUTSIDE;
+	if (walk->place == PLACE_SYSTEM ||
+	    (walk->place != PLACE_ENVELOPE &&
+	     memchr(walk->at, '{', (size_t)(walk->scan.end - walk->at))))
+		walk_note(walk, RECORD_CUT);
+	else if (walk->place == PLACE_ARRAY || walk->place == PLACE_ENVELOPE)
+		walk_note(walk, RECORD_UNCLOSED);
 }
 
 static size_t parse_trace_json(struct chunk *chunk)
 {
-	struct walk walk = { chunk, chunk->bytes, chunk->bytes + chunk->length,
-			     chunk->first ? PLACE_OUTSIDE : (enum place)chunk->state };
+	uint32_t state = chunk->state & OWN_STATE;
+	struct walk walk = {
+		.chunk = chunk,
+		.scan = { .end = chunk->bytes + chunk->length, .arena = &chunk->arena },
+		.at = chunk->bytes,
+		.counted = chunk->bytes,
+		.place = chunk->first ? PLACE_TEXT : state % (1 << DEPTH_SHIFT) >> PLACE_SHIFT,
+		.depth = state >> DEPTH_SHIFT,
+		.lines_state = chunk->state & ~OWN_STATE,
+	};
 
-	while (walk.at < walk.end && !walk.stalled) {
+	while (walk.at < walk.scan.end && !walk.stalled) {
 		if (walk.place == PLACE_ARRAY)
 			step_in_array(&walk);
+		else if (walk.place == PLACE_ENVELOPE)
+			envelope_step(&walk);
+		else if (walk.place == PLACE_SYSTEM)
+			envelope_step_system(&walk);
 		else
-			step_seeking(&walk);
+			step_in_line(&walk);
 	}
-	chunk->state = walk.place;
+	flush_lines(&walk);
+	chunk->lines_passed += count_lines(walk.counted, walk.at);
+	vec_free(&walk.scan.arguments);
+	chunk->state = walk.lines_state | walk.place << PLACE_SHIFT;
+	if (walk.place == PLACE_ENVELOPE || walk.place == PLACE_SYSTEM)
+		chunk->state |= walk.depth << DEPTH_SHIFT;
 	if (!chunk->last)
 		return (size_t)(walk.at - chunk->bytes);
-	if (memchr(walk.at, '{', (size_t)(walk.end - walk.at)))
-		emit_note(&walk, RECORD_CUT);
-	else if (walk.place == PLACE_ARRAY)
-		emit_note(&walk, RECORD_UNCLOSED);
+	note_ending(&walk);
 	return chunk->length;
 }
 
@@ -208,13 +339,13 @@ static bool has_key(struct text text, struct text key, char value_start)
 	return false;
 }
 
+/* Kineto's list of devices or of ranks can fill the head, and so can an ftrace log. */
 static bool recognise_trace_json(struct text head)
 {
-	const char *first = head.at + strspn(head.at, "[ \t\r\n");
-
-	if (*first != '{')
-		head.length = min_size(head.length, TITLE_BYTES);
-	return has_key(head, TEXT("\"traceEvents\""), '[') || has_key(head, TEXT("\"ph\""), '"');
+	return has_key(head, TEXT("\"traceEvents\""), '[') || has_key(head, TEXT("\"ph\""), '"') ||
+	       has_key(head, TEXT("\"systemTraceEvents\""), '"') ||
+	       (has_key(head, TEXT("\"schemaVersion\""), '1') &&
+		has_key(head, TEXT("\"deviceProperties\""), '['));
 }
 
 const struct format trace_json_format = {
@@ -222,3 +353,29 @@ const struct format trace_json_format = {
 	.cut = cut_trace_json,
 	.parse = parse_trace_json,
 };
+
+/* For a trace that begins too far down a log for its format to be recognised. */
+line_parser_fn trace_event_parse_line;
+
+bool trace_event_parse_line(struct chunk *chunk, struct text line)
+{
+	struct scan scan = { .end = text_end(line), .arena = &chunk->arena };
+	struct trace_record record = { .kind = RECORD_UNREAD };
+	const char *at = json_skip_space(line.at + (*line.at == '{'), scan.end);
+	enum scan_result result = SCAN_EVENT;
+
+	if (*at != '"')
+		return false;
+	if (*line.at == '{' && after_key(at, scan.end, TEXT("\"ph\""))) {
+		result = scan_record(&scan, &line.at, &record);
+		vec_free(&scan.arguments);
+	} else if (!after_key(at, scan.end, TEXT("\"traceEvents\"")) &&
+		   !after_key(at, scan.end, TEXT("\"schemaVersion\""))) {
+		return false;
+	}
+	if (result != SCAN_EVENT)
+		record = (struct trace_record){ .kind = RECORD_DAMAGED };
+	if (result != SCAN_REDUNDANT)
+		*(struct trace_record *)chunk_emit(chunk, &trace_builder) = record;
+	return true;
+}

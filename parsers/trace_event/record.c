@@ -1,81 +1,72 @@
 #include "parsers/trace_event/record.h"
 
+#include "parsers/trace_event/strings.h"
 #include "parsers/trace_event/time.h"
 
-/* The steps of a scan return where they got to, or NULL with the place of failure in the scan. */
-struct scan {
+/* What a record says that is no part of its event. */
+struct draft {
 	struct trace_record *record;
-	const char *end;
-	const char *failure;
 	const char *name_end; /* where the name must end, whatever it holds; or NULL */
 	struct text category;
-	struct text argument_name;
+	struct text id;
 	char phase;
-	bool opens_events;
+	bool is_envelope;
 };
 
-enum key {
-	KEY_OTHER,
-	KEY_PH,
-	KEY_PID,
-	KEY_TID,
-	KEY_NAME,
-	KEY_CAT,
-	KEY_TS,
-	KEY_DUR,
-	KEY_ARGS,
-	KEY_ID
+enum member {
+	MEMBER_OTHER,
+	MEMBER_PH,
+	MEMBER_PID,
+	MEMBER_TID,
+	MEMBER_NAME,
+	MEMBER_CAT,
+	MEMBER_TS,
+	MEMBER_DUR,
+	MEMBER_ARGS,
+	MEMBER_ID
 };
 
-static const char *fail(struct scan *scan, const char *at)
-{
-	scan->failure = at;
-	return NULL;
-}
-
-/* A string without its quotes, or a number or literal as it is written. */
-static ALWAYS_INLINE const char *scan_scalar(struct scan *scan, const char *at, struct text *value,
-					     bool *escaped)
-{
-	const char *stop;
-
-	if (*at != '"') {
-		*value = text_between(at, json_bare_end(at));
-		return value->length ? text_end(*value) : fail(scan, at);
+#define ROW(word, category)                                     \
+	{                                                       \
+		{ word, sizeof(word) - 1 }, CATEGORY_##category \
 	}
-	stop = json_string_end(at + 1, escaped);
-	*value = text_between(at + 1, stop);
-	return *stop == '"' ? stop + 1 : fail(scan, stop + (*stop == '\\'));
-}
 
-static ALWAYS_INLINE const char *scan_token(struct scan *scan, const char *at, struct text *value)
-{
-	bool escaped;
-
-	return scan_scalar(scan, at, value, &escaped);
-}
-
-/* Only brackets and strings are checked, since unitrace writes stray commas and bare nan. */
-static const char *skip_value(struct scan *scan, const char *at)
-{
-	struct text ignored;
-	int depth = 0;
-
-	if (*at != '{' && *at != '[')
-		return scan_token(scan, at, &ignored);
-	do {
-		if (*at == '"') {
-			at = scan_token(scan, at, &ignored);
-			continue;
-		}
-		/* A record that was cut short must not swallow those on the lines after it. */
-		if (at >= scan->end || depth > MAX_JSON_DEPTH || !memcmp(at, "\n{\"ph\"", 6))
-			return fail(scan, at);
-		depth += (*at == '{' || *at == '[') - (*at == '}' || *at == ']');
-		at++;
-	} while (at && depth);
-	return at;
-}
+/* The commonest come first. Kineto wrote those in capitals until 2022. */
+static const struct {
+	struct text word;
+	enum record_category category;
+} categories[] = {
+	ROW("cpu_op", CPU_OP),
+	ROW("gpu_op", GPU_OP),
+	ROW("python_function", PYTHON),
+	ROW("cuda_runtime", RUNTIME),
+	ROW("xpu_runtime", RUNTIME),
+	ROW("kernel", KERNEL),
+	ROW("cpu_instant_event", INSTANT),
+	ROW("user_annotation", ANNOTATION),
+	ROW("gpu_memcpy", COPY),
+	ROW("gpu_memset", FILL),
+	ROW("cuda_driver", DRIVER),
+	ROW("xpu_driver", DRIVER),
+	ROW("cuda_sync", SYNC),
+	ROW("xpu_sync", SYNC),
+	ROW("collective_comm", COLLECTIVE),
+	ROW("gpu_user_annotation", ECHO),
+	ROW("cuda_profiler_range", ECHO),
+	ROW("xpu_scope_profiler", ECHO),
+	ROW("mtia_runtime", RUNTIME),
+	ROW("mtia_ccp_events", ACCELERATOR),
+	ROW("privateuse1_runtime", RUNTIME),
+	ROW("privateuse1_driver", DRIVER),
+	ROW("overhead", OVERHEAD),
+	ROW("os_op", OS_OP),
+	ROW("Trace", RECORDING),
+	ROW("Operator", CPU_OP),
+	ROW("Runtime", RUNTIME),
+	ROW("Kernel", KERNEL),
+	ROW("Memcpy", COPY),
+	ROW("Memset", FILL),
+};
 
 static ALWAYS_INLINE bool take_key(const char **at, struct text quoted)
 {
@@ -86,104 +77,49 @@ static ALWAYS_INLINE bool take_key(const char **at, struct text quoted)
 }
 
 /* The key whose opening quote is at *@at. A known one is stepped over. */
-static ALWAYS_INLINE enum key known_key(const char **at)
+static ALWAYS_INLINE enum member known_member(const char **at)
 {
-	return take_key(at, TEXT("\"ph\""))	? KEY_PH
-	       : take_key(at, TEXT("\"tid\""))	? KEY_TID
-	       : take_key(at, TEXT("\"pid\""))	? KEY_PID
-	       : take_key(at, TEXT("\"name\"")) ? KEY_NAME
-	       : take_key(at, TEXT("\"cat\""))	? KEY_CAT
-	       : take_key(at, TEXT("\"ts\""))	? KEY_TS
-	       : take_key(at, TEXT("\"id\""))	? KEY_ID
-	       : take_key(at, TEXT("\"dur\""))	? KEY_DUR
-	       : take_key(at, TEXT("\"args\"")) ? KEY_ARGS
-						: KEY_OTHER;
+	return take_key(at, TEXT("\"ph\""))	? MEMBER_PH
+	       : take_key(at, TEXT("\"tid\""))	? MEMBER_TID
+	       : take_key(at, TEXT("\"pid\""))	? MEMBER_PID
+	       : take_key(at, TEXT("\"name\"")) ? MEMBER_NAME
+	       : take_key(at, TEXT("\"cat\""))	? MEMBER_CAT
+	       : take_key(at, TEXT("\"ts\""))	? MEMBER_TS
+	       : take_key(at, TEXT("\"id\""))	? MEMBER_ID
+	       : take_key(at, TEXT("\"dur\""))	? MEMBER_DUR
+	       : take_key(at, TEXT("\"args\"")) ? MEMBER_ARGS
+						: MEMBER_OTHER;
 }
 
-/* From the end of a key to the start of its value. */
-static inline const char *skip_colon(struct scan *scan, const char *at)
+/* Backslashes that are no JSON escapes are unitrace's own, and stay. */
+static ALWAYS_INLINE const char *scan_text(struct scan *scan, const char *at, struct text *text,
+					   struct trace_record *record)
 {
-	if (*at != ':' && *(at = json_skip_space(at, scan->end)) != ':')
-		return fail(scan, at);
-	return json_skip_space(at + 1, scan->end);
-}
+	bool encoded = false;
 
-static ALWAYS_INLINE const char *scan_key(struct scan *scan, const char *at, enum key *key,
-					  struct text *other)
-{
-	*key = known_key(&at);
-	if (*key == KEY_OTHER)
-		at = *at == '"' ? scan_token(scan, at, other) : fail(scan, at);
-	return at ? skip_colon(scan, at) : NULL;
-}
-
-static void set_id(struct trace_record *record, struct text id)
-{
-	const char *stop = scan_decimal(id.at, &record->id);
-
-	if (stop > id.at)
-		record->flags |= RECORD_HAS_ID;
-	if (stop != text_end(id)) {
-		record->flags |= RECORD_ARGUMENT_IS_ID;
-		record->argument = id;
-	}
-}
-
-static const char *scan_arguments(struct scan *scan, const char *start)
-{
-	struct trace_record *record = scan->record;
-	const char *at = start + 1;
-	struct text name = { 0 }, value;
-	bool has_more = false;
-	enum key key;
-
-	if (*start != '{')
-		return skip_value(scan, start);
-	while (*(at = json_skip_space(at, scan->end)) != '}') {
-		if (*at == ',') {
-			at++;
-			continue;
-		}
-		at = scan_key(scan, at, &key, &value);
-		if (!at)
-			return NULL;
-		has_more |= key != KEY_ID;
-		if (key == KEY_NAME && *at == '"')
-			at = scan_token(scan, at, &name);
-		else if (key != KEY_ID || *at == '{' || *at == '[')
-			at = skip_value(scan, at);
-		else if ((at = scan_token(scan, at, &value)))
-			set_id(record, value);
-		if (!at)
-			return NULL;
-	}
-	scan->argument_name = name;
-	if (has_more && !(record->flags & RECORD_ARGUMENT_IS_ID))
-		record->argument = text_between(start, at + 1);
-	return at + 1;
-}
-
-static inline const char *scan_name(struct scan *scan, const char *at)
-{
-	struct trace_record *record = scan->record;
-	bool escaped = false;
-
-	if (scan->name_end && at < scan->name_end) {
-		record->name.text = text_between(at + 1, scan->name_end);
-		record->flags |= RECORD_NAME_UNESCAPED;
-		return scan->name_end + 1;
-	}
-	if (*at != '"')
-		return skip_value(scan, at);
-	at = scan_scalar(scan, at, &record->name.text, &escaped);
-	record->flags |= escaped ? RECORD_NAME_ESCAPED : 0;
+	at = scan_scalar(scan, at, text, &encoded);
+	if (encoded && at && !json_decode(scan->arena, text))
+		record->flags |= RECORD_NAME_IRREGULAR;
 	return at;
 }
 
-/* Some tools put their times in quotes. */
-static inline const char *scan_time(struct scan *scan, const char *at, bool is_duration)
+static inline const char *scan_name(struct scan *scan, const char *at, const struct draft *draft)
 {
-	struct trace_record *record = scan->record;
+	struct trace_record *record = draft->record;
+
+	if (draft->name_end && at < draft->name_end) {
+		record->name.text = text_between(at + 1, draft->name_end);
+		record->flags |= RECORD_NAME_IRREGULAR;
+		return draft->name_end + 1;
+	}
+	return *at == '"' ? scan_text(scan, at, &record->name.text, record)
+			  : scan_past_value(scan, at);
+}
+
+/* Some tools put their times in quotes. */
+static inline const char *scan_time(struct scan *scan, const char *at, struct trace_record *record,
+				    bool is_duration)
+{
 	bool is_unsigned, quoted = *at == '"';
 	const char *after = json_scan_time(
 		at + quoted, is_duration ? &record->duration_ns : &record->time_ns, &is_unsigned);
@@ -193,62 +129,77 @@ static inline const char *scan_time(struct scan *scan, const char *at, bool is_d
 		if (is_unsigned)
 			record->time_flags |= is_duration ? DURATION_UNSIGNED : START_UNSIGNED;
 	}
-	return after && !quoted ? after : skip_value(scan, at);
+	return after && !quoted ? after : scan_past_value(scan, at);
 }
 
-static inline const char *scan_member(struct scan *scan, const char *at)
+static const char *scan_other(struct scan *scan, const char *at, struct draft *draft)
 {
-	struct text text = { 0 };
-	enum key key;
+	struct text key;
 
-	at = scan_key(scan, at, &key, &text);
+	at = *at == '"' ? scan_token(scan, at, &key) : scan_fail(scan, at);
+	if (!at || !(at = scan_colon(scan, at)))
+		return NULL;
+	draft->is_envelope = (*at == '[' && text_equal(key, TEXT("traceEvents"))) ||
+			     (*at == '"' && text_equal(key, TEXT("systemTraceEvents")));
+	if (text_equal(key, TEXT("bp")))
+		draft->record->flags |= RECORD_BINDS_ENCLOSING;
+	return draft->is_envelope ? scan_fail(scan, at) : scan_past_value(scan, at);
+}
+
+static inline const char *scan_member(struct scan *scan, const char *at, struct draft *draft)
+{
+	struct trace_record *record = draft->record;
+	enum member member = known_member(&at);
+	struct text text = { 0 };
+
+	if (member == MEMBER_OTHER)
+		return scan_other(scan, at, draft);
+	at = scan_colon(scan, at);
 	if (!at)
 		return NULL;
-	switch (key) {
-	case KEY_PH:
+	switch (member) {
+	case MEMBER_PH:
 		at = scan_token(scan, at, &text);
-		scan->phase = text.length == 1 ? *text.at : '?';
+		draft->phase = text.length == 1 ? *text.at : '?';
 		return at;
-	case KEY_PID:
-		return scan_token(scan, at, &scan->record->pid);
-	case KEY_TID:
-		return scan_token(scan, at, &scan->record->tid);
-	case KEY_NAME:
-		return scan_name(scan, at);
-	case KEY_CAT:
-		return *at == '"' ? scan_token(scan, at, &scan->category) : skip_value(scan, at);
-	case KEY_TS:
-	case KEY_DUR:
-		return scan_time(scan, at, key == KEY_DUR);
-	case KEY_ARGS:
-		return scan_arguments(scan, at);
+	case MEMBER_PID:
+		return scan_text(scan, at, &record->pid, record);
+	case MEMBER_TID:
+		return scan_text(scan, at, &record->tid, record);
+	case MEMBER_NAME:
+		return scan_name(scan, at, draft);
+	case MEMBER_CAT:
+		return *at == '"' ? scan_token(scan, at, &draft->category)
+				  : scan_past_value(scan, at);
+	case MEMBER_TS:
+	case MEMBER_DUR:
+		return scan_time(scan, at, record, member == MEMBER_DUR);
+	case MEMBER_ARGS:
+		return scan_arguments(scan, at, record);
 	default:
-		scan->opens_events = *at == '[' && text_equal(text, TEXT("traceEvents"));
-		if (scan->opens_events)
-			return fail(scan, at + 1);
-		return *at == '{' || *at == '[' ? skip_value(scan, at)
-						: scan_token(scan, at, &text);
+		return (*at | 0x20) == '{' ? scan_past_value(scan, at)
+					   : scan_token(scan, at, &draft->id);
 	}
 }
 
-static inline const char *scan_object(struct scan *scan, const char *at)
+static inline const char *scan_object(struct scan *scan, const char *at, struct draft *draft)
 {
 	do {
 		at = json_skip_space(at + 1, scan->end);
 		if (*at == '}')
 			break;
-		at = scan_member(scan, at);
+		at = scan_member(scan, at, draft);
 		if (!at)
 			return NULL;
 	} while (*at == ',' || *(at = json_skip_space(at, scan->end)) == ',');
-	return *at == '}' ? at + 1 : fail(scan, at);
+	return *at == '}' ? at + 1 : scan_fail(scan, at);
 }
 
 /*
  * unitrace does not escape names. In its layout a name runs to the last `", "cat": "` of the
  * record, which ends with its line. Sets name_end, or moves the failure to the end of the bytes.
  */
-static void find_name_end(struct scan *scan, const char *at)
+static void find_name_end(struct scan *scan, const char *at, struct draft *draft)
 {
 	const struct text opening = TEXT("{\"ph\""), closing = TEXT("\", \"cat\": \"");
 
@@ -256,34 +207,43 @@ static void find_name_end(struct scan *scan, const char *at)
 		return;
 	for (at++; *at != '\n' && memcmp(at, opening.at, opening.length) != 0; at++)
 		if (!memcmp(at, closing.at, closing.length))
-			scan->name_end = at;
-	if (at >= scan->end && !scan->name_end)
+			draft->name_end = at;
+	if (at >= scan->end && !draft->name_end)
 		scan->failure = at;
 }
 
-/* Reads [CL_]Flow_H2D_<id>_<owner> and its D2H twin. Each has one end on the host. */
-static enum scan_result classify_flow(const struct scan *scan, struct trace_record *record)
+/* Reads the `<id>_<owner>` of [CL_]Flow_H2D_ and its D2H twin. Each has one end on the host. */
+static enum scan_result classify_unitrace_flow(struct text numbers, enum record_kind kind,
+					       struct trace_record *record)
 {
-	struct text category = scan->category;
 	uint64_t owner = 0;
 	const char *at;
 
-	if (text_equal(category, TEXT("Commands")))
+	if ((record->kind == RECORD_FLOW_START) != (kind == RECORD_SUBMIT_FLOW))
 		return SCAN_REDUNDANT;
-	text_skip(&category, TEXT("CL_"));
-	if (text_skip(&category, TEXT("Flow_H2D_")))
-		record->kind = RECORD_SUBMIT_FLOW;
-	else if (text_skip(&category, TEXT("Flow_D2H_")))
-		record->kind = RECORD_WAIT_FLOW;
-	else
-		return SCAN_EVENT;
-	if ((scan->phase == 's') != (record->kind == RECORD_SUBMIT_FLOW))
-		return SCAN_REDUNDANT;
-	at = scan_decimal(category.at, &record->id);
+	at = scan_decimal(numbers.at, &record->id);
 	if (*at == '_')
 		scan_decimal(at + 1, &owner);
+	record->kind = kind;
 	record->owner = (uint32_t)owner;
-	record->name.text.length = 0;
+	return SCAN_EVENT;
+}
+
+/* cliloader's flows repeat args.id. Kineto's repeat args.correlation, and some lack an end. */
+static enum scan_result classify_flow(const struct draft *draft, struct trace_record *record)
+{
+	struct text category = draft->category;
+
+	text_skip(&category, TEXT("CL_"));
+	if (text_skip(&category, TEXT("Flow_H2D_")))
+		return classify_unitrace_flow(category, RECORD_SUBMIT_FLOW, record);
+	if (text_skip(&category, TEXT("Flow_D2H_")))
+		return classify_unitrace_flow(category, RECORD_WAIT_FLOW, record);
+	if (text_equal(category, TEXT("Commands")) || text_equal(category, TEXT("ac2g")) ||
+	    text_equal(category, TEXT("async_cpu_to_gpu")))
+		return SCAN_REDUNDANT;
+	record->id = hash_mix(text_hash(category), text_hash(draft->id));
+	record->name = hashed(record->name.text);
 	return SCAN_EVENT;
 }
 
@@ -300,6 +260,18 @@ static enum record_kind kind_of(char phase)
 	case 'i':
 	case 'I':
 		return RECORD_MARK;
+	case 'C':
+		return RECORD_COUNTER;
+	case 'b':
+		return RECORD_ASYNC_BEGIN;
+	case 'e':
+		return RECORD_ASYNC_END;
+	case 's':
+		return RECORD_FLOW_START;
+	case 't':
+		return RECORD_FLOW_STEP;
+	case 'f':
+		return RECORD_FLOW_END;
 	case 'M':
 		return RECORD_METADATA;
 	default:
@@ -307,45 +279,51 @@ static enum record_kind kind_of(char phase)
 	}
 }
 
-static enum scan_result classify(const struct scan *scan, struct trace_record *record)
+static enum record_category category_of(struct text word)
 {
-	if (!scan->phase)
-		return SCAN_NO_EVENT;
-	record->kind = kind_of(scan->phase);
-	if ((scan->phase == 's' || scan->phase == 't' || scan->phase == 'f') &&
-	    classify_flow(scan, record) == SCAN_REDUNDANT)
+	for (size_t i = 0; word.length && i < ARRAY_SIZE(categories); i++)
+		if (word.length == categories[i].word.length &&
+		    *word.at == *categories[i].word.at && text_equal(word, categories[i].word))
+			return categories[i].category;
+	return word.length ? CATEGORY_OTHER : CATEGORY_NONE;
+}
+
+static enum scan_result classify(const struct draft *draft, struct trace_record *record)
+{
+	record->kind = kind_of(draft->phase);
+	if (record->kind < RECORD_FLOW_START || record->kind > RECORD_FLOW_END) {
+		record->category = category_of(draft->category);
+		record->name = hashed(record->name.text);
+	} else if (classify_flow(draft, record) == SCAN_REDUNDANT) {
 		return SCAN_REDUNDANT;
-	if (record->kind == RECORD_METADATA)
-		record->argument = scan->argument_name;
-	if (scan->category.length)
-		record->category = text_equal(scan->category, TEXT("gpu_op"))	? CATEGORY_DEVICE
-				   : text_equal(scan->category, TEXT("cpu_op")) ? CATEGORY_HOST
-										: CATEGORY_OTHER;
-	if (record->name.text.length)
-		record->name.hash = text_hash(record->name.text);
+	}
 	record->track_hash = text_hash(record->pid) * 31 + text_hash(record->tid);
 	return SCAN_EVENT;
 }
 
-enum scan_result json_scan_record(const char **at, const char *end, struct trace_record *record)
+enum scan_result scan_record(struct scan *scan, const char **at, struct trace_record *record)
 {
-	static const struct trace_record blank = { .name.text.at = "", .pid.at = "", .tid.at = "" };
+	static const struct trace_record blank = {
+		.name.text.at = "", .pid.at = "", .tid.at = "", .arguments = &no_arguments
+	};
 	const char *name_end = NULL;
 
 	for (;;) {
-		struct scan scan = { .record = record, .end = end, .name_end = name_end };
+		struct draft draft = { .record = record, .name_end = name_end };
 		const char *after;
 
 		*record = blank;
-		after = scan_object(&scan, *at);
-		if (after || scan.opens_events) {
-			*at = after ? after : scan.failure;
-			return after ? classify(&scan, record) : SCAN_ENVELOPE;
+		after = scan_object(scan, *at, &draft);
+		if (after && draft.phase) {
+			*at = after;
+			return classify(&draft, record);
 		}
-		if (!name_end && scan.failure < end)
-			find_name_end(&scan, *at);
-		if (scan.name_end == name_end)
-			return scan.failure >= end ? SCAN_SHORT : SCAN_BROKEN;
-		name_end = scan.name_end;
+		if (after || draft.is_envelope)
+			return after ? SCAN_NO_EVENT : SCAN_ENVELOPE;
+		if (!name_end && scan->failure < scan->end)
+			find_name_end(scan, *at, &draft);
+		if (draft.name_end == name_end)
+			return scan->failure >= scan->end ? SCAN_SHORT : SCAN_BROKEN;
+		name_end = draft.name_end;
 	}
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "timelines/unitrace/events.h"
+#include "timelines/unitrace/meanings.h"
 
 /* Where slices lie: a context and, for commands, an engine. Lanes with equal names are merged. */
 struct lane {
@@ -11,6 +12,7 @@ struct lane {
 	name_t label;
 	uint32_t process;
 	bool is_physical; /* the device's name means the same device in other inputs */
+	bool is_in_order; /* a command starts only when the one before it has ended */
 };
 
 /* A call, or a command's execution, as recorded. */
@@ -22,6 +24,7 @@ struct slice {
 	uint32_t lane;
 	uint8_t flags; /* enum span_flag */
 	uint8_t quality;
+	uint8_t role; /* ROLE_NONE leaves it to the name */
 };
 
 struct device_command {
@@ -31,8 +34,10 @@ struct device_command {
 	int64_t submit_ns;  /* or UNKNOWN */
 	uint32_t submitter; /* among the dump's calls, or NONE */
 	uint32_t waiter;
-	enum id_kind id_kind;
-	bool lacks_end; /* the end still holds the value that the driver reset it to */
+	uint32_t work;	 /* in the store, once the dump is committed */
+	uint8_t id_kind; /* enum id_kind */
+	bool continues;	 /* it is the part on another tile of the command before */
+	bool lacks_end;	 /* the end still holds the value that the driver reset it to */
 };
 
 struct dump {
@@ -40,10 +45,19 @@ struct dump {
 	const char *variant;
 	enum clock clock;
 	bool untimed;
+	bool is_trusted; /* its tool has none of the faults that repair knows */
 	VEC(struct lane) lanes;
 	VEC(struct slice) calls;
 	VEC(struct device_command) commands;
 	VEC(struct mark) marks; /* each with its lane for a track */
+	struct meanings meanings;
+	/* For calls and for commands: lists that replace their names', as far as there are any. */
+	VEC(uint32_t) arguments[2];
+
+	/* Where it is in the store. The calls are its first works, in their order. */
+	uint32_t source;
+	uint32_t first_work;
+	size_t first_edge;
 
 	/* Evidence about the whole run. dump_init() makes the times UNKNOWN. */
 	int64_t start_ns;    /* when the tool started */
@@ -60,9 +74,20 @@ static inline struct device_command *dump_add_command(struct dump *dump, struct 
 {
 	struct device_command *command = vec_push(&dump->commands);
 
-	*command = (struct device_command){ slice, 0, UNKNOWN, UNKNOWN, NONE, NONE, ID_NONE };
+	*command = (struct device_command){ slice, 0, UNKNOWN, UNKNOWN, NONE, NONE, NONE };
 	return command;
 }
+
+static inline int64_t slice_end_ns(const struct slice *slice)
+{
+	return add_saturating(slice->start_ns, max_i64(slice->duration_ns, 0));
+}
+
+/*
+ * The arguments of the call or command number @index, for more to be added. They begin with those
+ * that its name gives. The address holds until the next such call.
+ */
+uint32_t *dump_arguments(struct store *store, struct dump *dump, enum work_kind kind, size_t index);
 
 /* The slice between two unsigned times. Their difference is read as signed. */
 static inline struct slice slice_between(uint64_t start_ns, uint64_t end_ns)
@@ -72,9 +97,15 @@ static inline struct slice slice_between(uint64_t start_ns, uint64_t end_ns)
 			       .flags = start_ns > INT64_MAX ? START_UNSIGNED : 0 };
 }
 
+/* A process that is named for its rank, or else for its pid. */
+struct process dump_name_process(struct store *store, int64_t pid, int64_t rank, struct text host);
+
 /* The process with this pid or rank, either of which may be UNKNOWN. It is added if it is new. */
 uint32_t dump_process(struct store *store, struct map *known, int64_t pid, int64_t rank,
 		      struct text host);
 
-/* Adds the dump to the store as a new source, repairs it, and returns the source. */
+/* Gives the dump its source, for a builder that needs that before dump_commit(). */
+struct source *dump_add_source(const struct build *build, struct dump *dump);
+
+/* Adds the dump to the store, repairs it, and returns its source. */
 uint32_t dump_commit(struct build *build, struct dump *dump);

@@ -4,72 +4,69 @@
 
 /* The files of a run are read one after another, or nearly: a result folder has about this many. */
 #define SOURCES_SEARCHED 8
-#define SLICES_COMPARED 64
+#define SPANS_COMPARED 64
 
-/* The works of one kind that one source has in the store. */
+/* The commands, or the calls, of one source. */
 struct copy {
-	uint32_t source;
-	enum work_kind kind;
-	size_t first_span; /* of the source */
-	size_t end_span;
+	struct span_list spans; /* a stretch that holds them all */
 	size_t count;
-	size_t matches; /* how many of the dump's first slices it also has */
+	bool is_repeat;
 };
 
-static size_t slice_count(const struct dump *dump, enum work_kind kind)
+static struct copy *copy_of(struct copy *copies, const struct work *work)
 {
-	return kind == WORK_CALL ? dump->calls.count : dump->commands.count;
+	return &copies[2 * work->source + (work->kind == WORK_COMMAND)];
 }
 
-static size_t first_span_of(const struct store *store, uint32_t source)
+static bool is_own_time(const struct span *span)
 {
-	size_t low = 0, high = store->spans.count;
+	return span->phase == PHASE_EXECUTE || span->phase == PHASE_CALL;
+}
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
+static struct copy *find_copies(const struct store *store)
+{
+	struct copy *copies = xcalloc(2 * store->sources.count, sizeof(*copies));
 
-		if (store->works.at[store->spans.at[middle].work].source < source)
-			low = middle + 1;
-		else
-			high = middle;
+	vec_for_each(span, &store->spans) {
+		struct copy *copy = copy_of(copies, &store->works.at[span->work]);
+
+		if (!is_own_time(span))
+			continue;
+		if (!copy->count++)
+			copy->spans.at = span;
+		copy->spans.count = (size_t)(span + 1 - copy->spans.at);
 	}
-	return low;
+	return copies;
 }
 
 /* The clocks differ, and old JSON has whole microseconds, so this is all that two copies share. */
-static uint64_t likeness(name_t name, name_t context, int64_t duration_ns)
+static uint64_t likeness(const struct store *store, const struct span *span)
 {
-	return map_key(name, context) * 0x9e3779b97f4a7c15 + (uint64_t)(duration_ns / NS_PER_US);
+	return hash_mix(map_key(store->works.at[span->work].name, span_track(store, span)->name),
+			0) +
+	       (uint64_t)(span->raw_duration_ns / NS_PER_US);
 }
 
-static void survey(const struct store *store, const struct dump *dump, struct copy *copy)
+/* Whether @whole has all the first spans of @part. */
+static bool holds_start_of(const struct store *store, const struct copy *whole,
+			   const struct copy *part)
 {
-	struct map wanted = { 0 };
+	struct map missing = { 0 };
+	size_t found = 0;
+	bool holds;
 
-	for (size_t i = 0; i < min_size(slice_count(dump, copy->kind), SLICES_COMPARED); i++) {
-		const struct slice *slice =
-			copy->kind == WORK_CALL ? &dump->calls.at[i] : &dump->commands.at[i].slice;
-		uint32_t *count =
-			map_put(&wanted, likeness(slice->name, dump->lanes.at[slice->lane].context,
-						  slice->duration_ns));
-
-		*count = *count == NONE ? 1 : *count + 1;
-	}
-	for (size_t i = copy->first_span; i < copy->end_span; i++) {
-		const struct span *span = &store->spans.at[i];
-		const struct work *work = &store->works.at[span->work];
-		uint64_t key =
-			likeness(work->name, span_track(store, span)->name, span->raw_duration_ns);
-
-		if (work->kind != copy->kind || span->phase < PHASE_EXECUTE)
-			continue;
-		copy->count++;
-		if (map_get(&wanted, key) != NONE) {
-			copy->matches += map_get(&wanted, key);
-			*map_put(&wanted, key) = 0;
+	vec_for_each(span, &part->spans)
+		if (is_own_time(span) && missing.count < SPANS_COMPARED)
+			*map_put(&missing, likeness(store, span)) = true;
+	vec_for_each(span, &whole->spans) {
+		if (is_own_time(span) && map_get(&missing, likeness(store, span)) == true) {
+			*map_put(&missing, likeness(store, span)) = false;
+			found++;
 		}
 	}
-	map_free(&wanted);
+	holds = found == missing.count;
+	map_free(&missing);
+	return holds;
 }
 
 static bool share_result_folder(const char *a, const char *b)
@@ -82,78 +79,79 @@ static bool share_result_folder(const char *a, const char *b)
 		!strcmp(name_a, "call_logging.txt") || !strcmp(name_b, "call_logging.txt"));
 }
 
-/* What was found in the spans goes with them: the fuller copy states it again. */
-static void withdraw(struct store *store, const struct copy *copy)
+static void compare(struct store *store, struct copy *json, struct copy *text, bool are_siblings)
 {
-	int64_t withdrawn[FINDING_KIND_COUNT] = { 0 };
-	size_t kept = copy->first_span, findings = 0;
+	struct copy *part = text->count > json->count ? json : text;
 
-	for (size_t i = kept; i < store->spans.count; i++) {
-		struct span span = store->spans.at[i];
+	if (!part->count || json->is_repeat || text->is_repeat ||
+	    (!are_siblings && !holds_start_of(store, part == json ? text : json, part)))
+		return;
+	part->is_repeat = true;
+	finding_count(store, FINDING_DUPLICATE_RECORDS, (int64_t)part->count);
+}
 
-		if (i >= copy->end_span || store->works.at[span.work].kind != copy->kind)
-			store->spans.at[kept++] = span;
-		else if (span.finding && span.phase >= PHASE_EXECUTE)
-			withdrawn[span.finding]++;
+/* A repair that both copies needed is reported once. What only a log tells of its calls stays. */
+static void leave_out_repeats(struct store *store, struct copy *copies)
+{
+	int64_t repeated[FINDING_KIND_COUNT] = { 0 };
+	size_t spans = 0, edges = 0;
+	struct findings findings = { 0 };
+
+	vec_for_each(span, &store->spans) {
+		if (!copy_of(copies, &store->works.at[span->work])->is_repeat)
+			store->spans.at[spans++] = *span;
+		else if (span->phase == PHASE_EXECUTE)
+			repeated[span->finding]++;
 	}
-	store->spans.count = kept;
+	store->spans.count = spans;
+	vec_for_each(edge, &store->edges)
+		if (!copy_of(copies, &store->works.at[edge->from])->is_repeat &&
+		    !copy_of(copies, &store->works.at[edge->to])->is_repeat)
+			store->edges.at[edges++] = *edge;
+	store->edges.count = edges;
 	vec_for_each(finding, &store->findings) {
-		int64_t share = min_i64(withdrawn[finding->kind], finding->count);
+		int64_t share = min_i64(repeated[finding->kind], finding->count);
 
-		withdrawn[finding->kind] -= share;
+		repeated[finding->kind] -= share;
 		finding->count -= share;
 		if (finding->count)
-			store->findings.at[findings++] = *finding;
+			findings_add(&findings, *finding);
 	}
-	store->findings.count = findings;
-	findings_sort(&store->findings);
+	findings_free(&store->findings);
+	store->findings = findings;
 }
 
-static void drop(struct dump *dump, enum work_kind kind)
+static void resolve_twins(struct store *store)
 {
-	if (kind == WORK_COMMAND) {
-		dump->commands.count = 0;
-		return;
+	name_t json_format = store_name(store, FORMAT_UNITRACE_JSON);
+	name_t text_format = store_name(store, FORMAT_UNITRACE_TEXT);
+	const struct source *sources = store->sources.at;
+	struct copy *copies = NULL;
+
+	for (size_t json = 0; json < store->sources.count; json++) {
+		for (size_t text = json - min_size(json, SOURCES_SEARCHED);
+		     text < min_size(store->sources.count, json + SOURCES_SEARCHED + 1); text++) {
+			if (sources[json].format != json_format ||
+			    sources[text].format != text_format)
+				continue;
+			if (!copies)
+				copies = find_copies(store);
+			for (size_t kind = 0; kind < 2; kind++)
+				compare(store, &copies[2 * json + kind], &copies[2 * text + kind],
+					share_result_folder(
+						store_string(store, sources[json].path),
+						store_string(store, sources[text].path)));
+		}
 	}
-	dump->calls.count = 0;
-	vec_for_each(command, &dump->commands)
-		command->submitter = command->waiter = NONE;
+	if (copies)
+		leave_out_repeats(store, copies);
+	free(copies);
 }
 
-static void resolve(struct build *build, struct dump *dump, struct copy copy, bool is_json)
+void twins_request(struct store *store)
 {
-	struct store *store = build->store;
-	size_t own = slice_count(dump, copy.kind);
-	const char *path = store_string(store, store->sources.at[copy.source].path);
-
-	if (!own)
-		return;
-	copy.first_span = first_span_of(store, copy.source);
-	copy.end_span = first_span_of(store, copy.source + 1);
-	survey(store, dump, &copy);
-	if (!copy.count || (!share_result_folder(path, build->path) &&
-			    copy.matches < min_size(min_size(own, copy.count), SLICES_COMPARED)))
-		return;
-	if (own + is_json > copy.count)
-		withdraw(store, &copy);
-	else
-		drop(dump, copy.kind);
-	finding_count(store, FINDING_DUPLICATE_RECORDS, (int64_t)min_size(own, copy.count));
-}
-
-void twins_resolve(struct build *build, struct dump *dump)
-{
-	struct store *store = build->store;
-	bool is_json = !strcmp(dump->format, FORMAT_UNITRACE_JSON);
-	name_t other = store_name(store, is_json ? FORMAT_UNITRACE_TEXT : FORMAT_UNITRACE_JSON);
-	size_t count = store->sources.count;
-
-	if (!is_json && strcmp(dump->format, FORMAT_UNITRACE_TEXT) != 0)
-		return;
-	for (size_t source = count - min_size(count, SOURCES_SEARCHED); source < count; source++) {
-		if (store->sources.at[source].format != other)
-			continue;
-		resolve(build, dump, (struct copy){ source, WORK_COMMAND }, is_json);
-		resolve(build, dump, (struct copy){ source, WORK_CALL }, is_json);
-	}
+	vec_for_each(pass, &store->passes)
+		if (*pass == resolve_twins)
+			return;
+	*vec_push(&store->passes) = resolve_twins;
 }

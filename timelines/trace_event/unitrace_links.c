@@ -1,10 +1,10 @@
 /*
- * Joins flows to commands by id, and to calls by thread and start. Each join is a merge of two
- * sorted lists, since a dump has them nearly in order already.
+ * Joins unitrace's flows to commands by id, and to calls by thread and start. Each join is a merge
+ * of two sorted lists, since a dump has them nearly in order already.
  */
 #include "base/parallel.h"
 #include "base/sort.h"
-#include "timelines/trace_event/trace.h"
+#include "timelines/trace_event/unitrace.h"
 
 /* Ids are counted from 1 in each process, and never reach this. */
 #define ID_BITS 36
@@ -14,18 +14,19 @@ static int64_t id_key(bool is_merged, uint32_t owner, uint64_t id)
 	return (int64_t)((is_merged ? (uint64_t)owner << ID_BITS : 0) ^ id);
 }
 
-static uint32_t owner_of(const struct trace *trace, const struct flow *flow)
+static uint32_t owner_of(const struct trace *trace, const struct host_end *flow)
 {
-	return trace->owners_repeat ? trace->tracks.at[flow->track].group : flow->owner;
+	return unitrace_of(trace)->owners_repeat ? trace->tracks.at[flow->track].group
+						 : flow->owner;
 }
 
 static bool has_many_owners(const struct trace *trace)
 {
 	for (size_t end = 0; end < LINK_ENDS; end++)
-		vec_for_each(flow, &trace->flows[end])
-			if (flow->owner != trace->flows[end].at->owner)
+		vec_for_each(flow, &unitrace_of(trace)->flows[end])
+			if (flow->owner != unitrace_of(trace)->flows[end].at->owner)
 				return true;
-	return trace->host_count > 1;
+	return unitrace_of(trace)->host_count > 1;
 }
 
 static keyed_vec sort_calls(const struct trace *trace)
@@ -57,14 +58,14 @@ static uint32_t *find_calls(const struct store *store, const struct trace *trace
 			    const keyed_vec *by_start)
 {
 	const struct slice *calls = trace->dump.calls.at;
-	const struct flow *flows = trace->flows[end].at;
-	uint32_t *found = xcalloc(trace->flows[end].count, sizeof(*found));
+	const struct host_end *flows = unitrace_of(trace)->flows[end].at;
+	uint32_t *found = xcalloc(unitrace_of(trace)->flows[end].count, sizeof(*found));
 	uint32_t *latest = xcalloc(trace->tracks.count, sizeof(*latest)); /* a call, plus one */
 	keyed_vec order = { 0 };
 	size_t next = 0;
 
-	vec_reserve(&order, trace->flows[end].count);
-	for (size_t i = 0; i < trace->flows[end].count; i++)
+	vec_reserve(&order, unitrace_of(trace)->flows[end].count);
+	for (size_t i = 0; i < unitrace_of(trace)->flows[end].count; i++)
 		keyed_add(&order, flows[i].time_ns, i);
 	keyed_sort(&order);
 	vec_for_each(item, &order) {
@@ -90,12 +91,12 @@ static uint32_t *find_calls(const struct store *store, const struct trace *trace
 static void link_end(struct trace *trace, size_t end, const keyed_vec *commands,
 		     const uint32_t *calls, bool is_merged)
 {
-	const struct flow *flows = trace->flows[end].at;
+	const struct host_end *flows = unitrace_of(trace)->flows[end].at;
 	keyed_vec order = { 0 };
 	size_t next = 0;
 
-	vec_reserve(&order, trace->flows[end].count);
-	for (size_t i = 0; i < trace->flows[end].count; i++)
+	vec_reserve(&order, unitrace_of(trace)->flows[end].count);
+	for (size_t i = 0; i < unitrace_of(trace)->flows[end].count; i++)
 		keyed_add(&order, id_key(is_merged, owner_of(trace, &flows[i]), flows[i].id), i);
 	keyed_sort(&order);
 	vec_for_each(item, commands) {
@@ -133,10 +134,10 @@ static void link_one_end(size_t end, void *data)
 
 	link_end(linking->trace, end, &linking->commands_by_id, calls, linking->is_merged);
 	free(calls);
-	vec_free(&linking->trace->flows[end]);
+	vec_free(&unitrace_of(linking->trace)->flows[end]);
 }
 
-void trace_link_flows(const struct build *build, struct trace *trace)
+void unitrace_link_flows(const struct build *build, struct trace *trace)
 {
 	struct linking linking = { build->store, trace, has_many_owners(trace), sort_calls(trace) };
 
