@@ -124,7 +124,10 @@ static uint32_t next_in_order(struct machine *machine, const struct engine *engi
 
 static bool has_turn(struct machine *machine, const struct engine *engine, uint32_t client)
 {
-	return !machine->run.config.in_order || next_in_order(machine, engine) == client;
+	const struct gpu_config *config = &machine->run.config;
+
+	return !config->in_order || config->preemption || config->timeslicing ||
+	       next_in_order(machine, engine) == client;
 }
 
 static uint32_t dequeue(struct machine *machine, struct engine *engine)
