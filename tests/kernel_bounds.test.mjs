@@ -45,6 +45,11 @@ for (const [seed, load] of [0.1, 0.3, 0.5, 0.8].entries()) {
   });
 }
 
+test("the bounds of busy time survive preemption and timeslicing", () => {
+  for (const options of ["-P", "-S", "-P -S -U -K -R"])
+    assertBoundsHold(modelled(options).figures, SWITCHING_POINTS);
+});
+
 test("a dependency that may be unseen is reported, unless the probe shows it", () => {
   const unseen = (options) => findingTotal(modelled(options).summary, "unseen-dependencies");
   assert.ok(unseen("-U") > 0);

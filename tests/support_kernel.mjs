@@ -44,10 +44,13 @@ export function busyFigures(summary, spans, truth) {
   const from = BigInt(summary.origin_ns) + BigInt(summary.from_ns);
   const clip = (ns) => Math.min(Math.max(Number(ns - from), 0), summary.duration_ns);
   const percent = (ns) => (100 * ns) / summary.duration_ns;
+  // A preempted request is taken to have run evenly between its start and its end.
+  const ran = ({ start_ns, end_ns, run_ns }) =>
+    (Number(run_ns) * (clip(end_ns) - clip(start_ns))) / Number(end_ns - start_ns);
   const engineOf = new Map(spans.map((span) => [span.context, span.engine]));
   const figures = (name, row, isOwn) => ({
     name,
-    truth: percent(sum(truth.filter(isOwn).map((r) => clip(r.end_ns) - clip(r.start_ns)))),
+    truth: percent(sum(truth.filter(isOwn).map(ran))),
     busy: row.busy_percent,
     min: percent(row.busy_min_ns),
     max: percent(row.busy_max_ns),

@@ -75,6 +75,7 @@ void passes_run(struct capture *capture, uint32_t source, bool raw)
 	pass_emit_bounds(capture, first_work);
 	pass_emit_edges(capture, first_work);
 	pass_emit_waits(capture, first_work);
+	pass_doubt_dependencies(capture, first_work);
 
 	emit_frequencies(capture, source);
 	capture->store->sources.at[source].variant =

@@ -107,8 +107,22 @@ void fence_handle(struct capture *capture, const struct kernel_event *event)
 
 void fence_settle(struct capture *capture)
 {
-	vec_for_each(fence, &capture->early_fences)
-		note_if_known(capture, &(struct kernel_event){ .time_ns = fence->time_ns },
-			      fence->kind, fence->context, fence->seqno);
+	/* The kernel's own requests are known only as fences until they are retired. */
+	struct map unknown = { 0 };
+	int64_t stray_probes = 0;
+
+	vec_for_each(fence, &capture->early_fences) {
+		uint64_t key = map_key(fence->context, fence->seqno);
+
+		if (note_if_known(capture, &(struct kernel_event){ .time_ns = fence->time_ns },
+				  fence->kind, fence->context, fence->seqno))
+			continue;
+		if (fence->kind == REQUEST_FENCE_INIT)
+			*map_put(&unknown, key) = 0;
+		stray_probes +=
+			fence->kind == REQUEST_SUBMIT_PROBE && map_get(&unknown, key) == NONE;
+	}
+	finding_count(capture->store, FINDING_STRAY_PROBES, stray_probes);
+	map_free(&unknown);
 	vec_free(&capture->early_fences);
 }
