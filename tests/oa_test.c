@@ -207,6 +207,9 @@ START_TEST(a_lost_buffer_is_a_gap)
 	ck_assert_double_eq(metric("GpuTime"), 5e6);
 	ck_assert_double_eq(metric("GpuBusy"), 100);
 	ck_assert(store.sources.at->capabilities.estimates_busy_time);
+	ck_assert_int_eq(store.blind_spots.count, 1);
+	ck_assert_int_eq(store.blind_spots.at->start_ns, store.spans.at[0].end_ns);
+	ck_assert_int_eq(store.blind_spots.at->end_ns, store.spans.at[1].start_ns);
 	ck_assert_double_nan(store.series.at[0].points.at[2].value);
 }
 

@@ -35,17 +35,17 @@ static bool take_number(struct mesa_event *row, struct text *rest)
 {
 	const char *end = text_end(*rest), *start = skip_wrapping(rest->at, end), *at;
 	uint64_t *number = &row->numbers[row->field_count];
-	bool is_hex = start[0] == '0' && start[1] == 'x', is_pointed;
+	bool is_hex = start[0] == '0' && start[1] == 'x', has_fraction;
 
 	at = is_hex ? scan_hex(start + 2, number) : scan_decimal(start, number);
 	if (at == start || at - start > MOST_DIGITS)
 		return false;
-	is_pointed = *at == '.';
-	at = skip_wrapping(is_pointed ? scan_thousandths(at + 1, number) : at, end);
+	has_fraction = *at == '.';
+	at = skip_wrapping(has_fraction ? scan_thousandths(at + 1, number) : at, end);
 	if (at < end && *at != ',')
 		return false;
 	row->hex_count += is_hex;
-	row->pointed |= (uint32_t)is_pointed << row->field_count;
+	row->fractional |= (uint32_t)has_fraction << row->field_count;
 	*rest = text_between(at + (at < end), end);
 	return true;
 }

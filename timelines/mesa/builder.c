@@ -11,7 +11,7 @@
 struct draw {
 	int64_t start; /* ticks without their wraps; on the CPU, nanoseconds */
 	int64_t ticks;
-	int64_t worked_ns; /* 0 if not given */
+	int64_t busy_ns; /* 0 if not given */
 	uint32_t frame;
 	uint32_t batch;
 	uint32_t event_index;
@@ -21,19 +21,19 @@ struct draw {
 typedef VEC(struct draw) draw_vec;
 
 /* What the tick rate can be had from, the most trustworthy first. */
-enum evidence {
-	EVIDENCE_SINGLE_EVENTS,
-	EVIDENCE_IDLE_TIMES,
-	EVIDENCE_MERGED_EVENTS, /* the rate comes out too high if there is idle time inside */
-	EVIDENCE_COUNT,
+enum rate_basis {
+	BASIS_SINGLE_EVENTS,
+	BASIS_IDLE_TIMES,
+	BASIS_MERGED_EVENTS, /* the rate comes out too high if there is idle time inside */
+	BASIS_COUNT,
 };
 
-struct state {
+struct mesa_input {
 	struct mesa_columns columns;
 	bool has_header;
 	draw_vec on_gpu;
 	draw_vec on_cpu;
-	mesa_lengths lengths[EVIDENCE_COUNT];
+	mesa_lengths lengths[BASIS_COUNT];
 	int64_t damaged;
 	int64_t warnings;
 };
@@ -45,37 +45,37 @@ static int64_t ticks_between(uint64_t from, uint64_t to)
 }
 
 /* Fills in the times of @draw, and learns about the tick rate. False if they are impossible. */
-static bool time_on_gpu(struct state *state, const uint64_t *values, struct draw *draw)
+static bool time_on_gpu(struct mesa_input *input, const uint64_t *values, struct draw *draw)
 {
 	draw->ticks = ticks_between(values[MESA_START], values[MESA_END]);
 	if (draw->ticks < 0 || values[MESA_TIME] >= MOST_NS)
 		return false;
-	draw->worked_ns = (int64_t)values[MESA_TIME];
-	if (state->on_gpu.count) {
-		const struct draw *before = vec_last(&state->on_gpu);
+	draw->busy_ns = (int64_t)values[MESA_TIME];
+	if (input->on_gpu.count) {
+		const struct draw *before = vec_last(&input->on_gpu);
 		int64_t step = ticks_between((uint64_t)before->start, values[MESA_START]);
 
 		draw->start = add_saturating(before->start, step);
-		mesa_add_length(&state->lengths[EVIDENCE_IDLE_TIMES],
-				(uint64_t)(step - before->ticks), values[MESA_IDLE]);
+		mesa_add_length(&input->lengths[BASIS_IDLE_TIMES], (uint64_t)(step - before->ticks),
+				values[MESA_IDLE]);
 	}
-	mesa_add_length(&state->lengths[values[MESA_EVENT_COUNT] == 1 ? EVIDENCE_SINGLE_EVENTS
-								      : EVIDENCE_MERGED_EVENTS],
+	mesa_add_length(&input->lengths[values[MESA_EVENT_COUNT] == 1 ? BASIS_SINGLE_EVENTS
+								      : BASIS_MERGED_EVENTS],
 			(uint64_t)draw->ticks, values[MESA_TIME]);
 	return true;
 }
 
-static bool take_row(struct store *store, struct state *state, const struct mesa_event *event)
+static bool take_row(struct store *store, struct mesa_input *input, const struct mesa_event *event)
 {
 	struct mesa_row row;
 	struct draw draw;
 
-	if (!mesa_read_row(&state->columns, event, &row)) {
+	if (!mesa_read_row(&input->columns, event, &row)) {
 		/* Once a row has shown the shape, one of another shape is a torn one. */
-		if (state->has_header || state->on_gpu.count)
+		if (input->has_header || input->on_gpu.count)
 			return false;
-		state->columns = mesa_columns_from_shape(event);
-		if (!mesa_read_row(&state->columns, event, &row))
+		input->columns = mesa_columns_from_shape(event);
+		if (!mesa_read_row(&input->columns, event, &row))
 			return false;
 	}
 	draw = (struct draw){ .start = (int64_t)row.values[MESA_START],
@@ -83,49 +83,49 @@ static bool take_row(struct store *store, struct state *state, const struct mesa
 			      .batch = row.values[MESA_BATCH],
 			      .event_index = row.values[MESA_EVENT_INDEX] };
 	if (row.values[MESA_START] >= MOST_NS ||
-	    (!row.on_cpu && !time_on_gpu(state, row.values, &draw)))
+	    (!row.on_cpu && !time_on_gpu(input, row.values, &draw)))
 		return false;
 	draw.type = names_add_hashed(&store->names, event->text, event->text_hash);
-	*vec_push(row.on_cpu ? &state->on_cpu : &state->on_gpu) = draw;
+	*vec_push(row.on_cpu ? &input->on_cpu : &input->on_gpu) = draw;
 	return true;
 }
 
 static int add(struct build *build, void *data, const void *events, size_t count)
 {
-	struct state *state = data;
+	struct mesa_input *input = data;
 
 	for (const struct mesa_event *event = events; count--; event++) {
 		if (event->line == MESA_LINE_HEADER) {
-			state->columns = mesa_columns_from_header(event->text);
-			state->has_header = true;
+			input->columns = mesa_columns_from_header(event->text);
+			input->has_header = true;
 		} else if (event->line == MESA_LINE_WARNING) {
-			state->warnings++;
-		} else if (event->line == MESA_LINE_TORN || !take_row(build->store, state, event)) {
-			state->damaged++;
+			input->warnings++;
+		} else if (event->line == MESA_LINE_TORN || !take_row(build->store, input, event)) {
+			input->damaged++;
 		}
 	}
 	return 0;
 }
 
 /* The draws of one clock, on their way into the store. */
-struct drawing {
+struct clocked_draws {
 	struct store *store;
 	const draw_vec *draws;
 	double tick_hz;
 	uint32_t source;
 };
 
-static int64_t ns_of(const struct drawing *drawing, int64_t ticks)
+static int64_t ns_of(const struct clocked_draws *clocked, int64_t ticks)
 {
-	long double ns = (long double)ticks * NS_PER_S / drawing->tick_hz;
+	long double ns = (long double)ticks * NS_PER_S / clocked->tick_hz;
 
 	return (int64_t)fmaxl(-MOST_NS, fminl(ns, MOST_NS));
 }
 
-static uint32_t add_lane(const struct drawing *drawing, const char *id, enum track_kind kind)
+static uint32_t add_lane(const struct clocked_draws *clocked, const char *id, enum track_kind kind)
 {
-	return store_add_track(drawing->store, track_named(kind, drawing->source, NONE,
-							   store_name(drawing->store, id)));
+	return store_add_track(clocked->store, track_named(kind, clocked->source, NONE,
+							   store_name(clocked->store, id)));
 }
 
 static void add_work(struct store *store, enum work_kind kind, name_t name, uint32_t context,
@@ -148,15 +148,15 @@ static uint32_t frame_of(const struct draw *draw)
 }
 
 /* Adds a lane with a span around each run of draws that have the same @number. */
-static void add_groups(const struct drawing *drawing, const char *lane, const char *title,
+static void add_groups(const struct clocked_draws *clocked, const char *lane, const char *title,
 		       uint32_t (*number)(const struct draw *))
 {
-	struct store *store = drawing->store;
-	uint32_t context = add_lane(drawing, lane, TRACK_OBJECT);
+	struct store *store = clocked->store;
+	uint32_t context = add_lane(clocked, lane, TRACK_OBJECT);
 	name_t name = store_name(store, title);
-	const struct draw *end = drawing->draws->at + drawing->draws->count;
+	const struct draw *end = clocked->draws->at + clocked->draws->count;
 
-	for (const struct draw *draw = drawing->draws->at; draw < end;) {
+	for (const struct draw *draw = clocked->draws->at; draw < end;) {
 		const struct draw *first = draw;
 		int64_t from = INT64_MAX, to = INT64_MIN;
 
@@ -166,51 +166,51 @@ static void add_groups(const struct drawing *drawing, const char *lane, const ch
 			to = max_i64(to, add_saturating(draw->start, draw->ticks));
 		}
 		add_work(store, WORK_OTHER, name, context, NONE, number(first));
-		store_add_span(store, PHASE_RANGE, ns_of(drawing, from), ns_of(drawing, to));
+		store_add_span(store, PHASE_RANGE, ns_of(clocked, from), ns_of(clocked, to));
 	}
 }
 
 /* A row of merged events says how long they took in all, but not where the idle time lay. */
-static bool shorten_to_work(struct store *store, struct span *span, int64_t worked_ns)
+static bool shorten_to_busy_time(struct store *store, struct span *span, int64_t busy_ns)
 {
 	int64_t length_ns = span_duration_ns(span);
 
 	/* The thousandth allows for a tick rate that is a little off. */
-	if (!worked_ns || worked_ns >= length_ns - length_ns / 1000 - ROUNDING_NS)
+	if (!busy_ns || busy_ns >= length_ns - length_ns / 1000 - ROUNDING_NS)
 		return false;
-	span->end_ns = span->start_ns + worked_ns;
+	span->end_ns = span->start_ns + busy_ns;
 	span->quality = QUALITY_ESTIMATED;
 	span->finding = FINDING_MESA_MERGED_ROWS;
 	span->reason = store_name(store, "the row sums events with idle time between them");
 	return true;
 }
 
-static void add_gpu_draws(const struct drawing *drawing, bool raw)
+static void add_gpu_draws(const struct clocked_draws *clocked, bool raw)
 {
-	struct store *store = drawing->store;
-	uint32_t context = add_lane(drawing, "draws", TRACK_CONTEXT);
+	struct store *store = clocked->store;
+	uint32_t context = add_lane(clocked, "draws", TRACK_CONTEXT);
 	uint32_t engine =
-		store_add_track(store, engine_named(drawing->source, 0, store_name(store, "gpu")));
+		store_add_track(store, engine_named(clocked->source, 0, store_name(store, "gpu")));
 	int64_t shortened = 0;
 
-	vec_for_each(draw, drawing->draws) {
+	vec_for_each(draw, clocked->draws) {
 		add_work(store, WORK_COMMAND, draw->type, context, engine, draw->event_index);
-		shortened += shorten_to_work(
+		shortened += shorten_to_busy_time(
 			store,
-			store_add_span(store, PHASE_EXECUTE, ns_of(drawing, draw->start),
-				       ns_of(drawing, add_saturating(draw->start, draw->ticks))),
-			draw->worked_ns);
+			store_add_span(store, PHASE_EXECUTE, ns_of(clocked, draw->start),
+				       ns_of(clocked, add_saturating(draw->start, draw->ticks))),
+			draw->busy_ns);
 	}
 	finding_count(store, FINDING_MESA_MERGED_ROWS, raw ? 0 : shortened);
 }
 
-static void add_cpu_draws(const struct drawing *drawing)
+static void add_cpu_draws(const struct clocked_draws *clocked)
 {
-	uint32_t context = add_lane(drawing, "draws", TRACK_THREAD);
+	uint32_t context = add_lane(clocked, "draws", TRACK_THREAD);
 
-	vec_for_each(draw, drawing->draws) {
-		add_work(drawing->store, WORK_CALL, draw->type, context, NONE, draw->event_index);
-		store_add_span(drawing->store, PHASE_CALL, draw->start, draw->start)->flags =
+	vec_for_each(draw, clocked->draws) {
+		add_work(clocked->store, WORK_CALL, draw->type, context, NONE, draw->event_index);
+		store_add_span(clocked->store, PHASE_CALL, draw->start, draw->start)->flags =
 			SPAN_INSTANT;
 	}
 }
@@ -218,30 +218,31 @@ static void add_cpu_draws(const struct drawing *drawing)
 static void add_source(struct build *build, const draw_vec *draws, double tick_hz, bool on_cpu)
 {
 	struct store *store = build->store;
-	struct drawing drawing = { store, draws, tick_hz,
-				   store_add_source(store, build->path, "intel-measure",
-						    on_cpu ? CLOCK_KIND_KERNEL : CLOCK_KIND_NONE) };
+	struct clocked_draws clocked = { store, draws, tick_hz,
+					 store_add_source(store, build->path, "intel-measure",
+							  on_cpu ? CLOCK_KIND_KERNEL
+								 : CLOCK_KIND_NONE) };
 
 	vec_last(&store->sources)->variant =
 		store_name(store, on_cpu ? "Mesa, CPU times" : "Mesa, GPU times");
-	add_groups(&drawing, "frames", "frame", frame_of);
-	add_groups(&drawing, "batches", "batch", batch_of);
+	add_groups(&clocked, "frames", "frame", frame_of);
+	add_groups(&clocked, "batches", "batch", batch_of);
 	if (on_cpu)
-		add_cpu_draws(&drawing);
+		add_cpu_draws(&clocked);
 	else
-		add_gpu_draws(&drawing, build->raw);
+		add_gpu_draws(&clocked, build->raw);
 }
 
-static int add_gpu_source(struct build *build, const struct state *state)
+static int add_gpu_source(struct build *build, const struct mesa_input *input)
 {
 	double tick_hz = 0;
 
-	for (size_t evidence = 0; !tick_hz && evidence < EVIDENCE_COUNT; evidence++)
-		tick_hz = mesa_tick_hz(&state->lengths[evidence]);
+	for (size_t basis = 0; !tick_hz && basis < BASIS_COUNT; basis++)
+		tick_hz = mesa_tick_hz(&input->lengths[basis]);
 	if (!tick_hz)
 		return error_set(build->error, "has INTEL_MEASURE rows, but none with a time_us or "
 					       "time_ns to tell the length of a tick from");
-	add_source(build, &state->on_gpu, tick_hz, false);
+	add_source(build, &input->on_gpu, tick_hz, false);
 	finding_state(build->store, FINDING_MESA_TICK_RATE, 1, NONE,
 		      "The rows of %s fit a GPU clock of %.6g MHz.", build->path, tick_hz / 1e6);
 	return 0;
@@ -249,32 +250,32 @@ static int add_gpu_source(struct build *build, const struct state *state)
 
 static int finish(struct build *build, void *data)
 {
-	const struct state *state = data;
+	const struct mesa_input *input = data;
 
-	if (!state->on_gpu.count && !state->on_cpu.count)
-		return state->has_header && state->damaged
+	if (!input->on_gpu.count && !input->on_cpu.count)
+		return input->has_header && input->damaged
 			       ? error_set(build->error,
 					   "has an INTEL_MEASURE header, but no row that fits it")
 			       : 0;
-	if (state->on_gpu.count && add_gpu_source(build, state))
+	if (input->on_gpu.count && add_gpu_source(build, input))
 		return -1;
-	if (state->on_cpu.count)
-		add_source(build, &state->on_cpu, NS_PER_S, true);
-	finding_count(build->store, FINDING_UNREADABLE_RECORDS, state->damaged);
-	finding_count(build->store, FINDING_MESA_DROPPED, state->warnings);
+	if (input->on_cpu.count)
+		add_source(build, &input->on_cpu, NS_PER_S, true);
+	finding_count(build->store, FINDING_UNREADABLE_RECORDS, input->damaged);
+	finding_count(build->store, FINDING_MESA_DROPPED, input->warnings);
 	return 0;
 }
 
 static void release(void *data)
 {
-	struct state *state = data;
+	struct mesa_input *input = data;
 
-	vec_free(&state->on_gpu);
-	vec_free(&state->on_cpu);
-	for (size_t evidence = 0; evidence < EVIDENCE_COUNT; evidence++)
-		vec_free(&state->lengths[evidence]);
+	vec_free(&input->on_gpu);
+	vec_free(&input->on_cpu);
+	for (size_t basis = 0; basis < BASIS_COUNT; basis++)
+		vec_free(&input->lengths[basis]);
 }
 
 const struct builder mesa_builder = {
-	sizeof(struct mesa_event), sizeof(struct state), add, finish, release,
+	sizeof(struct mesa_event), sizeof(struct mesa_input), add, finish, release,
 };

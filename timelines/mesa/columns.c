@@ -69,7 +69,7 @@ struct mesa_columns mesa_columns_from_header(struct text header)
 /* In a locale with a decimal comma, each of the two durations that end a row takes two fields. */
 static bool has_decimal_commas(const struct mesa_event *event, size_t field_count)
 {
-	return event->field_count == field_count + 2 && event->hex_count && !event->pointed;
+	return event->field_count == field_count + 2 && event->hex_count && !event->fractional;
 }
 
 struct mesa_columns mesa_columns_from_shape(const struct mesa_event *event)
@@ -79,7 +79,7 @@ struct mesa_columns mesa_columns_from_shape(const struct mesa_event *event)
 		    event->hex_count == shape->hex_count &&
 		    (event->field_count == shape->field_count ||
 		     has_decimal_commas(event, shape->field_count)) &&
-		    (shape->hex_count || (event->numbers[0] >= LEAST_CPU_NS && !event->pointed)))
+		    (shape->hex_count || (event->numbers[0] >= LEAST_CPU_NS && !event->fractional)))
 			return mesa_columns_from_header(text_of(shape->header));
 	return (struct mesa_columns){ 0 };
 }
@@ -98,12 +98,12 @@ bool mesa_read_row(const struct mesa_columns *columns, const struct mesa_event *
 	for (size_t column = 0; column < MESA_COLUMN_COUNT; column++) {
 		size_t field = columns->fields[column];
 		uint64_t *value = &row->values[column];
-		bool pointed = field != MESA_ABSENT && event->pointed >> field & 1;
+		bool fractional = field != MESA_ABSENT && event->fractional >> field & 1;
 
 		*value = field == MESA_ABSENT ? 0 : event->numbers[field];
-		if (pointed && !columns->in_microseconds[column])
+		if (fractional && !columns->in_microseconds[column])
 			*value /= 1000;
-		if (!pointed && columns->in_microseconds[column])
+		if (!fractional && columns->in_microseconds[column])
 			*value *= 1000;
 	}
 	if (split) {

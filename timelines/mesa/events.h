@@ -18,7 +18,7 @@ struct mesa_event {
 	struct text text; /* a row's one field that is no number; a header's whole line */
 	uint64_t text_hash;
 	uint64_t numbers[MESA_MOST_FIELDS]; /* in thousandths, if written with a point */
-	uint32_t pointed;		    /* a bit for each of those */
+	uint32_t fractional;		    /* a bit for each of those */
 	uint8_t line;			    /* enum mesa_line */
 	uint8_t field_count;
 	uint8_t text_field;

@@ -10,6 +10,8 @@
 
 /* The summary lists this many requests at most. The figures of processes take in all. */
 #define MOST_LISTED_REQUESTS 1000
+/* What was counted between two samples says little of a request this many times shorter. */
+#define COARSE_SAMPLE_RATIO 4
 
 static const struct column process_columns[] = {
 	{ "name", "Process", COLUMN_TEXT },
@@ -40,23 +42,23 @@ static const struct table_kind requests_table = {
 };
 
 /* A time in which a request had an engine to itself. */
-struct slice {
+struct execution {
 	int64_t start_ns;
 	int64_t end_ns;
 	uint32_t work;
 };
 
-typedef VEC(struct slice) slice_vec;
+typedef VEC(struct execution) execution_vec;
 
-/* A slice, on the clock of the recording that covers it. */
+/* An execution, on the clock of the recording that covers it. */
 struct share {
 	const struct oa_recording *recording;
-	struct slice slice;
+	struct execution execution;
 };
 
 struct attribution {
 	struct view *view;
-	slice_vec *slices; /* for each engine, in time order */
+	execution_vec *executions; /* for each engine, in time order */
 	VEC(struct share) shares;
 };
 
@@ -66,7 +68,7 @@ static bool has_exclusive_engines(const struct store *store, uint32_t source)
 }
 
 /* Spans overlap under --raw. Then the earlier has the engine, so that nothing counts twice. */
-static void find_slices(struct attribution *attribution)
+static void find_executions(struct attribution *attribution)
 {
 	const struct view *view = attribution->view;
 	const struct store *store = view->store;
@@ -79,13 +81,16 @@ static void find_slices(struct attribution *attribution)
 	keyed_sort(&order);
 	vec_for_each(item, &order) {
 		const struct span *span = &view->spans.at[item->index];
-		slice_vec *slices = &attribution->slices[store->tracks.at[span->engine].number];
-		int64_t free_ns = slices->count ? vec_last(slices)->end_ns : view->window.start_ns;
-		struct slice slice = { max_i64(span->start_ns, free_ns),
-				       min_i64(span->end_ns, view->window.end_ns), span->work };
+		execution_vec *executions =
+			&attribution->executions[store->tracks.at[span->engine].number];
+		int64_t free_ns =
+			executions->count ? vec_last(executions)->end_ns : view->window.start_ns;
+		struct execution execution = { max_i64(span->start_ns, free_ns),
+					       min_i64(span->end_ns, view->window.end_ns),
+					       span->work };
 
-		if (slice.start_ns < slice.end_ns)
-			*vec_push(slices) = slice;
+		if (execution.start_ns < execution.end_ns)
+			*vec_push(executions) = execution;
 	}
 	vec_free(&order);
 }
@@ -108,9 +113,10 @@ static void add_shares(struct attribution *attribution, const struct oa_recordin
 
 	if (!may_be_recorded(store, engine, recording))
 		return;
-	vec_for_each(slice, &attribution->slices[engine->number]) {
-		struct slice own = { sub_saturating(slice->start_ns, shift_ns),
-				     sub_saturating(slice->end_ns, shift_ns), slice->work };
+	vec_for_each(execution, &attribution->executions[engine->number]) {
+		struct execution own = { sub_saturating(execution->start_ns, shift_ns),
+					 sub_saturating(execution->end_ns, shift_ns),
+					 execution->work };
 		double before_ns = usage->sums[OA_TICKS];
 
 		oa_usage_add_time(usage, recording, own.start_ns, own.end_ns);
@@ -168,7 +174,8 @@ static void share_out(struct attribution *attribution, const struct oa_recording
 
 static void add_share(struct oa_usage *usage, const struct share *share)
 {
-	oa_usage_add_time(usage, share->recording, share->slice.start_ns, share->slice.end_ns);
+	oa_usage_add_time(usage, share->recording, share->execution.start_ns,
+			  share->execution.end_ns);
 }
 
 static void add_processes(struct attribution *attribution)
@@ -180,7 +187,7 @@ static void add_processes(struct attribution *attribution)
 	struct oa_usage *usages = xcalloc(count + 1, sizeof(*usages)); /* the last is nobody's */
 
 	vec_for_each(share, &attribution->shares) {
-		uint32_t context = store->works.at[share->slice.work].track;
+		uint32_t context = store->works.at[share->execution.work].track;
 
 		add_share(&usages[min_size(store->tracks.at[context].process, count)], share);
 	}
@@ -204,15 +211,24 @@ static keyed_vec rank_requests(const struct attribution *attribution)
 	keyed_vec order = { 0 };
 
 	vec_for_each(share, &attribution->shares)
-		time_ns[share->slice.work] =
-			add_saturating(time_ns[share->slice.work],
-				       sub_saturating(share->slice.end_ns, share->slice.start_ns));
+		time_ns[share->execution.work] = add_saturating(
+			time_ns[share->execution.work],
+			sub_saturating(share->execution.end_ns, share->execution.start_ns));
 	for (size_t work = 0; work < count; work++)
 		if (time_ns[work])
 			keyed_add(&order, -time_ns[work], work);
 	keyed_sort(&order);
 	free(time_ns);
 	return order;
+}
+
+static bool is_resolved(const struct share *share)
+{
+	int64_t length_ns = sub_saturating(share->execution.end_ns, share->execution.start_ns);
+
+	return oa_sample_spacing_ns(share->recording, share->execution.start_ns + length_ns / 2) /
+		       COARSE_SAMPLE_RATIO <=
+	       length_ns;
 }
 
 static void add_requests(struct attribution *attribution)
@@ -223,17 +239,25 @@ static void add_requests(struct attribution *attribution)
 	keyed_vec order = rank_requests(attribution);
 	size_t count = min_size(order.count, MOST_LISTED_REQUESTS);
 	struct oa_usage *usages = xcalloc(count, sizeof(*usages));
+	bool *resolved = xcalloc(count, sizeof(*resolved));
 	struct map ranks = { 0 };
 
 	for (size_t rank = 0; rank < count; rank++)
 		*map_put(&ranks, order.at[rank].index) = rank;
-	vec_for_each(share, &attribution->shares)
-		if (map_get(&ranks, share->slice.work) != NONE)
-			add_share(&usages[map_get(&ranks, share->slice.work)], share);
+	vec_for_each(share, &attribution->shares) {
+		uint32_t rank = map_get(&ranks, share->execution.work);
+
+		if (rank == NONE)
+			continue;
+		add_share(&usages[rank], share);
+		resolved[rank] |= is_resolved(share);
+	}
 	for (size_t rank = 0; rank < count; rank++) {
 		const struct work *work = &store->works.at[order.at[rank].index];
 		const struct track *context = &store->tracks.at[work->track];
 
+		if (!resolved[rank])
+			usages[rank].known = 0;
 		table_add(table, { .name = track_process_name(store, context) },
 			  { .name = context->name },
 			  { .integer = work->id_kind == ID_NUMBER ? (int64_t)work->id : UNKNOWN },
@@ -243,6 +267,7 @@ static void add_requests(struct attribution *attribution)
 		   "The %s longest of %s requests are listed; --from and --to reach the others.",
 		   units_count((int64_t)count).text, units_count((int64_t)order.count).text);
 	map_free(&ranks);
+	free(resolved);
 	free(usages);
 	vec_free(&order);
 }
@@ -262,14 +287,14 @@ void oa_attribute(struct view *view, const oa_recordings *recordings)
 
 	if (!has_requests(store))
 		return;
-	attribution.slices = xcalloc(store->engines.count, sizeof(*attribution.slices));
-	find_slices(&attribution);
+	attribution.executions = xcalloc(store->engines.count, sizeof(*attribution.executions));
+	find_executions(&attribution);
 	vec_for_each(recording, recordings)
 		share_out(&attribution, recording);
 	add_processes(&attribution);
 	add_requests(&attribution);
 	for (size_t engine = 0; engine < store->engines.count; engine++)
-		vec_free(&attribution.slices[engine]);
-	free(attribution.slices);
+		vec_free(&attribution.executions[engine]);
+	free(attribution.executions);
 	vec_free(&attribution.shares);
 }

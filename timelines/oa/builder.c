@@ -8,8 +8,8 @@
 
 static const char *const format_names[OA_DRIVER_COUNT] = { "i915-oa", "xe-oa" };
 
-/* Of one recording. Files that were joined hold several. */
-struct progress {
+/* What has been read of one recording. Files that were joined hold several. */
+struct recording_state {
 	struct oa_sampler sampler;
 	enum oa_driver driver;
 	bool has_topology;
@@ -19,28 +19,28 @@ struct progress {
 	int64_t unknown;
 };
 
-struct state {
-	struct progress now;
+struct oa_input {
+	struct recording_state current;
 	int64_t offset;
 	enum oa_record stopped_by; /* OA_RECORD_UNKNOWN while reading goes on */
 	size_t concluded;
 };
 
-static void state_losses(struct build *build, const struct progress *progress)
+static void report_losses(struct build *build, const struct recording_state *current)
 {
-	const struct oa_sampler *sampler = &progress->sampler;
+	const struct oa_sampler *sampler = &current->sampler;
 	struct store *store = build->store;
 
-	finding_count(store, FINDING_OA_REPORTS_LOST, progress->lost_reports);
-	finding_count(store, FINDING_OA_BUFFER_LOST, progress->lost_buffers);
+	finding_count(store, FINDING_OA_REPORTS_LOST, current->lost_reports);
+	finding_count(store, FINDING_OA_BUFFER_LOST, current->lost_buffers);
 	finding_count(store, FINDING_OA_REPEATED_REPORTS, sampler->repeats);
 	finding_count(store, FINDING_OA_LONG_STEP, sampler->long_steps);
 	finding_count(store, FINDING_OA_TIME_REVERSED, sampler->backward_steps);
-	finding_count(store, FINDING_OA_UNKNOWN_RECORDS, progress->unknown);
-	finding_count(store, FINDING_UNREADABLE_RECORDS, progress->damaged);
+	finding_count(store, FINDING_OA_UNKNOWN_RECORDS, current->unknown);
+	finding_count(store, FINDING_UNREADABLE_RECORDS, current->damaged);
 }
 
-static void state_limits(struct store *store, const struct oa_recording *recording)
+static void report_limits(struct store *store, const struct oa_recording *recording)
 {
 	const struct oa_device *device = &recording->device;
 	const char *path = store_string(store, store->sources.at[recording->source].path);
@@ -79,30 +79,29 @@ static void add_source(struct build *build, enum oa_driver driver, struct oa_rec
 }
 
 /* Puts the recording so far into the store, if it has anything to show, and starts afresh. */
-static void conclude(struct build *build, struct state *state)
+static void conclude(struct build *build, struct oa_input *input)
 {
-	struct oa_sampler *sampler = &state->now.sampler;
+	struct oa_sampler *sampler = &input->current.sampler;
 	struct oa_recording *recording = &sampler->recording;
 
 	oa_sampler_stop(sampler);
-	state_losses(build, &state->now);
+	report_losses(build, &input->current);
 	if (sampler->steps) {
-		add_source(build, state->now.driver, recording);
-		/* Gaps count as idle time. */
+		add_source(build, input->current.driver, recording);
 		vec_last(&build->store->sources)->capabilities.estimates_busy_time =
-			state->now.lost_buffers || sampler->backward_steps;
+			input->current.lost_buffers || sampler->backward_steps;
 		oa_place_samples(recording);
 		oa_add_timelines(build->store, recording);
-		state_limits(build->store, recording);
+		report_limits(build->store, recording);
 		oa_keep_recording(build->store, recording);
-		state->concluded++;
+		input->concluded++;
 	} else {
 		oa_recording_free(recording);
 	}
-	state->now = (struct progress){ 0 };
+	input->current = (struct recording_state){ 0 };
 }
 
-static int take_version(struct build *build, struct state *state, const struct oa_event *event,
+static int take_version(struct build *build, struct oa_input *input, const struct oa_event *event,
 			struct text payload)
 {
 	if (load_le32(payload.at) != 1)
@@ -110,86 +109,86 @@ static int take_version(struct build *build, struct state *state, const struct o
 				 "is an OA recording of version %" PRIu32
 				 "; only version 1 is known",
 				 load_le32(payload.at));
-	conclude(build, state);
-	state->now.driver = __builtin_ctz(event->drivers);
+	conclude(build, input);
+	input->current.driver = __builtin_ctz(event->drivers);
 	return 0;
 }
 
-static int take_description(struct build *build, struct progress *progress, enum oa_record record,
-			    struct text payload)
+static int take_description(struct build *build, struct recording_state *current,
+			    enum oa_record record, struct text payload)
 {
-	struct oa_device *device = &progress->sampler.recording.device;
+	struct oa_device *device = &current->sampler.recording.device;
 
 	if (record == OA_RECORD_DEVICE && !device->layout) {
-		if (oa_device_read(device, build, progress->driver, payload))
+		if (oa_device_read(device, build, current->driver, payload))
 			return -1;
-	} else if (record == OA_RECORD_TOPOLOGY && !progress->has_topology) {
+	} else if (record == OA_RECORD_TOPOLOGY && !current->has_topology) {
 		device->eu_count = oa_count_eus(payload);
-		progress->has_topology = true;
+		current->has_topology = true;
 	} else {
-		progress->damaged++;
+		current->damaged++;
 	}
 	if (device->layout)
-		progress->sampler.safe_step = oa_device_safe_step(device);
+		current->sampler.safe_step = oa_device_safe_step(device);
 	return 0;
 }
 
-static void take_correlation(struct progress *progress, struct text payload)
+static void take_correlation(struct recording_state *current, struct text payload)
 {
-	struct oa_recording *recording = &progress->sampler.recording;
+	struct oa_recording *recording = &current->sampler.recording;
 
 	if (recording->device.layout && payload.length >= CORRELATION_BYTES &&
 	    oa_add_correlation(recording, load_le64(payload.at), load_le64(payload.at + 8)))
-		oa_sampler_correlated(&progress->sampler);
+		oa_sampler_correlated(&current->sampler);
 	else
-		progress->damaged++;
+		current->damaged++;
 }
 
-static int take_record(struct build *build, struct state *state, const struct oa_event *event,
+static int take_record(struct build *build, struct oa_input *input, const struct oa_event *event,
 		       struct text payload)
 {
-	struct progress *progress = &state->now;
+	struct recording_state *current = &input->current;
 
 	if (event->record == OA_RECORD_VERSION && payload.length == 8 &&
-	    (!state->offset || load_le64(payload.at) == 1))
-		return take_version(build, state, event, payload);
-	switch (event->drivers >> progress->driver & 1 ? event->record : OA_RECORD_UNKNOWN) {
+	    (!input->offset || load_le64(payload.at) == 1))
+		return take_version(build, input, event, payload);
+	switch (event->drivers >> current->driver & 1 ? event->record : OA_RECORD_UNKNOWN) {
 	case OA_RECORD_DEVICE:
 	case OA_RECORD_TOPOLOGY:
-		return take_description(build, progress, event->record, payload);
+		return take_description(build, current, event->record, payload);
 	case OA_RECORD_CORRELATION:
-		take_correlation(progress, payload);
+		take_correlation(current, payload);
 		break;
 	case OA_RECORD_REPORT_LOST:
-		progress->lost_reports++;
-		oa_sampler_lost_reports(&progress->sampler);
+		current->lost_reports++;
+		oa_sampler_lost_reports(&current->sampler);
 		break;
 	case OA_RECORD_BUFFER_LOST:
-		progress->lost_buffers++;
-		oa_sampler_stop(&progress->sampler);
+		current->lost_buffers++;
+		oa_sampler_stop(&current->sampler);
 		break;
 	default:
-		progress->unknown++;
+		current->unknown++;
 	}
 	return 0;
 }
 
-static void take_samples(struct state *state, const struct oa_event *event)
+static void take_samples(struct oa_input *input, const struct oa_event *event)
 {
-	struct oa_sampler *sampler = &state->now.sampler;
+	struct oa_sampler *sampler = &input->current.sampler;
 	const struct oa_layout *layout = sampler->recording.device.layout;
 	const char *last = event->payload + (size_t)(event->count - 1) * event->stride;
 
-	state->offset += (int64_t)event->count * event->stride;
+	input->offset += (int64_t)event->count * event->stride;
 	if (!layout || event->stride != OA_HEADER_BYTES + layout->bytes) {
-		state->now.damaged += event->count;
+		input->current.damaged += event->count;
 		oa_sampler_lost_reports(sampler);
 		return;
 	}
 	oa_sampler_add(sampler, event->payload, event->count - 1, event->stride);
 	if (event->padded && oa_sampler_is_torn(sampler, last)) {
-		state->offset -= event->stride;
-		state->stopped_by = OA_RECORD_PADDING;
+		input->offset -= event->stride;
+		input->stopped_by = OA_RECORD_PADDING;
 	} else {
 		oa_sampler_add(sampler, last, 1, event->stride);
 	}
@@ -197,17 +196,17 @@ static void take_samples(struct state *state, const struct oa_event *event)
 
 static int add(struct build *build, void *data, const void *events, size_t count)
 {
-	struct state *state = data;
+	struct oa_input *input = data;
 
-	for (const struct oa_event *event = events; count-- && !state->stopped_by; event++) {
+	for (const struct oa_event *event = events; count-- && !input->stopped_by; event++) {
 		if (!event->count) {
-			state->stopped_by = event->record;
+			input->stopped_by = event->record;
 		} else if (event->record == OA_RECORD_SAMPLE) {
-			take_samples(state, event);
+			take_samples(input, event);
 			continue;
 		}
-		for (size_t i = 0; i < event->count; i++, state->offset += event->stride)
-			if (take_record(build, state, event,
+		for (size_t i = 0; i < event->count; i++, input->offset += event->stride)
+			if (take_record(build, input, event,
 					(struct text){ event->payload + i * event->stride,
 						       event->stride - OA_HEADER_BYTES }))
 				return -1;
@@ -215,13 +214,13 @@ static int add(struct build *build, void *data, const void *events, size_t count
 	return 0;
 }
 
-static int explain_emptiness(struct build *build, const struct progress *progress)
+static int explain_emptiness(struct build *build, const struct recording_state *current)
 {
-	const struct oa_layout *layout = progress->sampler.recording.device.layout;
+	const struct oa_layout *layout = current->sampler.recording.device.layout;
 
 	if (!layout)
 		return error_set(build->error, "is an OA recording that lacks its device record");
-	if (progress->damaged)
+	if (current->damaged)
 		return error_set(build->error,
 				 "is an OA recording whose records do not fit its format, %s",
 				 layout->name);
@@ -235,23 +234,23 @@ static int finish(struct build *build, void *data)
 		[OA_RECORD_PADDING] = "zeros take the place of the rest",
 		[OA_RECORD_BROKEN] = "the record there has an impossible size",
 	};
-	struct state *state = data;
+	struct oa_input *input = data;
 
-	if (!state->concluded && !state->now.sampler.steps)
-		return explain_emptiness(build, &state->now);
-	conclude(build, state);
-	if (state->stopped_by)
+	if (!input->concluded && !input->current.sampler.steps)
+		return explain_emptiness(build, &input->current);
+	conclude(build, input);
+	if (input->stopped_by)
 		finding_state(build->store, FINDING_CUT_INPUT, 1, NONE,
 			      "%s was read up to byte %s: %s.", build->path,
-			      units_count(state->offset).text, causes[state->stopped_by]);
+			      units_count(input->offset).text, causes[input->stopped_by]);
 	return 0;
 }
 
-static void release(void *state)
+static void release(void *input)
 {
-	oa_recording_free(&((struct state *)state)->now.sampler.recording);
+	oa_recording_free(&((struct oa_input *)input)->current.sampler.recording);
 }
 
 const struct builder oa_builder = {
-	sizeof(struct oa_event), sizeof(struct state), add, finish, release,
+	sizeof(struct oa_event), sizeof(struct oa_input), add, finish, release,
 };

@@ -64,6 +64,15 @@ static const struct oa_sample *sample_at(const struct oa_recording *recording, i
 	return sample;
 }
 
+int64_t oa_sample_spacing_ns(const struct oa_recording *recording, int64_t time_ns)
+{
+	const struct oa_sample *sample = sample_at(recording, time_ns);
+
+	return time_ns < sample->time_ns || sample == vec_last(&recording->samples)
+		       ? 0
+		       : sample[1].time_ns - sample->time_ns;
+}
+
 /* Adds @sign times the part of the step after @sample that lies before @time_ns. */
 static void add_part(double *steps, const struct oa_sample *sample, int64_t time_ns, int sign)
 {

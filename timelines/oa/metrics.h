@@ -26,6 +26,9 @@ void oa_usage_add_samples(struct oa_usage *usage, const struct oa_recording *rec
 void oa_usage_add_time(struct oa_usage *usage, const struct oa_recording *recording,
 		       int64_t start_ns, int64_t end_ns);
 
+/* The time between the two samples on either side of @time_ns, or 0 outside the recording. */
+int64_t oa_sample_spacing_ns(const struct oa_recording *recording, int64_t time_ns);
+
 /* A percentage for OA_BUSY, OA_ACTIVE and OA_STALL, hertz, nanoseconds or a count; or NAN. */
 double oa_metric(const struct oa_usage *usage, unsigned int metric);
 

@@ -51,14 +51,14 @@ static void sample(struct oa_sampler *sampler, uint32_t flags)
 
 void oa_sampler_stop(struct oa_sampler *sampler)
 {
-	if (sampler->following)
+	if (sampler->has_previous)
 		sample(sampler, OA_SAMPLE_BOUNDARY | OA_SAMPLE_GAP);
-	sampler->following = false;
+	sampler->has_previous = false;
 }
 
 void oa_sampler_lost_reports(struct oa_sampler *sampler)
 {
-	sampler->span_uncertain = sampler->following;
+	sampler->span_uncertain = sampler->has_previous;
 	sampler->context_in_doubt = true;
 }
 
@@ -113,7 +113,7 @@ static uint32_t context_of(struct oa_sampler *sampler, const char *latest, const
 		return sampler->context;
 	sampler->context_in_doubt = false;
 	/* An idle GPU leaves the last id in place, so only a new one shows a switch. */
-	return sampler->following && id == load_le32(latest + device->layout->context_at)
+	return sampler->has_previous && id == load_le32(latest + device->layout->context_at)
 		       ? sampler->context
 		       : id;
 }
@@ -134,14 +134,14 @@ static void take_report(struct oa_sampler *sampler, const char *latest, const ch
 	struct oa_recording *recording = &sampler->recording;
 	int64_t step = timestamp_step(sampler, report);
 	uint32_t before = sampler->context;
-	bool followed;
+	bool makes_step;
 
-	if (step < 0 && sampler->following) {
+	if (step < 0 && sampler->has_previous) {
 		sampler->backward_steps++;
 		oa_sampler_stop(sampler);
 	}
-	followed = sampler->following;
-	if (followed) {
+	makes_step = sampler->has_previous;
+	if (makes_step) {
 		oa_add_steps(recording->device.layout, latest, report, recording->totals);
 		sampler->steps++;
 		sampler->long_steps += (uint64_t)step > sampler->safe_step;
@@ -153,11 +153,11 @@ static void take_report(struct oa_sampler *sampler, const char *latest, const ch
 	sampler->timestamp += (uint64_t)step + (recording->anchors.count ? 0 : UINT64_C(1) << 62);
 	anchor(sampler);
 	sampler->context = context_of(sampler, latest, report);
-	sampler->following = true;
+	sampler->has_previous = true;
 	sampler->sampled = false;
-	if (!followed && !(load_le32(report) & REASON_CONTEXT_SWITCH))
+	if (!makes_step && !(load_le32(report) & REASON_CONTEXT_SWITCH))
 		sample(sampler, OA_SAMPLE_BOUNDARY);
-	else if (!followed || sampler->context != before)
+	else if (!makes_step || sampler->context != before)
 		sample(sampler, OA_SAMPLE_BOUNDARY | OA_SAMPLE_SWITCH);
 	else if (++sampler->unsampled >> sampler->thinning)
 		sample(sampler, 0);
@@ -169,7 +169,7 @@ void oa_sampler_add(struct oa_sampler *sampler, const char *reports, size_t coun
 	const char *latest = sampler->report;
 
 	for (const char *report = reports; count--; latest = report, report += stride) {
-		if (sampler->following && !memcmp(latest, report, bytes))
+		if (sampler->has_previous && !memcmp(latest, report, bytes))
 			sampler->repeats++;
 		else
 			take_report(sampler, latest, report);

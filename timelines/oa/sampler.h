@@ -14,11 +14,11 @@ struct oa_sampler {
 	struct oa_recording recording;
 	uint64_t safe_step;		  /* from oa_device_safe_step() */
 	char report[OA_MAX_REPORT_BYTES]; /* the latest */
-	bool following;			  /* the next report makes a step with it */
-	bool sampled;			  /* it is the newest sample */
+	bool has_previous;		  /* the next report makes a step with that one */
+	bool sampled;			  /* the latest report is the newest sample */
 	uint64_t timestamp;
 	uint32_t context;
-	bool valid_bit_in_all; /* it has been seen set in a report that is no context switch */
+	bool valid_bit_in_all; /* a report that is no context switch had the valid bit */
 	bool context_in_doubt; /* a switch may have gone unreported */
 	bool span_uncertain;
 	size_t anchored_correlations;

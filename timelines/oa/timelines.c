@@ -1,4 +1,4 @@
-/* Draws an OA recording: a span for each stay of a context, and plots of the main metrics. */
+/* Draws an OA recording: a span each time a context runs, and plots of the main metrics. */
 #include <inttypes.h>
 
 #include "timelines/oa/metrics.h"
@@ -93,9 +93,24 @@ static void add_plots(struct store *store, const struct oa_recording *recording)
 	}
 }
 
+/* Where reports were lost, the engine may have been busy or idle. */
+static void add_blind_spots(struct store *store, const struct oa_recording *recording)
+{
+	const struct oa_sample *last = vec_last(&recording->samples);
+
+	store->sources.at[recording->source].recorded =
+		(struct extent){ recording->samples.at->time_ns, last->time_ns };
+	for (const struct oa_sample *sample = recording->samples.at; sample < last; sample++)
+		if (sample->flags & OA_SAMPLE_GAP)
+			*vec_push(&store->blind_spots) =
+				(struct blind_spot){ sample->time_ns, sample[1].time_ns,
+						     recording->source };
+}
+
 void oa_add_timelines(struct store *store, const struct oa_recording *recording)
 {
 	if (recording->device.layout->context_at)
 		add_spans(store, recording);
+	add_blind_spots(store, recording);
 	add_plots(store, recording);
 }
