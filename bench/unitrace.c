@@ -94,6 +94,8 @@ static struct tool_command submit(struct simulation *simulation, bool is_alone)
 		max_i64(*free_ns, command.submit_ns + random_between(random, 9000, 40000));
 	command.end_ns =
 		command.start_ns + random_between(random, 2000, command.name < 2 ? 30000 : 300000);
+	if (config->long_share && command.name >= 2 && random_chance(random, config->long_share))
+		command.end_ns += random_between(random, NS_PER_S, 100 * NS_PER_S);
 	if (command.fault == FAULT_OUTLASTS_WRAP)
 		command.end_ns +=
 			(int64_t)(((uint64_t)NS_PER_S << 32) / config->tick_hz) + NS_PER_S;
@@ -178,7 +180,7 @@ static void print_call(struct sink *out, const char *name, int64_t start_ns, int
 	sink_string(out, "\"id\": 0}");
 }
 
-static void print_names(struct sink *out, double exit_us)
+static void print_names(struct sink *out, double flush_us)
 {
 	sink_printf(
 		out,
@@ -186,13 +188,13 @@ static void print_names(struct sink *out, double exit_us)
 		"\"ts\": %f, \"args\": {\"name\": \"HOST<lab1>\"}},\n"
 		"{\"ph\": \"M\", \"name\": \"process_name\", \"pid\": %u, \"ts\": %f, \"args\": "
 		"{\"name\": \"DEVICE<lab1>[Modelled GPU] 0:0:2:0 #0\"}}",
-		HOST_PID, RUN_START_NS / 1e3, DEVICE_PID, exit_us);
+		HOST_PID, RUN_START_NS / 1e3, DEVICE_PID, flush_us);
 	for (uint32_t engine = 0; engine < 2; engine++)
 		sink_printf(
 			out,
 			",\n{\"ph\": \"M\", \"name\": \"thread_name\", \"pid\": %u, \"tid\": %u, "
 			"\"ts\": %f, \"args\": {\"name\": \"Thread %d L0 %s Engine<%u,0>\"}}",
-			DEVICE_PID, DEVICE_PID - engine, exit_us, HOST_PID,
+			DEVICE_PID, DEVICE_PID - engine, flush_us, HOST_PID,
 			engine ? "Copy" : "Compute", engine);
 }
 
@@ -200,22 +202,32 @@ static void print_host_records(struct sink *out, const struct tool_run *run)
 {
 	for (size_t i = 0; i < run->commands.count; i++) {
 		const struct tool_command *command = &run->commands.at[i];
+		bool is_last = i + 1 == run->commands.count ||
+			       command[1].wait_start_ns != command->wait_start_ns;
 
 		print_call(out, "zeCommandListAppendLaunchKernel", command->submit_ns,
 			   SUBMIT_CALL_NS);
 		print_flow(out, 's', HOST_PID, HOST_PID, "H2D", i + 1,
 			   (uint64_t)command->submit_ns);
 		if (!i || command[-1].wait_start_ns != command->wait_start_ns)
-			print_call(out, "zeCommandListHostSynchronize", command->wait_start_ns,
+			print_call(out,
+				   run->config.waits_for_events ? "zeEventHostSynchronize"
+								: "zeCommandListHostSynchronize",
+				   command->wait_start_ns,
 				   command->wait_end_ns - command->wait_start_ns);
-		print_flow(out, 't', HOST_PID, HOST_PID, "D2H", i + 1,
-			   (uint64_t)command->wait_start_ns);
+		if (is_last || !run->config.waits_for_events)
+			print_flow(out, 't', HOST_PID, HOST_PID, "D2H", i + 1,
+				   (uint64_t)command->wait_start_ns);
 	}
 }
 
 static void print_json(struct sink *out, const struct tool_run *run)
 {
-	print_names(out, (double)(vec_last(&run->commands)->wait_end_ns + NS_PER_MS) / 1e3);
+	size_t flushed = run->config.buffer_size
+				 ? min_size(run->config.buffer_size, run->commands.count)
+				 : run->commands.count;
+
+	print_names(out, (double)(run->commands.at[flushed - 1].wait_end_ns + NS_PER_MS) / 1e3);
 	for (size_t i = 0; i < run->commands.count; i++) {
 		const struct tool_command *command = &run->commands.at[i];
 		uint32_t tid = DEVICE_PID - !command->name;

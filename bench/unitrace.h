@@ -35,6 +35,10 @@ struct tool_config {
 	enum tool_fault fault;
 	double fault_share;
 	size_t kernel_names;
+	double long_share;  /* of the kernels, which then run for up to 100 s and are healthy */
+	size_t buffer_size; /* the commands before the first flush, or 0 to flush at exit */
+	/* The program waits for each batch's last event, so the rest are collected with no link. */
+	bool waits_for_events;
 };
 
 struct tool_command {

@@ -3,12 +3,11 @@ import assert from "node:assert/strict";
 import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { corpusDir, needsCorpus, output, parseCsv, run, spansOf, summaryOf } from "./support.mjs";
+import { corpusDir, findingTotal, needsCorpus, parseCsv, spansOf, summaryOf } from "./support.mjs";
 import {
   brief,
   codes,
   command,
-  consoleLog,
   dumpOf,
   duration,
   executed,
@@ -52,19 +51,53 @@ test("a command written before one that ended by the flush had ended too", () =>
   assert.deepEqual(brief(executed(input)[0]), ["big[1]", 1e6, "estimated"]);
 });
 
-test("a last command's unwritten end is repaired on two signs, and pointed out on one", () => {
+test("being long is never enough: such a command is pointed out, and left alone", () => {
   const run = (name, n, ns) => command(name, n * 1e6, n * 1e6 + 8000, n * 1e6 + 8000 + ns);
-  const usual = (from) => [0, 1, 2, 3, 4].map((n) => run("k", from + n, 10000)).join("");
-  const last = (input) => brief(executed(input).at(-1)).slice(1);
-  assert.deepEqual(last(usual(0) + run("k", 5, 796624733198)), [10000, "estimated"]);
+  const usual = (name, from) => [0, 1, 2, 3, 4].map((n) => run(name, from + n, 10052)).join("");
+  const short = [1, 2, 3, 4].map((id) => kernel(id, id * 1e3, 80.052));
+  const copy = "zeCommandListAppendMemoryCopy(M2D)[4096]";
+  for (const input of [
+    usual("k", 0) + run("k", 5, 200e9),
+    usual("k", 0) + run("k", 5, 796624733198),
+    usual("k", 0) + run("k", 5, 30e9) + usual("other", 6),
+    usual(copy, 0) + run(copy, 5, 150e9),
+    // A finite buffer is first flushed, and the names written, while the long kernel runs.
+    dumpOf(names(6e3), short, kernel(5, 5e3, 9e6)),
+    dumpOf(
+      names(6e3),
+      short,
+      kernel(5, 5e3, 9e6),
+      [1, 2, 3, 4].map((id) => hostCalls(id, id * 1e3 - 20, id * 1e3 + 90)),
+      hostCalls(5, 4980, 0).slice(0, 2),
+    ),
+  ]) {
+    assert.deepEqual(new Set(executed(input).map((s) => s.quality)), new Set(["measured"]));
+    assert.deepEqual(codes(input), ["doubtful-end"]);
+  }
+});
 
-  const wholeTicks = usual(0) + run("k", 11, 200e9);
-  assert.deepEqual(last(wholeTicks), [200e9, "measured"]);
-  assert.deepEqual(codes(wholeTicks), ["doubtful-end"]);
+test("a long command that later work follows is in no doubt", () => {
+  const short = (from, at) => [0, 1, 2].map((n) => kernel(from + n, at + n * 1e3, 80.052));
+  const input = dumpOf(names(5e3), short(1, 1e3), kernel(4, 4e3, 9e6), short(5, 9005e3));
+  assert.deepEqual(codes(input), []);
+});
 
-  const sameInstant = usual(0) + run("k", 5, 200e9 + 6e6) + usual(6) + run("k", 11, 200e9);
-  assert.deepEqual(last(sameInstant), [10000, "estimated"]);
-  assert.deepEqual(codes(sameInstant), ["impossible-end"]);
+test("a command listed before one that a wait saw complete had ended too", () => {
+  const input = dumpOf(
+    names(5e3),
+    [kernel(1, 1e3, 80.052), kernel(2, 2e3, 134e6), kernel(3, 3e3, 80.052)],
+    hostCalls(3, 2990, 3100),
+  );
+  assert.deepEqual(brief(executed(input)[1]), ["k[1]", 80052, "estimated"]);
+  assert.deepEqual(codes(input), ["impossible-end"]);
+});
+
+test("a wait of one wrap in a long queue is no late start", () => {
+  const wrap = 223696213333;
+  const input = command("a", 0, 9000, wrap + 5000) + command("b", 10000, wrap + 6000, wrap + 16052);
+  assert.deepEqual(codes(input), []);
+  const alone = command("a", 0, 9000, 19052) + command("b", 30000, wrap + 26000, wrap + 36000);
+  assert.deepEqual(brief(executed(alone)[1]), ["b", 10000, "recovered"]);
 });
 
 test("an end that holds the driver's marker was never written", () => {
@@ -78,7 +111,7 @@ test("an end that holds the driver's marker was never written", () => {
   }
 });
 
-test("times that repeat another command's are stale, not recovered", () => {
+test("a start one wrap late is recovered only if its times are known to be its own", () => {
   const wrap = 960767920.505;
   const records = (ts, dur) => [
     names(2e3),
@@ -89,79 +122,54 @@ test("times that repeat another command's are stale, not recovered", () => {
     const input = dumpOf(parts);
     return [executed(input).find((s) => s.id === "4").quality, ...codes(input)];
   };
-  assert.deepEqual(outcome(records(1080, 20.052)), ["estimated", "impossible-start"]);
-  assert.deepEqual(outcome(records(1080, 20.052), hostCalls(4, 1120, 1200)), [
-    "clamped",
+  const calls = hostCalls(4, 1120, 1200);
+  assert.deepEqual(outcome(records(1101, 20.052), calls), ["recovered", "late-start"]);
+  assert.deepEqual(outcome(records(1080, 20.104), calls), ["recovered", "late-start"]);
+  assert.deepEqual(outcome(records(1080, 20.052), calls), ["clamped", "impossible-start"]);
+  assert.deepEqual(outcome(records(1101, 20.052), kernel(5, 1200, 10.052)), [
+    "estimated",
     "impossible-start",
   ]);
-  assert.deepEqual(outcome(records(1101, 20.052)), ["recovered", "late-start"]);
-  assert.deepEqual(outcome(records(1080, 20.104)), ["recovered", "late-start"]);
+  assert.deepEqual(outcome(records(1079, 20.052)), ["measured", "doubtful-end"]);
 });
 
-test("lost wraps go to the wait or the run, as others of its name suggest", () => {
+test("wraps that a run or a wait lost are pointed out, and given to neither", () => {
   const wrap = 343597383.68;
-  const outcome = (others, us) => {
-    const records = [...others, us].map((dur, i) => [
-      kernel(i + 1, 1e3 * i + 20, dur),
-      hostCalls(i + 1, 1e3 * i, 1e3 * i + 25 + dur + (i === others.length ? wrap : 0)),
-    ]);
-    return brief(executed(dumpOf(names(4e8), records)).at(-1)).slice(1);
-  };
-  const others = [150.08, 200.16, 320.24];
-  assert.deepEqual(outcome(others, 19.04), [19040, "estimated"]);
-  assert.deepEqual(outcome(others, 1e6), [344597383680, "recovered"]);
-  assert.deepEqual(outcome([], 1e6), [344597383680, "estimated"]);
+  const records = [150.08, 200.16, 320.24, 1e6].map((dur, i) => [
+    kernel(i + 1, 1e3 * i + 20, dur),
+    hostCalls(i + 1, 1e3 * i, 1e3 * i + 25 + dur + (i === 3 ? wrap : 0)),
+  ]);
+  const input = dumpOf(names(4e8), records);
+  assert.deepEqual(brief(executed(input)[3]), ["k[1]", 1e9, "measured"]);
+  assert.deepEqual(codes(input), ["lost-wrap"]);
 });
 
-test("a maximum that is cut to the run takes its excess out of the total", () => {
+test("a summary row that is longer than the run is decoded, or else unknown", () => {
   const input =
     "=== Device Timing Summary ===\nTotal Execution Time (ns): 90000000\n" +
-    '"a",  3,  579358591011,  1.0,  1,  9000,  579358571011\n' +
-    '"b",  3,  960767939984,  1.0,  1,  9000,  960767919984\n';
-  assert.deepEqual(
-    summaryOf([], { input }).commands.map((c) => [c.name, c.total_ns, c.max_ns]),
-    [
-      ["b", 90020000, 90000000],
-      ["a", 30000, 10000],
-    ],
-  );
-  assert.match(run([], { input }).stderr + output([], { input }), /otherwise cut/);
+    '"one torn",  3,  579358591011,  1.0,  1,  9000,  579358571011\n' +
+    `"all torn",  2,  ${2 * 579358561011 + 17000},  1.0,  1,  1,  579358571011\n` +
+    '"unwritten",  3,  960767939984,  1.0,  1,  9000,  960767919984\n' +
+    '"overlapping",  3,  240000000,  1.0,  1,  80000000,  80000000\n';
+  const rows = (args) =>
+    summaryOf(args, { input }).commands.map((c) => [c.name, c.count, c.total_ns, c.max_ns]);
+  assert.deepEqual(rows([]), [
+    ["overlapping", 3, 240000000, 80000000],
+    ["one torn", 3, 30000, null],
+    ["all torn", 2, 17000, 10000],
+    ["unwritten", 3, null, null],
+  ]);
+  assert.deepEqual(rows(["--raw"])[1], ["unwritten", 3, 960767939984, 960767919984]);
+  assert.equal(findingTotal(summaryOf([], { input }), "impossible-total"), 3);
 });
 
-test("a long last command that may be healthy is only pointed out", () => {
-  const copy = "zeCommandListAppendMemoryCopy(M2D)";
-  const short = [1, 2, 3, 4];
-  for (const input of [
-    dumpOf(
-      names(5e3),
-      short.map((id) => kernel(id, id * 1e3, 80)),
-      kernel(5, 6e3, 5e6),
-    ),
-    short.map((n) => command(copy, n * 1e6, n * 1e6, n * 1e6 + 2500)).join("") +
-      command(copy, 5e6, 5e6, 3e9),
-  ])
-    assert.deepEqual(codes(input), ["doubtful-end"]);
-});
-
-test("a summary alone gives totals, and a torn maximum is decoded", () => {
-  const table = consoleLog.slice(consoleLog.indexOf("==="));
-  const input = `${table}fill<a, b>,    3,    ${2 * 579358561011 + 25000},  1.0,  1,  7000,   579358571011\n`;
-  assert.deepEqual(
-    summaryOf([], { input }).commands.map((c) => [c.name, c.total_ns, c.max_ns]),
-    [
-      ["blur<float, 3>", 1010000000, 1010000000],
-      ["fill<a, b>", 25000, 10000],
-      ["zeCommandListAppendMemoryCopy(H2D)", 20052, 20052],
-    ],
-  );
-});
-
-test("the torn end of a lone fill is decoded, and an unwritten one is bounded", () => {
-  const fill = (ns) =>
-    executed(command("zeCommandListAppendMemoryFill(D)[64]", 1000, 9000, 9000 + ns))[0];
-  assert.deepEqual(brief(fill(579358571011)).slice(1), [10000, "recovered"]);
-  for (const ns of [960767919984, 223696212812, 796624733198, 572928519917])
-    assert.equal(fill(ns).quality, "clamped");
+test("a lone command is decoded if its end is torn, and never if it is unwritten", () => {
+  const fill = (ns) => command("zeCommandListAppendMemoryFill(D)[64]", 1000, 9000, 9000 + ns);
+  assert.deepEqual(brief(executed(fill(579358571011))[0]).slice(1), [10000, "recovered"]);
+  for (const ns of [960767919984, 223696212812])
+    assert.deepEqual(codes(fill(ns)), ["impossible-end"]);
+  for (const ns of [796624733198, 572928519917])
+    assert.deepEqual(codes(fill(ns)), ["doubtful-end"]);
 });
 
 test("real timelines are unchanged", needsCorpus, () => {
@@ -200,5 +208,24 @@ for (const name of ["healthy", "lunar-lake", "mixed-faults"]) {
       };
       assert.ok(right[truth.fault], `${truth.id} ${truth.fault}`);
     }
+  });
+}
+
+for (const [file, id, quality, trueNs, tolerance] of [
+  ["unitrace/fault-torn.json", "18", "estimated", 10799, 200],
+  ["unitrace/fault-late.json", "17", "recovered", 423624, 100],
+  ["unitrace/fault-unwritten.json", "22", "estimated", 2000000, 100000],
+  ["unitrace-2.0.3/fault-torn.json", "18", "recovered", 10799, 1000],
+  ["unitrace-2.0.3/fault-late.json", "17", "recovered", 423624, 1000],
+]) {
+  test(`only the planted fault of ${file} is changed`, needsCorpus, () => {
+    const changed = spansOf([join(corpusDir, "tools", file)]).filter(
+      (s) => s.phase === "execute" && s.quality !== "measured",
+    );
+    assert.deepEqual(
+      changed.map((s) => [s.id, s.quality]),
+      [[id, quality]],
+    );
+    assert.ok(Math.abs(duration(changed[0]) - trueNs) <= tolerance);
   });
 }

@@ -24,7 +24,7 @@ static bool is_right(const struct tool_run *run, const struct tool_command *trut
 		     const struct span *span)
 {
 	const struct tool_config *config = &run->config;
-	bool has_waits = config->output == TOOL_KERNEL_LOGGING;
+	bool has_waits = config->output == TOOL_KERNEL_LOGGING && !config->waits_for_events;
 	bool same_start = near(span->start_ns, truth->start_ns, ROUNDING_NS);
 	bool same_duration = near(span_duration_ns(span), truth->end_ns - truth->start_ns, 2);
 	int64_t slack_ns = has_waits ? 0 : 2 * NS_PER_MS;
@@ -36,6 +36,10 @@ static bool is_right(const struct tool_run *run, const struct tool_command *trut
 	 */
 	bool is_hidden = truth->recorded_start_ns == (uint64_t)truth->submit_ns;
 
+	/* A fault that no wait contradicts may be left as it is, but not in silence. */
+	if (truth->fault && !has_waits && span->quality == QUALITY_MEASURED &&
+	    (span->finding == FINDING_DOUBTFUL_END || span->finding == FINDING_DOUBTFUL_END))
+		return true;
 	switch (truth->fault) {
 	case FAULT_TORN:
 		if (config->tick_bits == 32)
@@ -54,7 +58,8 @@ static bool is_right(const struct tool_run *run, const struct tool_command *trut
 	case FAULT_NEITHER:
 		return in_bounds && is_bounded;
 	case FAULT_OUTLASTS_WRAP:
-		return same_start && same_duration;
+		return same_start && span->quality == QUALITY_MEASURED &&
+		       (same_duration || span->finding == FINDING_LOST_WRAP);
 	default:
 		return same_start && same_duration && span->quality == QUALITY_MEASURED;
 	}
@@ -93,7 +98,7 @@ static void check_run(struct tool_config config)
 	vec_free(&run.commands);
 }
 
-static void check_fault(enum tool_fault fault, enum tool_output output)
+static struct tool_config config_for(enum tool_fault fault, enum tool_output output)
 {
 	struct tool_config config = tool_default_config();
 
@@ -101,6 +106,11 @@ static void check_fault(enum tool_fault fault, enum tool_output output)
 	config.fault = fault;
 	config.fault_share = fault == FAULT_OUTLASTS_WRAP ? 0.2 : 0.04;
 	config.output = output;
+	return config;
+}
+
+static void check_parts(struct tool_config config)
+{
 	for (size_t part = 0; part < ARRAY_SIZE(parts); part++) {
 		config.tick_hz = parts[part].tick_hz;
 		config.tick_bits = parts[part].tick_bits;
@@ -112,24 +122,47 @@ static void check_fault(enum tool_fault fault, enum tool_output output)
 
 START_TEST(with_host_calls)
 {
-	check_fault(_i, TOOL_KERNEL_LOGGING);
+	check_parts(config_for(_i, TOOL_KERNEL_LOGGING));
 }
 END_TEST
 
 START_TEST(with_device_records_only)
 {
-	check_fault(_i, TOOL_DEVICE_LOGGING);
+	check_parts(config_for(_i, TOOL_DEVICE_LOGGING));
 }
 END_TEST
 
 START_TEST(in_a_text_timeline)
 {
-	check_fault(_i, TOOL_DEVICE_TIMELINE);
+	check_parts(config_for(_i, TOOL_DEVICE_TIMELINE));
+}
+END_TEST
+
+START_TEST(with_a_wait_for_only_some)
+{
+	struct tool_config config = config_for(_i, TOOL_KERNEL_LOGGING);
+
+	config.waits_for_events = true;
+	check_parts(config);
+}
+END_TEST
+
+START_TEST(long_kernels_are_never_changed)
+{
+	struct tool_config config = config_for(FAULT_NONE, _i);
+
+	config.long_share = 0.02;
+	config.waits_for_events = true;
+	for (config.commands = 20; config.commands <= 400; config.commands *= 4)
+		for (config.buffer_size = 0; config.buffer_size < 20; config.buffer_size += 8)
+			check_parts(config);
 }
 END_TEST
 
 void add_tests(TCase *tests)
 {
+	tcase_add_loop_test(tests, long_kernels_are_never_changed, 0, TOOL_DEVICE_TIMELINE + 1);
+	tcase_add_loop_test(tests, with_a_wait_for_only_some, 0, FAULT_OUTLASTS_WRAP);
 	tcase_add_loop_test(tests, with_host_calls, 0, FAULT_COUNT);
 	/*
 	 * Without submit times a stale start looks like a late one; only a wait shows a lost wrap.

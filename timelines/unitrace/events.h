@@ -23,14 +23,21 @@ static inline name_t hashed_name(struct store *store, struct hashed_text string)
 	return names_add_hashed(&store->names, string.text, string.hash);
 }
 
-/* The text that unitrace and onetrace print */
+/* Timelines, call logs and timing summaries */
+
+enum report_tool {
+	TOOL_UNITRACE, /* or onetrace, where the two print the same */
+	TOOL_ONETRACE,
+	TOOL_CLILOADER,
+};
 
 enum report_kind {
 	REPORT_COMMAND,
 	REPORT_ENTRY,
 	REPORT_EXIT,
-	REPORT_HEADING, /* values[0] is the enum report_table that follows */
+	REPORT_HEADING,
 	REPORT_RUN_TIME,
+	REPORT_TABLE_TIME, /* what the rows of one table add up to */
 	REPORT_ROW,
 	REPORT_DAMAGED,
 };
@@ -40,6 +47,8 @@ enum report_table {
 	TABLE_DEVICE,
 	TABLE_HOST,
 	TABLE_SUBMISSION,
+	TABLE_CCL,
+	TABLE_COUNT,
 };
 
 enum {
@@ -49,23 +58,40 @@ enum {
 	TIME_END,
 	TIME_COUNT
 };
-enum {
-	CALL_TIME,
-	CALL_DURATION
+
+struct summary_row {
+	uint64_t count;
+	uint64_t total_ns;
+	uint64_t max_ns;    /* a submission table has none */
+	float percent;	    /* of its table's time */
+	uint8_t decimals;   /* of the percentage */
+	bool is_submission; /* it has the cells of that table */
+	bool is_quoted;	    /* only commands are */
+	bool is_later_tile; /* its launches are those of the row for tile 0 */
 };
-#define ROW_CELLS 7
 
 struct report_line {
 	struct hashed_text name;
 	struct text device; /* or onetrace's queue */
-	struct text note;   /* a call's result; onetrace's id for a command */
-	int64_t pid;	    /* or UNKNOWN */
-	int64_t tid;	    /* or UNKNOWN */
-	/* A command's four times; a call's two; or a row's cells, without their fractions. */
-	uint64_t values[ROW_CELLS];
+	/* An entry's kernel, an exit's result, a command's id, or whose CCL table follows. */
+	struct text note;
+	int64_t pid; /* or UNKNOWN */
+	int64_t tid; /* or UNKNOWN */
+	union {
+		uint64_t times[TIME_COUNT];
+		struct {
+			uint64_t time_ns;
+			uint64_t duration_ns; /* cliloader gives none */
+			bool has_time;
+		} call;
+		struct {
+			enum report_table table; /* TABLE_OTHER if a stated time does not say */
+			uint64_t ns;
+		} stated;
+		struct summary_row row;
+	};
 	enum report_kind kind;
-	uint8_t value_count;
-	bool from_onetrace;
+	enum report_tool tool;
 };
 
 extern const struct builder report_builder;

@@ -1,108 +1,33 @@
 #include "timelines/unitrace/evidence.h"
 
-/* How many of the last commands must all have started for the run to have lasted that long. */
-#define WITNESSES 3
 #define MOST_GRID_SAMPLES 4096
-/* How far apart two submissions may place the same ticks, and how many ends there are compared. */
-#define TWIN_SLACK_NS (20 * NS_PER_US)
-#define MOST_TWIN_TRIES 64
-
-/*
- * Ids count submissions, so whatever was submitted at all was submitted before the last ones
- * started. The earliest of their starts is safe from a wild one among them.
- */
-static int64_t last_start_ns(const struct evidence *evidence)
-{
-	struct tail {
-		uint64_t ids[WITNESSES];
-		int64_t starts_ns[WITNESSES];
-	} *tails = xcalloc(evidence->dump->lanes.count, sizeof(*tails));
-	int64_t latest_ns = UNKNOWN, first_ns = INT64_MAX;
-
-	for (size_t i = 0; i < evidence->commands.count; i++) {
-		const struct device_command *command = &evidence->dump->commands.at[i];
-		struct tail *tail = &tails[command->slice.lane];
-		uint64_t id = command->id_kind == ID_NUMBER ? command->id : i + 1;
-		size_t lowest = 0;
-
-		first_ns = min_i64(first_ns, evidence->commands.at[i]->start_ns);
-		for (size_t slot = 1; slot < WITNESSES; slot++)
-			if (tail->ids[slot] < tail->ids[lowest])
-				lowest = slot;
-		if (id > tail->ids[lowest]) {
-			tail->ids[lowest] = id;
-			tail->starts_ns[lowest] = evidence->commands.at[i]->start_ns;
-		}
-	}
-	for (size_t lane = 0; lane < evidence->dump->lanes.count; lane++) {
-		int64_t start_ns = INT64_MAX;
-
-		for (size_t slot = 0; slot < WITNESSES; slot++)
-			start_ns = min_i64(start_ns, tails[lane].ids[slot]
-							     ? tails[lane].starts_ns[slot]
-							     : UNKNOWN);
-		if (start_ns < INT64_MAX)
-			latest_ns = max_i64(latest_ns, start_ns);
-	}
-	free(tails);
-	return max_i64(latest_ns, first_ns < INT64_MAX ? first_ns : UNKNOWN);
-}
+/* Commands are listed as they are found complete, so those close in time are close in the list. */
+#define NEARBY_COMMANDS 64
+/* How far apart two submissions may place the same ticks. */
+#define SAME_TICKS_SLACK_NS (20 * NS_PER_US)
 
 struct evidence evidence_gather(struct store *store, const struct dump *dump, size_t first_span)
 {
-	struct evidence evidence = { store,
-				     dump,
-				     store->spans.at + first_span,
-				     .start_ns = dump->start_ns,
-				     .horizon_ns = UNKNOWN,
-				     .closed_ns = UNKNOWN,
-				     .flushed_ns = UNKNOWN };
-	int64_t first_ns = INT64_MAX;
-	bool all_submitted = true;
+	struct evidence evidence = { store, dump, store->spans.at + first_span,
+				     .run_time_ns = UNKNOWN };
+	int64_t first_ns = INT64_MAX, last_ns = max_i64(dump->start_ns, dump->drained_ns);
 
 	vec_reserve(&evidence.commands, dump->commands.count);
 	for (struct span *span = evidence.calls; span < store->spans.at + store->spans.count;
 	     span++) {
 		if (span->phase == PHASE_EXECUTE) {
-			all_submitted &= span > evidence.calls && span[-1].phase == PHASE_READY;
 			evidence.commands.at[evidence.commands.count++] = span;
-		} else if (span->phase != PHASE_CALL || !span_is_wild(span)) {
+		} else if (span->phase != PHASE_CALL || !span_overflows(span)) {
 			first_ns = min_i64(first_ns, span->start_ns);
-			evidence.horizon_ns =
-				max_i64(evidence.horizon_ns,
-					span->phase == PHASE_CALL ? span->end_ns : span->start_ns);
+			last_ns = max_i64(last_ns, span->phase == PHASE_CALL ? span->end_ns
+									     : span->start_ns);
 		}
 	}
-	if (!all_submitted)
-		evidence.horizon_ns = max_i64(evidence.horizon_ns, last_start_ns(&evidence));
-	/*
-	 * With a finite buffer names are written early. They prove the end only if every command
-	 * is known to have been submitted before.
-	 */
-	if (dump->drained_ns != UNKNOWN &&
-	    add_saturating(dump->drained_ns, dump->calls.count ? WAIT_SLACK_NS : 0) >=
-		    evidence.horizon_ns)
-		*(all_submitted ? &evidence.closed_ns : &evidence.flushed_ns) = dump->drained_ns;
-	else if (dump->run_time_ns != UNKNOWN && first_ns < INT64_MAX &&
-		 add_saturating(first_ns, dump->run_time_ns) >= evidence.horizon_ns)
-		evidence.closed_ns = add_saturating(first_ns, dump->run_time_ns);
-	evidence.horizon_ns =
-		max_i64(evidence.horizon_ns, max_i64(evidence.closed_ns, evidence.flushed_ns));
-	if (evidence.horizon_ns == UNKNOWN)
-		evidence.horizon_ns = max_i64(dump->start_ns, 0);
+	evidence.last_host_ns = max_i64(last_ns, 0);
+	/* A log that goes on for longer than its summary says holds more than that one run. */
+	if (first_ns < INT64_MAX && sub_saturating(last_ns, first_ns) <= dump->run_time_ns)
+		evidence.run_time_ns = dump->run_time_ns;
 	return evidence;
-}
-
-bool evidence_fits(const struct evidence *evidence, size_t index)
-{
-	const struct span *span = evidence->commands.at[index];
-	const struct span *waiter = evidence_waiter(evidence, index);
-	int64_t earliest_ns = max_i64(evidence_submit_ns(evidence, index), evidence->start_ns);
-
-	return add_saturating(span->start_ns, SAMPLING_SLACK_NS) >= earliest_ns &&
-	       sub_saturating(span->end_ns, WAIT_SLACK_NS) <=
-		       (waiter ? waiter->end_ns : evidence->horizon_ns) &&
-	       !span_is_wild(span) && !evidence->dump->commands.at[index].lacks_end;
 }
 
 static name_t name_of(const struct evidence *evidence, const struct span *span)
@@ -110,167 +35,214 @@ static name_t name_of(const struct evidence *evidence, const struct span *span)
 	return evidence->store->works.at[span->work].name;
 }
 
-/* The horizon is only a lower bound, so a short command just beyond it is in no doubt either. */
-static bool is_trusted(const struct evidence *evidence, size_t index)
+bool evidence_name_has(const struct evidence *evidence, const struct span *span, const char *part)
+{
+	return strstr(store_string(evidence->store, name_of(evidence, span)), part);
+}
+
+/* Ids count submissions. Without them, the order of submission is not known. */
+static bool was_submitted_before(const struct dump *dump, size_t first, size_t second)
+{
+	const struct device_command *a = &dump->commands.at[first], *b = &dump->commands.at[second];
+
+	return a->id_kind == ID_NUMBER && b->id_kind == ID_NUMBER && a->id < b->id;
+}
+
+/*
+ * The time on a track's name record is no bound by itself: with a finite event buffer, it is that
+ * of the first flush. But unitrace collects all of a thread's finished commands at once, and lists
+ * them as collected. So a command was over when a later one, listed after it, had been collected.
+ */
+struct bound evidence_latest_end(const struct evidence *evidence, size_t index)
+{
+	const struct dump *dump = evidence->dump;
+	const struct span *waiter = evidence_waiter(evidence, index);
+	int64_t submit_ns = evidence_submit_ns(evidence, index);
+	uint32_t later = evidence->successors[index].bounded;
+
+	if (waiter)
+		return (struct bound){ sub_saturating(waiter->end_ns, dump->rounding_ns),
+				       QUALITY_CLAMPED,
+				       "cut to the end of the call that saw it complete" };
+	if (later != NONE && was_submitted_before(dump, index, later)) {
+		waiter = evidence_waiter(evidence, later);
+		return (struct bound){ waiter ? sub_saturating(waiter->end_ns, dump->rounding_ns)
+					      : dump->drained_ns,
+				       QUALITY_CLAMPED,
+				       "cut to when a later command was known to be complete" };
+	}
+	if (evidence->run_time_ns != UNKNOWN && submit_ns != UNKNOWN)
+		return (struct bound){ add_saturating(submit_ns, evidence->run_time_ns),
+				       QUALITY_CLAMPED, "cut to the length of the run" };
+	return (struct bound){ UNKNOWN };
+}
+
+static int64_t wait_slack_ns(const struct evidence *evidence, size_t index,
+			     const struct span *waiter)
+{
+	int64_t submit_ns = evidence_submit_ns(evidence, index);
+	int64_t elapsed_ns = submit_ns == UNKNOWN ? 0 : sub_saturating(waiter->end_ns, submit_ns);
+	bool is_exact = evidence_name_has(evidence, waiter, "Event") ||
+			evidence_name_has(evidence, waiter, "Fence");
+
+	return (is_exact ? WAIT_SLACK_NS : QUEUE_WAIT_SLACK_NS) +
+	       max_i64(elapsed_ns, 0) / DRIFT_RATIO;
+}
+
+bool evidence_rules_out(const struct evidence *evidence, size_t index, int64_t time_ns)
+{
+	const struct span *waiter = evidence_waiter(evidence, index);
+	int64_t latest_ns = evidence_latest_end(evidence, index).ns;
+
+	if (latest_ns == UNKNOWN || time_ns == INT64_MAX)
+		return time_ns == INT64_MAX;
+	if (waiter)
+		return sub_saturating(time_ns, latest_ns) > wait_slack_ns(evidence, index, waiter);
+	/* Another thread's call may have collected the command, into a buffer written earlier. */
+	return sub_saturating(time_ns, latest_ns) > RUN_SLACK_NS &&
+	       evidence_outlasts_host(evidence, time_ns);
+}
+
+struct nearby_query {
+	int64_t from_ns;
+	int64_t to_ns;
+	bool of_starts;
+	bool same_duration;
+};
+
+static bool find_nearby(const struct evidence *evidence, size_t index, struct nearby_query query)
+{
+	int64_t duration_ns = evidence->commands.at[index]->raw_duration_ns;
+	size_t end = min_size(index + NEARBY_COMMANDS + 1, evidence->commands.count);
+
+	for (size_t i = index - min_size(index, NEARBY_COMMANDS); i < end; i++) {
+		const struct span *other = evidence->commands.at[i];
+		int64_t time_ns = query.of_starts ? other->start_ns : other->end_ns;
+
+		/* Faults come in crowds, and share their wrong times. Those listed later are raw.
+		 */
+		if (i != index && time_ns >= query.from_ns && time_ns <= query.to_ns &&
+		    (query.of_starts ||
+		     (!other->finding &&
+		      (i < index || !evidence_outlasts_host(evidence, other->start_ns)))) &&
+		    (!query.same_duration || other->raw_duration_ns == duration_ns))
+			return true;
+	}
+	return false;
+}
+
+bool evidence_nearby_start(const struct evidence *evidence, size_t index, int64_t from_ns,
+			   int64_t to_ns)
+{
+	return find_nearby(evidence, index,
+			   (struct nearby_query){ from_ns, to_ns, .of_starts = true });
+}
+
+bool evidence_nearby_end(const struct evidence *evidence, size_t index, int64_t from_ns,
+			 int64_t to_ns)
+{
+	return find_nearby(evidence, index, (struct nearby_query){ from_ns, to_ns });
+}
+
+bool evidence_nearby_copy(const struct evidence *evidence, size_t index, int64_t end_ns)
+{
+	/* Runs of one kernel often take equally long, but they follow each other. */
+	int64_t slack_ns =
+		min_i64(evidence->commands.at[index]->raw_duration_ns / 2, SAME_TICKS_SLACK_NS);
+
+	return find_nearby(evidence, index,
+			   (struct nearby_query){ sub_saturating(end_ns, slack_ns),
+						  add_saturating(end_ns, slack_ns),
+						  .same_duration = true });
+}
+
+bool evidence_confirms_end(const struct evidence *evidence, size_t index)
+{
+	int64_t end_ns = evidence->commands.at[index]->end_ns;
+	uint32_t next = evidence->successors[index].next;
+
+	if (evidence_rules_out(evidence, index, end_ns))
+		return false;
+	return evidence_waiter(evidence, index) ||
+	       (next != NONE && evidence->commands.at[next]->start_ns >= end_ns) ||
+	       evidence_nearby_start(evidence, index, sub_saturating(end_ns, WAIT_SLACK_NS),
+				     add_saturating(end_ns, RUN_SLACK_NS));
+}
+
+static void find_successors(struct evidence *evidence)
+{
+	const struct dump *dump = evidence->dump;
+	struct successors *by_lane = xcalloc(dump->lanes.count, sizeof(*by_lane));
+
+	for (size_t lane = 0; lane < dump->lanes.count; lane++)
+		by_lane[lane] = (struct successors){ NONE, NONE };
+	evidence->successors = xcalloc(evidence->commands.count, sizeof(*evidence->successors));
+	for (size_t i = evidence->commands.count; i--;) {
+		struct successors *lane = &by_lane[dump->commands.at[i].slice.lane];
+
+		evidence->successors[i] = *lane;
+		lane->next = i;
+		if (evidence_waiter(evidence, i) ||
+		    (evidence->commands.at[i]->end_ns <= dump->drained_ns &&
+		     !evidence_starts_early(evidence, i)))
+			lane->bounded = i;
+	}
+	free(by_lane);
+}
+
+static bool has_sound_duration(const struct evidence *evidence, size_t index)
 {
 	const struct span *span = evidence->commands.at[index];
 
-	if (evidence->dump->commands.at[index].lacks_end)
+	if (!span_duration_ns(span) || span_overflows(span) ||
+	    evidence->dump->commands.at[index].lacks_end)
 		return false;
-	return evidence_fits(evidence, index) ||
-	       (!evidence_waiter(evidence, index) && !span_is_wild(span) &&
-		span->end_ns > evidence->horizon_ns &&
-		sub_saturating(span->end_ns, evidence->horizon_ns) < RUN_SLACK_NS / 4);
-}
-
-static bool is_sample(const struct evidence *evidence, size_t index)
-{
-	return span_duration_ns(evidence->commands.at[index]) && is_trusted(evidence, index);
-}
-
-static void study_timer(struct evidence *evidence)
-{
-	VEC(int64_t) grid = { 0 };
-	bool whole_us = true;
-
-	for (size_t i = 0; i < evidence->commands.count; i++) {
-		const struct span *span = evidence->commands.at[i];
-
-		whole_us &= span_is_wild(span) || span->raw_duration_ns % NS_PER_US == 0;
-		if (grid.count < MOST_GRID_SAMPLES && is_sample(evidence, i))
-			*vec_push(&grid) = span->raw_duration_ns;
-		else if (grid.count == MOST_GRID_SAMPLES && !whole_us)
-			break;
-	}
-	evidence->timer = timer_infer(grid.at, grid.count);
-	evidence->timer.whole_us = whole_us;
-	vec_free(&grid);
-}
-
-static void study_durations(struct evidence *evidence)
-{
-	sample_vec samples = { 0 };
-
-	for (size_t i = 0; i < evidence->commands.count; i++) {
-		const struct span *span = evidence->commands.at[i];
-		uint32_t *group;
-
-		if (!is_sample(evidence, i) || evidence_lost_wraps_ns(evidence, i))
-			continue;
-		group = map_put(&evidence->groups, name_of(evidence, span));
-		if (*group == NONE)
-			*group = evidence->groups.count - 1;
-		*vec_push(&samples) = (struct sample){ span->raw_duration_ns, *group, span->work };
-	}
-	evidence->by_name = stats_by_group(&samples, evidence->groups.count, NULL);
-	vec_free(&samples);
-}
-
-/* Beyond the run, only work that follows on from other work counts: wild starts come in crowds. */
-static void study_ends(struct evidence *evidence)
-{
-	int64_t far_end_ns = evidence->horizon_ns;
-
-	for (size_t i = 0; i < evidence->commands.count; i++) {
-		const struct span *span = evidence->commands.at[i];
-
-		if (span->end_ns == span->start_ns ||
-		    (evidence_outlasts_run(evidence, span->start_ns) &&
-		     llabs(sub_saturating(span->start_ns, far_end_ns)) > RUN_SLACK_NS))
-			continue;
-		keyed_add(&evidence->ends, span->end_ns, i);
-		if (evidence_outlasts_run(evidence, span->end_ns))
-			far_end_ns = span->end_ns;
-	}
-	keyed_sort(&evidence->ends);
-}
-
-static void study_neighbours(struct evidence *evidence)
-{
-	const struct dump *dump = evidence->dump;
-	struct neighbours *lanes = xcalloc(dump->lanes.count, sizeof(*lanes));
-	size_t count = evidence->commands.count;
-	int64_t previous_ns = UNKNOWN;
-
-	evidence->neighbours = xcalloc(count, sizeof(*evidence->neighbours));
-	for (size_t i = count; i--;) {
-		struct neighbours *lane = &lanes[dump->commands.at[i].slice.lane];
-
-		evidence->neighbours[i] = *lane;
-		evidence->neighbours[i].next_start_ns = lane->later ? lane->next_start_ns : UNKNOWN;
-		if (is_trusted(evidence, i)) {
-			lane->next_start_ns = evidence->commands.at[i]->start_ns;
-			lane->later++;
-			lane->was_flushed |=
-				evidence->commands.at[i]->end_ns <= evidence->flushed_ns;
-		}
-	}
-	for (size_t i = 0; i < count; i++) {
-		evidence->neighbours[i].previous_start_ns = previous_ns;
-		if (is_trusted(evidence, i))
-			previous_ns = evidence->commands.at[i]->start_ns;
-	}
-	free(lanes);
+	if (span_duration_ns(span) > RUN_SLACK_NS)
+		return evidence_confirms_end(evidence, index);
+	return span_duration_ns(span) < WAIT_SLACK_NS ||
+	       !evidence_rules_out(evidence, index, span->end_ns);
 }
 
 void evidence_study(struct evidence *evidence)
 {
-	study_timer(evidence);
-	study_ends(evidence);
-	study_durations(evidence);
-	study_neighbours(evidence);
+	VEC(int64_t) grid = { 0 };
+	sample_vec samples = { 0 };
+	bool whole_us = true;
+
+	find_successors(evidence);
+	for (size_t i = 0; i < evidence->commands.count; i++) {
+		const struct span *span = evidence->commands.at[i];
+		uint32_t *group;
+
+		whole_us &= span_overflows(span) || span->raw_duration_ns % NS_PER_US == 0;
+		if (!has_sound_duration(evidence, i))
+			continue;
+		if (grid.count < MOST_GRID_SAMPLES)
+			*vec_push(&grid) = span->raw_duration_ns;
+		group = map_put(&evidence->name_index, name_of(evidence, span));
+		if (*group == NONE)
+			*group = evidence->name_index.count - 1;
+		*vec_push(&samples) = (struct sample){ span->raw_duration_ns, *group, span->work };
+	}
+	evidence->timer = timer_infer(grid.at, grid.count);
+	evidence->timer.whole_us = whole_us;
+	evidence->by_name = stats_by_group(&samples, evidence->name_index.count, NULL);
+	vec_free(&samples);
+	vec_free(&grid);
+}
+
+const struct stats *evidence_same_name(const struct evidence *evidence, size_t index)
+{
+	uint32_t group =
+		map_get(&evidence->name_index, name_of(evidence, evidence->commands.at[index]));
+
+	return group == NONE ? NULL : &evidence->by_name[group];
 }
 
 void evidence_free(struct evidence *evidence)
 {
 	vec_free(&evidence->commands);
-	vec_free(&evidence->ends);
-	timer_free(&evidence->timer);
-	map_free(&evidence->groups);
+	map_free(&evidence->name_index);
 	free(evidence->by_name);
-	free(evidence->neighbours);
-}
-
-const struct stats *evidence_siblings(const struct evidence *evidence, const struct span *span)
-{
-	uint32_t group = map_get(&evidence->groups, name_of(evidence, span));
-
-	return group == NONE ? NULL : &evidence->by_name[group];
-}
-
-int64_t evidence_lost_wraps_ns(const struct evidence *evidence, size_t index)
-{
-	const struct span *waiter = evidence_waiter(evidence, index);
-	int64_t gap_ns, slack_ns;
-
-	if (!waiter || span_duration_ns(waiter) < RUN_SLACK_NS)
-		return 0;
-	gap_ns = sub_saturating(waiter->end_ns, evidence->commands.at[index]->end_ns);
-	slack_ns = WAIT_SLACK_NS + gap_ns / DRIFT_RATIO;
-	if (gap_ns < RUN_SLACK_NS ||
-	    evidence_has_end(evidence, sub_saturating(waiter->end_ns, slack_ns), waiter->end_ns))
-		return 0;
-	return timer_wraps_ns(&evidence->timer, gap_ns, slack_ns, slack_ns, MOST_LOST_WRAPS);
-}
-
-bool evidence_has_twin(const struct evidence *evidence, int64_t end_ns, int64_t duration_ns)
-{
-	/* Runs of one kernel often take equally long, but they follow each other. */
-	int64_t slack_ns = min_i64(duration_ns / 2, TWIN_SLACK_NS);
-	const keyed_vec *ends = &evidence->ends;
-	size_t first = keyed_search(ends, sub_saturating(end_ns, slack_ns));
-
-	for (size_t i = first; i < min_size(ends->count, first + MOST_TWIN_TRIES) &&
-			       ends->at[i].key <= add_saturating(end_ns, slack_ns);
-	     i++)
-		if (evidence->commands.at[ends->at[i].index]->raw_duration_ns == duration_ns)
-			return true;
-	return false;
-}
-
-bool evidence_has_end(const struct evidence *evidence, int64_t from_ns, int64_t to_ns)
-{
-	size_t first = keyed_search(&evidence->ends, from_ns);
-
-	return first < evidence->ends.count && evidence->ends.at[first].key <= to_ns;
+	free(evidence->successors);
 }

@@ -13,37 +13,37 @@
 #define QUICKEST_LAUNCH 2000
 /* On one clock, the promptest command starts within this of its submission. */
 #define PROMPT_START_NS (10 * NS_PER_MS)
-/* A command that ends on a marker's value within this of its start may just have met the wrap. */
+/* A command that ends on a reset value within this of its start may just have met the wrap. */
 #define NEAR_WRAP_NS (10 * NS_PER_MS)
 #define MOST_GRID_SAMPLES 1024
 
-struct profiled {
+struct profiled_command {
 	uint64_t times[TIME_COUNT];
 	int64_t id;
 	name_t name;
 };
 
-typedef VEC(struct profiled) profiled_vec;
+typedef VEC(struct profiled_command) profiled_vec;
 
-struct profile {
+struct profile_log {
 	profiled_vec commands[PROFILE_DAMAGED];
 	struct map by_packet_start;
 	int64_t damaged;
 };
 
-struct scale {
+struct tick_scale {
 	uint64_t hz;
 	unsigned int bits;
 };
 
 /* The driver resets a timestamp to 1 or 2^32 - 1, or leaves it 0, and the host signals with 2. */
-static bool is_marker(uint64_t ticks)
+static bool is_reset_value(uint64_t ticks)
 {
 	return ticks <= 2 || ticks == UINT32_MAX;
 }
 
 /* A query prints an event's packets again each time, and then their sum. */
-static void add_packet(struct profile *profile, struct profiled packet, bool continues)
+static void add_packet(struct profile_log *profile, struct profiled_command packet, bool continues)
 {
 	profiled_vec *commands = &profile->commands[PROFILE_PACKET];
 	uint32_t *index = map_put(&profile->by_packet_start, packet.times[TIME_START]);
@@ -58,19 +58,20 @@ static void add_packet(struct profile *profile, struct profiled packet, bool con
 	times = commands->at[*index].times;
 	if ((int32_t)(packet.times[TIME_START] - times[TIME_START]) < 0)
 		memcpy(times, packet.times, TIME_END * sizeof(*times));
-	if (is_marker(times[TIME_END]) || (!is_marker(packet.times[TIME_END]) &&
-					   (int32_t)(packet.times[TIME_END] - times[TIME_END]) > 0))
+	if (is_reset_value(times[TIME_END]) ||
+	    (!is_reset_value(packet.times[TIME_END]) &&
+	     (int32_t)(packet.times[TIME_END] - times[TIME_END]) > 0))
 		times[TIME_END] = packet.times[TIME_END];
 }
 
 static int add(struct build *build, void *state, const void *events, size_t count)
 {
 	const struct profile_line *lines = events;
-	struct profile *profile = state;
+	struct profile_log *profile = state;
 
 	for (const struct profile_line *line = lines; line < lines + count; line++) {
-		struct profiled command = { .id = line->id,
-					    .name = hashed_name(build->store, line->name) };
+		struct profiled_command command = { .id = line->id,
+						    .name = hashed_name(build->store, line->name) };
 
 		memcpy(command.times, line->times, sizeof(command.times));
 		if (line->kind == PROFILE_DAMAGED)
@@ -81,6 +82,27 @@ static int add(struct build *build, void *state, const void *events, size_t coun
 			*vec_push(&profile->commands[line->kind]) = command;
 	}
 	return 0;
+}
+
+/* Whether a counter went round from @from to @to. Nanoseconds never do. */
+static bool wraps_between(uint64_t from, uint64_t to)
+{
+	uint64_t period = UINT64_C(1) << (from > UINT32_MAX ? DEVICE_TICK_BITS : USUAL_TICK_BITS);
+
+	return to < from && from < period && !is_reset_value(to) && !is_reset_value(from) &&
+	       period - from + to < period / 4;
+}
+
+static bool any_value_wraps(const profiled_vec *commands)
+{
+	vec_for_each(command, commands)
+		for (size_t time = 0; time < TIME_COUNT; time++)
+			if ((time &&
+			     wraps_between(command->times[time - 1], command->times[time])) ||
+			    (command > commands->at &&
+			     wraps_between(command[-1].times[time], command->times[time])))
+				return true;
+	return false;
 }
 
 /* Most starts are far off the submit's clock, or too prompt for nanoseconds and on no tick grid. */
@@ -120,7 +142,7 @@ static int64_t signed_ticks(uint64_t from, uint64_t to, unsigned int bits)
 	return (int64_t)((to - from) << (64 - bits)) >> (64 - bits);
 }
 
-static int64_t ticks_to_ns(struct scale scale, int64_t ticks)
+static int64_t ticks_to_ns(struct tick_scale scale, int64_t ticks)
 {
 	int64_t hz = (int64_t)scale.hz, ns;
 
@@ -139,7 +161,7 @@ static unsigned int infer_bits(const profiled_vec *commands, enum profile_kind k
 }
 
 /* Context ticks advance only while the context runs, from an origin of their own. */
-static bool starts_are_global(const profiled_vec *commands, struct scale scale)
+static bool starts_are_global(const profiled_vec *commands, struct tick_scale scale)
 {
 	size_t following = 0;
 	bool any_prompt = false;
@@ -165,10 +187,10 @@ static int64_t submit_step(uint64_t from, uint64_t to, unsigned int bits)
 }
 
 static void add_commands(struct dump *dump, const profiled_vec *commands, enum profile_kind kind,
-			 struct scale scale, bool is_placed)
+			 struct tick_scale scale, bool is_placed)
 {
 	uint64_t previous = commands->at->times[TIME_SUBMIT], submit = previous;
-	int64_t free_ns = 0;
+	int64_t previous_end_ns = 0;
 
 	vec_for_each(profiled, commands) {
 		const uint64_t *times = profiled->times;
@@ -191,25 +213,28 @@ static void add_commands(struct dump *dump, const profiled_vec *commands, enum p
 		slice->duration_ns =
 			ticks_to_ns(scale, (int64_t)((times[TIME_END] - times[TIME_START]) &
 						     mask_of(scale.bits)));
-		command->lacks_end = kind != PROFILE_DIFFERENCES && is_marker(times[TIME_END]) &&
+		command->lacks_end = kind != PROFILE_DIFFERENCES &&
+				     is_reset_value(times[TIME_END]) &&
 				     slice->duration_ns > NEAR_WRAP_NS;
 		if (kind == PROFILE_TIMES) {
 			command->submit_ns = ticks_to_ns(scale, (int64_t)submit);
 			command->queued_ns = ticks_to_ns(scale, (int64_t)(submit - (uint64_t)wait));
 		}
 		slice->start_ns = is_placed ? ticks_to_ns(scale, (int64_t)(submit + (uint64_t)gap))
-					    : max_i64(command->submit_ns, free_ns);
+					    : max_i64(command->submit_ns, previous_end_ns);
 		slice->quality = is_placed ? QUALITY_MEASURED : QUALITY_ESTIMATED;
-		free_ns = add_saturating(slice->start_ns,
-					 command->lacks_end ? 0 : max_i64(slice->duration_ns, 0));
+		previous_end_ns = add_saturating(
+			slice->start_ns, command->lacks_end ? 0 : max_i64(slice->duration_ns, 0));
 	}
 }
 
 static void commit(struct build *build, const profiled_vec *commands, enum profile_kind kind)
 {
 	struct store *store = build->store;
-	struct scale scale = { NS_PER_S, 64 };
-	bool are_ticks = build->ticks.hz || kind == PROFILE_PACKET || are_plainly_ticks(commands);
+	struct tick_scale scale = { NS_PER_S, 64 };
+	bool are_ticks = build->ticks.hz || kind == PROFILE_PACKET ||
+			 (kind == PROFILE_TIMES && any_value_wraps(commands)) ||
+			 are_plainly_ticks(commands);
 	name_t all = store_name(store, "all");
 	struct dump dump;
 	bool is_placed;
@@ -219,9 +244,9 @@ static void commit(struct build *build, const profiled_vec *commands, enum profi
 	dump.variant = are_ticks ? "raw ticks" : "nanoseconds";
 	dump.untimed = are_ticks && !build->ticks.hz;
 	if (build->ticks.hz)
-		scale = (struct scale){ build->ticks.hz, build->ticks.bits
-								 ? build->ticks.bits
-								 : infer_bits(commands, kind) };
+		scale = (struct tick_scale){ build->ticks.hz,
+					     build->ticks.bits ? build->ticks.bits
+							       : infer_bits(commands, kind) };
 	is_placed =
 		kind != PROFILE_DIFFERENCES && (!are_ticks || starts_are_global(commands, scale));
 	*vec_push(&dump.lanes) =
@@ -238,7 +263,7 @@ static void commit(struct build *build, const profiled_vec *commands, enum profi
 
 static int finish(struct build *build, void *state)
 {
-	struct profile *profile = state;
+	struct profile_log *profile = state;
 	bool committed = false;
 
 	for (enum profile_kind kind = 0; kind < PROFILE_DAMAGED; kind++) {
@@ -260,12 +285,12 @@ static int finish(struct build *build, void *state)
 
 static void release(void *state)
 {
-	struct profile *profile = state;
+	struct profile_log *profile = state;
 
 	for (size_t kind = 0; kind < ARRAY_SIZE(profile->commands); kind++)
 		vec_free(&profile->commands[kind]);
 	map_free(&profile->by_packet_start);
 }
 
-const struct builder profile_builder = { sizeof(struct profile_line), sizeof(struct profile), add,
-					 finish, release };
+const struct builder profile_builder = { sizeof(struct profile_line), sizeof(struct profile_log),
+					 add, finish, release };

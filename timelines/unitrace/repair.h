@@ -5,6 +5,3 @@
 
 /* Repairs the spans of @dump, which are the store's from @first_span on: calls, then commands. */
 void repair_spans(struct build *build, const struct dump *dump, size_t first_span);
-
-/* Repairs a row of a timing summary whose maximum exceeds @run_time_ns. */
-void repair_total(struct build *build, struct total *total, int64_t run_time_ns);
