@@ -18,10 +18,14 @@ struct step {
 	char ends;
 	const char *leaks_as; /* if the step may be forgotten */
 	int64_t longest_ns;
+	const char *answer; /* what it always returns instead of success, without failing */
 };
 
 static const struct step opening[] = {
 	{ "zeInit", "flags", "flags=0" },
+	{ "zeDriverGetExtensionFunctionAddress", "hDriver, name, ppFunctionAddress",
+	  "hDriver=0x5500a0, name=\"zexAbsent\", ppFunctionAddress=0x7ffc18",
+	  .answer = "ZE_RESULT_ERROR_INVALID_ARGUMENT" },
 	{ "zeContextCreate", "hDriver, desc, phContext",
 	  "hDriver=0x5500a0, desc={stype=0x7ffc10, flags=0}, phContext=$c", 'c' },
 	{ "zeModuleCreate", "hContext, hDevice, desc, phModule, phBuildLog",
@@ -36,6 +40,8 @@ static const struct step setup[] = {
 	  "hContext=$c, hDevice=0x5500b0, altdesc={stype=0x7ffc10, ordinal=0, mode=0x7ffc2c}, "
 	  "phCommandList=$l",
 	  'l' },
+	{ "zeCommandListIsGraphCaptureEnabledExt", "hCommandList", "hCommandList=$l",
+	  .answer = "ZE_RESULT_QUERY_FALSE" },
 	{ "zeEventPoolCreate", "hContext, desc, numDevices, phDevicesLocal, phEventPool",
 	  "hContext=$c, desc={stype=0x7ffc10, flags=1, count=256}, numDevices=1, "
 	  "phDevices=0x7ffc40, phEventPool=$p",
@@ -177,7 +183,10 @@ static void enter(struct program *program, struct thread *thread)
 	const struct step *step = thread->step;
 
 	thread->failure = NULL;
-	if (!strcmp(step->call, "zeEventQueryStatus") && random_chance(&program->random, 0.5)) {
+	if (step->answer) {
+		thread->failure = step->answer;
+	} else if (!strcmp(step->call, "zeEventQueryStatus") &&
+		   random_chance(&program->random, 0.5)) {
 		thread->failure = "ZE_RESULT_NOT_READY";
 	} else if (random_chance(&program->random, program->config->failures)) {
 		thread->failure = "ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY";
@@ -234,7 +243,7 @@ static void leave(struct program *program, struct thread *thread)
 					     : (program->last_address += 0x30);
 	print_result(program, thread);
 	count(program, "total_ns", step->call, logged_ns(program) - thread->entered_ns);
-	if (thread->failure)
+	if (thread->failure && !step->answer)
 		return;
 	if (strstr(step->call, "Launch")) {
 		snprintf(kernel, sizeof(kernel), "stencil%zu", thread->number);

@@ -10,25 +10,25 @@
 /* A line begins with a row's @sign, or has it anywhere if @is_inside. */
 static struct {
 	const char *sign;
-	bool is_inside;
 	struct grammar grammar;
 	enum loader_event_kind kind;
+	bool is_inside;
 } rules[] = {
 	/* glibc and libstdc++; SYCL's devices; then musl, macOS and Windows. */
 	{ "Assertion ",
-	  true,
 	  { "^(?!.*(?:CHECK|// ))(?=.*(?:: Assertion [`'].*['`] failed\\.?$|] Assertion `.*` "
 	    "failed|"
 	    "\\bAssertion failed: ))" MESSAGE },
-	  PROGRAM_ABORT },
-	{ "terminate called ", false, { MESSAGE }, PROGRAM_ABORT },
-	{ "libc++abi: terminating", false, { MESSAGE }, PROGRAM_ABORT },
-	{ "what(): ", false, { "^what\\(\\): ++" MESSAGE }, PROGRAM_EXCEPTION_TEXT },
+	  PROGRAM_ABORT,
+	  true },
+	{ "terminate called ", { MESSAGE }, PROGRAM_ABORT },
+	{ "libc++abi: terminating", { MESSAGE }, PROGRAM_ABORT },
+	{ "what(): ", { "^what\\(\\): ++" MESSAGE }, PROGRAM_EXCEPTION_TEXT },
 	/* Intel's compute runtime. */
-	{ "Abort was called at ", false, { MESSAGE }, PROGRAM_ABORT },
-	{ "LLVM ERROR: ", false, { MESSAGE }, PROGRAM_ABORT },
-	{ "UNREACHABLE executed", false, { MESSAGE }, PROGRAM_ABORT },
-	{ "SUMMARY: ", false, { "^SUMMARY: (?=\\w+Sanitizer: )" MESSAGE }, PROGRAM_ABORT },
+	{ "Abort was called at ", { MESSAGE }, PROGRAM_ABORT },
+	{ "LLVM ERROR: ", { MESSAGE }, PROGRAM_ABORT },
+	{ "UNREACHABLE executed", { MESSAGE }, PROGRAM_ABORT },
+	{ "SUMMARY: ", { "^SUMMARY: (?=\\w+Sanitizer: )" MESSAGE }, PROGRAM_ABORT },
 };
 
 bool aborts_parse_line(struct chunk *chunk, struct text line)

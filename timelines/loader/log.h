@@ -184,32 +184,36 @@ struct check {
 
 struct log {
 	struct store *store;
-	VEC(struct run) runs;
-	VEC(struct test) tests;
-	VEC(struct suite) suites;
-	struct check check;
-	bool in_suite;
-	bool in_test;
-	name_t test_hint;
-	name_t abort; /* the latest outside a test */
-	bool awaits_exception_text;
-	name_t list_status; /* of the tests in the closing list that is being read */
-	struct map test_by_name;
-	uint32_t indexed_tests;
-	struct settings settings; /* of the current RUN line */
-	uint32_t lines_before;	  /* the chunk whose events are arriving */
-	uint64_t columns;	  /* the hash of the latest job and step that gh named, or 0 */
-	uint32_t first_of_step;	  /* the runs before it are from earlier steps */
+	struct argument_cache argument_cache;
+	uint32_t source;
+	uint32_t lines_before; /* the chunk whose events are arriving */
 
-	uint32_t first_open; /* runs before it ended with their command */
-	uint32_t current;    /* the run of the latest line, if it is open */
+	VEC(struct run) runs;
 	struct map run_by_pid;
 	struct map run_by_thread;
+	uint32_t first_open;	/* runs before it ended with their command */
+	uint32_t current;	/* the run of the latest line, if it is open */
+	uint64_t columns;	/* the hash of the latest job and step that gh named, or 0 */
+	uint32_t first_of_step; /* the runs before it are from earlier steps */
+
+	/* Where lit has got to. */
+	name_t test_hint;
+	name_t abort;	    /* the latest outside a test */
+	name_t list_status; /* of the tests in the closing list that is being read */
+	VEC(struct suite) suites;
+	VEC(struct test) tests;
+	struct check check;
+	struct map test_by_name;
+	uint32_t indexed_tests;	  /* how many are in that map */
+	struct settings settings; /* of the current RUN line */
+	bool in_suite;
+	bool in_test;
+	bool awaits_exception_text;
 
 	bool is_timed;
 	bool has_clock_stamps; /* which were taken off, but may have been the loader's times */
-	enum clock clock;
 	uint8_t fraction_digits;
+	enum clock clock;
 	int64_t day_ns; /* added to times that have no date */
 	int64_t time_of_day_ns;
 
@@ -218,12 +222,8 @@ struct log {
 	uint32_t group_creators;
 	bool group_closed;
 
-	struct argument_cache argument_cache;
-
-	VEC(struct finding) notes; /* findings, held back in case there is no trace */
 	name_t latest_library;
-
-	uint32_t source;
+	VEC(struct finding) notes; /* findings, held back in case there is no trace */
 };
 
 static inline bool call_is_counted(const struct call *call)
