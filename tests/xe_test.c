@@ -1,4 +1,6 @@
 /* Small xe traces, and the timelines that are expected from them. */
+#include <inttypes.h>
+
 #include "tests/kernel_support.h"
 
 #define DEVICE "dev=0000:03:00.0, "
@@ -23,7 +25,8 @@ static const struct scenario {
 	const char *steps;
 	const char *executed;
 	const char *engines;
-	const char *expected; /* in the CSV or the summary */
+	const char *expected;	  /* in the CSV or the summary */
+	const char *dependencies; /* or NULL for none */
 } scenarios[] = {
 	/* The seqno wraps to 0, and a pointer is used again. */
 	{ START(0, 7, 0xa0, 4294967295, 2, "3:0x1", 0) FENCE(50, signal, 7, 0xa0, 4294967295)
@@ -99,26 +102,59 @@ static const struct scenario {
 				  SCHEDULER(50, "drm_sched_process_job: fence=0xe0 signaled") JOB(
 					  55, run, 0xb0, 9, 3, 0) QUEUE(55, submit, "0:0x1", 0, 3)
 					  FENCE(80, signal, 8, 0xb0, 9),
-	  "7/5 0-50 estimated; 8/9 55-80 estimated", "rcs0 ", "depends on request 5 of context 7" },
+	  "7/5 0-50 estimated; 8/9 55-80 estimated", "rcs0 ", "xe-tracepoints", "7/5 > 8/9" },
 	/* On their own they are the jobs, under either set of names. Another driver's are not. */
 	{ SCHEDULER(0, "drm_sched_job_queue: dev=0000:03:00.0, fence=503:18, ring=rcs9, job "
 		       "count:0, hw job count:1, client_id:27")
 		  SCHEDULER(0, "drm_sched_job_queue: dev=0000:09:00.0, fence=600:1, "
 			       "ring=gfx_0.0.0, job count:0, hw job count:1, client_id:2")
-			  SCHEDULER(1, "drm_sched_job_unschedulable: fence=503:18 depends on "
-				       "unsignalled fence=480:31")
+			  SCHEDULER(1, "drm_sched_job_add_dep: fence=503:18 depends on "
+				       "fence=480:31") SCHEDULER(
+				  1, "drm_sched_job_unschedulable: fence=503:18 depends on "
+				     "unsignalled fence=480:31")
 				  SCHEDULER(9,
 					    "drm_sched_job_run: dev=0000:03:00.0, fence=503:18, "
 					    "ring=rcs9, job count:0, hw job count:1, client_id:27")
 					  SCHEDULER(40,
 						    "drm_sched_job_done: fence=503:18 signaled"),
-	  "503/18 9-40 estimated", "rcs0 ", "depends on fence 480:31" },
+	  "503/18 9-40 estimated", "rcs0 ", "xe-tracepoints", "480:31 > 503/18" },
 	{ SCHEDULER(0, "drm_sched_job: entity=0x10, id=77, fence=0xe0, ring=vcs4, job count:0, hw "
 		       "job count:0") SCHEDULER(9, "drm_run_job: entity=0x10, id=77, fence=0xe0, "
 						   "ring=vcs4, job count:0, hw job count:1")
 		  SCHEDULER(40, "drm_sched_process_job: fence=0xe0 signaled"),
 	  "guc4/77 9-40 estimated", "vcs-virtual ", "xe,vcs-virtual,guc4,demo,77" },
 };
+
+static void put_work(struct sink *out, const struct store *store, const struct work *work)
+{
+	sink_printf(out, "%s/%" PRIu64, store_string(store, store->tracks.at[work->track].name),
+		    work->id);
+}
+
+static void assert_dependencies(struct store *store, const char *expected)
+{
+	uint32_t key =
+		store_argument_key(store, store_name(store, "depends_on_fence"), ARGUMENT_TEXT);
+	struct sink found = sink_to(SINK_MEMORY);
+
+	vec_for_each(edge, &store->edges) {
+		if (edge->kind != EDGE_DEPENDENCY)
+			continue;
+		put_work(&found, store, &store->works.at[edge->from]);
+		sink_string(&found, " > ");
+		put_work(&found, store, &store->works.at[edge->to]);
+	}
+	vec_for_each(work, &store->works) {
+		if (!work_argument(store, work, key))
+			continue;
+		sink_printf(&found, "%s > ",
+			    store_string(store, work_argument(store, work, key)->name));
+		put_work(&found, store, work);
+	}
+	sink_char(&found, '\0');
+	ck_assert_str_eq(found.bytes.at, expected ? expected : "");
+	sink_free(&found);
+}
 
 START_TEST(a_scenario_gives_its_timeline)
 {
@@ -133,6 +169,7 @@ START_TEST(a_scenario_gives_its_timeline)
 	sink_char(&engines, '\0');
 	ck_assert_str_eq(engines.bytes.at, scenario->engines);
 	ck_assert(strstr(spans, scenario->expected) || strstr(summary, scenario->expected));
+	assert_dependencies(&store, scenario->dependencies);
 	sink_free(&engines);
 	free(spans);
 	free(summary);

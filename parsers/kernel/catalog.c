@@ -150,23 +150,36 @@ static const struct tracepoint tracepoints[] = {
 /* By the name's hash alone: another tracepoint will not share all 64 bits. */
 static struct map tracepoints_by_hash;
 
+/* Returns false if two keys need the same slot. */
+static bool fill_slots(struct subsystem *subsystem, int bits)
+{
+	subsystem->slot_shift = 64 - bits;
+	subsystem->slots = xreallocarray(subsystem->slots, 1U << bits, sizeof(*subsystem->slots));
+	memset(subsystem->slots, 0xff, sizeof(*subsystem->slots) << bits);
+	for (size_t i = 0; i < subsystem->field_count; i++) {
+		const struct tracepoint_field *field = &subsystem->fields[i];
+		char name[sizeof(uint64_t)] = { 0 };
+		struct field_slot *slot;
+
+		if (field->type == FIELD_TEXT)
+			continue;
+		memcpy(name, field->name, min_size(strlen(field->name), sizeof(name)));
+		slot = catalog_slot(subsystem, load_le64(name));
+		if (slot->key != UINT64_MAX && slot->key != load_le64(name))
+			return false;
+		*slot = (struct field_slot){ load_le64(name), field->offset, field->type };
+	}
+	return true;
+}
+
 static void index_fields(struct subsystem *subsystem)
 {
 	memset(&subsystem->blank, 0xff, sizeof(subsystem->blank));
-	for (size_t i = 0; i < subsystem->field_count; i++) {
-		const struct tracepoint_field *field = &subsystem->fields[i];
-		char key[sizeof(uint64_t)] = { 0 };
-
-		if (field->type == FIELD_TEXT) {
-			size_t index = field->offset / sizeof(struct text);
-
-			subsystem->blank.texts[index] = TEXT("");
-			subsystem->text_count = max_size(subsystem->text_count, index + 1);
-		} else {
-			memcpy(key, field->name, min_size(strlen(field->name), sizeof(key)));
-			*map_put(&subsystem->fields_by_key, load_le64(key)) = i;
-		}
-	}
+	for (size_t i = 0; i < subsystem->field_count; i++)
+		if (subsystem->fields[i].type == FIELD_TEXT)
+			subsystem->blank.texts[subsystem->text_count++] = TEXT("");
+	for (int bits = 1; !fill_slots(subsystem, bits); bits++)
+		;
 }
 
 static __attribute__((constructor)) void index_catalog(void)

@@ -33,6 +33,13 @@ enum field_syntax {
 	SYNTAX_LOG, /* one text, from which kernel_log_read() takes the kind and the fields */
 };
 
+/* A number, by the first 8 bytes of its name. */
+struct field_slot {
+	uint64_t key;
+	uint32_t offset;
+	enum field_type type;
+};
+
 struct subsystem {
 	const struct tracepoint_field *fields;
 	size_t field_count;
@@ -40,7 +47,8 @@ struct subsystem {
 	/* Worked out from the fields when the program starts: */
 	union kernel_fields blank; /* with every number ABSENT and every text empty */
 	uint8_t text_count;
-	struct map fields_by_key; /* by the first 8 bytes of the name */
+	struct field_slot *slots; /* so many that each key has one to itself */
+	int slot_shift;
 };
 
 struct tracepoint {
@@ -56,6 +64,12 @@ extern struct subsystem subsystems[SUBSYSTEM_COUNT];
 
 /* The tracepoint called @name, which is without its subsystem; or NULL. */
 const struct tracepoint *catalog_find(struct text name);
+
+/* The only slot that can have @key. Keys are looked up several times a line. */
+static inline struct field_slot *catalog_slot(const struct subsystem *subsystem, uint64_t key)
+{
+	return &subsystem->slots[key * 0x9e3779b97f4a7c15 >> subsystem->slot_shift];
+}
 
 static inline uint64_t *catalog_number(struct kernel_event *event, size_t offset)
 {

@@ -81,22 +81,21 @@ static const char *recall(struct kernel_event *event, struct text payload,
 }
 
 /* "key=value" pairs, separated by commas or blanks. */
-static void read_pairs(struct kernel_event *event, struct text payload, struct payload_memo *memo)
+static ALWAYS_INLINE void read_pairs(struct kernel_event *event, struct text payload,
+				     struct payload_memo *memo)
 {
 	const struct subsystem *subsystem = &subsystems[event->subsystem];
 
 	for (const char *at = recall(event, payload, memo), *end = text_end(payload); at < end;) {
 		const char *start = at;
-		uint32_t index = NONE;
+		const struct field_slot *slot;
 		uint64_t key;
 
 		at = scan_key(at, &key);
-		if (key ? *at == '=' : is_digit(*start) && start[1] == ':')
-			index = map_get(&subsystem->fields_by_key, key);
-		if (index != NONE)
-			at = scan_value(event,
-					catalog_number(event, subsystem->fields[index].offset),
-					subsystem->fields[index].type, key ? at + 1 : start);
+		slot = catalog_slot(subsystem, key);
+		if (slot->key == key && (key ? *at == '=' : is_digit(*start) && start[1] == ':'))
+			at = scan_value(event, catalog_number(event, slot->offset), slot->type,
+					key ? at + 1 : start);
 		while (!ends_word(*at))
 			at++;
 		if (memcmp(at++, ", ", 2) != 0)
@@ -110,7 +109,8 @@ static void read_pairs(struct kernel_event *event, struct text payload, struct p
 }
 
 /* "driver=... timeline=... context=N seqno=N", where the first two may hold anything. */
-static void read_fence(struct kernel_event *event, struct text payload, struct payload_memo *memo)
+static __attribute__((noinline)) void read_fence(struct kernel_event *event, struct text payload,
+						 struct payload_memo *memo)
 {
 	struct fence_fields *fence = &event->fields.fence;
 	struct text names = payload;
@@ -151,7 +151,8 @@ static void read_after(struct kernel_event *event, uint64_t *field, struct text 
 }
 
 /* gpu_scheduler's keys have blanks and repeat. From Linux 6.17 a fence is "context:seqno". */
-static void read_scheduler(struct kernel_event *event, struct text payload)
+static __attribute__((noinline)) void read_scheduler(struct kernel_event *event,
+						     struct text payload)
 {
 	struct scheduler_fields *job = &event->fields.scheduler;
 	struct text rest = payload;

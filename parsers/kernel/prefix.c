@@ -193,19 +193,10 @@ static struct kernel_task read_task(struct text prefix, bool from_perf)
 	return task;
 }
 
-void prefix_read_task(struct kernel_event *event, struct text prefix, bool from_perf,
-		      struct prefix_memo *memo)
+struct prefix prefix_read(struct text prefix, bool from_perf)
 {
-	uint64_t hash = (text_hash(prefix) | 2) ^ from_perf;
-	struct known_prefix *known = &memo->known[(hash >> 32) % ARRAY_SIZE(memo->known)];
+	struct text rest = text_trim(prefix);
+	uint32_t cpu = take_cpu(&rest, from_perf);
 
-	if (known->hash != hash) {
-		struct text rest = text_trim(prefix);
-
-		known->hash = hash;
-		known->cpu = take_cpu(&rest, from_perf);
-		known->task = read_task(rest, from_perf);
-	}
-	event->task = known->task;
-	event->cpu = known->cpu;
+	return (struct prefix){ read_task(rest, from_perf), cpu };
 }

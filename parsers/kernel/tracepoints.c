@@ -1,5 +1,7 @@
 #include "parsers/kernel/tracepoints.h"
 
+#include <stddef.h>
+
 #include "base/words.h"
 #include "parsers/kernel/fields.h"
 #include "parsers/kernel/prefix.h"
@@ -11,7 +13,11 @@
 
 /* What one line leaves for the next lines of its chunk. */
 struct line_memo {
-	struct prefix_memo prefixes;
+	/* A chunk has few tasks, so most of its prefixes were read before. */
+	struct known_prefix {
+		uint64_t hash;
+		struct prefix prefix;
+	} prefixes[128];
 	struct payload_memo payload;
 };
 
@@ -113,8 +119,9 @@ static ALWAYS_INLINE struct kernel_event *emit_timed(struct chunk *chunk, struct
 {
 	struct kernel_event *event = chunk_emit(chunk, &kernel_builder);
 
+	/* The caller fills in the fields, which are too large to clear first. */
+	memset(event, 0, offsetof(struct kernel_event, fields));
 	event->time_ns = time->ns;
-	event->is_untimed = false;
 	event->has_counter_time = time->is_counter;
 	event->has_prefix = time->start > line.at;
 	event->opens_input = chunk->first && time->start == chunk->bytes;
@@ -122,17 +129,31 @@ static ALWAYS_INLINE struct kernel_event *emit_timed(struct chunk *chunk, struct
 	return event;
 }
 
+static ALWAYS_INLINE void read_prefix(struct kernel_event *event, struct text prefix,
+				      bool from_perf, struct line_memo *memo)
+{
+	uint64_t hash = (text_hash(prefix) | 2) ^ from_perf;
+	struct known_prefix *known = &memo->prefixes[(hash >> 32) % ARRAY_SIZE(memo->prefixes)];
+
+	if (known->hash != hash)
+		*known = (struct known_prefix){ hash, prefix_read(prefix, from_perf) };
+	event->task = known->prefix.task;
+	event->cpu = known->prefix.cpu;
+}
+
 static void emit_known(struct chunk *chunk, struct text line, const struct timestamp *time,
 		       const struct event_name *name, const struct tracepoint *tracepoint)
 {
 	struct kernel_event *event = emit_timed(chunk, line, time);
 	struct line_memo *memo = memo_of(chunk);
+	const char *payload = skip_blanks(text_end(name->name) + 1);
 
 	catalog_begin(event, tracepoint);
-	prefix_read_task(event, text_between(line.at, time->start), name->has_subsystem,
-			 &memo->prefixes);
-	fields_read(event, text_trim(text_between(text_end(name->name) + 1, text_end(line))),
-		    &memo->payload);
+	read_prefix(event, text_between(line.at, time->start), name->has_subsystem, memo);
+	fields_read(
+		event,
+		text_between(payload < text_end(line) ? payload : text_end(line), text_end(line)),
+		&memo->payload);
 	catalog_check(event, tracepoint);
 }
 
@@ -143,10 +164,9 @@ static void emit_other(struct chunk *chunk, struct text line, const struct times
 
 	event->task = (struct kernel_task){ TEXT(""), NONE, NONE };
 	if (text_equal(name->name, TEXT("sched_switch")))
-		prefix_read_task(event, text_between(line.at, time->start), name->has_subsystem,
-				 &memo_of(chunk)->prefixes);
+		read_prefix(event, text_between(line.at, time->start), name->has_subsystem,
+			    memo_of(chunk));
 	event->subsystem = SUBSYSTEM_OTHER;
-	event->kind = event->field_count = 0;
 	event->text_count = 1;
 	event->fields.other.name = name->name;
 }

@@ -182,27 +182,6 @@ static void emit_outstanding(struct emitter *emitter, const struct request *requ
 	add_span(emitter, PHASE_PENDING, start_ns, end_ns, basis);
 }
 
-static name_t describe_dependency(const struct emitter *emitter, const struct request *request)
-{
-	const struct capture *capture = emitter->capture;
-	struct store *store = emitter->store;
-	const struct dependency *dependency = dependency_at(
-		capture, map_get(&capture->dependency_index, request - capture->requests.at));
-	const struct request *other;
-
-	if (!dependency)
-		return 0;
-	if (dependency->request == NONE)
-		return names_printf(&store->names, "depends on fence %u:%u", dependency->context,
-				    dependency->seqno);
-	other = &capture->requests.at[dependency->request];
-	return names_printf(
-		&store->names, "depends on request %u of context %s", other->seqno,
-		store_string(
-			store,
-			store->tracks.at[capture->timelines.at[other->timeline].store_index].name));
-}
-
 static void emit_request(struct emitter *emitter, const struct request *request)
 {
 	const struct capture *capture = emitter->capture;
@@ -219,7 +198,6 @@ static void emit_request(struct emitter *emitter, const struct request *request)
 					    &capture->timelines.at[request->timeline], true);
 	work->id = request->seqno;
 	work->id_kind = ID_NUMBER;
-	work->detail = describe_dependency(emitter, request);
 	emit_queued(emitter, request);
 	emit_slices(emitter, request);
 	if (!request->finished && request->runnable_ns != NEVER)
