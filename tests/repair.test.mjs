@@ -130,7 +130,7 @@ test("a start one wrap late is recovered only if its times are known to be its o
     "estimated",
     "impossible-start",
   ]);
-  assert.deepEqual(outcome(records(1079, 20.052)), ["measured", "doubtful-end"]);
+  assert.deepEqual(outcome(records(1079, 20.052)), ["measured", "doubtful-start"]);
 });
 
 test("wraps that a run or a wait lost are pointed out, and given to neither", () => {

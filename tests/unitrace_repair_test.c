@@ -38,7 +38,7 @@ static bool is_right(const struct tool_run *run, const struct tool_command *trut
 
 	/* A fault that no wait contradicts may be left as it is, but not in silence. */
 	if (truth->fault && !has_waits && span->quality == QUALITY_MEASURED &&
-	    (span->finding == FINDING_DOUBTFUL_END || span->finding == FINDING_DOUBTFUL_END))
+	    (span->finding == FINDING_DOUBTFUL_START || span->finding == FINDING_DOUBTFUL_END))
 		return true;
 	switch (truth->fault) {
 	case FAULT_TORN:

@@ -30,7 +30,7 @@ for (const [file, commands, ns, calls, ...codes] of [
   ["../cases/compute/ccl.txt", 0, 0, 200],
   ["../cases/compute/onetrace-calls.txt", 0, 0, 12],
   ["../cases/compute/onetrace-submission.txt", 4, 4000000, 0],
-  ["../cases/compute/missing-comma-row.txt", 1, 2000, 0, "unreadable-records"],
+  ["../cases/compute/missing-comma-row.txt", 1, 2000, 0, "summary-mismatch"],
   ["../cases/compute/wrapping-ticks.txt", 6, 0, 0, "raw-ticks"],
   ["../cases/ci/unitrace-c-failed.txt", 0, 0, 1, "failed-call"],
 ]) {

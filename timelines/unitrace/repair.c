@@ -173,7 +173,7 @@ static void examine_start(struct repair *repair, size_t index)
 	else if (is_impossible || wrap_ns || was_never_timed(evidence, index))
 		set_start(repair, index, FINDING_IMPOSSIBLE_START, earliest_start(evidence, index));
 	else if (start_is_doubtful(evidence, index))
-		flag(repair, span, FINDING_DOUBTFUL_END);
+		flag(repair, span, FINDING_DOUBTFUL_START);
 }
 
 /* Ends */

@@ -273,7 +273,7 @@ static struct total *repeated_total(struct store *store, const struct table_row 
 static void check_sums(struct store *store, const struct table_sums *sums, const char *table)
 {
 	if (sums->is_stated && sums->summed_ns != sums->stated_ns)
-		finding_state(store, FINDING_UNREADABLE_RECORDS, 1, NONE,
+		finding_state(store, FINDING_SUMMARY_MISMATCH, 1, NONE,
 			      "The rows of the %s summary give %s of the stated %s ns.", table,
 			      units_count(saturated(sums->summed_ns)).text,
 			      units_count(saturated(sums->stated_ns)).text);
