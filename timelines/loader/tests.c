@@ -34,10 +34,9 @@ static const struct table_kind tests_table = {
 };
 
 static const struct column suite_columns[] = {
-	{ "tests", "Tests", COLUMN_COUNT },
-	{ "failed", "Failed", COLUMN_COUNT },
-	{ "passed", "Passed", COLUMN_COUNT },
-	{ "unnamed_passes", NULL, COLUMN_COUNT },
+	{ "tests", "Tests", COLUMN_COUNT },   { "failed", "Failed", COLUMN_COUNT },
+	{ "passed", "Passed", COLUMN_COUNT }, { "unnamed_passes", NULL, COLUMN_COUNT },
+	{ "unnamed", NULL, COLUMN_COUNT }, /* if the run finished; none of them failed */
 };
 
 static const struct table_kind suites_table = {
@@ -190,7 +189,10 @@ static void add_suite(struct log *log, const struct suite *suite)
 	if (suite->announced == UNKNOWN && !unnamed)
 		return;
 	table_add(store_table(log->store, &suites_table), { .integer = suite->announced },
-		  { .integer = failed }, { .integer = passed + unnamed }, { .integer = unnamed });
+		  { .integer = failed }, { .integer = passed + unnamed }, { .integer = unnamed },
+		  { .integer = suite->is_finished && suite->announced >= named
+				       ? suite->announced - named
+				       : UNKNOWN });
 	finding_state(
 		log->store, FINDING_UNFINISHED_TESTS,
 		!suite->is_finished && named < suite->announced, NONE,
