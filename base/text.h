@@ -142,6 +142,16 @@ static inline uint64_t text_hash(struct text text)
 	return hash_mix(hash_mix(hash, tail), 0);
 }
 
+/* FNV-1a, for hashes that are stored. Unlike text_hash(), it must never change. */
+static inline uint64_t text_lasting_hash(struct text text)
+{
+	uint64_t hash = 0xcbf29ce484222325;
+
+	for (size_t i = 0; i < text.length; i++)
+		hash = (hash ^ (unsigned char)text.at[i]) * 0x100000001b3;
+	return hash;
+}
+
 /*
  * A copy that is safe to show anywhere: valid UTF-8 without control characters. Any other byte is
  * spelled \xNN. The caller frees it.

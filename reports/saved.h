@@ -36,6 +36,14 @@ static inline int64_t saved_amount(const json_t *object, const char *key)
 									: UNKNOWN;
 }
 
+/* The element of @array whose position is the JSON number @position, or NULL. */
+static inline json_t *saved_at(const json_t *array, const json_t *position)
+{
+	return json_is_integer(position)
+		       ? json_array_get(array, (size_t)json_integer_value(position))
+		       : NULL;
+}
+
 /* The string under @key as a name, which makes it printable. */
 static inline name_t saved_name(struct names *names, const json_t *object, const char *key)
 {

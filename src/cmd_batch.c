@@ -1,5 +1,4 @@
 /* gtline batch -o DIR PATH...: a report and a summary for each input, and an index of them. */
-#include <errno.h>
 #include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -32,11 +31,12 @@ struct opening {
 static int visit_file(struct input *input, const char *member, void *data)
 {
 	struct opening *opening = data;
+	struct stem stem;
 
 	opening->is_archive = member;
 	if (member)
 		return -1;
-	convert_stream(opening->conversion, input);
+	convert_stream(opening->conversion, input, &stem);
 	return 0;
 }
 
@@ -58,12 +58,15 @@ static void convert_file(const struct conversion *conversion, char *path)
 }
 
 /* Stands for all that a report depends on. The ctime catches a copy that keeps the mtime. */
-static char *stamp_of(const struct run *run, const char *name, const struct stat *file)
+static char *stamp_of(const struct run *run, const struct planned_file *file)
 {
-	char *facts = xasprintf("%s %s %" PRIx64 " %jd %jd.%ld %jd.%ld", name, run->viewer_name,
-				run->batch.options.fingerprint, (intmax_t)file->st_size,
-				(intmax_t)file->st_mtim.tv_sec, file->st_mtim.tv_nsec,
-				(intmax_t)file->st_ctim.tv_sec, file->st_ctim.tv_nsec);
+	const struct stat *status = &file->status;
+	char *facts = xasprintf("%s %s %s %" PRIx64 " %jd %jd.%ld %jd.%ld",
+				file->place.keys[PLACE_REAL_PATH].text,
+				file->place.keys[PLACE_FROM_FOLDER].text, run->viewer_name,
+				run->batch.options.fingerprint, (intmax_t)status->st_size,
+				(intmax_t)status->st_mtim.tv_sec, status->st_mtim.tv_nsec,
+				(intmax_t)status->st_ctim.tv_sec, status->st_ctim.tv_nsec);
 	char *stamp = xasprintf(PACKAGE_VERSION " %016" PRIx64, text_hash(text_of(facts)));
 
 	free(facts);
@@ -75,19 +78,18 @@ static void run_file(size_t index, void *data)
 	struct run *run = data;
 	struct batch *batch = &run->batch;
 	const struct planned_file *file = &run->plan.files.at[index];
-	struct conversion conversion = { batch, file->name, file->stem.text,
+	struct conversion conversion = { batch, file->name, file->place, file->status.st_mtime,
 					 .threads = batch->options.read.threads };
-	struct stat status;
 	char *stamp = NULL;
 
 	if (batch_is_stopped(batch))
 		return;
-	if (stat(file->path, &status)) {
-		/* A mistyped path should not haunt the folder, nor cost it an earlier report. */
-		convert_failure(&conversion, strerror(errno), false);
+	if (file->failure) {
+		/* A mistyped path should not haunt the folder. */
+		convert_failure(&conversion, strerror(file->failure), false);
 	} else {
-		if (S_ISREG(status.st_mode))
-			conversion.stamp = stamp = stamp_of(run, file->name, &status);
+		if (S_ISREG(file->status.st_mode))
+			conversion.stamp = stamp = stamp_of(run, file);
 		convert_file(&conversion, file->path);
 	}
 	free(stamp);
@@ -160,6 +162,10 @@ static int run_batch(struct run *run, const struct options *options)
 	if (folder_create(batch->folder, &run->error) || write_viewer(run))
 		return fail(run);
 
+	history_init(&batch->history, folder_load_notes(batch->folder));
+	legacy_init(&batch->legacy, batch->folder, options->fingerprint);
+	plan_locate(&run->plan, &batch->history, &batch->legacy);
+	batch->plan_hash = run->plan.hash;
 	batch->file_count = run->plan.files.count;
 	batch->repeated_steps = run->plan.repeated_steps;
 	batch->options.report.viewer_url = run->viewer_name;
@@ -172,7 +178,7 @@ static int run_batch(struct run *run, const struct options *options)
 		say_what_was_left(batch);
 	status = publish_judge(batch->rows, &options->gate);
 
-	/* If each shard read what all the others have written, adding shards would add work. */
+	/* If each shard parsed what all the others have written, adding shards would add work. */
 	if (options->shard_count == 1)
 		batch->failed |=
 			publish_gather(batch->rows, batch->folder, REPORTS_FOLDER, threads);
@@ -198,6 +204,8 @@ int cmd_batch(const struct options *options)
 	run.batch.rows = json_object();
 	status = run_batch(&run, options);
 	json_decref(run.batch.rows);
+	history_free(&run.batch.history);
+	legacy_free(&run.batch.legacy);
 	plan_free(&run.plan);
 	free(run.viewer_name);
 	return status;

@@ -40,27 +40,52 @@ json_t *saved_parse(struct text bytes, struct error *error)
 	return NULL;
 }
 
-int saved_load(const char *path, json_t **summary, struct error *error)
+/* Stops early if the file is no summary. */
+static int read_summary(const char *path, struct sink *bytes, struct error *error)
 {
-	struct sink bytes = sink_to(SINK_MEMORY);
 	FILE *file = fopen(path, "re");
 	int status = 0;
 
-	*summary = NULL;
 	if (!file)
 		return error_set(error, "%s", strerror(errno));
 	do {
-		char *block = sink_reserve(&bytes, BLOCK_BYTES);
+		char *block = sink_reserve(bytes, BLOCK_BYTES);
 
-		sink_commit(&bytes, block + fread(block, 1, BLOCK_BYTES, file));
-	} while (!feof(file) && !ferror(file) && saved_recognise(sink_contents(&bytes)));
-	if (ferror(file)) {
+		sink_commit(bytes, block + fread(block, 1, BLOCK_BYTES, file));
+	} while (!feof(file) && !ferror(file) && saved_recognise(sink_contents(bytes)));
+	if (ferror(file))
 		status = error_set(error, "%s", strerror(errno));
-	} else if (saved_recognise(sink_contents(&bytes))) {
+	fclose(file);
+	return status;
+}
+
+int saved_load(const char *path, json_t **summary, struct error *error)
+{
+	struct sink bytes = sink_to(SINK_MEMORY);
+	int status = read_summary(path, &bytes, error);
+
+	*summary = NULL;
+	if (!status && saved_recognise(sink_contents(&bytes))) {
 		*summary = saved_parse(sink_contents(&bytes), error);
 		status = *summary ? 0 : -1;
 	}
-	fclose(file);
 	sink_free(&bytes);
 	return status;
+}
+
+json_t *saved_load_note(const char *path)
+{
+	/* Inside a JSON string, the quotes would be escaped. */
+	const struct text key = TEXT("\"batch\":");
+	struct sink bytes = sink_to(SINK_MEMORY);
+	struct error ignored;
+	struct text rest = read_summary(path, &bytes, &ignored) ? TEXT("") : sink_contents(&bytes);
+	json_t *note = NULL;
+
+	for (const char *found; !note && (found = text_find(rest, key));) {
+		rest = text_between(found + key.length, text_end(rest));
+		note = json_loadb(rest.at, rest.length, JSON_DISABLE_EOF_CHECK, NULL);
+	}
+	sink_free(&bytes);
+	return note;
 }

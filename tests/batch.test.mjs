@@ -196,16 +196,6 @@ test("a rerun skips what is unchanged, and only that", () => {
   assert.equal(skipped(["--raw", "in"]), 0);
 });
 
-test("a changed input leaves nothing of its old self", () => {
-  const cwd = folderWith({ "in/a.txt": trace(1), b: trace(2), c: trace(3) });
-  tar(cwd, "-cf", "in/t.tar", "b", "c");
-  batch(cwd, ["in"]);
-  fs.writeFileSync(join(cwd, "in/a.txt"), "no more\n");
-  tar(cwd, "-cf", "in/t.tar", "c");
-  assert.deepEqual(listed(batch(cwd, ["in"])), ["in/a.txt empty", "in/t.tar/c 3"]);
-  assert.equal(filesUnder(cwd, "out/reports").filter((n) => n.endsWith(".html")).length, 1);
-});
-
 test("the folder's own files are never inputs, and no input is overwritten", () => {
   const cwd = folderWith({ "a.txt": trace(1), "out/b.txt": trace(2) });
   for (let round = 0; round < 2; round++)

@@ -1,10 +1,10 @@
 // gtline index: grouping failures, reading old and damaged folders, and the page.
 import assert from "node:assert/strict";
-import { cpSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, existsSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { test } from "node:test";
 import { browserMissing, launch, openReport } from "./browser.mjs";
-import { output, run, sample } from "./support.mjs";
+import { corpusDir, output, run, sample } from "./support.mjs";
 import { folderWith, readJson } from "./support_batch.mjs";
 
 const summary = (path, more) => JSON.stringify({ schema: 1, sources: [{ path }], ...more });
@@ -81,6 +81,140 @@ test("a folder of layout 1 still opens", () => {
   assert.equal(failures[0].test, "SYCL :: queue.cpp");
 });
 
+/** The index of one job's nights. Each is a string with a result for each test, as "results" has. */
+function indexOfNights(nights, pathOf = (night) => `2027-02-${10 + night}/e2e.log`) {
+  const statuses = { F: "FAIL", ".": "PASS", r: "FLAKYPASS", u: "UNSUPPORTED" };
+  const files = nights.map((letters, night) => {
+    const tests = [...letters].map((letter, i) => ({
+      name: `S :: ${i}`,
+      status: statuses[letter],
+    }));
+    const test_runs = [{ unnamed_passes: tests.filter(({ status }) => !status).length }];
+    const named = tests.filter(({ status }) => status);
+    return [`${night}.json`, summary(pathOf(night), { tests: named, test_runs })];
+  });
+  const folder = folderWith(Object.fromEntries(files));
+  return { folder, ...indexOf(folder) };
+}
+
+test("a test's trend tells a flake from a test that broke, and from one that was fixed", () => {
+  const trends = {
+    "..FFFFFF": "broken",
+    "......FF": "broken",
+    "F..FFFFF": "broken",
+    ".F..F..F": "flaky",
+    "..F.....": "flaky",
+    "...r....": "flaky",
+    ".FFFF...": "fixed",
+    ".......F": "new",
+    "........": "passing",
+    "?F??F???": "flaky",
+    uuuuuFuu: "failing",
+  };
+  for (const [results, trend] of Object.entries(trends)) {
+    const [found] = indexOfNights([...results]).tests;
+    const run = results.replaceAll("u", "");
+    assert.deepEqual(
+      [found.trend, found.results, found.runs, found.failures],
+      [trend, trend === "passing" ? null : run, run.length, run.split("F").length - 1],
+    );
+  }
+});
+
+test("a test that is broken in one job and passes in another is no flake", () => {
+  const path = (i) => `2027-02-1${i >> 1}/${i * 7}_${i % 2 ? "windows" : "linux"}.txt`;
+  assert.equal(indexOfNights([..."...F.F.F"], path).tests[0].trend, "broken");
+});
+
+test("a pass is presumed only in the test's own job, and only where lit left tests unnamed", () => {
+  const shard = (i) => `2027-02-1${i >> 1}/shard${i % 2}.log`;
+  assert.equal(indexOfNights([..."F???"], shard).tests[0].results, "F?");
+  assert.equal(indexOfNights(["F", "", ""]).tests[0].results, "F");
+  assert.equal(indexOfNights([..."F?"], (i) => ["a.log", "b.log"][i]).tests[0].results, "F");
+});
+
+test("one test's timeouts are variants of it, with or without its suite's name", () => {
+  const timeouts = Array.from({ length: 8 }, (_, i) =>
+    failing({ name: i ? "SYCL :: a.cpp" : "a.cpp", status: "TIMEOUT", last_calls: `ze${i % 7}` }),
+  );
+  const { tests, failures } = indexOf(folderOfTests(timeouts));
+  assert.deepEqual(
+    tests.map(({ name, runs, failures, variants }) => [name, runs, failures, variants.length]),
+    [["SYCL :: a.cpp", 8, 8, 7]],
+  );
+  assert.equal(failures[0].count, 2);
+  const suites = ["A :: a.cpp", "B :: a.cpp", "a.cpp"].map((name) => failing({ name }));
+  assert.equal(indexOf(folderOfTests(suites)).tests.length, 3);
+});
+
+test("a failure keeps its id when others overtake it", () => {
+  const idOfFirstTest = (nights) =>
+    indexOfNights(nights).failures.find((f) => f.test === "S :: 0").id;
+  assert.equal(idOfFirstTest(["F."]), idOfFirstTest(["F.", ".F", ".F"]));
+});
+
+test("the Markdown leads with what is new", () => {
+  const markdown = (nights) => output(["index", "-f", "markdown", indexOfNights(nights).folder]);
+  const [title, table] = markdown(["F.", "F.", "FF"]).trim().split("\n\n");
+  assert.equal(title, "### New in the latest runs");
+  assert.deepEqual(table.match(/S :: \d/g), ["S :: 1"]);
+  assert.match(markdown(["F.", "F."]), /^Nothing fails in the latest runs that has not/);
+  assert.match(markdown(["F."]), /^1 input: 1 with failures\. 1 of 2 tests failed\./);
+});
+
+test("without dates, what the last batch added is the latest", () => {
+  const log = (name) => `FAIL: S :: ${name} (1 of 1)\n`;
+  const cwd = folderWith({ "1.log": log("old"), "2.log": log("old"), "3.log": log("young") });
+  output(["batch", "-o", "out", "1.log"], { cwd });
+  const { tests } = JSON.parse(output(["batch", "-f", "json", "-o", "out", "."], { cwd }));
+  assert.deepEqual(
+    tests.map(({ name, trend }) => `${name} ${trend}`),
+    ["S :: old broken", "S :: young new"],
+  );
+});
+
+test("a failed call or a hang outside the tests is a failure, but a log that stops is not", () => {
+  const line = (text) => `[2027-01-04 02:00:01.000] [ze_loader] [trace] ${text}\n`;
+  const init = line("zeInit(flags)") + line("SUCCESS (ZE_RESULT_SUCCESS) in zeInit(flags=0)");
+  const wait = line("zeEventHostSynchronize(hEvent, timeout)");
+  const lost = line("ERROR (ZE_RESULT_ERROR_DEVICE_LOST) in zeEventHostSynchronize(hEvent=0x10)");
+  const passed =
+    "-- Testing: 1 tests, 1 workers --\nPASS: S :: a (1 of 1)\n\nTesting Time: 1.00s\n";
+  const cwd = folderWith({ after: passed + init + wait + lost, hang: init + wait, stops: wait });
+  const { inputs, failures } = JSON.parse(
+    output(["batch", "-f", "json", "-o", "out", "."], { cwd }),
+  );
+  assert.deepEqual(
+    inputs.map((input) => [input.result, ...input.failures.map((i) => failures[i].error)]),
+    [
+      ["has failures", "zeEventHostSynchronize: ZE_RESULT_ERROR_DEVICE_LOST"],
+      ["has failures", "zeEventHostSynchronize: never-returned"],
+      ["ok"],
+    ],
+  );
+  assert.equal(inputs[2].notes, "ends in zeEventHostSynchronize");
+});
+
+const cases = join(corpusDir, "../cases/ci");
+
+test("the CI cases give their right answers", { skip: !existsSync(cases) && "no cases" }, () => {
+  const of = (...names) =>
+    JSON.parse(output(["batch", "-f", "json", "-o", folderWith({}), ...names], { cwd: cases }));
+  assert.deepEqual(
+    of("flake").tests.map(({ name, failures, runs }) => `${basename(name)} ${failures}/${runs}`),
+    ["buffer.cpp 6/7", "queue_profiling.cpp 3/7", "SYCL :: passing.test 0/7"],
+  );
+  assert.match(of("lit-crash.log").failures[0].complaint, /0xc0000409/);
+  assert.match(of("error-after-pass.log").failures[0].error, /zeFenceReset/);
+  assert.match(of("unitrace-c-failed.txt").failures[0].complaint, /failed-call/);
+  assert.deepEqual(
+    of("assert1.log", "assert2.log").failures.map((f) => /`(.*)'/.exec(f.complaint)[1]),
+    ["x == 1", "ptr != nullptr"],
+  );
+  assert.deepEqual(of("query-false.log").failures, []);
+  assert.match(of("loader-stall.log").inputs[0].notes, /ends in zeCommandListHostSynchronize/);
+});
+
 test("a damaged or later summary is listed as failed, and other JSON is passed over", () => {
   const folder = folderWith({
     "cut.json": summary("a").slice(0, -3),
@@ -123,7 +257,7 @@ test("the page sorts, filters and links", { skip: browserMissing }, async (t) =>
   const page = await openReport(browser, join(folder, "index.html"));
   const paths = () => page.locator("section:last-child td:first-child").allTextContents();
   assert.deepEqual(await paths(), ["a", "c", "b"]);
-  assert.equal(await page.locator("td", { hasText: "</script><img" }).count(), 1);
+  assert.equal(await page.locator("td", { hasText: "</script><img" }).count(), 2);
 
   await page.getByRole("button", { name: "Calls" }).click();
   assert.deepEqual(await paths(), ["b", "c", "a"]);
@@ -133,7 +267,7 @@ test("the page sorts, filters and links", { skip: browserMissing }, async (t) =>
   await page.getByRole("searchbox").fill("OK 1,000");
   assert.deepEqual(await paths(), ["b"]);
   await page.getByRole("searchbox").fill("");
-  await page.getByRole("link", { name: "[1]" }).click();
+  await page.getByRole("link", { name: "2×" }).click();
   await page.getByText("Inputs (2 of 3)").waitFor();
   assert.deepEqual(await paths(), ["a", "c"]);
 
@@ -151,6 +285,7 @@ test("a flake in the logs of several runs is one row with their count", () => {
     output(["batch", "-f", "json", "-o", "out", "."], { cwd }),
   );
   assert.ok(failures.some((failure) => failure.complaint && failure.last_calls));
-  assert.equal(failures.length, inputs[0].failed_tests);
+  const victims = failures.flatMap((failure) => Object.keys(failure.victims));
+  assert.equal(failures.length + victims.length, inputs[0].failed_tests);
   for (const failure of failures) assert.deepEqual(failure.inputs, [0, 1, 2]);
 });

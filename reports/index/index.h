@@ -1,4 +1,4 @@
-/* The index of a batch: a row for each input, and the failures grouped by signature. */
+/* The index of a batch: its tests, its failures grouped by signature, and a row for each input. */
 #pragma once
 
 #include <jansson.h>
@@ -7,6 +7,9 @@
 
 /* Raised only when a key changes its meaning; added keys leave it alone. */
 #define INDEX_SCHEMA 1
+
+/* The "result" of an input is this, or else its status. */
+#define INPUT_HAS_FAILURES "has failures"
 
 /* Any bytes, such as a file's name, as a printable JSON string. */
 json_t *index_text(const char *bytes);
@@ -17,7 +20,7 @@ json_t *index_text(const char *bytes);
  */
 json_t *index_row(const json_t *summary, const char *place, bool has_report);
 
-/* The index of the values of the object @rows, whatever their order. It changes their failures. */
+/* The index of the values of the object @rows, whatever their order. It changes them. */
 json_t *index_build(json_t *rows);
 
 /* Text is laid out in @width columns. */

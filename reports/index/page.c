@@ -47,20 +47,32 @@ static const char *put_until(struct sink *out, const char *template, const char 
 	return found + strlen(slot);
 }
 
-void page_write(struct sink *out, const char *title, const char *headline,
-		const struct names *names, const struct table *tables, size_t table_count)
+/* Releases @data. */
+static void put_page(struct sink *out, json_t *data)
 {
-	json_t *data = json_pack("{ss ss s[]}", "title", title, "headline", headline, "tables");
-	const char *rest;
+	const char *rest = put_until(out, index_page, "{{data}}");
 
-	for (size_t i = 0; i < table_count; i++)
-		if (table_row_count(&tables[i]))
-			json_array_append_new(json_object_get(data, "tables"),
-					      described(names, &tables[i]));
-	rest = put_until(out, index_page, "{{data}}");
 	put_data(out, data);
 	rest = put_until(out, rest, "{{script}}");
 	sink_string(out, index_script);
 	sink_string(out, rest);
 	json_decref(data);
+}
+
+void page_write_index(struct sink *out, const char *headline, const json_t *index)
+{
+	put_page(out, json_pack("{ss ss sO}", "title", "gtline batch", "headline", headline,
+				"index", index));
+}
+
+void page_write(struct sink *out, const char *title, const char *headline,
+		const struct names *names, const struct table *tables, size_t table_count)
+{
+	json_t *data = json_pack("{ss ss s[]}", "title", title, "headline", headline, "tables");
+
+	for (size_t i = 0; i < table_count; i++)
+		if (table_row_count(&tables[i]))
+			json_array_append_new(json_object_get(data, "tables"),
+					      described(names, &tables[i]));
+	put_page(out, data);
 }

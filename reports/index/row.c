@@ -1,9 +1,15 @@
 /* From one input's summary to its row in the index. */
+#include "base/units.h"
+#include "reports/index/dates.h"
 #include "reports/index/index.h"
+#include "reports/index/results.h"
 #include "reports/saved.h"
 #include "store/errors.h"
 
-/* The words of lit's that make its run fail. */
+#define MOST_NOTES 8
+/* A clock that counts from boot stays far below this, which is in 2001. */
+#define EARLIEST_TIME_OF_DAY_S 1000000000
+
 json_t *index_text(const char *bytes)
 {
 	char *printable = text_printable(text_of(bytes));
@@ -96,60 +102,138 @@ static bool has_failed(const json_t *test)
 	return !*saved_string(test, "status") && *saved_string(test, "complaint");
 }
 
-static json_t *failed_tests(const json_t *summary)
+static json_t *failure_of_test(const json_t *test)
 {
-	static const char *const keys[] = { "status", "complaint", "last_calls", "error" };
-	json_t *failures = json_array();
+	static const char *const keys[] = { "status", "complaint", "expected", "last_calls",
+					    "error" };
+	json_t *failure = json_pack("{so}", "test", text_or_null(saved_string(test, "name")));
 
-	saved_for_each(test, json_object_get(summary, "tests")) {
-		json_t *failure;
-
-		if (!has_failed(test))
-			continue;
-		failure = json_pack("{so}", "test", text_or_null(saved_string(test, "name")));
-		for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
-			json_object_set_new(failure, keys[i],
-					    text_or_null(saved_string(test, keys[i])));
-		json_array_append_new(failures, failure);
-	}
-	return failures;
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		json_object_set_new(failure, keys[i], text_or_null(saved_string(test, keys[i])));
+	return failure;
 }
 
-/* Outside any test, a run has failed if a finding says so. */
+static void add_result(struct sink *results, enum result result, const json_t *test)
+{
+	struct text name = text_of(saved_string(test, "name"));
+	char *printable = text_is_printable(name) ? NULL : text_printable(name);
+
+	sink_char(results, (char)result);
+	sink_text(results, printable ? text_of(printable) : name);
+	sink_char(results, '\n');
+	free(printable);
+}
+
+/* Adds the tests that failed to @failures, and returns how many they are with their victims. */
+static json_int_t add_tests(json_t *row, const json_t *summary, json_t *failures)
+{
+	struct sink results = sink_to(SINK_MEMORY);
+	json_t *by_test = json_object();
+	json_int_t failed_count = 0;
+
+	saved_for_each(test, json_object_get(summary, "tests")) {
+		json_t *cause = json_object_get(by_test, saved_string(test, "victim_of"));
+
+		failed_count += has_failed(test);
+		if (!*saved_string(test, "name"))
+			continue;
+		if (cause) {
+			json_array_append_new(json_object_get(cause, "victims"),
+					      index_text(saved_string(test, "name")));
+			add_result(&results, RESULT_VICTIM, test);
+		} else if (has_failed(test)) {
+			json_t *failure = failure_of_test(test);
+
+			json_object_set_new(failure, "victims", json_array());
+			json_object_set(by_test, saved_string(test, "name"), failure);
+			json_array_append_new(failures, failure);
+			add_result(&results, RESULT_FAILED, test);
+		} else if (saved_is(test, "status", "FLAKYPASS")) {
+			add_result(&results, RESULT_RETRIED, test);
+		} else if (saved_is(test, "status", "PASS") || saved_is(test, "status", "XFAIL")) {
+			add_result(&results, RESULT_PASSED, test);
+		}
+	}
+	json_object_set_new(row, ROW_RESULTS,
+			    json_stringn_nocheck(sink_contents(&results).at, results.bytes.count));
+	json_object_set_new(row, ROW_UNNAMED_TESTS,
+			    json_integer(sum_of(summary, "test_runs", "unnamed_passes")
+						 ?: sum_of(summary, "test_runs", "unnamed")));
+	json_decref(by_test);
+	sink_free(&results);
+	return failed_count;
+}
+
+/* What went wrong outside any test, unless the tests that failed explain it. */
 static void add_failed_run(json_t *failures, const json_t *summary)
 {
-	const json_t *error = json_array_get(json_object_get(summary, "errors"), 0);
+	const json_t *process = json_array_get(json_object_get(summary, "failed_processes"), 0);
+	const json_t *first = process ?: json_array_get(json_object_get(summary, "errors"), 0);
 	char *call =
-		xasprintf("%s: %s", saved_string(error, "call"), saved_string(error, "result"));
+		xasprintf("%s: %s", saved_string(first, "call"), saved_string(first, "result"));
 	json_t *codes = json_object();
 
 	saved_for_each(finding, json_object_get(summary, "findings"))
-		if (saved_is(finding, "severity", "error"))
+		if (saved_is(finding, "severity", "error") &&
+		    !saved_is(finding, "code", "failed-test"))
 			json_object_set_new(codes, saved_string(finding, "code"), json_null());
-	if (json_object_size(codes))
-		json_array_append_new(failures,
-				      json_pack("{sn sn so sn so}", "test", "status", "complaint",
-						joined(json_incref(codes)), "last_calls", "error",
-						text_or_null(error ? call : "")));
+	if (process || (json_object_size(codes) && !json_array_size(failures)))
+		json_array_append_new(failures, json_pack("{sn sn so sn sn so}", "test", "status",
+							  "complaint", joined(json_incref(codes)),
+							  "expected", "last_calls", "error",
+							  text_or_null(first ? call : "")));
 	json_decref(codes);
 	free(call);
 }
 
+/* A log without lines for returns cannot tell a hang from a cut, so its last call is only noted. */
+static json_t *notes_of(const json_t *summary, const char *message)
+{
+	json_t *notes = json_object();
+
+	if (*message)
+		json_object_set_new(notes, message, json_null());
+	saved_for_each(finding, json_object_get(summary, "findings"))
+		if (!saved_is(finding, "severity", "info") &&
+		    !saved_is(finding, "code", "failed-test"))
+			json_object_set_new(notes, saved_string(finding, "code"), json_null());
+	saved_for_each(last, json_object_get(summary, "last_calls")) {
+		char *note = xasprintf("ends in %s", saved_string(last, "call"));
+
+		if (!saved_is(last, "returned", "yes") && !*saved_string(last, "test") &&
+		    json_object_size(notes) < MOST_NOTES)
+			json_object_set_new(notes, note, json_null());
+		free(note);
+	}
+	return joined(notes);
+}
+
 static void add_figures(json_t *row, const json_t *summary, json_t *failures)
 {
-	size_t test_count = json_array_size(json_object_get(summary, "tests"));
 	json_t *figures = json_pack(
 		"{so so so sI sI sI sI sI sI}", "format", formats_of(summary), "duration_ns",
 		amount_or_null(saved_amount(summary, "duration_ns")), "busy_percent",
 		busy_percent(summary), "requests", sum_of(summary, "engines", "requests"), "calls",
 		sum_of(summary, "calls", "count"), "errors", sum_of(summary, "errors", "count"),
-		"leaks", sum_of(summary, "leaks", "count"), "tests", (json_int_t)test_count,
-		"failed_tests", (json_int_t)json_array_size(failures));
+		"leaks", sum_of(summary, "leaks", "count"), "tests",
+		(json_int_t)json_array_size(json_object_get(summary, "tests")), "failed_tests",
+		add_tests(row, summary, failures));
 
 	json_object_update(row, figures);
 	json_decref(figures);
-	if (!test_count)
-		add_failed_run(failures, summary);
+	add_failed_run(failures, summary);
+}
+
+/* Only a batch since 0.1.0 notes the time. For others, the name or the trace may tell it. */
+static json_t *time_of(const json_t *summary, const char *path)
+{
+	const char *noted = saved_string(json_object_get(summary, "batch"), "time");
+	time_t origin = strtoll(saved_string(summary, "origin_ns"), NULL, 10) / NS_PER_S;
+	struct date date = date_in_path(path, NULL);
+
+	if (!*date.text && origin > EARLIEST_TIME_OF_DAY_S)
+		date = date_of_time(origin);
+	return text_or_null(*noted ? noted : date.text);
 }
 
 json_t *index_row(const json_t *summary, const char *place, bool has_report)
@@ -159,7 +243,7 @@ json_t *index_row(const json_t *summary, const char *place, bool has_report)
 	const json_t *named = note ? note : json_array_get(json_object_get(summary, "sources"), 0);
 	const char *status = note ? saved_string(note, "status") : "ok";
 	bool is_ok = !strcmp(status, "ok");
-	json_t *failures = failed_tests(summary), *row;
+	json_t *failures = json_array(), *row;
 	char *report = NULL;
 
 	if (is_ok && place && has_report)
@@ -168,8 +252,14 @@ json_t *index_row(const json_t *summary, const char *place, bool has_report)
 			"status", index_text(status), "report", text_or_null(report ? report : ""),
 			"summary", text_or_null(place ? place : ""), "message",
 			text_or_null(saved_string(note, "message")));
+	json_object_set_new(row, "time", time_of(summary, saved_string(named, "path")));
+	json_object_set_new(row, "run", json_integer(max_i64(saved_amount(note, "run"), 1)));
+	json_object_set_new(row, ROW_ADDED_WITH, index_text(saved_string(note, "added_with")));
 	if (is_ok)
 		add_figures(row, summary, failures);
+	json_object_set_new(row, "result",
+			    index_text(json_array_size(failures) ? INPUT_HAS_FAILURES : status));
+	json_object_set_new(row, "notes", notes_of(summary, saved_string(note, "message")));
 	json_object_set_new(row, "findings", findings_of(summary));
 	json_object_set_new(row, "failures", failures);
 	free(report);

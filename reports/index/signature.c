@@ -29,7 +29,7 @@ static const struct {
 struct signer {
 	pcre2_code *codes[ARRAY_SIZE(rules)];
 	pcre2_match_data *match;
-	json_t *steadied; /* each text met so far, as most recur */
+	json_t *by_original; /* each text met so far, as most recur */
 };
 
 struct signer *signer_new(void)
@@ -46,7 +46,7 @@ struct signer *signer_new(void)
 		pcre2_jit_compile(signer->codes[i], PCRE2_JIT_COMPLETE);
 	}
 	signer->match = alloc_check(pcre2_match_data_create(3, NULL));
-	signer->steadied = json_object();
+	signer->by_original = json_object();
 	return signer;
 }
 
@@ -55,11 +55,11 @@ void signer_free(struct signer *signer)
 	for (size_t i = 0; i < ARRAY_SIZE(rules); i++)
 		pcre2_code_free(signer->codes[i]);
 	pcre2_match_data_free(signer->match);
-	json_decref(signer->steadied);
+	json_decref(signer->by_original);
 	free(signer);
 }
 
-static json_t *steadied(struct signer *signer, const char *original)
+static json_t *normalised(struct signer *signer, const char *original)
 {
 	char *text = xstrdup(original);
 	json_t *result;
@@ -87,12 +87,13 @@ json_t *signature_of(struct signer *signer, const json_t *failure)
 	const char *key;
 
 	json_object_foreach((json_t *)failure, key, value) {
-		const char *text = json_string_value(value);
+		/* A test's name is the same in every run, and must stay as the tests have it. */
+		const char *text = strcmp(key, "test") ? json_string_value(value) : NULL;
 
-		if (text && !json_object_get(signer->steadied, text))
-			json_object_set_new(signer->steadied, text, steadied(signer, text));
+		if (text && !json_object_get(signer->by_original, text))
+			json_object_set_new(signer->by_original, text, normalised(signer, text));
 		json_object_set(signature, key,
-				text ? json_object_get(signer->steadied, text) : value);
+				text ? json_object_get(signer->by_original, text) : value);
 	}
 	return signature;
 }

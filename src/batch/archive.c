@@ -14,9 +14,9 @@ struct archive_job {
 
 	pthread_mutex_t lock; /* over the rest, during a walk */
 	struct download download;
-	VEC(struct stem) stems; /* of its members */
-	json_t *listed;		/* the stems of those that are inputs */
-	struct map namesakes;	/* a tar may hold one path several times */
+	VEC(struct place) places; /* of its members */
+	json_t *listed;		  /* the stems of those that are inputs */
+	struct map namesakes;	  /* a tar may hold one path several times */
 	bool broken;
 	struct error error;
 };
@@ -26,14 +26,11 @@ struct walker {
 	size_t position;
 };
 
-static struct stem member_stem(struct archive_job *job, const char *path)
+static struct place member_place(struct archive_job *job, const char *path)
 {
 	uint32_t earlier = ++*map_put(&job->namesakes, text_hash(text_of(path)));
-	char *identity = xasprintf("%s/%u/%s", job->whole->stem, earlier, path);
-	struct stem stem = stem_of(*path ? path : job->whole->name, text_of(identity));
 
-	free(identity);
-	return stem;
+	return place_of_member(&job->whole->place, job->whole->name, path, earlier);
 }
 
 /* Empty for damage between members. */
@@ -50,7 +47,8 @@ static int visit(struct input *input, const char *name, void *data)
 {
 	struct walker *walker = data;
 	struct archive_job *job = walker->job;
-	struct conversion member = { job->whole->batch, .threads = 1 };
+	struct conversion member = { job->whole->batch, .modified = job->whole->modified,
+				     .threads = 1 };
 	const char *path = member_path(name);
 	size_t position = walker->position++;
 	enum outcome outcome;
@@ -59,9 +57,9 @@ static int visit(struct input *input, const char *name, void *data)
 	bool is_taken;
 
 	pthread_mutex_lock(&job->lock);
-	if (position == job->stems.count)
-		*vec_push(&job->stems) = member_stem(job, path);
-	stem = job->stems.at[position];
+	if (position == job->places.count)
+		*vec_push(&job->places) = member_place(job, path);
+	member.place = job->places.at[position];
 	is_taken = download_take(&job->download, position, path);
 	member.only_if_trace = job->download.members.at[position].stands_in;
 	pthread_mutex_unlock(&job->lock);
@@ -69,12 +67,11 @@ static int visit(struct input *input, const char *name, void *data)
 		return 0;
 
 	member.name = full_name = xasprintf("%s%s%s", job->whole->name, *path ? "/" : "", path);
-	member.stem = stem.text;
-	outcome = convert_stream(&member, input);
+	outcome = convert_stream(&member, input, &stem);
 	free(full_name);
 	pthread_mutex_lock(&job->lock);
 	download_note(&job->download, position, outcome == OUTCOME_OK);
-	if (outcome != OUTCOME_EMPTY || !member.only_if_trace)
+	if (*stem.text)
 		json_array_append_new(job->listed, json_string(stem.text));
 	pthread_mutex_unlock(&job->lock);
 	batch_progress(member.batch, 0, 0);
@@ -101,12 +98,11 @@ static void finish(struct archive_job *job)
 	struct conversion whole = *job->whole;
 	json_t *stems = json_incref(job->listed);
 
-	batch_progress(whole.batch, 0, job->stems.count - json_array_size(stems));
+	batch_progress(whole.batch, 0, job->places.count - json_array_size(stems));
 	if (job->broken) {
-		struct stem stem = member_stem(job, "");
+		struct conversion damage = { whole.batch, whole.name, member_place(job, "") };
+		struct stem stem = convert_failure(&damage, job->error.message, true);
 
-		convert_failure(&(struct conversion){ whole.batch, whole.name, stem.text },
-				job->error.message, true);
 		json_array_append_new(stems, json_string(stem.text));
 		whole.stamp = NULL;
 	}
@@ -127,7 +123,7 @@ void archive_convert(const struct conversion *archive, const struct input_file *
 	if (!batch_is_stopped(archive->batch))
 		finish(&job);
 	download_free(&job.download);
-	vec_free(&job.stems);
+	vec_free(&job.places);
 	json_decref(job.listed);
 	map_free(&job.namesakes);
 }

@@ -1,13 +1,14 @@
 #include "src/batch/convert.h"
 
+#include <inttypes.h>
+
 #include "base/units.h"
+#include "reports/index/dates.h"
 #include "reports/index/index.h"
 #include "reports/json.h"
 #include "reports/saved.h"
 #include "src/analyse.h"
 #include "src/terminal.h"
-
-static const char *const outcome_names[] = { "ok", "empty", "failed" };
 
 bool batch_is_stopped(struct batch *batch)
 {
@@ -56,108 +57,181 @@ static void list(struct batch *batch, const char *stem, const json_t *summary, b
 	free(place);
 }
 
-/* Adds the note to @summary, or to an empty one if that is NULL, and returns the summary. */
-static json_t *noted(json_t *summary, const struct conversion *conversion, const char *status,
-		     const char *message)
+static json_t *new_note(const struct conversion *conversion, const char *status,
+			const char *message)
+{
+	return json_pack("{si so ss so* ss* so}", "layout", FOLDER_LAYOUT, "path",
+			 index_text(conversion->name), "status", status, "message",
+			 message ? index_text(message) : NULL, "stamp", conversion->stamp, "places",
+			 place_to_json(&conversion->place));
+}
+
+/* Adds @note to @summary, or to an empty one if that is NULL, and returns the summary. */
+static json_t *noted(json_t *summary, json_t *note)
 {
 	if (!summary)
 		summary = json_pack("{si}", "schema", SUMMARY_SCHEMA);
-	json_object_set_new(summary, "batch",
-			    json_pack("{si so ss so* ss*}", "layout", FOLDER_LAYOUT, "path",
-				      index_text(conversion->name), "status", status, "message",
-				      message ? index_text(message) : NULL, "stamp",
-				      conversion->stamp));
+	json_object_set_new(summary, "batch", note);
 	return summary;
 }
 
-static bool save(const struct conversion *conversion, const json_t *summary)
+static bool save(struct batch *batch, const char *stem, const json_t *summary)
 {
 	struct error error;
 
-	if (!folder_store(conversion->batch->folder, conversion->stem, summary, &error))
+	if (!folder_store(batch->folder, stem, summary, &error))
 		return true;
-	stop(conversion->batch, &error);
+	stop(batch, &error);
 	return false;
 }
 
-static void record(const struct conversion *conversion, json_t *summary, enum outcome outcome,
-		   const char *message)
+static struct stem marker_stem(const struct conversion *conversion, const char *status)
 {
-	summary = noted(summary, conversion, outcome_names[outcome], message);
-	if (save(conversion, summary))
-		list(conversion->batch, conversion->stem, summary, true);
+	char *identity = xasprintf("%s %s", conversion->place.stem.text, status);
+	struct stem stem = stem_of(conversion->name, text_of(identity));
+
+	free(identity);
+	return stem;
+}
+
+struct stem convert_failure(const struct conversion *conversion, const char *message, bool lasting)
+{
+	json_t *summary = noted(NULL, new_note(conversion, "failed", message));
+	struct stem stem = marker_stem(conversion, "failed");
+
+	if (!lasting || save(conversion->batch, stem.text, summary))
+		list(conversion->batch, stem.text, summary, lasting);
+	json_decref(summary);
+	return stem;
+}
+
+void convert_finish_archive(const struct conversion *archive, json_t *members)
+{
+	json_t *note = new_note(archive, "archive", NULL), *summary = noted(NULL, note);
+
+	json_object_set_new(note, "members", members);
+	save(archive->batch, marker_stem(archive, "archive").text, summary);
 	json_decref(summary);
 }
 
-/* The summary is taken first, as drawing may drop spans; and stored last, as it marks the end. */
-static void write_outputs(const struct conversion *conversion, struct view *view)
+/* Whether an input that was just read is the run that @latest describes, perhaps grown. */
+static bool is_same_run(const struct conversion *conversion, const json_t *latest,
+			const struct digest *digest, const json_t *summary)
 {
-	struct batch *batch = conversion->batch;
-	char *path = folder_path(batch->folder, conversion->stem, ".html");
-	json_t *summary = summary_to_json(view);
-	struct error error;
-
-	if (analyse_write(view, writer_by_name("html"), path, &batch->options, &error)) {
-		stop(batch, &error);
-		json_decref(summary);
-	} else {
-		record(conversion, summary, OUTCOME_OK, NULL);
-	}
-	free(path);
+	if (!latest || json_object_get(latest, "places"))
+		return digest->begins_with_earlier;
+	return conversion->place.is_as_in_legacy_run ||
+	       legacy_has_run(&conversion->batch->legacy, saved_string(latest, "stem"), summary,
+			      conversion->modified);
 }
 
-enum outcome convert_stream(const struct conversion *conversion, struct input *input)
+static struct date time_of(const struct conversion *conversion, const struct digest *digest)
+{
+	struct date date = date_in_log(digest->head);
+
+	if (!*date.text)
+		date = date_in_path(conversion->name, NULL);
+	return *date.text ? date : date_of_time(conversion->modified);
+}
+
+/* Says in the note of @summary which run it is, and returns that run's stem. */
+static struct stem identify(const struct conversion *conversion, const json_t *latest,
+			    const struct digest *digest, const json_t *summary)
+{
+	struct batch *batch = conversion->batch;
+	json_t *note = json_object_get(summary, "batch");
+	bool is_same = is_same_run(conversion, latest, digest, summary) &&
+		       history_claim(&batch->history, saved_string(latest, "stem"));
+	struct stem stem;
+
+	note_set_checksum(note, digest->whole);
+	json_object_set_new(note, "run", json_integer(note_run_number(latest) + !is_same));
+	json_object_set_new(note, "time", json_string(time_of(conversion, digest).text));
+	json_object_set_new(note, "added_with", json_sprintf("%016" PRIx64, batch->plan_hash));
+	if (!is_same)
+		return history_new_stem(&batch->history, conversion->name, &conversion->place,
+					digest->whole);
+	/* To touch or copy a log does not make its run a later one. */
+	if (digest->whole.bytes == digest->earlier.bytes) {
+		json_object_set(note, "time", json_object_get(latest, "time"));
+		json_object_set(note, "added_with", json_object_get(latest, "added_with"));
+	}
+	snprintf(stem.text, sizeof(stem.text), "%s", saved_string(latest, "stem"));
+	return stem;
+}
+
+static bool write_report(struct batch *batch, const char *stem, struct view *view)
+{
+	char *path = folder_path(batch->folder, stem, ".html");
+	struct error error;
+	int status = analyse_write(view, writer_by_name("html"), path, &batch->options, &error);
+
+	if (status)
+		stop(batch, &error);
+	free(path);
+	return !status;
+}
+
+static enum outcome read_input(const struct conversion *conversion, struct input *input,
+			       struct store *store, struct view *view, struct error *error)
 {
 	const struct options *options = &conversion->batch->options;
 	struct read_options read = options->read;
-	enum outcome outcome = OUTCOME_FAILED;
 	enum read_result result;
+
+	read.threads = conversion->threads;
+	result = reader_read(store, input, conversion->name, &read, error);
+	if (result == READ_NO_TRACE) {
+		/* Only the cause is kept: the rest may quote a file never meant to be shared. */
+		*strchrnul(error->message, ';') = '\0';
+		return OUTCOME_EMPTY;
+	}
+	return result == READ_TRACE && !analyse(view, store, options, error) ? OUTCOME_OK
+									     : OUTCOME_FAILED;
+}
+
+enum outcome convert_stream(const struct conversion *conversion, struct input *input,
+			    struct stem *stem)
+{
+	struct batch *batch = conversion->batch;
+	const json_t *latest = history_latest_run(&batch->history, &conversion->place);
 	struct view view = { 0 };
+	json_t *summary = NULL;
+	enum outcome outcome;
+	struct digest digest;
 	struct store store;
 	struct error error;
 
-	read.threads = conversion->threads;
+	*stem = (struct stem){ "" };
 	store_init(&store);
-	result = reader_read(&store, input, conversion->name, &read, &error);
-	if (result == READ_NO_TRACE) {
-		/* Only the cause is kept: the rest may quote a file that was never meant to be
-		 * shared. */
-		*strchrnul(error.message, ';') = '\0';
-		outcome = OUTCOME_EMPTY;
-	} else if (result == READ_TRACE && !analyse(&view, &store, options, &error)) {
-		outcome = OUTCOME_OK;
-	}
+	digest_start(&digest, input, note_checksum(latest));
+	outcome = read_input(conversion, input, &store, &view, &error);
+	input_watch(input, NULL, NULL);
 
+	/* The summary is taken first, as drawing may drop spans; and stored last, to mark the end.
+	 */
 	if (outcome == OUTCOME_OK)
-		write_outputs(conversion, &view);
-	else if (outcome == OUTCOME_FAILED || !conversion->only_if_trace)
-		record(conversion, NULL, outcome, error.message);
+		summary = noted(summary_to_json(&view), new_note(conversion, "ok", NULL));
+	else if (outcome == OUTCOME_FAILED)
+		*stem = convert_failure(conversion, error.message, true);
+	else if (!conversion->only_if_trace)
+		summary = noted(NULL, new_note(conversion, "empty", error.message));
+	if (summary) {
+		*stem = identify(conversion, latest, &digest, summary);
+		if ((outcome != OUTCOME_OK || write_report(batch, stem->text, &view)) &&
+		    save(batch, stem->text, summary))
+			list(batch, stem->text, summary, true);
+	}
+	json_decref(summary);
 	view_free(&view);
 	store_free(&store);
 	return outcome;
 }
 
-void convert_failure(const struct conversion *conversion, const char *message, bool lasting)
+/* Adds the summary of @stem to @found, if it and its report are there. */
+static bool gather(json_t *found, const char *folder, const char *stem)
 {
-	json_t *summary = noted(NULL, conversion, outcome_names[OUTCOME_FAILED], message);
-
-	if (!lasting || save(conversion, summary))
-		list(conversion->batch, conversion->stem, summary, lasting);
-	json_decref(summary);
-}
-
-void convert_finish_archive(const struct conversion *archive, json_t *members)
-{
-	json_t *summary = noted(NULL, archive, "archive", NULL);
-
-	json_object_set_new(json_object_get(summary, "batch"), "members", members);
-	save(archive, summary);
-	json_decref(summary);
-}
-
-/* Adds @summary to @found under its stem, if it and its report are there. Releases it. */
-static bool gather(json_t *found, const char *folder, const char *stem, json_t *summary)
-{
+	json_t *summary = stem ? folder_load(folder, stem) : NULL;
 	const json_t *note = json_object_get(summary, "batch");
 	bool whole = note && (!saved_is(note, "status", "ok") || folder_has(folder, stem, ".html"));
 
@@ -167,31 +241,44 @@ static bool gather(json_t *found, const char *folder, const char *stem, json_t *
 	return whole;
 }
 
-static bool gather_file(json_t *found, const struct conversion *conversion, json_t *summary)
+static bool gather_unchanged(json_t *found, const struct conversion *conversion,
+			     const json_t *marker)
 {
-	const char *folder = conversion->batch->folder;
-	const json_t *note = json_object_get(summary, "batch");
+	struct batch *batch = conversion->batch;
+	const json_t *note = marker ?: history_latest_run(&batch->history, &conversion->place);
 
 	/* What made a file fail, such as a server that was down, may have passed. */
 	if (!conversion->stamp || !saved_is(note, "stamp", conversion->stamp) ||
 	    saved_is(note, "status", "failed"))
 		return false;
-	if (!saved_is(note, "status", "archive"))
-		return gather(found, folder, conversion->stem, json_incref(summary));
-	saved_for_each(member, json_object_get(note, "members")) {
+	if (!marker)
+		return gather(found, batch->folder, saved_string(note, "stem")) &&
+		       history_claim(&batch->history, saved_string(note, "stem"));
+	saved_for_each(member, json_object_get(marker, "members"))
+		if (!gather(found, batch->folder, json_string_value(member)))
+			return false;
+	return true;
+}
+
+/* The runs of an archive stay. Its members that could not be read are markers too. */
+static void remove_marker(const struct batch *batch, const json_t *marker)
+{
+	saved_for_each(member, json_object_get(marker, "members")) {
 		const char *stem = json_string_value(member);
 
-		if (!stem || !gather(found, folder, stem, folder_load(folder, stem)))
-			return false;
+		if (stem &&
+		    saved_is(json_object_get(batch->history.notes, stem), "status", "failed"))
+			folder_remove(batch->folder, stem);
 	}
-	return true;
+	folder_remove(batch->folder, saved_string(marker, "stem"));
 }
 
 bool convert_reuse(const struct conversion *conversion)
 {
 	struct batch *batch = conversion->batch;
-	json_t *old = folder_load(batch->folder, conversion->stem), *found = json_object();
-	bool unchanged = gather_file(found, conversion, old);
+	const json_t *marker = history_marker(&batch->history, &conversion->place);
+	json_t *found = json_object();
+	bool unchanged = gather_unchanged(found, conversion, marker);
 
 	if (unchanged) {
 		const char *stem;
@@ -202,10 +289,9 @@ bool convert_reuse(const struct conversion *conversion)
 		pthread_mutex_lock(&batch->lock);
 		batch->unchanged += json_object_size(found);
 		pthread_mutex_unlock(&batch->lock);
-	} else if (old) {
-		folder_remove(batch->folder, conversion->stem, old);
+	} else if (marker) {
+		remove_marker(batch, marker);
 	}
 	json_decref(found);
-	json_decref(old);
 	return unchanged;
 }

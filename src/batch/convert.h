@@ -10,6 +10,9 @@ struct batch {
 	const char *folder;
 	struct options options; /* with the viewer's URL, and the threads that one file may use */
 	size_t file_count;
+	uint64_t plan_hash;
+	struct history history;
+	struct legacy legacy;
 
 	pthread_mutex_t lock; /* over the rest */
 	json_t *rows;	      /* for the index, under the paths of their summaries in the folder */
@@ -30,21 +33,24 @@ enum outcome {
 struct conversion {
 	struct batch *batch;
 	const char *name;
-	const char *stem;
+	struct place place;
+	time_t modified;
 	const char *stamp; /* by which a rerun knows it for unchanged; or NULL */
 	unsigned int threads;
 	bool only_if_trace; /* leave it out of the index if it is empty */
 };
 
-enum outcome convert_stream(const struct conversion *conversion, struct input *input);
+/* Sets *@stem to where it was stored, or to an empty one if it was left out. */
+enum outcome convert_stream(const struct conversion *conversion, struct input *input,
+			    struct stem *stem);
 
 /* Lists an input that could not be opened, with the reason. Unless @lasting, in this run only. */
-void convert_failure(const struct conversion *conversion, const char *message, bool lasting);
+struct stem convert_failure(const struct conversion *conversion, const char *message, bool lasting);
 
 /* Notes that all of an archive was converted. Takes over @members, an array of their stems. */
 void convert_finish_archive(const struct conversion *archive, json_t *members);
 
-/* Lists a file as an earlier run left it, if its stamp is the same; or removes what that left. */
+/* Lists a file as an earlier batch left it, if its stamp is the same; or removes its marker. */
 bool convert_reuse(const struct conversion *conversion);
 
 bool batch_is_stopped(struct batch *batch);

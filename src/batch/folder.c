@@ -9,28 +9,19 @@
 #include "reports/saved.h"
 #include "src/file_kind.h"
 #include "src/output.h"
+#include "src/paths.h"
 #include "src/saved.h"
 
 #define SAFE_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 #define HASH_DIGITS 16
 #define READABLE_BYTES 60
 
-/* FNV-1a. Stems are stored, so unlike text_hash() this must never change. */
-static uint64_t lasting_hash(struct text text)
-{
-	uint64_t hash = 0xcbf29ce484222325;
-
-	for (size_t i = 0; i < text.length; i++)
-		hash = (hash ^ (unsigned char)text.at[i]) * 0x100000001b3;
-	return hash;
-}
-
 struct stem stem_of(const char *name, struct text identity)
 {
 	struct stem stem;
 
 	snprintf(stem.text, sizeof(stem.text), "%.*s-%0*" PRIx64, READABLE_BYTES, basename(name),
-		 HASH_DIGITS, lasting_hash(identity));
+		 HASH_DIGITS, text_lasting_hash(identity));
 	for (char *at = stem.text; *at; at++)
 		if (!strchr(SAFE_CHARACTERS, *at) || (*at == '-' && at == stem.text))
 			*at = '_';
@@ -119,25 +110,33 @@ json_t *folder_load(const char *folder, const char *stem)
 	return summary;
 }
 
-static void remove_files(const char *folder, const char *stem)
+json_t *folder_load_notes(const char *folder)
 {
-	/* The summary goes first: while it is there, a rerun takes the report to match it. */
-	static const char *const extensions[] = { ".json", ".html" };
+	char *reports = folder_path(folder, "", "");
+	json_t *notes = json_object();
+	input_files files = { 0 };
+	struct error ignored; /* until the index is made */
 
-	for (size_t i = 0; i < ARRAY_SIZE(extensions) && is_stem(stem, '\0'); i++) {
-		char *path = folder_path(folder, stem, extensions[i]);
+	paths_expand(&files, reports, &ignored);
+	vec_for_each(file, &files) {
+		char *name = file->path + strlen(reports), *extension = strchrnul(name, '.');
+		json_t *note = is_stem(name, '.') && !strcmp(extension, ".json")
+				       ? saved_load_note(file->path)
+				       : NULL;
 
-		unlink(path);
-		free(path);
+		*extension = '\0';
+		if (note)
+			json_object_set_new(notes, name, note);
 	}
+	paths_free(&files);
+	free(reports);
+	return notes;
 }
 
-void folder_remove(const char *folder, const char *stem, const json_t *summary)
+void folder_remove(const char *folder, const char *stem)
 {
-	const json_t *members = json_object_get(json_object_get(summary, "batch"), "members");
+	char *path = folder_path(folder, stem, ".json");
 
-	saved_for_each(member, members)
-		if (json_is_string(member))
-			remove_files(folder, json_string_value(member));
-	remove_files(folder, stem);
+	unlink(path);
+	free(path);
 }

@@ -2,7 +2,7 @@
  * The folder that a batch writes. Users keep these, so every later release must read this layout:
  *
  *   index.html, index.json    made from the summaries, and never read back
- *   reports/STEM.html         an input's report
+ *   reports/STEM.html         a run's report
  *   reports/STEM.json         its summary, with a note under "batch"; or that note alone
  *   reports/viewer-HASH.js    the code that the reports share
  *
@@ -43,5 +43,8 @@ int folder_store(const char *folder, const char *stem, const json_t *summary, st
 /* Reads STEM.json. NULL if it is missing or damaged. */
 json_t *folder_load(const char *folder, const char *stem);
 
-/* Removes the files of @stem, whose JSON is @summary, and of its members if it is an archive. */
-void folder_remove(const char *folder, const char *stem, const json_t *summary);
+/* An object from each stem to its note. What cannot be read is left out. */
+json_t *folder_load_notes(const char *folder);
+
+/* Removes STEM.json. */
+void folder_remove(const char *folder, const char *stem);

@@ -1,9 +1,14 @@
 #include "src/batch/plan.h"
 
+#include <errno.h>
 #include <unistd.h>
 
+#include "reports/index/dates.h"
 #include "src/actions.h"
 #include "src/paths.h"
+
+/* A date further up is more likely part of a workspace's name than the night of the run. */
+#define MOST_FOLDERS_TO_A_DATE 4
 
 /* A copy of @path without "." parts and repeated slashes. */
 static char *tidied(const char *path)
@@ -28,14 +33,13 @@ static void add(struct plan *plan, const struct input_file *input, const char *w
 	char *name = tidied(input->name);
 	struct text identity;
 
-	file->path = tidied(input->path);
+	*file = (struct planned_file){ tidied(input->path) };
 	identity = text_of(file->path);
 	file->name = text_end(identity) - min_size(strlen(name), identity.length);
 	if (!working_folder || !text_skip(&identity, text_of(working_folder)) ||
 	    !text_skip(&identity, TEXT("/")))
 		identity = text_of(file->path);
 	file->identity = identity.at;
-	file->stem = stem_of(file->name, identity);
 	free(name);
 }
 
@@ -93,21 +97,55 @@ static bool lengthen_name(struct planned_file *file)
 	return true;
 }
 
-/* Absolute paths give only their ends as names, which may then be equal. */
-static void tell_names_apart(struct plan *plan)
+static void show_date(struct planned_file *file)
+{
+	const char *name = file->name, *date;
+
+	if (!*date_in_path(file->path, &date).text)
+		return;
+	for (int i = 0; i < MOST_FOLDERS_TO_A_DATE && file->name > date; i++)
+		lengthen_name(file);
+	if (file->name > date)
+		file->name = name;
+}
+
+static uint64_t hidden_part_key(const struct planned_file *file)
+{
+	return text_hash(text_between(file->path, file->name));
+}
+
+/*
+ * Absolute paths give only their ends as names, which may then be equal to one another or, if it is
+ * given, to one in @history. The files of one folder are lengthened together.
+ */
+static void tell_names_apart(struct plan *plan, const struct history *history)
 {
 	for (bool changed = true; changed;) {
-		struct map namesakes = { 0 };
+		struct map namesakes = { 0 }, folders = { 0 };
 
 		changed = false;
 		/* A count starts at NONE, so it is 0 for a name that is alone. */
 		vec_for_each(file, &plan->files)
 			++*map_put(&namesakes, text_hash(text_of(file->name)));
 		vec_for_each(file, &plan->files)
-			if (map_get(&namesakes, text_hash(text_of(file->name))))
+			if (map_get(&namesakes, text_hash(text_of(file->name))) ||
+			    (history && history_name_is_taken(history, file->name, &file->place)))
+				*map_put(&folders, hidden_part_key(file)) = 0;
+		vec_for_each(file, &plan->files)
+			if (map_get(&folders, hidden_part_key(file)) != NONE)
 				changed |= lengthen_name(file);
 		map_free(&namesakes);
+		map_free(&folders);
 	}
+}
+
+static uint64_t hash_of_names(const struct plan *plan)
+{
+	uint64_t hash = 0;
+
+	vec_for_each(file, &plan->files)
+		hash = hash_mix(hash, text_lasting_hash(text_of(file->identity)));
+	return hash;
 }
 
 static void keep_shard(struct plan *plan, const struct options *options)
@@ -126,9 +164,39 @@ int plan_make(struct plan *plan, const struct options *options, struct error *er
 	if (!plan->files.count)
 		return error_set(error, "the paths given hold no files to convert");
 	qsort(plan->files.at, plan->files.count, sizeof(*plan->files.at), by_identity);
-	tell_names_apart(plan);
+	plan->hash = hash_of_names(plan);
+	vec_for_each(file, &plan->files)
+		show_date(file);
+	tell_names_apart(plan, NULL);
 	keep_shard(plan, options);
 	return 0;
+}
+
+/* A pipe, or a file that is missing, has only the path that was given. */
+static char *resolved(const char *path)
+{
+	return realpath(path, NULL) ?: xstrdup(path);
+}
+
+void plan_locate(struct plan *plan, const struct history *history, const struct legacy *legacy)
+{
+	char *real_folder = resolved(legacy->folder);
+
+	vec_for_each(file, &plan->files) {
+		char *real_path = resolved(file->path);
+		bool is_regular;
+
+		file->failure = stat(file->path, &file->status) ? errno : 0;
+		is_regular = !file->failure && S_ISREG(file->status.st_mode);
+		file->place =
+			place_of_file(real_path, real_folder, is_regular ? &file->status : NULL,
+				      stem_of(file->name, text_of(file->identity)));
+		if (is_regular)
+			legacy_locate(legacy, history, &file->place, real_path, &file->status);
+		free(real_path);
+	}
+	free(real_folder);
+	tell_names_apart(plan, history);
 }
 
 void plan_free(struct plan *plan)
