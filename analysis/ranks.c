@@ -6,6 +6,7 @@ static const struct column rank_columns[] = {
 	{ "commands", "Commands", COLUMN_COUNT },
 	{ "busy_ns", "Busy time", COLUMN_DURATION },
 	{ "above_mean_percent", "Above mean", COLUMN_PERCENT },
+	{ "subject", NULL, COLUMN_PROCESS },
 };
 
 static const struct table_kind ranks_table = {
@@ -45,7 +46,8 @@ void ranks_summarise(struct view *view)
 			  cell_of(processes, rows.at[i], "name"),
 			  cell_of(processes, rows.at[i], "requests"), busy,
 			  { .real = 100 *
-				    ((double)busy.integer * (double)rows.count / total_ns - 1) });
+				    ((double)busy.integer * (double)rows.count / total_ns - 1) },
+			  cell_of(processes, rows.at[i], "process"));
 	}
 	vec_free(&rows);
 }

@@ -8,6 +8,7 @@ static const struct column transfer_columns[] = {
 	{ "bytes", "Bytes", COLUMN_BYTES },
 	{ "total_ns", "Total", COLUMN_DURATION },
 	{ "bytes_per_second", "Bandwidth", COLUMN_RATE },
+	{ "slowest", NULL, COLUMN_WORK },
 };
 
 static const struct table_kind transfers_table = {
@@ -25,6 +26,8 @@ struct traffic {
 	int64_t timed_ns;
 	double sized_bytes;
 	double sized_ns;
+	int64_t longest_ns;
+	uint32_t slowest;
 };
 
 static void add_command(struct traffic *traffic, struct span_list spans,
@@ -39,6 +42,10 @@ static void add_command(struct traffic *traffic, struct span_list spans,
 		if (span->phase == PHASE_EXECUTE &&
 		    (span->quality == QUALITY_MEASURED || span->quality == QUALITY_RECOVERED))
 			extent_widen(&ran, span_extent(span));
+	if (traffic->count == 1 || extent_length_ns(ran) > traffic->longest_ns) {
+		traffic->longest_ns = extent_length_ns(ran);
+		traffic->slowest = spans.at->work;
+	}
 	traffic->timed_ns = add_saturating(traffic->timed_ns, extent_length_ns(ran));
 	if (bytes && !extent_is_empty(ran)) {
 		traffic->sized_bytes += (double)bytes->integer;
@@ -73,7 +80,8 @@ void transfers_summarise(struct view *view)
 		table_add(table, { .name = sum->direction }, { .integer = sum->count },
 			  { .integer = sum->bytes }, { .integer = sum->timed_ns },
 			  { .real = sum->sized_ns ? sum->sized_bytes * NS_PER_S / sum->sized_ns
-						  : NAN });
+						  : NAN },
+			  cell_of_index(sum->slowest));
 	table_sort_descending(table, "bytes");
 	map_free(&rows);
 	vec_free(&sums);

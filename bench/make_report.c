@@ -145,6 +145,8 @@ static void make_commands(struct maker *maker)
 static const struct column pause_columns[] = {
 	{ "start_ns", "Start", COLUMN_TIME },
 	{ "duration_ns", "Length", COLUMN_DURATION },
+	{ "start", NULL, COLUMN_START },
+	{ "end", NULL, COLUMN_END },
 };
 
 static const struct table_kind pauses_table = { "pauses", "Pauses", TABLE_COLUMNS(pause_columns) };
@@ -169,7 +171,8 @@ static void make_log(struct maker *maker)
 				SPAN_INSTANT;
 		}
 		table_add(store_table(store, &pauses_table), { .integer = start_ns + NS_PER_S },
-			  { .integer = 40 * NS_PER_S });
+			  { .integer = 40 * NS_PER_S }, { .integer = start_ns + NS_PER_S },
+			  { .integer = start_ns + 41 * NS_PER_S });
 	}
 	*vec_push(&store->marks) = mark;
 	finding_count(store, FINDING_CUT_INPUT, 1);
@@ -193,6 +196,96 @@ static void make_counters(struct maker *maker)
 				(struct point){ (int64_t)i * 10 * NS_PER_US,
 						i * 20 / maker->span_count == 10 ? NAN : value };
 		}
+	}
+}
+
+/* Adds a work of one span, with times in microseconds, and returns its index. */
+static uint32_t add_simple(struct store *store, const char *name, uint32_t track, enum phase phase,
+			   int64_t start_us, int64_t end_us)
+{
+	store_add_work(store, WORK_OTHER, store_name(store, name), track, NONE);
+	store_add_span(store, phase, start_us * NS_PER_US, end_us * NS_PER_US);
+	return store->works.count - 1;
+}
+
+static void add_argument(struct store *store, uint32_t *list, const char *key,
+			 enum argument_type type, union argument_value value)
+{
+	store_add_argument(store, list, store_argument_key(store, store_name(store, key), type),
+			   value);
+}
+
+/*
+ * Every kind of track, and edges and arguments, at 60 frames a second. In each frame the game's
+ * request waits for an upload, then for the encoder, and is then preempted by the compositor.
+ */
+static void make_frames(struct maker *maker)
+{
+	struct store *store = &maker->store;
+	name_t card = store_name(store, "card0");
+	uint32_t render = add_engine(store, card, "rcs0"), copy = add_engine(store, card, "bcs0");
+	uint32_t game = add_process(store, "game", UNKNOWN), shared = NONE;
+	uint32_t thread = add_context(store, game, TRACK_THREAD),
+		 own = add_context(store, game, TRACK_CONTEXT);
+	uint32_t encoder =
+		add_context(store, add_process(store, "encoder", UNKNOWN), TRACK_CONTEXT);
+	uint32_t compositor =
+		add_context(store, add_process(store, "compositor", UNKNOWN), TRACK_CONTEXT);
+	uint32_t cpu =
+		store_add_track(store, track_named(TRACK_CPU, 0, NONE, store_name(store, "0")));
+	uint32_t display = store_add_track(
+		store, track_named(TRACK_DISPLAY, 0, NONE, store_name(store, "pipe A")));
+	uint32_t markers = store_add_track(
+		store, track_named(TRACK_OBJECT, 0, game, store_name(store, "Markers")));
+	const struct {
+		uint32_t track, engine;
+		int64_t start_us, end_us;
+	} others[] = {
+		{ own, copy, 1000, 1500 },
+		{ encoder, render, 1200, 2200 },
+		{ compositor, render, 4000, 4300 },
+	};
+
+	store->tracks.at[markers].parent = thread;
+	add_argument(store, &shared, "pass", ARGUMENT_TEXT,
+		     (union argument_value){ .name = store_name(store, "shadows") });
+	add_argument(store, &shared, "heap", ARGUMENT_ADDRESS,
+		     (union argument_value){ .integer = -4095 });
+	for (int64_t frame = 0; frame < (int64_t)maker->span_count / 11; frame++) {
+		int64_t us = frame * 50000 / 3, ns = us * NS_PER_US;
+		uint32_t call =
+			add_simple(store, "vkQueueSubmit", thread, PHASE_CALL, us + 800, us + 1000);
+		uint32_t request = call + 1 + ARRAY_SIZE(others);
+		struct work *work;
+
+		for (size_t i = 0; i < ARRAY_SIZE(others); i++) {
+			set_id(store_add_work(store, WORK_REQUEST, 0, others[i].track,
+					      others[i].engine),
+			       2 * frame + 1);
+			store_add_span(store, PHASE_EXECUTE, ns + others[i].start_us * NS_PER_US,
+				       ns + others[i].end_us * NS_PER_US);
+		}
+		work = store_add_work(store, WORK_REQUEST, 0, own, render);
+		set_id(work, 2 * frame + 2);
+		work->thread = thread;
+		work->arguments = shared;
+		add_argument(store, &work->arguments, "frame", ARGUMENT_INTEGER,
+			     (union argument_value){ .integer = frame - 1 });
+		add_argument(store, &work->arguments, "scale", ARGUMENT_REAL,
+			     (union argument_value){ .real = 0.25 * (double)frame });
+		add_argument(store, &work->arguments, "scene", ARGUMENT_TEXT,
+			     (union argument_value){
+				     .name = store_name(store, frame == 7 ? "cave" : "field") });
+		store_add_span(store, PHASE_QUEUED, ns + 1000 * NS_PER_US, ns + 1500 * NS_PER_US);
+		store_add_span(store, PHASE_READY, ns + 1500 * NS_PER_US, ns + 2200 * NS_PER_US);
+		store_add_span(store, PHASE_EXECUTE, ns + 2200 * NS_PER_US, ns + 4000 * NS_PER_US);
+		store_add_span(store, PHASE_EXECUTE, ns + 4300 * NS_PER_US, ns + 6000 * NS_PER_US);
+		store_add_edge(store, EDGE_DEPENDENCY, call + 1, request, QUALITY_ESTIMATED);
+		store_add_edge(store, EDGE_SUBMIT, call, request, QUALITY_MEASURED);
+		store_add_edge(store, EDGE_SUBMIT, call, call + 1, QUALITY_MEASURED);
+		add_simple(store, "game", cpu, PHASE_RANGE, us, us + 1100);
+		add_simple(store, "update", markers, PHASE_RANGE, us, us + 700);
+		add_simple(store, "frame", display, PHASE_RANGE, us, us + 16666);
 	}
 }
 
@@ -240,12 +333,13 @@ static const struct {
 	void (*make)(struct maker *maker);
 } shapes[] = {
 	{ "requests", make_requests }, { "commands", make_commands }, { "log", make_log },
-	{ "counters", make_counters }, { "extremes", make_extremes },
+	{ "counters", make_counters }, { "frames", make_frames },     { "extremes", make_extremes },
 };
 
 static int usage(void)
 {
-	fputs("usage: make_report requests|commands|log|counters|extremes SPANS LANES FORMAT "
+	fputs("usage: make_report requests|commands|log|counters|frames|extremes SPANS LANES "
+	      "FORMAT "
 	      "[VIEWER_URL]\n"
 	      "       make_report viewer\n",
 	      stderr);

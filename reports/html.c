@@ -51,23 +51,12 @@ static void fill_slots(struct sink *out, struct page *page, const char *template
 	sink_string(out, template);
 }
 
-static uint32_t *number_tracks(const struct store *store)
-{
-	uint32_t *numbers = xcalloc(store->tracks.count, sizeof(*numbers)), others = 0;
-
-	vec_for_each(track, &store->tracks)
-		numbers[track - store->tracks.at] =
-			track->kind == TRACK_ENGINE ? track->number : others++;
-	return numbers;
-}
-
 void write_html(struct sink *out, const struct view *view, const struct report_options *options)
 {
 	const struct store *store = view->store;
 	struct page page = {
 		.view = view,
 		.store = store,
-		.track_numbers = number_tracks(store),
 		.options = options,
 		.first_spans = xcalloc(store->works.count, sizeof(*page.first_spans)),
 		.name_numbers = xcalloc(store->names.texts.count, sizeof(*page.name_numbers)),
@@ -75,9 +64,9 @@ void write_html(struct sink *out, const struct view *view, const struct report_o
 
 	fill_slots(out, &page, options->viewer_url ? html_linked_page : html_whole_page);
 	free(page.first_spans);
-	free(page.track_numbers);
 	free(page.name_numbers);
 	vec_free(&page.names);
 	vec_free(&page.styles);
 	vec_free(&page.places);
+	vec_free(&page.arguments);
 }

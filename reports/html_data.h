@@ -2,32 +2,52 @@
  * What the parts of the HTML writer share. reports/viewer/columns.js reads what they write.
  *
  * A column is a line of numbers. A number is its low digits in base 64 ('?' to '~'), lowest first,
- * and then a last digit below 28 (' ' to ';'). That is denser than Base64 of binary varints, and
- * has no '<' that could end the element around it.
+ * and then a last digit below 22 ('$' to '9'). That is denser than Base64 of binary varints. It has
+ * no '<' that could end the element around it, and no '#' or ':', which would spell commands to a
+ * CI runner by chance, and be escaped on the way out.
  */
 #pragma once
 
 #include "reports/writer.h"
 
-#define LAST_DIGITS 28
+#define LAST_DIGITS 22
 #define LONGEST_NUMBER 12
 
-/* What the spans of many works have in common. It has no padding, so that it can be hashed. */
+/* What the spans of many works have in common. Like a place, it has no padding, so it can be
+ * compared. */
 struct style {
 	name_t name;
 	name_t detail;
 	name_t reason;
-	uint32_t fields; /* enum style_field */
-	uint8_t kind;
+	uint32_t arguments; /* the head of a list in page.arguments, or 0 */
+	uint32_t fields;    /* enum style_field */
+	uint16_t finding;
 	uint8_t phase;
 	uint8_t quality;
-	uint8_t finding;
 };
 
 struct place {
-	uint32_t context;
+	uint32_t track;
 	uint32_t engine;
+	uint32_t thread;
+	uint32_t source;
 };
+
+/* An entry of a linked list. The entries at its head may leave their values to each work. */
+struct page_argument {
+	uint32_t previous; /* or 0 */
+	uint32_t key;
+	bool is_own;
+	int64_t value;
+};
+
+struct phase_look {
+	const char *meaning;
+	int depth; /* 0 for the work itself; the others are paler, and lie below in this order */
+	bool has_instants; /* its spans of no length are records of a log: stacked and labelled */
+};
+
+extern const struct phase_look phase_looks[PHASE_COUNT];
 
 /*
  * One report being written. Its parts are written in turn, and later ones list what earlier ones
@@ -37,12 +57,12 @@ struct page {
 	const struct view *view;
 	const struct store *store;
 	const struct report_options *options;
-	uint32_t *first_spans;	 /* by work: its first span plus one, or 0 if it has none */
-	uint32_t *track_numbers; /* by track: its place among the engines, or among the others */
-	uint32_t *name_numbers;	 /* by name: its place in @names, or 0 if it is unused so far */
+	uint32_t *first_spans;	/* by work: its first span plus one, or 0 if it has none */
+	uint32_t *name_numbers; /* by name: its place in @names, or 0 if it is unused so far */
 	VEC(name_t) names;
 	VEC(struct style) styles;
 	VEC(struct place) places;
+	VEC(struct page_argument) arguments;
 };
 
 typedef void page_part_fn(struct sink *out, struct page *page);
@@ -65,13 +85,19 @@ static inline uint32_t page_span_of(const struct page *page, int64_t work)
 	return (uint64_t)work < page->store->works.count ? page->first_spans[work] - 1 : NONE;
 }
 
+/* The page's clock starts with the view's window. */
+static inline int64_t page_time_ns(const struct page *page, int64_t time_ns)
+{
+	return sub_saturating(time_ns, page->view->window.start_ns);
+}
+
 static inline void column_put(struct sink *column, uint64_t value)
 {
 	char *out = sink_reserve(column, LONGEST_NUMBER);
 
 	for (; value >= LAST_DIGITS; value >>= 6)
 		*out++ = (char)('?' + (value & 63));
-	*out++ = (char)(' ' + value);
+	*out++ = (char)('$' + value);
 	sink_commit(column, out);
 }
 

@@ -16,7 +16,7 @@ static void put_steps(struct sink *out, int64_t *above, const int64_t *row, size
 /* Writes a line with a row for each @item of @vec. The other arguments are the row's numbers. */
 #define put_list(out, item, vec, ...)                                             \
 	do {                                                                      \
-		int64_t above[8] = { 0 };                                         \
+		int64_t above[10] = { 0 };                                        \
 		vec_for_each(item, vec) {                                         \
 			const int64_t row[] = { __VA_ARGS__ };                    \
 			_Static_assert(sizeof(row) <= sizeof(above), "too wide"); \
@@ -85,28 +85,43 @@ static void number_names(struct page *page)
 	}
 }
 
+static struct extent axis_of(const struct page *page, const struct track *track)
+{
+	struct extent axis = view_window_on(page->view, track->axis);
+
+	return (struct extent){ page_time_ns(page, axis.start_ns),
+				page_time_ns(page, axis.end_ns) };
+}
+
+static void put_argument_lists(struct sink *out, struct page *page)
+{
+	const struct argument_key *keys = page->store->argument_keys.at;
+
+	put_list(out, entry, &page->arguments, entry->previous,
+		 page_name(page, keys[entry->key].name), keys[entry->key].type, entry->is_own);
+	vec_for_each(entry, &page->arguments)
+		column_put(out, entry->value);
+	sink_char(out, '\n');
+}
+
 void html_put_lists(struct sink *out, struct page *page)
 {
 	const struct store *store = page->store;
-	VEC(struct track) engines = { 0 };
-	__typeof__(engines) contexts = { 0 };
 
-	vec_for_each(track, &store->tracks)
-		*vec_push(track->kind == TRACK_ENGINE ? &engines : &contexts) = *track;
 	number_names(page);
 	put_list(out, style, &page->styles, page_name(page, style->name),
-		 page_name(page, style->detail), page_name(page, style->reason), style->fields,
-		 style->kind, style->phase, style->quality, style->finding);
-	put_list(out, place, &page->places, place->context, index_or_minus_one(place->engine));
-	put_list(out, engine, &engines, engine->source, page_name(page, engine->device),
-		 page_name(page, engine->name));
+		 page_name(page, style->detail), page_name(page, style->reason), style->arguments,
+		 style->fields, style->phase, style->quality, style->finding);
+	put_list(out, place, &page->places, place->track, index_or_minus_one(place->engine),
+		 index_or_minus_one(place->thread), place->source);
 	put_list(out, process, &store->processes, page_name(page, process->name),
 		 max_i64(process->pid, -1), max_i64(process->rank, -1));
-	put_list(out, context, &contexts, context->source, index_or_minus_one(context->process),
-		 page_name(page, context->name), page_name(page, context->label), context->kind);
-	put_list(out, mark, &store->marks,
-		 sub_saturating(mark->time_ns, page->view->window.start_ns),
-		 page->track_numbers[mark->track], page_name(page, mark->label), mark->finding);
-	vec_free(&engines);
-	vec_free(&contexts);
+	put_list(out, track, &store->tracks, track->kind, track->source,
+		 index_or_minus_one(track->process), index_or_minus_one(track->parent),
+		 page_name(page, track->device), page_name(page, track->name),
+		 page_name(page, track->label), track->kind == TRACK_ENGINE ? track->number : 0,
+		 axis_of(page, track).start_ns, axis_of(page, track).end_ns);
+	put_list(out, mark, &store->marks, page_time_ns(page, mark->time_ns), mark->track,
+		 page_name(page, mark->label), mark->finding);
+	put_argument_lists(out, page);
 }

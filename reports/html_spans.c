@@ -2,7 +2,7 @@
  * Spans as columns, in blocks that can be decoded alone. Every span has a style, which says what
  * other columns have a number for it. reports/viewer/blocks.js is the reader.
  */
-#include "reports/html_data.h"
+#include "reports/html_links.h"
 
 #define BLOCK_SPANS 16384
 
@@ -10,8 +10,9 @@ enum block_column {
 	STYLES,
 	PLACES,
 	IDS,
-	SUBMITTERS,
-	WAITERS,
+	ARGUMENTS,
+	EDGES,
+	ORIGINS,
 	STARTS,
 	ENDS,
 	RAW_STARTS,
@@ -25,12 +26,14 @@ enum style_field {
 	HAS_PLACE = 1 << 4,
 	HAS_ID = 1 << 5,
 	ID_IS_NAME = 1 << 6,
-	HAS_SUBMITTER = 1 << 7,
-	HAS_WAITER = 1 << 8,
 	/* These two are for STARTS. The other columns of times have the pairs of bits above. */
-	HAS_STEP = 1 << 9,
-	FROM_PEER = 1 << 10,
+	HAS_STEP = 1 << 7,
+	FROM_PEER = 1 << 8,
 };
+
+/* From here up there is a bit for each kind of edge that leads to the work. */
+#define EDGE_KINDS_SHIFT 15
+_Static_assert(EDGE_KINDS_SHIFT + EDGE_KIND_COUNT <= 32, "a style has no bit for some edges");
 
 #define SPAN_FLAGS (FIRST_OF_WORK - 1)
 
@@ -49,8 +52,6 @@ struct bases {
 	struct place place;
 	int64_t work_start_ns;
 	int64_t end_ns;
-	int64_t submitter;
-	int64_t waiter;
 	struct peer peers[PHASE_COUNT];
 };
 
@@ -64,45 +65,60 @@ struct encoder {
 	struct sink columns[BLOCK_COLUMNS];
 	struct map style_numbers;
 	struct map place_numbers;
-	struct last_id *last_ids; /* by context, since ids count up on each */
-	uint32_t *waiters;	  /* by work: the call that saw it complete plus one, or 0 */
+	struct last_id *last_ids; /* by track, since ids count up on each */
+	struct argument_coder arguments;
+	struct edge_coder edges;
 	size_t block;
 	struct bases bases;
 };
 
-static uint32_t style_number(struct encoder *encoder, const struct style *style)
+/*
+ * The place of @item in an array of @count, which @numbers indexes by @hash. It is @count if the
+ * item is new, and the caller must then append it. Items whose hashes collide take the next free
+ * key.
+ */
+static inline uint32_t look_up(struct map *numbers, uint64_t hash, const void *item, size_t size,
+			       const void *items, size_t count)
 {
-	uint64_t small = style->fields | (uint64_t)style->kind << 24 |
-			 (uint64_t)style->phase << 32 | (uint64_t)style->quality << 40 |
-			 (uint64_t)style->finding << 48;
-	uint64_t key = map_key(style->name, style->detail) * 0xbf58476d1ce4e5b9 +
-		       style->reason * 0x94d049bb133111eb + small;
+	for (;; hash++) {
+		uint32_t *number = map_put(numbers, hash);
 
-	/* Styles whose hashes collide take the next free key. */
-	for (;; key++) {
-		uint32_t *number = map_put(&encoder->style_numbers, key);
-
-		if (*number == NONE) {
-			*vec_push(&encoder->page->styles) = *style;
-			return *number = encoder->page->styles.count - 1;
-		}
-		if (!memcmp(&encoder->page->styles.at[*number], style, sizeof(*style)))
+		if (*number == NONE)
+			return *number = count;
+		if (!memcmp((const char *)items + *number * size, item, size))
 			return *number;
 	}
 }
 
+static void put_style(struct encoder *encoder, struct style style)
+{
+	struct page *page = encoder->page;
+	uint64_t hash = map_key(style.name, style.detail) * 0xbf58476d1ce4e5b9 +
+			map_key(style.reason, style.arguments) * 0x94d049bb133111eb +
+			map_key(style.fields,
+				(uint32_t)style.finding << 16 | style.phase << 8 | style.quality);
+	uint32_t number = look_up(&encoder->style_numbers, hash, &style, sizeof(style),
+				  page->styles.at, page->styles.count);
+
+	if (number == page->styles.count)
+		*vec_push(&page->styles) = style;
+	column_put(&encoder->columns[STYLES], number);
+}
+
 static uint32_t put_place(struct encoder *encoder, struct place place)
 {
-	uint32_t *number;
+	struct page *page = encoder->page;
+	uint64_t hash = map_key(place.track, place.engine) * 0xbf58476d1ce4e5b9 +
+			map_key(place.thread, place.source) * 0x94d049bb133111eb;
+	uint32_t number;
 
 	if (!memcmp(&place, &encoder->bases.place, sizeof(place)))
 		return 0;
-	number = map_put(&encoder->place_numbers, map_key(place.context, place.engine));
-	if (*number == NONE) {
-		*number = encoder->page->places.count;
-		*vec_push(&encoder->page->places) = place;
-	}
-	column_put(&encoder->columns[PLACES], *number);
+	number = look_up(&encoder->place_numbers, hash, &place, sizeof(place), page->places.at,
+			 page->places.count);
+	if (number == page->places.count)
+		*vec_push(&page->places) = place;
+	column_put(&encoder->columns[PLACES], number);
 	encoder->bases.place = place;
 	return HAS_PLACE;
 }
@@ -156,49 +172,28 @@ static uint32_t put_id(struct encoder *encoder, const struct work *work)
 	return is_name ? HAS_ID | ID_IS_NAME : HAS_ID;
 }
 
-static bool put_link(struct sink *column, int64_t *base, uint32_t span)
-{
-	if (span == NONE)
-		return false;
-	column_put_step(column, *base, span);
-	*base = span;
-	return true;
-}
-
-static uint32_t put_work(struct encoder *encoder, uint32_t index)
-{
-	const struct store *store = encoder->page->store;
-	const struct work *work = &store->works.at[index];
-	uint32_t fields = FIRST_OF_WORK | put_id(encoder, work);
-
-	if (put_link(&encoder->columns[SUBMITTERS], &encoder->bases.submitter,
-		     page_span_of(encoder->page, store_origin_of(store, index, EDGE_SUBMIT))))
-		fields |= HAS_SUBMITTER;
-	if (put_link(&encoder->columns[WAITERS], &encoder->bases.waiter,
-		     page_span_of(encoder->page, encoder->waiters[index] - 1)))
-		fields |= HAS_WAITER;
-	return fields;
-}
-
 static void put_span(struct encoder *encoder, size_t index)
 {
 	const struct view *view = encoder->page->view;
 	const struct span *span = &view->spans.at[index];
 	const struct work *work = &view->store->works.at[span->work];
-	const uint32_t *numbers = encoder->page->track_numbers;
 	bool is_first = !index || span[-1].work != span->work;
-	uint32_t fields = span->flags & SPAN_FLAGS;
-	struct style style;
+	struct style style = {
+		work->name,    work->detail, span->reason, 0, span->flags & SPAN_FLAGS,
+		span->finding, span->phase,  span->quality
+	};
 
-	fields |= put_place(encoder,
-			    (struct place){ numbers[work->track],
-					    span->engine == NONE ? NONE : numbers[span->engine] });
-	fields |= put_times(encoder, span, is_first);
-	if (is_first)
-		fields |= put_work(encoder, span->work);
-	style = (struct style){ work->name, work->detail, span->reason,	 fields,
-				work->kind, span->phase,  span->quality, span->finding };
-	column_put(&encoder->columns[STYLES], style_number(encoder, &style));
+	style.fields |= put_place(
+		encoder, (struct place){ work->track, span->engine, work->thread, work->source });
+	style.fields |= put_times(encoder, span, is_first);
+	if (is_first) {
+		style.fields |= FIRST_OF_WORK | put_id(encoder, work);
+		style.fields |= put_edges(&encoder->columns[EDGES], &encoder->edges, span->work)
+				<< EDGE_KINDS_SHIFT;
+		style.arguments =
+			put_arguments(&encoder->columns[ARGUMENTS], &encoder->arguments, work);
+	}
+	put_style(encoder, style);
 }
 
 static void put_block(struct sink *out, struct encoder *encoder)
@@ -212,8 +207,11 @@ static void put_block(struct sink *out, struct encoder *encoder)
 		encoder->bases.peers[phase] =
 			(struct peer){ view->window.start_ns, view->window.start_ns,
 				       view->window.start_ns };
+	argument_coder_start_block(&encoder->arguments);
+	edge_coder_start_block(&encoder->edges);
 	for (size_t i = first; i < min_size(first + BLOCK_SPANS, view->spans.count); i++)
 		put_span(encoder, i);
+	put_origins(&encoder->columns[ORIGINS], &encoder->edges);
 	for (struct sink *column = encoder->columns; column < encoder->columns + BLOCK_COLUMNS;
 	     column++) {
 		sink_text(out, sink_contents(column));
@@ -228,12 +226,10 @@ void html_put_spans(struct sink *out, struct page *page)
 	struct encoder encoder = {
 		.page = page,
 		.last_ids = xcalloc(view->store->tracks.count, sizeof(*encoder.last_ids)),
-		.waiters = xcalloc(view->store->works.count, sizeof(*encoder.waiters)),
+		.edges.page = page,
 	};
 
-	vec_for_each(edge, &view->store->edges)
-		if (edge->kind == EDGE_WAIT)
-			encoder.waiters[edge->from] = edge->to + 1;
+	argument_coder_init(&encoder.arguments, page);
 	for (size_t i = view->spans.count; i; i--)
 		page->first_spans[view->spans.at[i - 1].work] = i;
 	for (size_t i = 0; i < BLOCK_COLUMNS; i++)
@@ -245,5 +241,5 @@ void html_put_spans(struct sink *out, struct page *page)
 	map_free(&encoder.style_numbers);
 	map_free(&encoder.place_numbers);
 	free(encoder.last_ids);
-	free(encoder.waiters);
+	argument_coder_free(&encoder.arguments);
 }

@@ -5,17 +5,11 @@
  */
 #include <inttypes.h>
 
+#include "reports/column_types.h"
 #include "reports/html_data.h"
 
 #define MAX_TABLE_ROWS 2000
 #define MAX_STATEMENTS_PER_KIND 200
-
-static const char *const column_type_names[] = {
-	[COLUMN_TEXT] = "text",		[COLUMN_ID] = "id",	    [COLUMN_COUNT] = "count",
-	[COLUMN_DURATION] = "duration", [COLUMN_TIME] = "time",	    [COLUMN_BYTES] = "bytes",
-	[COLUMN_WORK] = "span",		[COLUMN_NUMBER] = "number", [COLUMN_PERCENT] = "percent",
-	[COLUMN_RATE] = "rate",
-};
 
 /* @string has no control characters. With '<' escaped, it cannot end the element around it. */
 static void put_string(struct sink *out, const char *string)
@@ -59,10 +53,12 @@ static void put_cell(struct sink *out, struct page *page, enum column_type type,
 	else if (type == COLUMN_WORK)
 		sink_unsigned(out, page_span_of(page, cell.integer));
 	else if (type == COLUMN_TIME)
-		sink_signed(out, cell.integer - sub_saturating(page->view->window.start_ns,
-							       page->view->origin_ns));
+		sink_signed(out, page_time_ns(page,
+					      add_saturating(page->view->origin_ns, cell.integer)));
+	else if (type == COLUMN_START || type == COLUMN_END)
+		sink_signed(out, page_time_ns(page, cell.integer));
 	else if (column_is_real(type))
-		sink_printf(out, "%.9g", cell.real);
+		sink_printf(out, "%.*g", fabs(cell.real) < 1e8 ? 9 : 17, cell.real);
 	else
 		sink_signed(out, cell.integer);
 }
@@ -78,7 +74,7 @@ static void put_table(struct sink *out, struct page *page, const struct table *t
 		put_item(out, i, "{");
 		put_member(out, "\"key\":", kind->columns[i].key);
 		put_member(out, ",\"title\":", kind->columns[i].title);
-		put_member(out, ",\"type\":", column_type_names[kind->columns[i].type]);
+		put_member(out, ",\"type\":", column_type_name(kind->columns[i].type));
 		sink_char(out, '}');
 	}
 	sink_string(out, "],\"rows\":[");
@@ -173,6 +169,19 @@ static void put_words(struct sink *out, const char *key, const char *const *word
 	sink_char(out, ']');
 }
 
+static void put_phases(struct sink *out)
+{
+	sink_string(out, ",\"phases\":[");
+	for (size_t i = 0; i < PHASE_COUNT; i++) {
+		put_item(out, i, "{");
+		put_member(out, "\"name\":", phase_names[i]);
+		put_member(out, ",\"meaning\":", phase_looks[i].meaning);
+		sink_printf(out, ",\"depth\":%d,\"hasInstants\":%s}", phase_looks[i].depth,
+			    phase_looks[i].has_instants ? "true" : "false");
+	}
+	sink_char(out, ']');
+}
+
 static void put_duration(struct sink *out, struct page *page, const char *key, int64_t ns)
 {
 	sink_printf(out, ",\"%s\":", key);
@@ -193,7 +202,9 @@ void html_put_summary(struct sink *out, struct page *page)
 	put_duration(out, page, "durationNs", view_duration_ns(view));
 	put_duration(out, page, "busyNs", view->busy_ns);
 	put_duration(out, page, "zoomWidthNs", page->options->zoom_width_ns);
-	put_words(out, "phases", phase_names, PHASE_COUNT);
+	put_phases(out);
+	put_words(out, "trackKinds", track_kind_names, TRACK_KIND_COUNT);
+	put_words(out, "edgeKinds", edge_kind_names, EDGE_KIND_COUNT);
 	put_words(out, "qualities", quality_names, QUALITY_COUNT);
 	put_sources(out, store);
 	put_tables(out, page);

@@ -13,6 +13,7 @@ static const struct column error_columns[] = {
 	[RESULT] = { "result", "Result", COLUMN_TEXT },
 	[COUNT] = { "count", "Count", COLUMN_COUNT },
 	{ "work", NULL, COLUMN_WORK },
+	{ "process", NULL, COLUMN_PROCESS },
 };
 
 static const struct table_kind errors_table = {
@@ -54,9 +55,8 @@ static void summarise_errors(struct view *view)
 		if (*row == NONE) {
 			*row = table_row_count(table);
 			table_add(table, { .name = failure->call }, { .name = failure->result },
-				  { .integer = 0 },
-				  { .integer = failure->work == NONE ? UNKNOWN
-								     : (int64_t)failure->work });
+				  { .integer = 0 }, cell_of_index(failure->work),
+				  cell_of_index(failure->process));
 		}
 		table_row(table, *row)[COUNT].integer++;
 	}

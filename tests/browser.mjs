@@ -5,11 +5,12 @@ import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { buildDir, spawn } from "./support.mjs";
 
-const executablePath =
-  process.env.CHROMIUM ??
+export const onPath = (...names) =>
   process.env.PATH.split(delimiter)
-    .flatMap((folder) => ["chromium", "chromium-browser"].map((name) => join(folder, name)))
+    .flatMap((folder) => names.map((name) => join(folder, name)))
     .find(existsSync);
+
+const executablePath = process.env.CHROMIUM ?? onPath("chromium", "chromium-browser");
 const playwright = await import("playwright-core").catch(() => null);
 
 /** Why no browser can be driven here, such as in a release tarball; or false. */

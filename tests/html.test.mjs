@@ -4,6 +4,9 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "node:test";
+import { argumentsOf } from "../reports/viewer/arguments.js";
+import { edgesAt } from "../reports/viewer/edges.js";
+import { finish } from "../reports/viewer/jobs.js";
 import { Trace } from "../reports/viewer/trace.js";
 import { exactTimes, idOf } from "../reports/viewer/works.js";
 import { makeReport } from "./browser.mjs";
@@ -27,7 +30,7 @@ test("every span of a deep, preempted queue reaches the page as the CSV has it",
   const input = spawn(join(buildDir, "bench/gen_kernel"), harsh).stdout;
   const [page, csv] = ["html", "csv"].map((format) => output(["-f", format], { input }));
   const [trace, spans] = [await decode(page), parseCsv(csv)];
-  const recorded = trace.decodeRecorded();
+  const recorded = finish(trace.decodeRecorded());
   const origin = BigInt(trace.summary.originNs);
   assert.ok(trace.blocks.length > 1 && page.length < 700000 + 12 * spans.length);
   assert.equal(trace.count, spans.length);
@@ -37,11 +40,11 @@ test("every span of a deep, preempted queue reaches the page as the CSV has it",
     assert.equal(
       String([
         times.map((all) => origin + BigInt(all[i])),
-        trace.phaseOf(i),
+        trace.phaseOf(i).name,
         trace.qualityOf(i),
         idOf(trace, i),
         // The page has a wait on its thread, and the CSV under its request.
-        span.phase === "wait" ? span.context : trace.contextOf(i).id,
+        span.phase === "wait" ? span.context : trace.trackOf(i).name,
         trace.engineOf(i)?.name,
       ]),
       String([
@@ -69,6 +72,32 @@ test("times and ids are exact up to 2^64", async () => {
       [start_ns, end_ns, raw_start_ns, raw_duration_ns, id],
     ),
   );
+});
+
+test("edges and arguments reach the page, also across blocks", async () => {
+  const trace = await decode(html("frames", 40000, 1));
+  // A frame is 11 spans: a call, its upload, two other requests, and then the four of its request.
+  for (const frame of [0, 7, 1489, 2978, 3000]) {
+    const [call, upload, request] = [0, 1, 4].map((span) => 11 * frame + span);
+    const edges = (work) => edgesAt(trace, work).map((edge) => Object.values(edge).join());
+    assert.deepEqual(edges(request), [
+      `submit,${call},true,false`,
+      `dependency,${upload},true,true`,
+    ]);
+    assert.deepEqual(edges(call), [
+      `submit,${upload},false,false`,
+      `submit,${request},false,false`,
+    ]);
+    assert.deepEqual(argumentsOf(trace, call), []);
+    assert.deepEqual(Object.fromEntries(argumentsOf(trace, request)), {
+      pass: "shadows",
+      heap: "0xfffffffffffff001",
+      frame: String(frame - 1),
+      scale: String(frame / 4),
+      scene: frame === 7 ? "cave" : "field",
+    });
+  }
+  assert.ok(trace.lists.styles.count < 40, "a work's own values make no style");
 });
 
 test("series reach the page with their times, values and gaps", async () => {
@@ -118,6 +147,14 @@ test("markup in a trace adds no tag to the file", () => {
       .replace(/.*<body>/s, "")
       .match(/</g).length;
   assert.equal(tags(html("extremes", 100, 1)), tags(html("requests", 30, 1)));
+});
+
+test("the columns cannot spell a command to a CI runner, which would be escaped", () => {
+  const columns = String(html("requests", 30000, 8)).match(
+    /(?<=type="text\/plain" id="[\w-]+">)[^<]*/g,
+  );
+  assert.ok(columns.join("").length > 100000);
+  assert.doesNotMatch(columns.join(""), /[#:]/);
 });
 
 test("a page that links to the viewer is small, and quotes the link", () => {

@@ -2,83 +2,29 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import test, { after } from "node:test";
-import { browserMissing, launch, makeReport, openReport, ready } from "./browser.mjs";
-import { output, parseCsv, scratchDir } from "./support.mjs";
-
-const SKIPPED = 77;
-if (browserMissing) {
-  console.log(browserMissing);
-  process.exit(SKIPPED);
-}
-
-const folder = scratchDir();
-const browser = await launch();
-after(() => browser.close());
-
-/** A made-up report, with its spans as the CSV has them. */
-function made(shape, count, lanes) {
-  const [path, csv] = ["html", "csv"].map((format) =>
-    makeReport(join(folder, `${shape}-${lanes}.${format}`), shape, count, lanes, format),
-  );
-  return { path, spans: parseCsv(readFileSync(csv, "utf8")) };
-}
+import test from "node:test";
+import { makeReport, openReport, ready } from "./browser.mjs";
+import { output } from "./support.mjs";
+import {
+  around,
+  assertTimesOf,
+  browser,
+  column,
+  folder,
+  go,
+  laneTitles,
+  made,
+  pageTest,
+  tab,
+  table,
+  viewOf,
+} from "./support_viewer.mjs";
 
 const requests = made("requests", 36000, 8);
 const commands = made("commands", 3000, 2);
 const extremes = made("extremes", 70, 1);
 const log = made("log", 300, 3);
 const ranks = made("commands", 6000, 400);
-
-/** A test on a report's page, which must log no error and request nothing. */
-function pageTest(name, { path }, body) {
-  test(name, async () => {
-    const page = await openReport(browser, path);
-    page.setDefaultTimeout(10000);
-    await body(page);
-    assert.deepEqual(page.problems, []);
-    await page.close();
-  });
-}
-
-async function go(page, fragment) {
-  await page.evaluate((hash) => (location.hash = hash), fragment);
-  await ready(page);
-}
-
-/** What the fragment says, once the page has settled. */
-async function viewOf(page) {
-  await ready(page);
-  const values = Object.fromEntries(
-    new URLSearchParams(await page.evaluate(() => location.hash.slice(1))),
-  );
-  return { ...values, from: +values.from, to: +values.to, width: values.to - values.from };
-}
-
-function around({ spans }, span) {
-  const [from, to] = [span.start_ns, span.end_ns].map((ns) => Number(ns - spans[0].start_ns));
-  return `from=${2 * from - to}&to=${2 * to - from}`;
-}
-
-const shownTimes = (page) =>
-  page.$$eval("#details [data-column]", (cells) =>
-    cells.map((cell) => [cell.dataset.column, cell.textContent]),
-  );
-
-async function assertTimesOf(page, span) {
-  const times = await shownTimes(page);
-  const expected = { ...span, duration_ns: span.end_ns - span.start_ns };
-  assert.ok(times.length >= 3);
-  assert.deepEqual(
-    times,
-    times.map(([column]) => [column, String(expected[column])]),
-  );
-}
-
-const tab = (page, name) => page.getByRole("tab", { name, exact: true }).click();
-const column = (page, number) =>
-  page.locator(`#panel-body td:nth-child(${number})`).allTextContents();
-const laneTitles = (page) => page.locator(".band .title").allTextContents();
 
 pageTest(
   "the first screen has the headline, the load and the whole trace",
@@ -155,7 +101,7 @@ pageTest(
 
 pageTest("a click in a dense stretch selects a span there", requests, async (page) => {
   const picture = await page.locator("#picture").boundingBox();
-  const lane = await page.getByRole("button", { name: "rcs0" }).boundingBox();
+  const lane = await page.getByLabel("rcs0").boundingBox();
   await page.mouse.click(picture.x + picture.width / 2, lane.y + 10);
   const { span, width } = await viewOf(page);
   const { engine, phase, start_ns } = requests.spans[span];
@@ -252,7 +198,6 @@ pageTest("a finding leads to its spans, and those to their calls", commands, asy
   for (const [role, step] of [
     ["Submitted by", -1],
     ["Waited for by", 1],
-    ["Predecessor", -3],
   ]) {
     await go(page, `span=${index + 3}`);
     await page.click(`dt:text("${role}") + dd button`);
@@ -273,7 +218,7 @@ pageTest("the switches show recorded times and hide phases", commands, async (pa
 });
 
 pageTest("a table sorts, and a row leads to its slowest instance", commands, async (page) => {
-  await tab(page, "Device commands");
+  await table(page, "Device commands");
   await page.getByRole("button", { name: "Name" }).click();
   assert.deepEqual((await column(page, 1)).slice(0, 3), ["stencil_0", "stencil_1", "stencil_2"]);
   const runs = commands.spans.filter(({ name }) => name === "stencil_2");
@@ -302,13 +247,14 @@ pageTest("a dragged range has its length and its load", commands, async (page) =
 });
 
 pageTest("of hundreds of lanes, only those in view are in the page", ranks, async (page) => {
+  await go(page, "view=engines");
   assert.ok((await laneTitles(page)).length < 30);
   await page.getByRole("button", { name: "GPU 0", exact: true }).click();
   await ready(page);
   assert.deepEqual((await laneTitles(page)).slice(1, 3), ["GPU 0", "GPU 1"]);
   await page.mouse.wheel(0, 100000);
   await page.getByText("Rank 399 ·").waitFor();
-  await go(page, "span=3001");
+  await go(page, "view=engines&span=3001");
   assert.ok((await laneTitles(page)).includes("GPU 200"));
 });
 
@@ -330,7 +276,7 @@ pageTest("a log's marks, pauses and simultaneous calls can be reached", log, asy
   await page.fill("#search", "call_98 4002");
   await page.keyboard.press("Enter");
   await page.locator(".vis-selected").getByText("call_98").waitFor();
-  await tab(page, "Pauses");
+  await table(page, "Pauses");
   await page.getByRole("row", { name: /^61\./ }).click();
   await page.waitForFunction(() => location.hash.includes("from=51000000000&to=111000000000"));
 });
@@ -341,13 +287,13 @@ pageTest("markup in a trace stays text", extremes, async (page) => {
   await go(page, "span=0&view=contexts");
   await page.mouse.move(700, 290);
   for (const title of ["Selection", "List", "Device commands", "Contexts", "Summary"]) {
-    await tab(page, title);
+    await (/commands|Contexts/.test(title) ? table : tab)(page, title);
     await ready(page);
-    assert.ok((await page.textContent("#panel-body")).includes(name), title);
+    assert.ok((await page.textContent("#panel-body")).includes(name.slice(0, 15)), title);
     assert.equal(await page.locator("img, body script").count(), 0);
   }
   assert.equal(await page.textContent("#title"), name);
-  assert.equal(await page.locator(".vis-item").first().textContent(), name);
+  assert.ok((await page.locator(".vis-item").first().textContent()).startsWith(name.slice(0, 30)));
   assert.ok((await laneTitles(page)).includes(name));
   assert.equal(await page.evaluate(() => window.hacked), undefined);
 });

@@ -2,23 +2,25 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 import { formatTime } from "../reports/viewer/format.js";
+import { CHUNK, finish } from "../reports/viewer/jobs.js";
+import { Layer } from "../reports/viewer/layer.js";
+import { shortNames } from "../reports/viewer/names.js";
 import { sortByStart } from "../reports/viewer/order.js";
-import { seriesPlot } from "../reports/viewer/plots.js";
+import { busyPlot, seriesPlot } from "../reports/viewer/plots.js";
 import { Samples } from "../reports/viewer/row.js";
-import { Track } from "../reports/viewer/track.js";
 
 let seed = 1;
 const below = (limit) => (seed = (seed * 48271) % 2147483647) % limit;
 
-/** A packed track of [start, end] or [start, end, alarm]. */
-function trackOf(spans, maxRows) {
+/** A packed layer of [start, end] or [start, end, alarm]. */
+function layerOf(spans, maxRows) {
   const [start, end, style] = [0, 1, 2].map((i) =>
     Float64Array.from(spans, (span) => span[i] ?? 0),
   );
-  const trace = { times: { start, end }, style, durationOf: (span) => end[span] - start[span] };
-  const track = new Track(trace, "call", Uint32Array.from(spans.keys()), Uint8Array.of(0, 1));
-  track.pack(maxRows);
-  return track;
+  const data = { times: { start, end }, style, alarms: Uint8Array.of(0, 1) };
+  const layer = new Layer("", { hasInstants: true }, Uint32Array.from(spans.keys()), data);
+  finish(layer.pack(maxRows));
+  return layer;
 }
 
 const randomSpans = (count, extent, longest) =>
@@ -34,10 +36,10 @@ function sampled(row, scale) {
 }
 
 test("sorting is stable at any length", () => {
-  for (const count of [0, 1, 31, 32, 33, 64, 1000, 4097]) {
+  for (const count of [0, 1, 31, 32, 33, 64, 1000, 4097, CHUNK + 77]) {
     const start = Float64Array.from({ length: count }, () => below(300));
     const spans = Uint32Array.from(start.keys());
-    sortByStart(spans, { start });
+    finish(sortByStart(spans, { start }));
     assert.deepEqual(
       [...spans],
       [...start.keys()].sort((a, b) => start[a] - start[b]),
@@ -46,7 +48,7 @@ test("sorting is stable at any length", () => {
 });
 
 test("a call lies above those that it makes, and instants at one time are stacked", () => {
-  const rows = (spans) => trackOf(spans, 8).rows.map((row) => [...row.spans]);
+  const rows = (spans) => layerOf(spans, 8).rows.map((row) => [...row.spans]);
   assert.deepEqual(
     rows([
       [0, 4],
@@ -71,7 +73,7 @@ test("a call lies above those that it makes, and instants at one time are stacke
 
 test("every span is in one row, and only the last row overlaps", () => {
   const spans = randomSpans(3000, 100000, 300);
-  const { rows, overflows } = trackOf(spans, 4);
+  const { rows, overflows } = layerOf(spans, 4);
   assert.ok(overflows);
   assert.equal(new Set(rows.flatMap((row) => [...row.spans])).size, spans.length);
   for (const row of rows.slice(0, -1))
@@ -82,7 +84,7 @@ test("at any zoom, the load that is drawn is the true one to within a pixel", ()
   const spans = [...randomSpans(20000, 1000000, 40), ...randomSpans(20, 1000000, 9000)];
   const isBusy = new Uint8Array(1100000);
   for (const [start, end] of spans) isBusy.fill(1, start, end);
-  const [row] = trackOf(spans, 1).rows;
+  const [row] = layerOf(spans, 1).rows;
   for (const nsPerPixel of [1, 7, 50, 400, 5000]) {
     const from = below(1000000 - 199 * nsPerPixel);
     const samples = sampled(row, { from, to: from + 200 * nsPerPixel, width: 200 });
@@ -101,15 +103,15 @@ test("among 100,000 spans, a flagged one and an outlier are found at the widest 
   const spans = Array.from({ length: 100000 }, (_, i) => [1000 * i, 1000 * i + 10]);
   spans[31337].push(1);
   spans[70500][1] += 500;
-  const track = trackOf(spans, 8);
-  const { alarm, flagged, longest } = sampled(track.rows[0], { from: 0, to: 1e8, width: 100 });
+  const layer = layerOf(spans, 8);
+  const { alarm, flagged, longest } = sampled(layer.rows[0], { from: 0, to: 1e8, width: 100 });
   assert.deepEqual(
     [...flagged].filter((_, x) => alarm[x]),
     [31337],
   );
   assert.ok([30, 31].includes(alarm.indexOf(1)));
   assert.equal(longest[70], 70500);
-  assert.deepEqual(track.outliers, [70500]);
+  assert.deepEqual(layer.outliers, [70500]);
 });
 
 test("a plot keeps a spike of one point, and its gaps", () => {
@@ -127,4 +129,31 @@ test("times keep the digits that are asked for", () => {
   assert.equal(plain(1234567891), "1.234_567_891 s");
   assert.equal(plain(2500000, 500000), "2.5 ms");
   assert.equal(plain(0), "0 ns");
+});
+
+test("the load of a steady workload is level wherever its frames are too narrow to see", () => {
+  const frames = Array.from({ length: 40000 }, (_, i) => [16667 * i, 16667 * i + 5000]);
+  const [row] = layerOf(frames, 1).rows;
+  const outline = (pixelsPerFrame) =>
+    busyPlot(row, row).outline({ from: 1e8, to: 1e8 + (500 * 16667) / pixelsPerFrame, width: 500 })
+      .least;
+  for (const pixelsPerFrame of [0.1, 0.48, 0.95, 1.05, 1.7, 2.1, 3.3, 5, 7])
+    assert.ok(
+      outline(pixelsPerFrame).every((share) => Math.abs(share - 0.3) < 0.02),
+      `${pixelsPerFrame}`,
+    );
+  assert.deepEqual([Math.min(...outline(20)), Math.max(...outline(20))], [0, 1]);
+});
+
+test("short names differ, wherever the long ones do", () => {
+  const names = Array.from({ length: 500 }, () =>
+    Array.from(
+      { length: 3 + below(4) },
+      () => `${"at::native::detail::".repeat(2)}${"abc"[below(3)]}`,
+    ).join(),
+  );
+  const short = shortNames([...names, "brief"], 40);
+  assert.equal(short.size, new Set(names).size);
+  assert.equal(new Set([...short.values()].map((parts) => parts.join(""))).size, short.size);
+  assert.ok([...short].every(([name, parts]) => parts.join("").length < name.length / 2));
 });

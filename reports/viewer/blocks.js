@@ -11,23 +11,28 @@ export const FIRST_OF_WORK = 1 << 3;
 const HAS_PLACE = 1 << 4;
 export const HAS_ID = 1 << 5;
 export const ID_IS_NAME = 1 << 6;
-export const HAS_SUBMITTER = 1 << 7;
-export const HAS_WAITER = 1 << 8;
-const START_STEP = 1 << 9;
-const START_FROM_PEER = 1 << 10;
-const END_STEP = 1 << 11;
-const END_FROM_PEER = 1 << 12;
-const RAW_START_STEP = 1 << 13;
-const RAW_START_FROM_PEER = 1 << 14;
-const RAW_END_STEP = 1 << 15;
-const RAW_END_FROM_PEER = 1 << 16;
+const START_STEP = 1 << 7;
+const START_FROM_PEER = 1 << 8;
+const END_STEP = 1 << 9;
+const END_FROM_PEER = 1 << 10;
+const RAW_START_STEP = 1 << 11;
+const RAW_START_FROM_PEER = 1 << 12;
+const RAW_END_STEP = 1 << 13;
+const RAW_END_FROM_PEER = 1 << 14;
+/** From here up there is a bit for each kind of edge that leads to the work. */
+const EDGE_KINDS_SHIFT = 15;
 /** A span with any of these is not shown as it was recorded. */
 export const CHANGED = RAW_START_STEP | RAW_START_FROM_PEER | RAW_END_STEP | RAW_END_FROM_PEER;
 
 /** The lines of a block. */
-const [STYLES, PLACES, IDS, SUBMITTERS, WAITERS, STARTS, ENDS, RAW_STARTS, RAW_ENDS] =
-  Array(9).keys();
+const [STYLES, PLACES, IDS, ARGUMENTS, EDGES, ORIGINS, STARTS, ENDS, RAW_STARTS, RAW_ENDS] =
+  Array(10).keys();
 export const BLOCK_LINES = RAW_ENDS + 1;
+
+/** The low bits of an edge's number. The rest is its step. */
+const [IS_INFERRED, HAS_MORE, IS_DOWNWARDS, EDGE_FLAGS] = [1, 2, 4, 8];
+
+/** @typedef {{from: Uint32Array, to: Uint32Array, kind: Uint8Array, isInferred: Uint8Array}} Edges */
 
 /** A span's peer is the last one of its phase, and a phase is a byte. */
 const PEERS = 256;
@@ -116,32 +121,65 @@ export class Block {
     });
   }
 
-  /**
-   * A column that has steps only for the spans with `field`. The others get 0.
-   * @param {number} line
-   * @param {number} field
-   * @param {(index: number) => number} chainOf the steps of each chain add up
-   */
-  sparse(line, field, chainOf) {
-    const { styles } = this;
-    const { fields } = this.lists.styles;
-    const column = readColumn(this.lines[line], true, firstScratch);
-    return mapColumns([column], [this.zeros()], ([steps], [values]) => {
+  /** The id of each work that has one. Ids count up on each track. */
+  ids() {
+    const { styles, places, lists } = this;
+    const column = readColumn(this.lines[IDS], true, firstScratch);
+    return mapColumns([column], [this.zeros()], ([steps], [ids]) => {
       const sums = new Map();
       for (let i = 0, next = 0; i < styles.length; i++) {
-        if (!(fields[styles[i]] & field)) continue;
-        values[i] = (sums.get(chainOf(i)) ?? 0) + steps[next++];
-        sums.set(chainOf(i), values[i]);
+        if (!(lists.styles.fields[styles[i]] & HAS_ID)) continue;
+        const track = lists.places.track[places[i]];
+        sums.set(track, (ids[i] = (sums.get(track) ?? 0) + steps[next++]));
       }
     })[0];
   }
 
-  ids() {
-    return this.sparse(IDS, HAS_ID, (i) => this.lists.places.context[this.places[i]]);
+  /** The values that no style holds, and where among them each work's begin. */
+  ownArguments() {
+    const { styles, lists } = this;
+    const { previous, key, isOwn } = lists.arguments;
+    const column = readColumn(this.lines[ARGUMENTS], true);
+    const firsts = new Uint32Array(styles.length);
+    const [values] = mapColumns([column], [column.low], ([steps], [sums]) => {
+      const lastByKey = new Map();
+      for (let i = 0, next = 0; i < styles.length; i++) {
+        firsts[i] = next;
+        for (let at = lists.styles.arguments[styles[i]]; isOwn[at]; at = previous[at], next++)
+          lastByKey.set(key[at], (sums[next] = (lastByKey.get(key[at]) ?? 0) + steps[next]));
+      }
+    });
+    return { values, firsts };
   }
 
-  /** @param {number} field HAS_SUBMITTER or HAS_WAITER */
-  links(field) {
-    return this.sparse(field === HAS_WAITER ? WAITERS : SUBMITTERS, field, () => 0);
+  /** The least and the greatest work from which an edge leads into the block; none if none does. */
+  origins() {
+    return readColumn(this.lines[ORIGINS], false).low;
+  }
+
+  /**
+   * The edges that lead to its works. An edge is about as long as the last of its kind.
+   * @param {number} first the number of its first span
+   * @returns {Edges}
+   */
+  edges(first) {
+    const { styles, lists } = this;
+    const numbers = readColumn(this.lines[EDGES], false).low;
+    const [from, to] = [0, 1].map(() => new Uint32Array(numbers.length));
+    const [kind, isInferred] = [0, 1].map(() => new Uint8Array(numbers.length));
+    const lengths = new Float64Array(32 - EDGE_KINDS_SHIFT);
+    for (let i = 0, next = 0; i < styles.length; i++) {
+      for (let kinds = lists.styles.fields[styles[i]] >>> EDGE_KINDS_SHIFT; kinds; next++) {
+        const flags = numbers[next] % EDGE_FLAGS;
+        const step = (numbers[next] - flags) / EDGE_FLAGS;
+        kind[next] = 31 - Math.clz32(kinds & -kinds);
+        lengths[kind[next]] += flags & IS_DOWNWARDS ? -step : step;
+        to[next] = first + i;
+        from[next] = first + i - lengths[kind[next]];
+        isInferred[next] = flags & IS_INFERRED;
+        if (!(flags & HAS_MORE)) kinds &= kinds - 1;
+      }
+    }
+    return { from, to, kind, isInferred };
   }
 }

@@ -1,16 +1,13 @@
 // Gives each command, call or context a colour, and reads the theme's colours from the style sheet.
-import { uncapitalised } from "./format.js";
 
-/** After Okabe and Ito, so that readers with any common colour blindness can tell them apart. */
+/** How many names or contexts have a colour to themselves. */
+export const NAMED_COLOURS = 8;
+
 export const PALETTE = [
-  "#5b9fe3",
-  "#eda426",
-  "#35b794",
-  "#d886b6",
-  "#95d3f3",
-  "#e57a45",
-  "#d9cd4f",
-  "#a79bea",
+  // After Okabe and Ito, so that readers with any common colour blindness can tell them apart.
+  ...["#5b9fe3", "#eda426", "#35b794", "#d886b6", "#95d3f3", "#e57a45", "#d9cd4f", "#a79bea"],
+  // All others share these greys, so that none is taken for one that the legend names.
+  ...["#b4bcc9", "#c9bfae", "#a9b8b0", "#c4b4bd", "#9ca3ad"],
 ];
 
 const THEME_COLOURS = /** @type {const} */ ([
@@ -45,24 +42,31 @@ export class Colours {
       .filter((key) => weights[key] > 0)
       .sort((a, b) => weights[b] - weights[a]);
     this.byKey = new Uint8Array(weights.length);
-    this.ranking.forEach((key, rank) => (this.byKey[key] = rank % PALETTE.length));
+    this.ranking.forEach(
+      (key, rank) =>
+        (this.byKey[key] =
+          rank < NAMED_COLOURS ? rank : NAMED_COLOURS + (rank % (PALETTE.length - NAMED_COLOURS))),
+    );
   }
 
-  /** Time on an engine counts most, and then the number of spans. */
+  /** Time on an engine counts most, then time in other work, and least the phases around it. */
   weigh() {
     const { trace } = this;
     const { start, end } = trace.repaired;
-    const executes = trace.stylesOfPhase((phase) => phase === "execute");
-    const weights = new Float64Array(trace.names.length + trace.lists.contexts.length);
+    const { phases } = trace.summary;
+    const perNs = Float64Array.from(trace.lists.styles.phase, (number) =>
+      phases[number].name === "execute" ? 1 : phases[number].depth ? 1e-24 : 1e-12,
+    );
+    const weights = new Float64Array(trace.names.length + trace.lists.tracks.length);
     for (let span = 0; span < trace.count; span++)
-      weights[this.keyOf(span)] += executes[trace.style[span]] ? 1 + end[span] - start[span] : 1e-3;
+      weights[this.keyOf(span)] += perNs[trace.style[span]] * (1 + end[span] - start[span]);
     return weights;
   }
 
   /** @param {number} span */
   keyOf(span) {
     const { lists, names, style, place } = this.trace;
-    return lists.styles.name[style[span]] || names.length + lists.places.context[place[span]];
+    return lists.styles.name[style[span]] || names.length + lists.places.track[place[span]];
   }
 
   /**
@@ -76,10 +80,9 @@ export class Colours {
   /** @param {number} key */
   titleOfKey(key) {
     const { names, lists } = this.trace;
-    const context = lists.contexts[key - names.length];
-    if (!context) return names[key];
-    return context.process?.name
-      ? `${context.process.name} (${uncapitalised(context.title)})`
-      : context.title;
+    const track = lists.tracks[key - names.length];
+    if (!track) return names[key];
+    const own = track.title === `${track.noun} ${track.name}` ? track.name : track.title;
+    return track.process?.name ? `${track.process.name} · ${own}` : track.title;
   }
 }

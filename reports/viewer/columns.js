@@ -8,7 +8,7 @@
 const HIGH_UNIT = 2 ** 35;
 
 const FIRST_LOW_DIGIT = 63;
-const FIRST_LAST_DIGIT = 32;
+const FIRST_LAST_DIGIT = 36;
 
 /** Digits up to this many bits can be put together with integer operations. */
 const INTEGER_BITS = 24;

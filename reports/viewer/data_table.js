@@ -13,6 +13,7 @@ import { counted, formatCell } from "./format.js";
  * @property {{title: string, cell: (row: number) => Child} | null} [lastColumn] one with no order
  * @property {(row: number) => (() => void) | null} [actionOf] what choosing a row does
  * @property {(sort: string) => void} [onSort] takes over from sortBy() when a heading is clicked
+ * @property {(limit: number) => void} [onMore] likewise from showFirst()
  *
  * @typedef {import("./dom.js").Child} Child
  */
@@ -21,7 +22,7 @@ const { compare } = new Intl.Collator("en", { numeric: true });
 
 export class DataTable {
   /**
-   * It has no rows until keep() is called.
+   * It has no rows until draw() or keep() is called.
    * @param {TableData} data
    */
   constructor(data) {
@@ -40,10 +41,8 @@ export class DataTable {
     this.lines = new Map();
     this.heads = this.columns.map((column) => this.headOf(column));
     this.body = el("tbody");
-    this.more = link("", () => {
-      this.limit *= 4;
-      this.draw();
-    });
+    const onMore = data.onMore ?? ((limit) => this.showFirst(limit));
+    this.more = link("", () => onMore(4 * this.limit));
     const last = data.lastColumn && el("th", { className: "text" }, data.lastColumn.title);
     const head = el("thead", {}, el("tr", {}, ...this.heads, last));
     this.element = el("div", {}, el("table", {}, head, this.body), el("p", {}, this.more));
@@ -95,19 +94,19 @@ export class DataTable {
     return this.draw();
   }
 
+  /** @param {number} limit how many rows to draw */
+  showFirst(limit) {
+    this.limit = limit;
+    this.draw();
+  }
+
   /**
-   * Marks a row as the chosen one. It is drawn anew only if it was not among the first rows.
+   * Marks a row as the chosen one, without drawing it anew, so that it keeps the focus.
    * @param {number} row or -1
    */
   mark(row) {
     this.lines.get(this.current)?.classList.remove("current");
-    this.current = row;
-    const position = this.order.indexOf(row);
-    if (position >= this.limit) {
-      this.limit = position + this.data.firstRows;
-      this.draw();
-    }
-    this.lines.get(row)?.classList.add("current");
+    this.lines.get((this.current = row))?.classList.add("current");
   }
 
   /** @param {number} row */

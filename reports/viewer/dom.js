@@ -37,10 +37,15 @@ export const muted = (...children) => el("span", { className: "muted" }, ...chil
 
 /**
  * A button that looks like a link.
- * @param {string} text
+ * @param {Child} text
  * @param {() => void} onclick
+ * @param {string} [key] what focus.js knows it by, once it has been drawn anew
  */
-export const link = (text, onclick) => el("button", { className: "link", onclick }, text);
+export function link(text, onclick, key = String(text)) {
+  const button = el("button", { className: "link", onclick }, text);
+  button.dataset.key = key;
+  return button;
+}
 
 /**
  * A row of a table. Figures align to the right.
@@ -56,26 +61,35 @@ export function gridRow(cells, choose, isCurrent) {
   };
   const line = el("tr", { className: isCurrent ? "current" : "" }, ...cells.map(cell));
   if (!choose) return line;
-  line.onkeydown = (event) => void (event.key === "Enter" && choose());
+  line.onkeydown = (event) => {
+    const { previousElementSibling: ArrowUp, nextElementSibling: ArrowDown } = line;
+    if (event.key === "Enter") choose();
+    else if (event.key === "ArrowUp" || event.key === "ArrowDown")
+      /** @type {HTMLElement | null} */ ({ ArrowUp, ArrowDown }[event.key])?.focus();
+    else return;
+    event.preventDefault();
+  };
   return Object.assign(line, { onclick: choose, tabIndex: 0 });
 }
 
 /**
  * A short table in a fixed order.
  * @param {{title: string, isText?: boolean}[]} columns
- * @param {{cells: Child[], choose?: (() => void) | null, isCurrent?: boolean}[]} rows
+ * @param {{cells: Child[], choose?: (() => void) | null, isCurrent?: boolean, key?: string}[]} rows
  */
 export function grid(columns, rows) {
   const heads = columns.map(({ title, isText }) =>
     el("th", { className: isText ? "text" : "figure" }, title),
   );
-  const lines = rows.map(({ cells, choose, isCurrent }) =>
-    gridRow(
+  const lines = rows.map(({ cells, choose, isCurrent, key = "" }) => {
+    const line = gridRow(
       cells.map((child, i) => ({ child, isText: columns[i].isText })),
       choose,
       isCurrent,
-    ),
-  );
+    );
+    line.dataset.key = key;
+    return line;
+  });
   return el("table", {}, el("thead", {}, el("tr", {}, ...heads)), el("tbody", {}, ...lines));
 }
 

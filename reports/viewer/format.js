@@ -19,12 +19,6 @@ export const uncapitalised = (text) =>
   text.replace(/^[A-Z](?![A-Z])/, (first) => first.toLowerCase());
 
 /**
- * A name for a narrow place, without the long prefix that most Level Zero commands share.
- * @param {string} name
- */
-export const abridged = (name) => name.replace(/^zeCommandListAppend(?=.)/, "…");
-
-/**
  * Three significant digits.
  * @param {number} value
  * @param {string[]} units each a thousand times the one before

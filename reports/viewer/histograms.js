@@ -16,7 +16,7 @@ const WIDTH = 160;
 const KEYS = {
   commands: ({ lists, style }, span) => lists.styles.name[style[span]],
   calls: ({ lists, style }, span) => lists.styles.name[style[span]],
-  contexts: ({ lists, place }, span) => lists.places.context[place[span]],
+  contexts: ({ lists, place }, span) => lists.places.track[place[span]],
   phases: ({ lists, place }, span) => lists.places.engine[place[span]] + 1,
 };
 

@@ -1,20 +1,37 @@
 // The line under the lanes that says what colours, patterns and signs mean in this trace.
-import { PALETTE } from "./colours.js";
-import { byId, el, fill, muted } from "./dom.js";
-import { abridged, formatCount } from "./format.js";
-import { ERROR, QUALITIES, WARNING, alarmsOf } from "./phases.js";
+import { NAMED_COLOURS, PALETTE } from "./colours.js";
+import { byId, el, fill, link, muted } from "./dom.js";
+import { formatCount } from "./format.js";
+import { abridged, cuttable, shortNames } from "./names.js";
+import { ERROR, QUALITIES, WARNING, alarmsOf } from "./qualities.js";
 import { PATTERNS, Raster, blend, pixelOf } from "./raster.js";
-import { onFrame } from "./state.js";
+import { onFrame, state, updateEntry } from "./state.js";
 
 const [SWATCH_WIDTH, SWATCH_HEIGHT] = [20, 12];
-const NAMED_COLOURS = 6;
+const LISTED_COLOURS = 200;
+/** In characters. */
+const NAMED_WIDTH = 26;
+const LISTED_WIDTH = 56;
 
 /**
  * @param {Node} sign
  * @param {string} text
+ * @param {import("./names.js").ShortNames} [short]
  */
-const entry = (sign, text, title = text) =>
-  el("span", { className: "entry", title }, sign, el("span", {}, abridged(text)));
+const entry = (sign, text, short) =>
+  el(
+    "span",
+    { className: "entry" },
+    sign,
+    cuttable(short?.has(text) ? text : abridged(text), short),
+  );
+
+/**
+ * @param {Node} sign
+ * @param {string} text
+ * @param {string} title
+ */
+const explained = (sign, text, title) => el("span", { className: "entry", title }, sign, text);
 
 /** @param {string} colour */
 function swatch(colour) {
@@ -44,26 +61,69 @@ function signs({ trace, theme }) {
     ...trace.summary.qualities.map((quality, number) => {
       const pattern = PATTERNS[quality];
       if (!pattern || !trace.lists.styles.quality.includes(number)) return null;
-      return entry(patternSwatch(theme, pattern), quality, QUALITIES[quality]);
+      return explained(patternSwatch(theme, pattern), quality, QUALITIES[quality]);
     }),
     alarms.includes(WARNING) &&
-      entry(sign("flag warning"), "flagged", "Repaired, or named in a warning"),
-    alarms.includes(ERROR) && entry(sign("flag error"), "error", "Named in an error"),
+      explained(sign("flag warning"), "flagged", "Repaired, or named in a warning"),
+    alarms.includes(ERROR) && explained(sign("flag error"), "error", "Named in an error"),
+  ];
+}
+
+/**
+ * Every colour's owner, the weightiest first. Each leads to its longest span.
+ * @param {import("./timeline.js").Timeline} timeline
+ */
+function fullLegend({ trace, painter: { colours }, guide }) {
+  const keys = [...colours.ranking.subarray(0, LISTED_COLOURS)];
+  const short = shortNames(
+    keys.map((key) => colours.titleOfKey(key)),
+    LISTED_WIDTH,
+  );
+  function showLongest(/** @type {number} */ key) {
+    const weight = (/** @type {number} */ span) =>
+      trace.phaseOf(span).depth ? -1 : trace.durationOf(span);
+    let best = -1;
+    for (let span = 0; span < trace.count; span++)
+      if (colours.keyOf(span) === key && (best < 0 || weight(span) > weight(best))) best = span;
+    guide.visit(best);
+  }
+  return [
+    ...keys.map((key) =>
+      link(
+        entry(swatch(PALETTE[colours.byKey[key]]), colours.titleOfKey(key), short),
+        () => showLongest(key),
+        `colour-${key}`,
+      ),
+    ),
+    colours.ranking.length > keys.length &&
+      muted(`and ${formatCount(colours.ranking.length - keys.length)} lighter ones`),
   ];
 }
 
 /** @param {import("./timeline.js").Timeline} timeline */
 export function showLegend(timeline) {
   const { colours } = timeline.painter;
-  const { ranking } = colours;
+  const titles = Array.from(colours.ranking.subarray(0, NAMED_COLOURS), (key) =>
+    colours.titleOfKey(key),
+  );
+  const short = shortNames(titles, NAMED_WIDTH);
+  const others = colours.ranking.length - titles.length;
+  const more = link(
+    entry(swatch(PALETTE[NAMED_COLOURS]), `+${formatCount(others)} more`),
+    () => updateEntry("more", "legend", Number(!state.more.legend)),
+    "legend",
+  );
+  more.hidden = !others;
   fill(
     byId("legend-colours"),
-    ...Array.from(ranking.subarray(0, NAMED_COLOURS), (key, rank) =>
-      entry(swatch(PALETTE[rank]), colours.titleOfKey(key)),
-    ),
-    ranking.length > NAMED_COLOURS && muted(`+${formatCount(ranking.length - NAMED_COLOURS)} more`),
+    ...titles.map((title, rank) => entry(swatch(PALETTE[rank]), title, short)),
+    more,
   );
   onFrame((changed) => {
+    const list = byId("legend-list");
     if (changed("isDark")) fill(byId("legend-signs"), ...signs(timeline));
+    list.hidden = !state.more.legend;
+    more.ariaExpanded = String(!list.hidden);
+    if (!list.hidden && !list.firstChild) fill(list, ...fullLegend(timeline));
   });
 }

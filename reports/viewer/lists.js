@@ -1,65 +1,113 @@
-// Reads the lists that reports/html_lists.c writes: all of the model but its spans and summary.
-import { accumulate, readList } from "./columns.js";
+// Reads the lists that reports/html_lists.c writes: all of the store but its spans and summary.
+import { accumulate, readColumn, readList } from "./columns.js";
 
 const DROPPED_FLOAT_BITS = 7;
-const CONTEXT_KINDS = ["Context", "Thread", "Object"];
+const [STYLES, PLACES, PROCESSES, TRACKS, MARKS, ARGUMENTS, ARGUMENT_VALUES] = Array(7).keys();
 
 /**
  * @template T
  * @param {string} line
  * @param {number} width
- * @param {(row: number[]) => T} make
+ * @param {(row: number[], number: number) => T} make
  */
 function readRows(line, width, make) {
   const columns = readList(line, width);
-  return Array.from(columns[0], (_, row) => make(columns.map((column) => column[row])));
+  return Array.from(columns[0], (_, row) =>
+    make(
+      columns.map((column) => column[row]),
+      row,
+    ),
+  );
+}
+
+/**
+ * A bare number or handle says what it is the number of.
+ * @param {string} noun
+ * @param {string} name
+ */
+const titleOfTrack = (noun, name) => (/^(-?\d|$)/.test(name) ? `${noun} ${name}`.trim() : name);
+
+/** @param {string[]} lines */
+function readArguments(lines) {
+  const [previous, key, type, isOwn] = readList(lines[ARGUMENTS], 4);
+  return { previous, key, type, isOwn, values: readColumn(lines[ARGUMENT_VALUES], false) };
 }
 
 /**
  * @param {string[]} lines
  * @param {string[]} names
+ * @param {Summary} summary
  */
-export function readLists(lines, names) {
-  const [name, detail, reason, fields, kind, phase, quality, finding] = readList(lines[0], 8).map(
-    (column) => new Uint32Array(column),
+export function readLists(lines, names, { trackKinds }) {
+  const [name, detail, reason, args, fields, phase, quality, finding] = readList(
+    lines[STYLES],
+    8,
+  ).map((column) => new Uint32Array(column));
+  const [track, engine, thread, source] = readList(lines[PLACES], 4).map(
+    (column) => new Int32Array(column),
   );
-  const [context, engine] = readList(lines[1], 2).map((column) => new Int32Array(column));
-  const processes = readRows(lines[3], 3, ([name, pid, rank]) => ({
+  const processes = readRows(lines[PROCESSES], 3, ([name, pid, rank], number) => ({
+    number,
     name: names[name],
     pid,
     rank,
   }));
-  return {
-    /** What many spans have in common. Texts are numbers of names. */
-    styles: { count: name.length, name, detail, reason, fields, kind, phase, quality, finding },
-    /** The pairs of timelines that spans lie on. The engine is -1 for none. */
-    places: { count: context.length, context, engine },
-    engines: readRows(lines[2], 3, ([source, device, name]) => ({
-      source,
-      device: names[device],
-      name: names[name],
-    })),
-    contexts: readRows(lines[4], 5, ([source, process, id, label, kind]) => ({
+  const tracks = readRows(lines[TRACKS], 10, (row, number) => {
+    const [kindNumber, source, process, parent, device, name, label, order, from, to] = row;
+    const kind = trackKinds[kindNumber];
+    const noun = kind === "cpu" ? "CPU" : kind[0].toUpperCase() + kind.slice(1);
+    return {
+      number,
+      kind,
+      noun,
       source,
       process: process < 0 ? null : processes[process],
-      processNumber: process,
-      id: names[id],
-      title:
-        names[label] ||
-        (/^\w+ /.test(names[id]) ? names[id] : `${CONTEXT_KINDS[kind]} ${names[id]}`),
-      kind: CONTEXT_KINDS[kind],
-    })),
-    marks: readRows(lines[5], 4, ([time, context, label, finding]) => ({
-      time,
-      context,
-      label: names[label],
+      /** Another track, or -1. */
+      parent,
+      device: names[device],
+      name: names[name],
+      title: names[label] || titleOfTrack(noun, names[name]),
+      /** Among the engines. */
+      order,
+      /** The part of the trace that its clock covers. */
+      axis: { from, to },
+    };
+  });
+  const marks = readRows(lines[MARKS], 4, ([time, track, label, finding]) => ({
+    time,
+    track,
+    label: names[label],
+    finding,
+  }));
+  return {
+    /** What many spans have in common. Texts are numbers of names. */
+    styles: {
+      count: name.length,
+      name,
+      detail,
+      reason,
+      arguments: args,
+      fields,
+      phase,
+      quality,
       finding,
-    })).sort((a, b) => a.time - b.time),
+    },
+    /** Where spans lie and come from. The engine and the submitting thread are tracks, or -1. */
+    places: { count: track.length, track, engine, thread, source },
+    /** Lists that are linked through `previous`, in which 0 is the end. */
+    arguments: readArguments(lines),
+    processes,
+    tracks,
+    marks: marks.sort((a, b) => a.time - b.time),
   };
 }
 
 /** @typedef {ReturnType<typeof readLists>} Lists */
+/** @typedef {Lists["tracks"][0]} Track */
 /** @typedef {Lists["marks"][0]} Mark */
+
+/** @param {Lists} lists */
+export const hasEngines = ({ places }) => places.engine.some((engine) => engine >= 0);
 
 /**
  * @param {string[]} lines

@@ -4,6 +4,7 @@ import body from "./body.html";
 import { Colours } from "./colours.js";
 import { followTheme, showControls } from "./controls.js";
 import { byId, el } from "./dom.js";
+import { followFocus } from "./focus.js";
 import { followFragment } from "./fragment.js";
 import { followKeys } from "./keys.js";
 import { showLegend } from "./legend.js";
@@ -11,7 +12,7 @@ import { Stepper } from "./matches.js";
 import { showOverview } from "./overview.js";
 import page from "./page.css";
 import panel from "./panel.css";
-import { showPanel } from "./panel.js";
+import { followPanelHeight, showPanel } from "./panel.js";
 import { followPointer } from "./pointer.js";
 import { showHeadline } from "./summary.js";
 import lanes from "./timeline.css";
@@ -28,14 +29,16 @@ async function open(notice) {
   // Each frame, the parts are drawn in this order.
   followTheme();
   showHeadline(trace);
-  showControls(trace);
+  followPanelHeight();
   const timeline = new Timeline(trace, new Colours(trace));
+  showControls(timeline);
   const stepper = new Stepper(timeline);
   showOverview(timeline);
   showLegend(timeline);
   showPanel(stepper);
   followPointer(timeline);
   followKeys(stepper);
+  followFocus();
   followFragment(trace);
 }
 

@@ -1,4 +1,5 @@
 // Sorts and searches by time. Spans arrive nearly in order, so the sort costs little more than a pass.
+import { CHUNK, inChunks } from "./jobs.js";
 
 const RUN = 32;
 
@@ -35,33 +36,31 @@ function sortRuns(keys, spans) {
   }
 }
 
+/** @typedef {{keys: Float64Array, spans: Uint32Array}} Keyed */
+
 /**
- * Merges neighbouring runs, moving only the part where they overlap.
- * @param {Float64Array} keys
- * @param {Uint32Array} spans
+ * Merges two neighbouring runs, moving only the part where they overlap.
+ * @param {Keyed} all
+ * @param {Keyed} spare
+ * @param {number} middle where the second begins
+ * @param {number} run the length of each, but for the end of `all`
  */
-function mergeRuns(keys, spans) {
-  const spareKeys = new Float64Array(keys.length);
-  const spareSpans = new Uint32Array(keys.length);
-  for (let run = RUN; run < keys.length; run *= 2) {
-    for (let middle = run; middle < keys.length; middle += 2 * run) {
-      const end = Math.min(middle + run, keys.length);
-      let out = middle;
-      while (out > middle - run && keys[out - 1] > keys[middle]) out--;
-      const count = middle - out;
-      for (let i = 0; i < count; i++) {
-        spareKeys[i] = keys[out + i];
-        spareSpans[i] = spans[out + i];
-      }
-      for (let left = 0, right = middle; left < count; out++) {
-        if (right < end && keys[right] < spareKeys[left]) {
-          keys[out] = keys[right];
-          spans[out] = spans[right++];
-        } else {
-          keys[out] = spareKeys[left];
-          spans[out] = spareSpans[left++];
-        }
-      }
+function merge({ keys, spans }, { keys: spareKeys, spans: spareSpans }, middle, run) {
+  const end = Math.min(middle + run, keys.length);
+  let out = middle;
+  while (out > middle - run && keys[out - 1] > keys[middle]) out--;
+  const count = middle - out;
+  for (let i = 0; i < count; i++) {
+    spareKeys[i] = keys[out + i];
+    spareSpans[i] = spans[out + i];
+  }
+  for (let left = 0, right = middle; left < count; out++) {
+    if (right < end && keys[right] < spareKeys[left]) {
+      keys[out] = keys[right];
+      spans[out] = spans[right++];
+    } else {
+      keys[out] = spareKeys[left];
+      spans[out] = spareSpans[left++];
     }
   }
 }
@@ -70,11 +69,21 @@ function mergeRuns(keys, spans) {
  * Sorts `spans` by start, keeping the order of equals, and returns their starts.
  * @param {Uint32Array} spans
  * @param {Times} times
+ * @returns {Job<Float64Array>}
  */
-export function sortByStart(spans, { start }) {
-  const keys = new Float64Array(spans.length);
-  for (let i = 0; i < spans.length; i++) keys[i] = start[spans[i]];
-  sortRuns(keys, spans);
-  mergeRuns(keys, spans);
+export function* sortByStart(spans, { start }) {
+  const { length } = spans;
+  const keys = new Float64Array(length);
+  const all = { keys, spans };
+  const spare = { keys: new Float64Array(length), spans: new Uint32Array(length) };
+  yield* inChunks(length, (first, end) => {
+    for (let i = first; i < end; i++) keys[i] = start[spans[i]];
+    sortRuns(keys.subarray(first, end), spans.subarray(first, end));
+    for (let run = RUN; run < CHUNK; run *= 2)
+      for (let middle = first + run; middle < end; middle += 2 * run)
+        merge(all, spare, middle, run);
+  });
+  for (let run = CHUNK; run < length; run *= 2)
+    for (let middle = run; middle < length; middle += 2 * run) yield merge(all, spare, middle, run);
   return keys;
 }

@@ -1,6 +1,6 @@
 // Draws what lies over the spans: flags, marks, the selection and its arrows, and the range.
 import { penOf } from "./dom.js";
-import { ERROR, PHASES } from "./phases.js";
+import { ERROR } from "./qualities.js";
 import { state } from "./state.js";
 import { xOf } from "./view.js";
 
@@ -41,7 +41,7 @@ export class Overlay {
   }
 
   /**
-   * A span's rectangle, at least two pixels wide; null if its track is hidden.
+   * A span's rectangle, at least two pixels wide; null if its layer is hidden.
    * @param {number} span
    */
   boxOf(span) {
@@ -77,11 +77,11 @@ export class Overlay {
   }
 
   /** @param {import("./layout.js").Band} band */
-  drawOutliers({ track, top }) {
-    if (!track || !PHASES[track.phase].isMain) return;
+  drawOutliers({ layer, top, isRankRow }) {
+    if (!layer || layer.phase.depth || isRankRow) return;
     const { start, end } = this.layout.trace.times;
     const y = top - this.frame.scrollTop + 4;
-    for (const span of track.outliers) {
+    for (const span of layer.outliers) {
       const [left, right] = [this.xOf(start[span]), this.xOf(end[span])];
       const x = (left + right) / 2;
       if (right - left >= OUTLIER_WIDTH || x < 0 || x > this.frame.scale.width) continue;
@@ -91,8 +91,8 @@ export class Overlay {
   }
 
   /** @param {import("./layout.js").Band} band */
-  drawMarks({ lane, track, top, height }) {
-    if (!lane || track) return;
+  drawMarks({ lane, layer, top, height, isRankRow }) {
+    if (!lane || layer || isRankRow) return;
     const { pen, theme } = this;
     const { width } = this.frame.scale;
     const y = top - this.frame.scrollTop;
@@ -149,23 +149,26 @@ export class Overlay {
     this.polygon(this.theme.ink, [x, y], [x - 7, y - 4], [x - 7, y + 4]);
   }
 
-  /** @param {import("./timeline.js").Selection} selection */
-  drawSelection({ span, siblings, main, links }) {
-    const { start, end } = this.layout.trace.times;
+  /** @param {import("./selection.js").Selection} selection */
+  drawSelection({ span, siblings, arrows }) {
     for (const sibling of siblings) this.outline(sibling, sibling === span ? 2 : 1);
-    for (const link of links) {
-      if (link.isCause) this.drawArrow(link.span, main, start[main]);
-      else this.drawArrow(main, link.span, end[link.span]);
-    }
+    for (const { cause, effect, time } of arrows) this.drawArrow(cause, effect, time);
   }
 
-  /** @param {Stretch} range */
-  drawRange({ from, to }) {
-    const { pen } = this;
+  /**
+   * @param {Stretch} range
+   * @param {import("./lanes.js").Lane[]} lanes those on which it stands out
+   */
+  drawRange({ from, to }, lanes) {
+    const { pen, frame } = this;
     const [left, right] = [Math.round(this.xOf(from)), Math.round(this.xOf(to))];
     pen.fillStyle = `${this.theme.accent}22`;
-    pen.fillRect(left, 0, right - left, this.frame.height);
+    pen.fillRect(left, 0, right - left, frame.height);
+    pen.fillStyle = `${this.theme.accent}44`;
+    for (const { lane, top, height } of frame.bands)
+      if (lane && lanes.includes(lane))
+        pen.fillRect(left, top - frame.scrollTop, right - left, height);
     pen.fillStyle = this.theme.accent;
-    for (const x of [left, right]) pen.fillRect(x, 0, 1, this.frame.height);
+    for (const x of [left, right]) pen.fillRect(x, 0, 1, frame.height);
   }
 }

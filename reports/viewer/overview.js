@@ -1,5 +1,6 @@
 // The strip that shows the whole trace, with the view and any matches marked on it.
 import { byId, canvasById, drag } from "./dom.js";
+import { bisect } from "./order.js";
 import { paintPlot } from "./painter.js";
 import { Raster, blend, pixelOf } from "./raster.js";
 import { onFrame, state } from "./state.js";
@@ -10,18 +11,17 @@ const MATCH_HEIGHT = 6;
 const LEAST_DRAG = 3;
 
 /**
- * How many of `spans`, or of all spans, start in each pixel column.
+ * How many spans start in each pixel column.
  * @param {Trace} trace
  * @param {Scale} scale
- * @param {Uint32Array} [spans]
  */
-function countStarts({ times: { start }, count }, scale, spans) {
+function countStarts({ times: { start }, count }, scale) {
   const counts = new Float32Array(scale.width);
   const perNs = scale.width / (scale.to - scale.from);
-  for (let i = 0; i < (spans?.length ?? count); i++) {
-    const x = Math.floor((start[spans ? spans[i] : i] - scale.from) * perNs);
-    counts[Math.max(0, Math.min(x, scale.width - 1))]++;
-  }
+  for (let span = 0; span < count; span++)
+    counts[
+      Math.max(0, Math.min(Math.floor((start[span] - scale.from) * perNs), scale.width - 1))
+    ]++;
   return counts;
 }
 
@@ -45,16 +45,25 @@ function activityPlot(trace, scale) {
  */
 function paint(raster, { trace, layout, theme }, scale) {
   const [page, plot, accent] = [theme.raised, theme.plot, theme.accent].map(pixelOf);
-  const shown = layout.busy ?? (!trace.count && layout.seriesPlots[0]);
+  const shown = layout.lanes.scene.busy ?? (!trace.count && layout.plots[0]);
   const look = { top: 4, bottom: HEIGHT, line: plot, area: blend(plot, page, 0.7), leastRise: 4 };
   raster.clear(scale.width, HEIGHT, page);
   paintPlot(raster, shown || activityPlot(trace, scale), scale, look);
   if (state.matches) {
-    const counts = countStarts(trace, scale, state.matches.spans);
-    for (const { time } of state.matches.marks) counts[Math.floor(xOf(scale, time))]++;
-    counts.forEach(
-      (count, x) => count && raster.box(Math.max(0, x - 1), x + 1, 0, MATCH_HEIGHT, accent),
-    );
+    const { spans, marks } = state.matches;
+    const tick = (/** @type {number} */ time) => {
+      const x = Math.max(0, Math.min(Math.floor(xOf(scale, time)), scale.width - 1));
+      raster.box(Math.max(0, x - 1), x + 1, 0, MATCH_HEIGHT, accent);
+      return x;
+    };
+    for (const { time } of marks) tick(time);
+    for (let i = 0; i < spans.length;) {
+      const edge = timeAt(scale, tick(trace.times.start[spans[i]]) + 1);
+      i =
+        edge >= scale.to
+          ? spans.length
+          : bisect(i + 1, spans.length, (next) => trace.times.start[spans[next]] < edge);
+    }
   }
   raster.show();
 }
@@ -68,7 +77,7 @@ export function showOverview(timeline) {
 
   onFrame((changed) => {
     const { width } = timeline.frame.scale;
-    if (changed("raw", "isDark", "matches") || width !== scale.width)
+    if (changed("times", "isDark", "matches") || width !== scale.width)
       paint(raster, timeline, Object.assign(scale, { width }));
     const { style } = byId("overview-window");
     style.left = `${Math.min(clampedX(state.from), width - 2)}px`;

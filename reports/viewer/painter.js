@@ -2,10 +2,10 @@
 
 import { PALETTE } from "./colours.js";
 import { rowHeight, rowTop } from "./layout.js";
-import { PHASES } from "./phases.js";
 import { PATTERNS, Raster, blend, pixelOf } from "./raster.js";
 import { Samples } from "./row.js";
 import { state } from "./state.js";
+import { xOf } from "./view.js";
 
 /** The least room that a label is worth writing in, in pixels. */
 const LABEL_WIDTH = 44;
@@ -40,7 +40,16 @@ export function paintPlot(raster, plot, scale, { top, bottom, line, area, leastR
   for (let x = 0; x < scale.width; x++) {
     if (Number.isNaN(least[x])) continue;
     raster.column(x, yOf(least[x]), bottom, area);
-    raster.column(x, yOf(greatest[x]), yOf(least[x]) + 1, line);
+    if (plot.isBounded)
+      raster.box(
+        x,
+        x + 1,
+        yOf(greatest[x]),
+        yOf(least[x]),
+        line,
+        (_, y) => (x + y + yOf(greatest[x])) % 4 === 0,
+      );
+    raster.column(x, yOf(plot.isBounded ? least[x] : greatest[x]), yOf(least[x]) + 1, line);
   }
 }
 
@@ -89,32 +98,55 @@ export class Painter {
     this.mixShades(page);
     this.crowdShade = blend(plot, page, 0.2);
     raster.clear(scale.width, height, page);
+    this.shadeBeyondEnds(pixelOf(theme.line), page);
     for (const x of gridLines) raster.column(x, 0, height, grid);
     for (const band of bands) {
       const top = band.top - scrollTop;
       const bottom = top + band.height;
       if (band.heading) raster.box(0, scale.width, top, bottom, pixelOf(theme.raised));
-      if (band.startsLane || !band.lane) raster.box(0, scale.width, top, top + 1, grid);
+      if (!band.lane || (band.startsLane && !band.isRankRow))
+        raster.box(0, scale.width, top, top + 1, grid);
       if (band.plot) {
         const look = { top: top + 4, bottom, line: plot, area: blend(plot, page, 0.4) };
         paintPlot(raster, band.plot, scale, look);
       }
-      if (band.track) this.paintTrack(band, band.track, scrollTop);
+      if (band.layer) this.paintLayer(band, band.layer, scrollTop);
     }
     raster.show();
   }
 
   /**
+   * Hatches the time before and after the capture, of which nothing is known.
+   * @param {number} ink
+   * @param {number} page
+   */
+  shadeBeyondEnds(ink, page) {
+    const { raster, scale } = this;
+    const { from, to } = this.trace.extent;
+    const [left, right] = [from, to].map((time) =>
+      Math.max(0, Math.min(Math.round(xOf(scale, time)), scale.width)),
+    );
+    const hatch = (/** @type {number} */ x, /** @type {number} */ y) => (x + y) % 8 === 0;
+    for (const [start, end] of [
+      [0, left],
+      [right, scale.width],
+    ]) {
+      raster.box(start, end, 0, raster.height, blend(ink, page, 0.25));
+      raster.box(start, end, 0, raster.height, ink, hatch);
+    }
+  }
+
+  /**
    * @param {Band} band
-   * @param {import("./track.js").Track} track
+   * @param {import("./layer.js").Layer} layer
    * @param {number} scrollTop
    */
-  paintTrack(band, track, scrollTop) {
+  paintLayer(band, layer, scrollTop) {
     const { samples } = this;
-    const { isMain, hasInstants = false } = PHASES[track.phase];
-    const shades = this.shades[isMain ? "main" : "minor"];
-    const height = rowHeight(track) - 1;
-    track.rows.forEach((spans, row) => {
+    const { depth, hasInstants } = layer.phase;
+    const shades = this.shades[depth ? "minor" : "main"];
+    const height = rowHeight(band) - 1;
+    layer.rows.forEach((spans, row) => {
       const top = rowTop(band, row) - scrollTop;
       if (top + height < 0 || top > this.raster.height) return;
       spans.sample(this.scale, samples);
@@ -166,7 +198,10 @@ export class Painter {
   paintBoxes(top, bottom, { solid, pale }) {
     for (const box of this.samples.boxes) {
       const colour = this.colours.of(box.span);
-      const pattern = state.raw ? undefined : PATTERNS[this.trace.qualityOf(box.span)];
+      const pattern =
+        this.trace.times !== this.trace.repaired
+          ? undefined
+          : PATTERNS[this.trace.qualityOf(box.span)];
       const left = Math.round(box.left);
       // The last pixel is left out, to part the box from the next.
       const right = Math.round(box.right) - Number(box.right < this.scale.width);

@@ -1,7 +1,7 @@
 // Quantities over time, reduced to their least and greatest value in each pixel column.
 import { formatQuantity } from "./format.js";
-import { bisect, sortByStart } from "./order.js";
-import { Row, Samples } from "./row.js";
+import { bisect } from "./order.js";
+import { Samples } from "./row.js";
 
 const CHUNK = 64;
 
@@ -11,33 +11,91 @@ const CHUNK = 64;
  *
  * @typedef {object} Plot
  * @property {string} title
+ * @property {string} [owner] whose it is, where several have the same title
+ * @property {boolean} [isBounded] whether `least` and `greatest` are bounds on one value
  * @property {number} floor
  * @property {number} ceiling
  * @property {(value: number) => string} format
  * @property {(scale: Scale) => Outline} outline
  */
 
+/** So many pixels that are all idle or all busy can be told from their neighbours. */
+const PLAIN_PIXELS = 6;
+/** Three moving averages of this reach leave about 1% of a ripple that is finer than that. */
+const SMOOTHING_REACH = 7;
+const SMOOTHING_PASSES = 3;
+const MARGIN = SMOOTHING_REACH * SMOOTHING_PASSES;
+
+/** @param {Float32Array} values */
+function average(values) {
+  const sums = new Float64Array(values.length + 1);
+  values.forEach((value, x) => (sums[x + 1] = sums[x] + value));
+  for (let x = 0; x < values.length; x++) {
+    const [left, right] = [
+      Math.max(0, x - SMOOTHING_REACH),
+      Math.min(x + SMOOTHING_REACH + 1, values.length),
+    ];
+    values[x] = (sums[right] - sums[left]) / (right - left);
+  }
+}
+
 /**
- * The share of time in which any engine executes; null if none ever does.
- * @param {Trace} trace
- * @returns {Plot | null}
+ * Frames that are a few pixels long would beat against the pixels, and draw a sawtooth. So a long
+ * stretch that is nowhere plainly idle or plainly busy is averaged.
+ * @param {Float32Array} shares
  */
-export function busyPlot(trace) {
-  const spans = trace.spansWith(trace.stylesOfPhase((phase) => phase === "execute"));
-  if (!spans.length) return null;
-  sortByStart(spans, trace.times);
-  const row = new Row(trace, spans, new Uint8Array(trace.lists.styles.count));
+function level(shares) {
+  const plainness = (/** @type {number} */ x) =>
+    shares[x] < 1e-4 ? -1 : shares[x] > 1 - 1e-4 ? 1 : 0;
+  const smooth = (/** @type {number} */ from, /** @type {number} */ to) => {
+    for (let pass = 0; to - from > 2 * MARGIN && pass < SMOOTHING_PASSES; pass++)
+      average(shares.subarray(from, to));
+  };
+  let mixedFrom = 0;
+  for (let x = 0, end = 1; x < shares.length; x = end++) {
+    while (end < shares.length && plainness(end) === plainness(x)) end++;
+    if (!plainness(x) || end - x < PLAIN_PIXELS) continue;
+    smooth(mixedFrom, x);
+    mixedFrom = end;
+  }
+  smooth(mixedFrom, shares.length);
+  return shares;
+}
+
+/**
+ * The share of each pixel's time that a row covers.
+ * @param {import("./row.js").Row} row
+ * @param {Scale} scale
+ */
+function sharesOf(row, { from, to, width }) {
+  const marginNs = (2 * MARGIN * (to - from)) / width;
+  const samples = new Samples(width + 4 * MARGIN);
+  row.sample({ from: from - marginNs, to: to + marginNs, width: width + 4 * MARGIN }, samples);
+  for (const { span, left, right } of samples.boxes)
+    samples.add(left, right, right - left, 1, span, 0);
+  return level(samples.covered).subarray(2 * MARGIN, 2 * MARGIN + width);
+}
+
+/**
+ * The share of time in which any engine executes.
+ * @param {import("./row.js").Row} surely the spans in which one does
+ * @param {import("./row.js").Row} possibly those in which one may; the same row, if all is measured
+ * @returns {Plot}
+ */
+export function busyPlot(surely, possibly) {
   return {
     title: "GPU busy",
+    isBounded: surely !== possibly,
     floor: 0,
     ceiling: 1,
     format: (share) => `${Math.round(100 * share)}%`,
     outline(scale) {
-      const samples = new Samples(scale.width);
-      row.sample(scale, samples);
-      for (const { span, left, right } of samples.boxes)
-        samples.add(left, right, right - left, 1, span, 0);
-      return { least: samples.covered, greatest: samples.covered };
+      const least = sharesOf(surely, scale);
+      const greatest =
+        surely === possibly
+          ? least
+          : sharesOf(possibly, scale).map((share, x) => Math.max(share, least[x]));
+      return { least, greatest };
     },
   };
 }
@@ -93,4 +151,17 @@ export function seriesPlot({ name, unit, times, values }) {
       return { least, greatest };
     },
   };
+}
+
+/**
+ * The series that have points. With several inputs, each says which it is from.
+ * @param {Trace} trace
+ */
+export function seriesPlots({ series, summary }) {
+  const shown = series.filter(({ times }) => times.length);
+  const hasOneSource = shown.every(({ source }) => source === shown[0].source);
+  return shown.map((own) => ({
+    ...seriesPlot(own),
+    owner: hasOneSource ? "" : summary.sources[own.source].path,
+  }));
 }

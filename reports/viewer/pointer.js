@@ -2,11 +2,12 @@
 import { INSTANT } from "./blocks.js";
 import { byId, drag, el, fill, muted } from "./dom.js";
 import { formatDuration } from "./format.js";
-import { TRACK_PADDING, rowHeight } from "./layout.js";
+import { rowHeight, rowTop } from "./layout.js";
+import { NO_SUBJECT } from "./guide.js";
 import { Samples } from "./row.js";
-import { state, update } from "./state.js";
+import { onFrame, state, update } from "./state.js";
 import { pan, timeAt, xOf, zoom } from "./view.js";
-import { titleOf } from "./works.js";
+import { shortTitleOf } from "./works.js";
 
 /** How many pixels a click may miss by. */
 const TOLERANCE = 4;
@@ -18,8 +19,8 @@ const WHEEL_LINE_PIXELS = 20;
 
 /** @typedef {import("./timeline.js").Timeline} Timeline */
 
-/** Where the pointer was last seen, as a share of the view's width: the keys zoom about it. */
-export const pointer = { anchor: 0.5 };
+/** @type {PointerEvent | null} its last move, while it is over the lanes */
+let hovering = null;
 
 /**
  * @param {Timeline} timeline
@@ -29,7 +30,16 @@ function placeOf({ frame }, { clientX, clientY }) {
   const { left, top } = byId("picture").getBoundingClientRect();
   const y = clientY - top + frame.scrollTop;
   const band = frame.bands.find((other) => y >= other.top && y < other.top + other.height);
-  return { x: clientX - left, y: y - (band?.top ?? 0), band };
+  return { x: clientX - left, y, band };
+}
+
+/**
+ * The share of the view's width that lies left of the pointer; null unless it is over the spans.
+ * @param {Timeline} timeline
+ */
+export function pointerAnchor(timeline) {
+  const x = hovering ? placeOf(timeline, hovering).x : -1;
+  return x < 0 ? null : x / timeline.frame.scale.width;
 }
 
 /**
@@ -40,9 +50,9 @@ function placeOf({ frame }, { clientX, clientY }) {
 function spansAt(timeline, event) {
   const { scale } = timeline.frame;
   const { x, y, band } = placeOf(timeline, event);
-  if (!band?.track || x < 0) return [];
-  const { rows } = band.track;
-  const index = Math.floor((y - TRACK_PADDING) / rowHeight(band.track));
+  if (!band?.layer || x < 0) return [];
+  const { rows } = band.layer;
+  const index = Math.floor((y - rowTop(band, 0)) / rowHeight(band));
   const row = rows[Math.max(0, Math.min(index, rows.length - 1))];
   const samples = new Samples(scale.width);
   row.sample(scale, samples);
@@ -55,7 +65,7 @@ function spansAt(timeline, event) {
   const span =
     box?.span ?? (flagged === undefined ? samples.longest[near[0]] : samples.flagged[flagged]);
   const time = box ? timeAt(scale, x) : row.times.start[span];
-  const isStacked = band.track.overflows && row === rows.at(-1);
+  const isStacked = band.layer.overflows && row === rows.at(-1);
   return [
     ...new Set([span, ...(isStacked ? row.touching({ from: time, to: time }, MAX_STACKED) : [])]),
   ];
@@ -71,12 +81,13 @@ function describeAt(timeline, event) {
   const { x, band } = placeOf(timeline, event);
   if (x < 0 || !band) return [];
   if (band.plot) {
-    const column = { from: timeAt(frame.scale, x), to: timeAt(frame.scale, x + 1), width: 1 };
-    const { least, greatest } = band.plot.outline(column);
-    const values = new Set([least[0], greatest[0]].map(band.plot.format));
-    return Number.isNaN(least[0]) ? [] : [[...values].join(" to "), band.plot.title];
+    const { least, greatest } = band.plot.outline(frame.scale);
+    const extremes = [least, greatest].map((values) => values[Math.floor(x)] ?? NaN);
+    const values = new Set(extremes.map(band.plot.format));
+    const remark = [band.plot.title, band.plot.owner].filter(Boolean).join(" · ");
+    return Number.isNaN(extremes[0]) ? [] : [[...values].join(" to "), remark];
   }
-  if (!band.track) {
+  if (!band.layer) {
     const isNear = (/** @type {number} */ time) =>
       Math.abs(xOf(frame.scale, time) - x) <= TOLERANCE;
     const marks = band.lane?.marks.filter(({ time }) => isNear(time)).slice(0, 5) ?? [];
@@ -85,26 +96,25 @@ function describeAt(timeline, event) {
   const [span, ...beneath] = spansAt(timeline, event);
   if (span === undefined) return [];
   const remarks = [
-    trace.phaseOf(span),
+    band.isRankRow && band.lane?.title,
+    trace.phaseOf(span).name,
     !trace.has(span, INSTANT) && formatDuration(trace.durationOf(span)),
-    !state.raw && trace.qualityOf(span) !== "measured" && trace.qualityOf(span),
-    band.track.outliers.includes(span) && "unusually long",
+    trace.times === trace.repaired && trace.qualityOf(span) !== "measured" && trace.qualityOf(span),
+    band.layer.outliers.includes(span) && "unusually long",
     beneath.length && "click again for the spans beneath",
   ];
-  return [titleOf(trace, span), remarks.filter(Boolean).join(" · ")];
+  return [shortTitleOf(trace, span), remarks.filter(Boolean).join(" · ")];
 }
 
-/**
- * @param {string[]} lines
- * @param {MouseEvent} event
- */
-function showTip([title, remark], { clientX, clientY }) {
+/** @param {Timeline} timeline */
+function showTip(timeline) {
   const tip = byId("tip");
+  const [title, remark] = hovering && !hovering.buttons ? describeAt(timeline, hovering) : [];
   tip.hidden = title === undefined;
-  if (tip.hidden) return;
+  if (!hovering || tip.hidden) return;
   fill(tip, el("b", {}, title), muted(remark));
-  tip.style.left = `${Math.max(0, Math.min(clientX + 12, innerWidth - tip.offsetWidth - 8))}px`;
-  tip.style.top = `${clientY + 16}px`;
+  tip.style.left = `${Math.max(0, Math.min(hovering.clientX + 12, innerWidth - tip.offsetWidth - 8))}px`;
+  tip.style.top = `${hovering.clientY + 16}px`;
 }
 
 /**
@@ -179,16 +189,19 @@ export function followPointer(timeline) {
     },
     true,
   );
-  viewport.onpointermove = (event) => {
-    pointer.anchor = Math.max(0, placeOf(timeline, event).x / timeline.frame.scale.width);
-    showTip(event.buttons ? [] : describeAt(timeline, event), event);
+  viewport.onpointermove = viewport.onpointerleave = (event) => {
+    hovering = event.type === "pointermove" ? event : null;
+    showTip(timeline);
   };
-  viewport.onpointerleave = (event) => showTip([], event);
+  onFrame(() => hovering && showTip(timeline));
   stage.timeline.on("click", (/** @type {any} */ { item, event }) => {
-    if (stage.isDragged || !event.target.closest(".vis-center")) return;
+    if (stage.isDragged || event.detail > 1 || !event.target.closest(".vis-center")) return;
     const stack = spansAt(timeline, event);
     const span = stack[(stack.indexOf(state.span) + 1) % stack.length] ?? item ?? -1;
-    update(span < 0 ? { span, range: null } : { span, tab: "selection" });
+    update({ ...NO_SUBJECT, ...(span < 0 ? { range: null } : { span, tab: "selection" }) });
   });
-  stage.timeline.on("doubleClick", () => state.span >= 0 && timeline.reveal(state.span, true));
+  stage.timeline.on("doubleClick", (/** @type {any} */ { item, event }) => {
+    const span = spansAt(timeline, event)[0] ?? item ?? -1;
+    if (span >= 0) timeline.guide.showSpan(span, true);
+  });
 }

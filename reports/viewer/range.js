@@ -1,33 +1,32 @@
 // The Range tab: how long a measured stretch is, and what happened in it.
 import { el, grid, link, muted } from "./dom.js";
 import { counted, formatCount, formatDuration, formatPercent, formatTime } from "./format.js";
-import { sortByStart } from "./order.js";
+import { inChunks } from "./jobs.js";
+import { coveredBy, lengthOf, overlapOf } from "./loads.js";
+import { cuttable } from "./names.js";
 import { spansIn } from "./span_table.js";
 import { state } from "./state.js";
 import { frame } from "./view.js";
+import { shortTitlesOf } from "./works.js";
 
 const MAX_ROWS = 50;
 
 /**
- * The time within the range in which each engine executes.
- * @param {Trace} trace
- * @param {Uint32Array} spans
- * @param {Stretch} range
+ * The load of each engine that executes in a stretch, over the part of it that its clock covers.
+ * @param {import("./scene.js").Scene} scene
+ * @param {Stretch} stretch
  */
-function busyByEngine(trace, spans, { from, to }) {
-  const { engines, places } = trace.lists;
-  const executes = trace.stylesOfPhase((phase) => phase === "execute");
-  const executing = spans.filter((span) => executes[trace.style[span]]);
-  const starts = sortByStart(executing, trace.times);
-  const busy = engines.map((engine) => ({ engine, ns: 0, reach: from }));
-  executing.forEach((span, i) => {
-    const own = busy[places.engine[trace.place[span]]];
-    const end = Math.min(trace.times.end[span], to);
-    if (!own || end <= own.reach) return;
-    own.ns += end - Math.max(starts[i], own.reach);
-    own.reach = end;
-  });
-  return busy.filter(({ ns }) => ns).sort((a, b) => b.ns - a.ns);
+function* loadsIn({ trace, executing }, stretch) {
+  const { tracks, places } = trace.lists;
+  const covered = yield* coveredBy(trace, executing, places.engine, stretch);
+  return tracks
+    .filter(({ number }) => covered[number])
+    .map((engine) => ({
+      engine,
+      ns: covered[engine.number],
+      knownNs: lengthOf(overlapOf(stretch, engine.axis)),
+    }))
+    .sort((a, b) => b.ns - a.ns);
 }
 
 /**
@@ -36,38 +35,47 @@ function busyByEngine(trace, spans, { from, to }) {
  * @param {Uint32Array} spans
  * @param {Stretch} range
  */
-function totalsByName(colours, spans, { from, to }) {
+function* totalsByName(colours, spans, { from, to }) {
   const { trace } = colours;
   const { start, end } = trace.times;
   /** @type {Map<number, {count: number, ns: number, longest: number}>} */
   const totals = new Map();
-  for (const span of spans) {
-    const key = colours.keyOf(span) * 16 + trace.lists.styles.phase[trace.style[span]];
+  const add = (/** @type {number} */ span) => {
+    const key =
+      colours.keyOf(span) * trace.summary.phases.length +
+      trace.lists.styles.phase[trace.style[span]];
     let total = totals.get(key);
     if (!total) totals.set(key, (total = { count: 0, ns: 0, longest: span }));
     total.count++;
     total.ns += Math.min(end[span], to) - Math.max(start[span], from);
     if (trace.durationOf(span) > trace.durationOf(total.longest)) total.longest = span;
-  }
+  };
+  yield* inChunks(spans.length, (first, last) => spans.subarray(first, last).forEach(add));
   return [...totals.values()].sort((a, b) => b.ns - a.ns || b.count - a.count);
 }
 
 /** @param {import("./timeline.js").Timeline} timeline */
-export function rangeDetails(timeline) {
+export function* rangeDetails(timeline) {
   const { trace } = timeline;
   const { colours } = timeline.painter;
   const { range } = state;
   if (!range)
     return el("p", { className: "muted" }, "Drag along the axis, or with Shift held, to measure.");
   const length = range.to - range.from;
-  const spans = spansIn(trace, range);
-  const busy = busyByEngine(trace, spans, range);
-  const totals = totalsByName(colours, spans, range);
+  const captured = overlapOf(range, trace.extent);
+  const spans = yield* spansIn(trace, range);
+  const busy = yield* loadsIn(timeline.layout.lanes.scene, captured);
+  const totals = yield* totalsByName(colours, spans, range);
   const text = (/** @type {string} */ title) => ({ title, isText: true });
   const engines = grid(
     [text("Engine"), text("Device"), { title: "Busy time" }, { title: "Busy" }],
-    busy.slice(0, MAX_ROWS).map(({ engine, ns }) => ({
-      cells: [engine.name, engine.device, formatDuration(ns), formatPercent((100 * ns) / length)],
+    busy.slice(0, MAX_ROWS).map(({ engine, ns, knownNs }) => ({
+      cells: [
+        engine.title,
+        engine.device,
+        formatDuration(ns),
+        formatPercent((100 * ns) / Math.max(ns, knownNs)),
+      ],
     })),
   );
   const names = grid(
@@ -80,13 +88,14 @@ export function rangeDetails(timeline) {
     ],
     totals.slice(0, MAX_ROWS).map(({ count, ns, longest }) => ({
       cells: [
-        colours.titleOfKey(colours.keyOf(longest)),
-        trace.phaseOf(longest),
+        cuttable(colours.titleOfKey(colours.keyOf(longest)), shortTitlesOf(trace), Infinity),
+        trace.phaseOf(longest).name,
         formatCount(count),
         formatDuration(ns),
         formatDuration(trace.durationOf(longest)),
       ],
-      choose: () => timeline.reveal(longest),
+      key: `span-${longest}`,
+      choose: () => timeline.guide.visit(longest),
     })),
   );
   return el(
@@ -97,6 +106,8 @@ export function rangeDetails(timeline) {
       { className: "caption" },
       el("b", {}, formatTime(length)),
       muted(`from ${formatTime(range.from)} to ${formatTime(range.to)}`),
+      lengthOf(captured) < length &&
+        muted(`loads are of the ${formatDuration(lengthOf(captured))} that was captured`),
       muted(counted(spans.length, "span")),
       Math.max(totals.length, busy.length) > MAX_ROWS && muted(`the ${MAX_ROWS} largest totals`),
       link("Zoom to it", () => frame(range, 0.05)),

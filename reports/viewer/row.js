@@ -105,14 +105,15 @@ function levelAbove(below) {
 
 export class Row {
   /**
-   * @param {Trace} trace
+   * @param {Times} times
+   * @param {Uint32Array} style by span
    * @param {Uint32Array} spans in order of start
    * @param {Uint8Array} alarms by style: 0, or how much its spans deserve to be noticed
    */
-  constructor(trace, spans, alarms) {
+  constructor(times, style, spans, alarms) {
     this.spans = spans;
-    this.times = trace.times;
-    this.style = trace.style;
+    this.times = times;
+    this.style = style;
     this.alarms = alarms;
     this.levels = [this.leaves()];
     for (let top = this.levels[0]; top.length > NODE;) this.levels.push((top = levelAbove(top)));

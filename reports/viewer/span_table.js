@@ -1,10 +1,12 @@
 // The List tab: the matches, or else the spans in view, a page at a time and in time order.
 import { INSTANT } from "./blocks.js";
-import { el, fill, grid, link, muted } from "./dom.js";
+import { el, grid, link, muted } from "./dom.js";
 import { counted, formatCount, formatDuration, formatTime } from "./format.js";
+import { inChunks } from "./jobs.js";
+import { cuttable } from "./names.js";
 import { sortByStart } from "./order.js";
-import { state } from "./state.js";
-import { titleOf } from "./works.js";
+import { state, update } from "./state.js";
+import { shortTitlesOf, titleOf } from "./works.js";
 
 const PAGE_ROWS = 100;
 
@@ -12,15 +14,18 @@ const PAGE_ROWS = 100;
  * The spans of the shown phases that touch a stretch of time, in the order of their works.
  * @param {Trace} trace
  * @param {Stretch} stretch
+ * @returns {Job<Uint32Array>}
  */
-export function spansIn(trace, { from, to }) {
+export function* spansIn(trace, { from, to }) {
   const { count, style } = trace;
   const { start, end } = trace.times;
   const isShown = trace.stylesOfPhase((phase) => !state.hiddenPhases.includes(phase));
   const spans = new Uint32Array(count);
   let found = 0;
-  for (let span = 0; span < count; span++)
-    if (start[span] <= to && end[span] >= from && isShown[style[span]]) spans[found++] = span;
+  yield* inChunks(count, (first, last) => {
+    for (let span = first; span < last; span++)
+      if (start[span] <= to && end[span] >= from && isShown[style[span]]) spans[found++] = span;
+  });
   return spans.subarray(0, found);
 }
 
@@ -29,65 +34,74 @@ export function spansIn(trace, { from, to }) {
  * @param {number} span
  */
 export function timeCells(trace, span) {
-  if (trace.summary.sources[trace.contextOf(span).source].untimed) return ["–", "–"];
+  if (trace.sourceOf(span).untimed) return ["–", "–"];
   const duration = trace.has(span, INSTANT) ? "–" : formatDuration(trace.durationOf(span));
   return [formatTime(trace.times.start[span], 1, trace.summary.lengthNs), duration];
 }
 
 /**
- * @param {import("./matches.js").Stepper} stepper
+ * A span's title for a cell or a link.
+ * @param {Trace} trace
+ * @param {number} span
  */
-export function spanList(stepper) {
+export function titleCell(trace, span) {
+  const [title, short] = [titleOf(trace, span), shortTitlesOf(trace)];
+  return short.has(title) ? cuttable(title, short) : title;
+}
+
+/**
+ * @param {import("./matches.js").Stepper} stepper
+ * @returns {Job<HTMLElement>}
+ */
+export function* spanList(stepper) {
   const { trace, timeline } = stepper;
   const { matches } = state;
-  const spans = matches?.spans ?? spansIn(trace, state);
-  if (!matches) sortByStart(spans, trace.times);
-  const element = el("div");
+  const spans = matches?.spans ?? (yield* spansIn(trace, state));
+  if (!matches) yield* sortByStart(spans, trace.times);
   const columns = ["Start", "Duration", "Name", "Phase", "Lane", "Detail"].map((title, i) => ({
     title,
     isText: i > 1,
   }));
 
-  /** @param {number} index */
-  function rowOf(index) {
-    const span = spans[index];
-    const where = [trace.engineOf(span)?.name, trace.contextOf(span).title].filter(Boolean);
-    const detail = trace.textOf(span, "detail") || trace.textOf(span, "reason");
+  /** @param {number} span */
+  function rowOf(span) {
+    const { title, process } = trace.trackOf(span);
+    const rank = process && process.rank >= 0 && `Rank ${process.rank}`;
     return {
       cells: [
         ...timeCells(trace, span),
-        titleOf(trace, span),
-        trace.phaseOf(span),
-        where.join(" · "),
-        detail,
+        titleCell(trace, span),
+        trace.phaseOf(span).name,
+        [rank, trace.engineOf(span)?.title, title].filter(Boolean).join(" · "),
+        trace.textOf(span, "detail") || trace.textOf(span, "reason"),
       ],
+      key: `span-${span}`,
       isCurrent: span === state.span,
       choose() {
-        if (matches) stepper.goTo(matches.marks.length + index);
-        else timeline.reveal(span);
-        showPage(index - (index % PAGE_ROWS));
+        timeline.guide.showSpan(span);
+        update({ listFrom: -1 });
       },
     };
   }
 
-  /** @param {number} first */
-  function showPage(first) {
-    const end = Math.min(first + PAGE_ROWS, spans.length);
-    const caption = el(
-      "p",
-      { className: "caption" },
-      el("b", {}, matches?.title ?? "In view"),
-      muted(counted(spans.length, "span")),
-      spans.length > PAGE_ROWS && muted(`rows ${formatCount(first + 1)} to ${formatCount(end)}`),
-      first > 0 && link("Earlier", () => showPage(first - PAGE_ROWS)),
-      end < spans.length && link("Later", () => showPage(end)),
-      matches && link("Clear", () => stepper.clear()),
-    );
-    const rows = Array.from({ length: end - first }, (_, i) => rowOf(first + i));
-    fill(element, caption, rows.length > 0 && grid(columns, rows));
-  }
-
-  const current = Math.max(0, spans.indexOf(state.span));
-  showPage(current - (current % PAGE_ROWS));
-  return element;
+  const isPaged = state.listFrom >= 0 && state.listFrom < spans.length;
+  const current = isPaged ? state.listFrom : Math.max(0, spans.indexOf(state.span));
+  const first = current - (current % PAGE_ROWS);
+  const end = Math.min(first + PAGE_ROWS, spans.length);
+  const caption = el(
+    "p",
+    { className: "caption" },
+    el("b", {}, matches?.title ?? "In view"),
+    muted(counted(spans.length, "span")),
+    spans.length > PAGE_ROWS && muted(`rows ${formatCount(first + 1)} to ${formatCount(end)}`),
+    first > 0 && link("Earlier", () => update({ listFrom: first - PAGE_ROWS })),
+    end < spans.length && link("Later", () => update({ listFrom: end })),
+    matches && link("Clear", () => stepper.clear()),
+  );
+  return el(
+    "div",
+    {},
+    caption,
+    end > first && grid(columns, Array.from(spans.subarray(first, end), rowOf)),
+  );
 }

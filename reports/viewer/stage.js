@@ -2,14 +2,12 @@
 // to read as its items, and it does the panning and the selecting of those.
 import { DataSet } from "vis-data/esnext";
 import { Timeline } from "vis-timeline/esnext";
-import { bandLabel } from "./band_labels.js";
 import { el } from "./dom.js";
-import { abridged } from "./format.js";
+import { restoreFocus } from "./focus.js";
 import { rowHeight, rowTop } from "./layout.js";
-import { PHASES } from "./phases.js";
-import { state } from "./state.js";
+import { hold, state } from "./state.js";
 import { moveView, timeAt } from "./view.js";
-import { titleOf } from "./works.js";
+import { shortTitleOf } from "./works.js";
 
 /** Each item costs layout time in every frame. The widest are kept. */
 const MAX_ITEMS = 160;
@@ -19,7 +17,6 @@ const MAX_DRIFT = 1000;
 
 const OPTIONS = {
   autoResize: false,
-  end: VIEW_UNITS,
   groupOrder: "order",
   margin: { axis: 0, item: 0 },
   orientation: { axis: "none", item: "top" },
@@ -28,47 +25,49 @@ const OPTIONS = {
   showMajorLabels: false,
   showMinorLabels: false,
   stack: false,
-  start: 0,
+  // Its axis of dates is not shown, but is worked out in every frame. With this it has one step.
+  timeAxis: { scale: "year", step: 10000 },
   zoomable: false,
 };
 
-/**
- * What is used of vis-timeline beyond its documented interface; check it when its version changes.
- * @typedef {{emit(event: string): void, timeAxis: {redraw(): boolean}}} Internals
- * @typedef {import("./layout.js").Band} Band
- */
+/** @typedef {import("./layout.js").Band} Band */
 
 export class Stage {
   /**
-   * @param {import("./layout.js").Layout} layout
+   * @param {Trace} trace
    * @param {HTMLElement} element
    */
-  constructor(layout, element) {
-    this.layout = layout;
+  constructor(trace, element) {
+    this.trace = trace;
     this.element = element;
     /** The time at which vis-timeline's clock shows 0, and the length of its unit. */
     this.baseNs = 0;
     this.unitNs = 0;
-    /** @type {Map<Band, number>} the id of each group */
-    this.groupIds = new Map();
+    /** @type {Map<string, {id: number, top: number, label: HTMLElement}>} by the band's key */
+    this.shownGroups = new Map();
     this.nextGroupId = 1;
     /** @type {Map<number, string>} by span: what its item was made from */
-    this.shown = new Map();
+    this.shownItems = new Map();
     this.items = new DataSet();
     this.groups = new DataSet();
     const [items, groups, options] = /** @type {any[]} */ ([this.items, this.groups, OPTIONS]);
     this.timeline = new Timeline(element, items, groups, options);
-    this.inner = /** @type {Internals} */ (/** @type {unknown} */ (this.timeline));
-    // Its axis of dates is not shown, but would be worked out in every frame.
-    this.inner.timeAxis.redraw = () => false;
-    // It would stay hidden until a timer reports that its first window is set.
-    this.inner.emit("rangechanged");
     this.isDragged = false;
     this.timeline.on("rangechange", (/** @type {any} */ { start, end, byUser }) => {
       if (!byUser) return;
       this.isDragged = true;
       moveView(this.baseNs + start * this.unitNs, this.baseNs + end * this.unitNs);
     });
+    // It takes the titles out of the page to put them in order.
+    this.timeline.on("changed", restoreFocus);
+    // After its first drawing it chooses a window of its own.
+    const release = hold();
+    const takeWindowBack = () => {
+      this.timeline.off("changed", takeWindowBack);
+      this.setWindow(state);
+      release();
+    };
+    this.timeline.on("changed", takeWindowBack);
   }
 
   /** @param {number} ns */
@@ -78,10 +77,21 @@ export class Stage {
   }
 
   /**
+   * vis-timeline draws in the next animation frame, and until then the page is busy.
+   * @param {Stretch} view
+   */
+  setWindow({ from, to }) {
+    this.timeline.setWindow(this.toUnits(from), this.toUnits(to), { animation: false });
+    requestAnimationFrame(hold());
+  }
+
+  /**
    * @param {import("./timeline.js").Frame} frame
    * @param {import("./painter.js").Label[]} labels
+   * @param {(band: Band) => HTMLElement} labelOf
+   * @param {boolean} isResized
    */
-  draw({ scale, bands, scrollTop }, labels) {
+  draw({ scale, bands, scrollTop }, labels, labelOf, isResized) {
     const width = (scale.to - scale.from) / this.unitNs / VIEW_UNITS;
     const drift = Math.abs(this.toUnits(scale.from)) / VIEW_UNITS;
     if (!(width > 1 / MAX_DRIFT && width < MAX_DRIFT && drift < 10 * MAX_DRIFT)) {
@@ -89,29 +99,34 @@ export class Stage {
       this.unitNs = (scale.to - scale.from) / VIEW_UNITS;
     }
     const items = labels.sort((a, b) => b.right - b.left - (a.right - a.left)).slice(0, MAX_ITEMS);
-    this.setGroups(bands);
+    this.setGroups(bands, labelOf);
     this.setItems(items.map((label) => this.itemOf(label, scale)));
     this.element.style.top = `${(bands[0]?.top ?? 0) - scrollTop}px`;
-    this.timeline.setWindow(this.toUnits(scale.from), this.toUnits(scale.to), { animation: false });
-    this.timeline.setSelection(this.shown.has(state.span) ? [state.span] : []);
-    // redraw() waits for the next frame, so that the labels would trail behind their boxes.
-    this.inner.emit("_change");
+    this.timeline.setSelection(this.shownItems.has(state.span) ? [state.span] : []);
+    if (isResized) this.timeline.redraw();
+    this.setWindow(scale);
   }
 
-  /** @param {Band[]} bands */
-  setGroups(bands) {
-    const gone = [...this.groupIds].filter(([band]) => !bands.includes(band));
-    const added = bands.filter((band) => !this.groupIds.has(band));
-    for (const [band] of gone) this.groupIds.delete(band);
-    for (const band of added) this.groupIds.set(band, this.nextGroupId++);
-    this.groups.remove(gone.map(([, id]) => id));
-    this.groups.add(
-      added.map((band) => ({
-        id: this.groupIds.get(band),
-        order: band.top,
-        content: bandLabel(this.layout, band),
-      })),
-    );
+  /**
+   * @param {Band[]} bands
+   * @param {(band: Band) => HTMLElement} labelOf
+   */
+  setGroups(bands, labelOf) {
+    const before = this.shownGroups;
+    const added = [];
+    this.shownGroups = new Map();
+    for (const band of bands) {
+      const label = labelOf(band);
+      let group = before.get(band.key);
+      if (group?.top === band.top && group.label.isEqualNode(label)) before.delete(band.key);
+      else {
+        group = { id: this.nextGroupId++, top: band.top, label };
+        added.push({ id: group.id, order: band.top, content: label });
+      }
+      this.shownGroups.set(band.key, group);
+    }
+    this.groups.remove(Array.from(before.values(), ({ id }) => id));
+    this.groups.add(added);
   }
 
   /**
@@ -119,29 +134,26 @@ export class Stage {
    * @param {Scale} scale
    */
   itemOf({ span, band, row, left, right }, scale) {
-    const { trace } = this.layout;
-    const { start, end } = trace.times;
+    const { start, end } = this.trace.times;
     const isInstant = start[span] === end[span];
-    const track = /** @type {import("./track.js").Track} */ (band.track);
-    const height = rowHeight(track) - 1;
-    const isPartlyHidden = !left || (track.overflows && row === track.rows.length - 1);
+    const layer = /** @type {import("./layer.js").Layer} */ (band.layer);
+    const isPartlyHidden = !left || (layer.overflows && row === layer.rows.length - 1);
     return {
       id: span,
-      group: this.groupIds.get(band),
+      group: this.shownGroups.get(band.key)?.id,
       start: this.toUnits(isPartlyHidden ? timeAt(scale, left) : start[span]),
       end: this.toUnits(isInstant ? timeAt(scale, right) : end[span]),
-      className: isInstant ? "instant" : PHASES[track.phase].isMain ? "main" : "minor",
-      style: `margin-top: ${rowTop(band, row) - band.top}px; line-height: ${height}px`,
+      className: isInstant ? "instant" : layer.phase.depth ? "minor" : "main",
+      style: `margin-top: ${rowTop(band, row) - band.top}px; line-height: ${rowHeight(band) - 1}px`,
     };
   }
 
   /** @param {ReturnType<Stage["itemOf"]>[]} items */
   setItems(items) {
-    const before = this.shown;
-    this.shown = new Map(items.map((item) => [item.id, Object.values(item).join()]));
-    const differs = (/** @type {number} */ span) => before.get(span) !== this.shown.get(span);
-    const title = (/** @type {number} */ span) =>
-      el("span", {}, abridged(titleOf(this.layout.trace, span)));
+    const before = this.shownItems;
+    this.shownItems = new Map(items.map((item) => [item.id, Object.values(item).join()]));
+    const differs = (/** @type {number} */ span) => before.get(span) !== this.shownItems.get(span);
+    const title = (/** @type {number} */ span) => el("span", {}, shortTitleOf(this.trace, span));
     this.items.remove([...before.keys()].filter(differs));
     this.items.add(
       items.filter(({ id }) => differs(id)).map((item) => ({ ...item, content: title(item.id) })),

@@ -1,21 +1,65 @@
 // The headline and the Summary tab: what was traced, how busy each engine was, and the findings.
 import { byId, el, fill, link, muted } from "./dom.js";
 import { counted, formatCell, formatCount, formatDuration, formatPercent } from "./format.js";
-import { update } from "./state.js";
-import { valueOf } from "./tables.js";
+import { engineLoads } from "./loads.js";
+import { cuttable, shortNames } from "./names.js";
+import { state, update, updateEntry } from "./state.js";
+import { leadsSomewhere, subjectOf, valueOf } from "./subjects.js";
 import { mainSpan } from "./works.js";
 
 const BRIEF_ROWS = 8;
 const BRIEF_STATEMENTS = 3;
+/** In characters. */
+const BAR_NAME_WIDTH = 30;
+const TITLE_FITS = 60;
 
 /**
- * The first of these tables that the trace has is shown as bars.
- * @type {{key: string, title: string, bar: string, note: string, noun: string}[]}
+ * A bar is solid up to `least` per cent, and hatched from there to `greatest`.
+ * @typedef {{row: number, name: string, least: number, greatest: number, text: string, note: string}} Bar
  */
+
+/**
+ * @param {Trace} trace
+ * @returns {Bar[]}
+ */
+function engineBars(trace) {
+  const loads = [...engineLoads(trace).values()];
+  const hasDevices = new Set(loads.map(({ track }) => track.device)).size > 1;
+  return loads.map((load) => ({
+    ...load,
+    name: [hasDevices && load.track.device, load.track.title].filter(Boolean).join(" "),
+    note: counted(load.requests, "request"),
+  }));
+}
+
+/**
+ * @param {string} key of the column that the bars show
+ * @param {string} type
+ * @returns {(trace: Trace, table: Table) => Bar[]}
+ */
+const namedBars = (key, type) => (trace, table) => {
+  const amounts = table.rows.map((_, row) => valueOf(trace, table, row, key));
+  const most = Math.max(...amounts.map(Number));
+  return amounts.map((amount, row) => {
+    const percent = (100 * Number(amount)) / most;
+    const note = key === "count" ? "" : counted(Number(valueOf(trace, table, row, "count")), "run");
+    const name = String(valueOf(trace, table, row, "name"));
+    return {
+      row,
+      name,
+      least: percent,
+      greatest: percent,
+      text: formatCell(type, amount, "unknown"),
+      note,
+    };
+  });
+};
+
+/** The first of these tables that the trace has is shown as bars. */
 const BAR_CHARTS = [
-  { key: "engines", title: "Engine load", bar: "busy_percent", note: "requests", noun: "request" },
-  { key: "commands", title: "Time in commands", bar: "total_ns", note: "count", noun: "run" },
-  { key: "calls", title: "Most frequent calls", bar: "count", note: "", noun: "" },
+  { key: "engines", title: "Engine load", barsOf: engineBars },
+  { key: "commands", title: "Time in commands", barsOf: namedBars("total_ns", "duration") },
+  { key: "calls", title: "Most frequent calls", barsOf: namedBars("count", "count") },
 ];
 
 /** @param {Trace} trace */
@@ -36,35 +80,41 @@ export function showHeadline({ summary, count }) {
     [...kinds].join(", "),
   ];
   document.title = `${title} · gtline`;
-  byId("title").textContent = byId("title").title = title;
+  fill(byId("title"), cuttable(title, undefined, TITLE_FITS));
   byId("facts").textContent = byId("facts").title = facts.filter(Boolean).join(" · ");
 }
 
 /**
- * @param {Trace} trace
+ * @param {import("./timeline.js").Timeline} timeline
  * @param {Table} table
- * @param {(typeof BAR_CHARTS)[0]} chart
+ * @param {(typeof BAR_CHARTS)[number]} chart
  */
-function barChart(trace, table, { key, title, bar, note, noun }) {
-  const value = (/** @type {number} */ row, /** @type {string} */ column) =>
-    valueOf(trace, table, row, column);
-  const rows = [...table.rows.keys()].sort((a, b) => Number(value(b, bar)) - Number(value(a, bar)));
-  const { type } = /** @type {TableColumn} */ (table.columns.find((column) => column.key === bar));
-  const full = type === "percent" ? 100 : Number(value(rows[0], bar));
-  const hasDevices = new Set(rows.map((row) => value(row, "device"))).size > 1;
-  const cells = rows.slice(0, BRIEF_ROWS).flatMap((row) => {
-    const name = [hasDevices && value(row, "device"), value(row, "name")].filter(Boolean).join(" ");
-    const amount = value(row, bar);
-    const filled = el("i");
-    filled.style.width = `${(100 * Number(amount)) / full}%`;
+function barChart({ trace, guide }, table, { key, title, barsOf }) {
+  const bars = barsOf(trace, table)
+    .sort((a, b) => (b.least || 0) - (a.least || 0))
+    .slice(0, BRIEF_ROWS);
+  const short = shortNames(
+    bars.map(({ name }) => name),
+    BAR_NAME_WIDTH,
+  );
+  const cells = bars.flatMap(({ row, name, least, greatest, text, note }) => {
+    const subject = subjectOf(trace, table, row);
+    const [sure, possible] = [el("i"), el("i", { className: "possible" })];
+    sure.style.width = `${least || 0}%`;
+    possible.style.width = `${greatest - least || 0}%`;
+    const label = cuttable(name, short, BAR_NAME_WIDTH);
     return [
-      el("span", { className: "name", title: name }, name),
-      el("span", { className: "bar" }, filled),
-      el("b", {}, formatCell(type, amount, "unknown")),
-      muted(note && counted(Number(value(row, note)), noun)),
+      leadsSomewhere(subject)
+        ? link(label, () => guide.showSubject(subject, true), `bar-${row}`)
+        : label,
+      el("span", { className: "bar" }, sure, possible),
+      el("b", {}, text),
+      muted(note),
     ];
   });
-  const more = link(`All ${formatCount(table.rowCount)}`, () => update({ tab: `table-${key}` }));
+  const more = link(`All ${formatCount(table.rowCount)}`, () =>
+    update({ tab: "tables", table: key }),
+  );
   return el(
     "section",
     {},
@@ -79,24 +129,23 @@ function barChart(trace, table, { key, title, bar, note, noun }) {
  */
 function findingItem(stepper, finding) {
   const { code, severity, count, advice, statements, statementCount } = finding;
-  const lines = statements.map(({ text, span, count: own }) => {
-    const show = () => stepper.timeline.reveal(mainSpan(stepper.trace, span ?? 0));
+  const lines = statements.map(({ text, span, count: own }, i) => {
+    const show = () => stepper.timeline.guide.visit(mainSpan(stepper.trace, span ?? 0));
     const isOneOfMany = statementCount > 1;
     const times = isOneOfMany && own > 1 && muted(`×${formatCount(own)} `);
-    return el("p", {}, `${text} `, times, isOneOfMany && span !== null && link("Show", show));
+    return el(
+      "p",
+      {},
+      `${text} `,
+      times,
+      isOneOfMany && span !== null && link("Show", show, `${code} ${i}`),
+    );
   });
   // With many findings, each gets one statement, so that they are all in sight.
   const brief = stepper.trace.summary.findings.length > 2 ? 1 : BRIEF_STATEMENTS;
   const unlisted = statementCount - statements.length;
-  const rest =
-    lines.length > brief &&
-    el(
-      "details",
-      {},
-      el("summary", {}, `${formatCount(statementCount - brief)} more`),
-      ...lines.slice(brief),
-      unlisted > 0 && muted(`The JSON summary has the other ${formatCount(unlisted)}.`),
-    );
+  const isOpen = Boolean(state.more[code]);
+  const toggle = () => updateEntry("more", code, Number(!isOpen));
   return el(
     "li",
     { className: severity },
@@ -106,10 +155,19 @@ function findingItem(stepper, finding) {
       el("span", { className: "severity" }, severity),
       el("b", {}, code),
       count > 1 && muted(`×${formatCount(count)}`),
-      stepper.canShow(finding) && link("Show on the timeline", () => stepper.showFinding(finding)),
+      stepper.canShow(finding) &&
+        link("Show on the timeline", () => stepper.showFinding(finding), code),
     ),
-    ...lines.slice(0, brief),
-    rest,
+    ...lines.slice(0, isOpen ? undefined : brief),
+    isOpen &&
+      unlisted > 0 &&
+      el("p", { className: "muted" }, `The JSON summary has the other ${formatCount(unlisted)}.`),
+    lines.length > brief &&
+      link(
+        isOpen ? "Fewer" : `${formatCount(statementCount - brief)} more`,
+        toggle,
+        `${code} more`,
+      ),
     el("p", { className: "muted" }, advice),
   );
 }
@@ -121,7 +179,7 @@ export function summaryView(stepper) {
   const [chart] = BAR_CHARTS.flatMap((wanted) =>
     tables
       .filter(({ key }) => key === wanted.key)
-      .map((table) => () => barChart(trace, table, wanted)),
+      .map((table) => () => barChart(stepper.timeline, table, wanted)),
   );
   const list = el("ul", { id: "findings" }, ...findings.map((own) => findingItem(stepper, own)));
   return fill(

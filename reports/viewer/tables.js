@@ -1,102 +1,83 @@
-// A tab for each of the summary's tables: sortable, with rows that lead to the timeline.
+// One of the summary's tables, with rows that lead to the timeline.
 import { DataTable } from "./data_table.js";
 import { el, muted } from "./dom.js";
-import { formatCount } from "./format.js";
+import { formatCell, formatCount } from "./format.js";
 import { histogramColumn } from "./histograms.js";
-import { update } from "./state.js";
-import { frame } from "./view.js";
-import { mainSpan, spansOfWork } from "./works.js";
+import { cuttable, shortNames } from "./names.js";
+import { onFrame, state, update, updateEntry } from "./state.js";
+import { leadsSomewhere, subjectOf, valueOf } from "./subjects.js";
 
 const PAGE_ROWS = 100;
-/** The share of the trace that is shown after a time with no duration. */
-const MOMENT_SHARE = 0.001;
+const NAME_WIDTH = 56;
 
 /**
- * The value in the column named `key`, with a text looked up.
  * @param {Trace} trace
  * @param {Table} table
- * @param {number} row
- * @param {string} key
+ * @returns {NonNullable<import("./data_table.js").TableData["cellOf"]>}
  */
-export function valueOf(trace, { columns, rows }, row, key) {
-  const column = columns.findIndex((other) => other.key === key);
-  const value = rows[row][column] ?? null;
-  return value !== null && columns[column].type === "text" ? trace.names[value] : value;
+function cellsOf(trace, table) {
+  const texts = (/** @type {TableColumn} */ { key }) =>
+    table.rows.map((_, row) => String(valueOf(trace, table, row, key) ?? ""));
+  // Other columns hold sentences, which are best cut at their end.
+  const names = table.columns.filter(
+    ({ key, type }) => type === "text" && /^(name|subject|host_call)$/.test(key),
+  );
+  const short = shortNames(names.flatMap(texts), NAME_WIDTH);
+  return (row, { key, type }) => {
+    const text = formatCell(type, valueOf(trace, table, row, key));
+    return short.has(text) ? cuttable(text, short) : text;
+  };
 }
 
-export class TableView {
-  /**
-   * @param {import("./timeline.js").Timeline} timeline
-   * @param {Table} table
-   */
-  constructor(timeline, table) {
-    const { trace } = timeline;
-    this.timeline = timeline;
-    this.table = table;
-    const spanColumn = table.columns.findIndex(({ type }) => type === "span");
-    /** The span that each row leads to, or -1. */
-    this.leads = table.rows.map((cells, row) => {
-      const work = cells[spanColumn] ?? -1;
-      return work < 0 ? -1 : mainSpan(trace, work, String(valueOf(trace, table, row, "phase")));
-    });
-    this.histograms = histogramColumn(trace, table, this.leads);
-    const { rows, rowCount, columns } = table;
-    this.view = new DataTable({
-      columns: columns.filter(({ title, type }) => title && type !== "span"),
-      rowCount: rows.length,
-      firstRows: PAGE_ROWS,
-      valueOf: (row, { key }) => valueOf(trace, table, row, key),
-      lastColumn: this.histograms,
-      actionOf: (row) =>
-        this.leads[row] >= 0 || this.stretchOf(row) ? () => this.choose(row) : null,
-    });
-    this.view.keep(() => true);
-    this.element = el(
-      "div",
-      {},
-      this.view.element,
-      rows.length < rowCount &&
-        muted(
-          `This page holds the first ${formatCount(rows.length)} of ${formatCount(rowCount)} ` +
-            "rows. The JSON summary has them all.",
-        ),
-    );
-  }
-
-  /**
-   * The stretch of time that a row is about, if any.
-   * @param {number} row
-   */
-  stretchOf(row) {
-    const { columns, rows } = this.table;
-    const column = columns.findIndex(({ type }) => type === "time");
-    const from = rows[row][column] ?? null;
-    const duration = columns[column + 1]?.type === "duration" ? rows[row][column + 1] : null;
-    return from === null ? null : { from, to: from + (duration ?? 0) };
-  }
-
-  /** @param {number} span */
-  frameWork(span) {
-    const { trace } = this.timeline;
-    const spans = spansOfWork(trace, span);
-    const from = spans.reduce((time, own) => Math.min(time, trace.times.start[own]), Infinity);
-    const to = spans.reduce((time, own) => Math.max(time, trace.times.end[own]), from);
-    if (spans.length > 1 && to > from) frame({ from, to });
-  }
+/**
+ * @param {import("./matches.js").Stepper} stepper
+ * @param {Table} table
+ */
+export function tableView(stepper, table) {
+  const { trace, timeline } = stepper;
+  const { key, rows, rowCount, columns } = table;
+  const subjects = rows.map((_, row) => subjectOf(trace, table, row));
+  const histograms = histogramColumn(
+    trace,
+    table,
+    subjects.map(({ span }) => span),
+  );
 
   /** @param {number} row */
-  choose(row) {
-    const stretch = this.stretchOf(row);
-    if (this.leads[row] >= 0) this.timeline.reveal(this.leads[row]);
+  function choose(row) {
     // A row with a histogram is about one phase, and any other about the whole work.
-    if (this.leads[row] >= 0 && !this.histograms) this.frameWork(this.leads[row]);
-    if (stretch && stretch.to > stretch.from) {
-      update({ range: stretch });
-      frame(stretch);
-    } else if (stretch && this.leads[row] < 0) {
-      const to = stretch.from + MOMENT_SHARE * this.timeline.trace.summary.lengthNs;
-      frame({ ...stretch, to });
-    }
-    this.view.mark(row);
+    timeline.guide.showSubject(subjects[row], Boolean(histograms));
+    stepper.clear();
+    update({ rows: { [key]: row }, table: key });
   }
+
+  const view = new DataTable({
+    columns: columns.filter(({ title }) => title),
+    rowCount: rows.length,
+    firstRows: PAGE_ROWS,
+    valueOf: (row, column) => valueOf(trace, table, row, column.key),
+    cellOf: cellsOf(trace, table),
+    lastColumn: histograms,
+    actionOf: (row) => (leadsSomewhere(subjects[row]) ? () => choose(row) : null),
+    onSort: (sort) => updateEntry("sorts", key, sort),
+    onMore: (limit) => updateEntry("more", key, limit),
+  });
+
+  function follow() {
+    const [sort, limit] = [state.sorts[key] ?? "", Math.max(state.more[key] ?? 0, PAGE_ROWS)];
+    if (sort !== view.sort) view.sortBy(sort);
+    if (limit !== view.limit) view.showFirst(limit);
+    view.mark(state.rows[key] ?? -1);
+  }
+
+  view.draw();
+  follow();
+  onFrame((changed) => changed("sorts", "more", "rows") && follow());
+  const cut = `This page holds the first ${formatCount(rows.length)} of ${formatCount(rowCount)} rows.`;
+  return el(
+    "div",
+    {},
+    view.element,
+    rows.length < rowCount && muted(`${cut} The JSON summary has them all.`),
+  );
 }

@@ -1,22 +1,21 @@
-// The timeline as a whole: scrolls the bands, has each layer drawn, and brings things into view.
+// The timeline as a whole: follows the state, scrolls the bands, and has each part drawn.
 import { drawAxis } from "./axis.js";
+import { bandLabel } from "./band_labels.js";
 import { readTheme } from "./colours.js";
 import { byId, canvasById } from "./dom.js";
+import { Guide } from "./guide.js";
+import { Runner, finish } from "./jobs.js";
 import { Layout } from "./layout.js";
 import { Overlay } from "./overlay.js";
 import { Painter } from "./painter.js";
+import { Scenes } from "./scene.js";
+import { selectionOf } from "./selection.js";
 import { Stage } from "./stage.js";
-import { onFrame, state, update } from "./state.js";
-import { frame, moveView, setLimits } from "./view.js";
-import { linksOf, mainSpan, spansOfWork } from "./works.js";
+import { derive, onFrame, state, update } from "./state.js";
+import { setLimits } from "./view.js";
 
-/** A revealed span is zoomed to unless it already takes between these shares of the view. */
-const LEAST_SHARE = 0.01;
-const GREATEST_SHARE = 0.9;
-const NEIGHBOURS = 12;
-/** How much of the lane under a mark is brought into view with it, in pixels. */
-const UNDER_MARK = 100;
-const MAX_OUTLINES = 50;
+/** How much of the lane under a mark or a title is brought into view with it, in pixels. */
+const UNDER_TITLE = 100;
 
 /**
  * What is in view.
@@ -26,19 +25,8 @@ const MAX_OUTLINES = 50;
  * @property {number} scrollTop
  * @property {number} height
  *
- * @typedef {ReturnType<typeof selectionOf>} Selection
+ * @typedef {import("./lanes.js").Lanes} Lanes
  */
-
-/**
- * @param {Trace} trace
- * @param {number} span
- */
-function selectionOf(trace, span) {
-  const siblings = spansOfWork(trace, span).filter(
-    (other) => Math.abs(other - span) < MAX_OUTLINES,
-  );
-  return { span, siblings, main: mainSpan(trace, span), links: linksOf(trace, span) };
-}
 
 export class Timeline {
   /**
@@ -48,34 +36,25 @@ export class Timeline {
   constructor(trace, colours) {
     this.trace = trace;
     this.scroller = byId("lanes");
-    this.layout = new Layout(trace);
+    this.scenes = new Scenes(trace, colours);
+    this.runner = new Runner();
+    /** @type {Layout} made in the first frame */
+    this.layout;
+    /** @type {Lanes | null} lanes that have been worked out, and are yet to be shown */
+    this.arrived = null;
+    this.guide = new Guide(this);
     this.painter = new Painter(trace, colours, canvasById("picture"));
-    this.stage = new Stage(this.layout, byId("stage"));
+    this.stage = new Stage(trace, byId("stage"));
     this.theme = readTheme();
     /** @type {Frame} */
     this.frame = { scale: { from: 0, to: 1, width: 1 }, bands: [], scrollTop: 0, height: 1 };
-    /** @type {Selection | null} */
+    /** @type {import("./selection.js").Selection | null} */
     this.selection = null;
-    this.scroller.addEventListener("scroll", () => this.redrawIfMoved());
-    for (const id of ["expand", "collapse"])
-      byId(id).onclick = () => {
-        this.layout.openAll(id === "expand");
-        update();
-      };
-    new ResizeObserver(() => this.redrawIfMoved()).observe(this.scroller);
-    onFrame((changed) => {
-      if (changed("isDark")) this.theme = readTheme();
-      if (changed("raw")) {
-        trace.chooseTimes(state.raw);
-        setLimits(trace);
-      }
-      if (changed("raw", "byContext", "hiddenPhases"))
-        this.layout.choose(state, this.measure().height);
-      if (changed("byContext")) this.scrollTo(0);
-      if (changed("span")) this.selection = state.span < 0 ? null : selectionOf(trace, state.span);
-      if (changed("span", "byContext") && state.span >= 0) this.scrollToSpan(state.span);
-      this.draw();
-    });
+    /** @type {import("./lanes.js").Lane[]} those that state.lane names */
+    this.chosenLanes = [];
+    this.scroller.addEventListener("scroll", () => this.hasMoved() && update());
+    new ResizeObserver(() => this.hasMoved() && update()).observe(this.scroller);
+    onFrame((changed) => this.follow(changed));
   }
 
   measure() {
@@ -84,26 +63,148 @@ export class Timeline {
     return { width, height: Math.max(1, clientHeight), scrollTop: Math.round(scrollTop) };
   }
 
-  redrawIfMoved() {
+  hasMoved() {
     const { width, height, scrollTop } = this.measure();
     const drawn = this.frame;
-    if (width !== drawn.scale.width || height !== drawn.height || scrollTop !== drawn.scrollTop)
-      update();
+    return width !== drawn.scale.width || height !== drawn.height || scrollTop !== drawn.scrollTop;
   }
 
-  draw() {
-    const { width, height, scrollTop } = this.measure();
-    const scale = { from: state.from, to: state.to, width };
-    const bands = this.layout.between(scrollTop, scrollTop + height);
-    this.frame = { scale, bands, scrollTop, height };
-    byId("lanes-extent").style.height = `${Math.max(this.layout.height, height)}px`;
-    byId("timeline").style.setProperty("--plot-width", `${width}px`);
+  /**
+   * Until the lanes for another view or other times are worked out, the old ones stay on show.
+   * @returns {Job<Lanes>}
+   */
+  *prepare() {
+    const lanes = yield* this.scenes.lanesFor(state);
+    const layers = new Map(
+      [...lanes.byNumber.values()].flatMap(({ layers }) => layers.map((own) => [own.key, own])),
+    );
+    for (const { layer, isRankRow } of this.frame.bands)
+      yield* this.layout.pack({ layer: layers.get(layer?.key ?? ""), isRankRow });
+    return lanes;
+  }
+
+  /** @param {Parameters<import("./state.js").Listener>[0]} changed */
+  follow(changed) {
+    const { height, scrollTop } = this.measure();
+    const hasMoved = this.hasMoved();
+    if (!this.layout) this.layout = new Layout(this.trace, (this.arrived = finish(this.prepare())));
+    else if (changed("raw", "view")) this.startLanes();
+    const { layout, arrived } = this;
+    if (state.top && !changed("top") && scrollTop !== this.frame.scrollTop)
+      derive({ top: layout.anchorAt(scrollTop) });
+    if (arrived) this.takeLanes(arrived);
+    if (changed("isDark")) this.theme = readTheme();
+    if (changed("span", "times"))
+      this.selection = state.span < 0 ? null : selectionOf(layout.lanes.scene, state.span);
+    if (arrived || changed("lane"))
+      this.chosenLanes = state.lane ? layout.lanes.ofKey(state.lane) : [];
+    const isRestacked = arrived || changed("folds", "hiddenPhases") || height !== layout.room;
+    if (isRestacked) layout.choose(state, height);
+    const isAffected = changed("from", "to", "top", "span", "mark", "lane", "range", "isDark");
+    if (isRestacked || isAffected || hasMoved) this.draw(this.scroll());
+  }
+
+  startLanes() {
+    let isThisFrame = true;
+    this.runner.start(this.prepare(), (lanes) => {
+      this.arrived = lanes;
+      if (!isThisFrame) update();
+    });
+    isThisFrame = false;
+  }
+
+  /** @param {Lanes} lanes */
+  takeLanes(lanes) {
+    const { times, limits } = lanes.scene;
+    this.arrived = null;
+    this.layout.lanes = lanes;
+    this.trace.times = times;
+    setLimits(limits);
+    derive({ times });
+    this.guide.followTimes();
+  }
+
+  /**
+   * Unfolds what hides the subject, and returns a function that tells where it is.
+   * @returns {() => {top: number, height: number} | null | undefined}
+   */
+  uncoverSubject() {
+    const { layout } = this;
+    if (state.span >= 0) {
+      layout.uncover(state.span);
+      return () => layout.locate(state.span);
+    }
+    const mark = this.trace.lists.marks[state.mark];
+    const lane = mark ? layout.lanes.ofMark(mark) : this.chosenLanes[0];
+    if (!lane) return () => ({ top: 0, height: 0 });
+    layout.unfold(lane.group);
+    if (mark && !lane.track) layout.unfold(lane);
+    return () => {
+      const band = layout.bands.find((other) => other.lane === lane);
+      const height = band?.isRankRow
+        ? band.height
+        : Math.min(UNDER_TITLE, layout.height - (band?.top ?? 0));
+      return band && { top: band.top, height };
+    };
+  }
+
+  /** Where to scroll to see the subject: nowhere, if it is in sight. */
+  topForSubject() {
+    const { scrollTop, height } = this.measure();
+    const locate = this.uncoverSubject();
+    let place = locate();
+    if (!place || (place.top >= scrollTop && place.top + place.height <= scrollTop + height))
+      return scrollTop;
+    // The layers just above it grow when they are packed, and push it down.
+    let top = NaN;
+    for (; place && place.top !== top; place = locate())
+      this.layout.between((top = place.top) - height / 3, top);
+    return Math.max(0, Math.round(top - height / 3));
+  }
+
+  /** Scrolls to where the state says, completes the state with the outcome, and returns what is in view. */
+  scroll() {
+    const { layout } = this;
+    const { width, height, scrollTop: before } = this.measure();
+    const isSettled = !this.runner.isRunning;
+    // Drawing an arrow to a layer packs it, which moves the bands below it.
+    for (const { span } of this.selection?.arrows ?? []) layout.locate(span);
+    const wanted = !isSettled
+      ? before
+      : state.top
+        ? (layout.topOf(state.top) ?? before)
+        : this.topForSubject();
+    layout.between(wanted, wanted + height);
+    const scrollTop = Math.max(0, Math.min(wanted, layout.height - height));
+    const bands = layout.between(scrollTop, scrollTop + height);
+    byId("lanes-extent").style.height = `${Math.max(layout.height, height)}px`;
+    if (scrollTop !== before) this.scroller.scrollTop = scrollTop;
+    const folds = [...layout.folds];
+    if (isSettled)
+      derive({
+        top: layout.anchorAt(scrollTop),
+        folds: String(folds) === String(state.folds) ? state.folds : folds,
+      });
+    return { scale: { from: state.from, to: state.to, width }, bands, scrollTop, height };
+  }
+
+  /** @param {Frame} frame */
+  draw(frame) {
+    const { scale, bands, height } = frame;
+    const isResized = scale.width !== this.frame.scale.width;
+    this.frame = frame;
+    byId("timeline").style.setProperty("--plot-width", `${scale.width}px`);
     byId("viewport").style.height = `${height}px`;
     const gridLines = drawAxis(scale, this.trace.summary.durationNs !== null);
-    this.painter.paint(this.frame, gridLines, this.theme);
-    this.stage.draw(this.frame, this.painter.labels);
-    const overlay = new Overlay(this.layout, canvasById("overlay"), this.frame, this.theme);
-    if (state.range) overlay.drawRange(state.range);
+    this.painter.paint(frame, gridLines, this.theme);
+    this.stage.draw(
+      frame,
+      this.painter.labels,
+      (band) => bandLabel(this.guide, band, this.chosenLanes),
+      isResized,
+    );
+    const overlay = new Overlay(this.layout, canvasById("overlay"), frame, this.theme);
+    if (state.range) overlay.drawRange(state.range, this.chosenLanes);
     for (const band of bands) {
       overlay.drawOutliers(band);
       overlay.drawMarks(band);
@@ -111,85 +212,5 @@ export class Timeline {
     byId("legend-outlier").hidden = !overlay.hasOutliers;
     overlay.drawFlags(this.painter.flags);
     if (this.selection) overlay.drawSelection(this.selection);
-  }
-
-  /** @param {number} top */
-  scrollTo(top) {
-    byId("lanes-extent").style.height = `${this.layout.height}px`;
-    this.scroller.scrollTop = top;
-  }
-
-  /** @param {() => {top: number, height: number} | null | undefined} locate */
-  scrollIntoView(locate) {
-    const { scrollTop, height } = this.measure();
-    let place = locate();
-    if (!place || (place.top >= scrollTop && place.top + place.height <= scrollTop + height))
-      return;
-    // The tracks just above it grow when they are packed, and push it down.
-    for (let top = NaN; place && place.top !== top; place = locate()) {
-      top = place.top;
-      this.layout.between(top - height / 3, top);
-      this.scrollTo(top - height / 3);
-    }
-  }
-
-  /** @param {number} span */
-  scrollToSpan(span) {
-    this.layout.open(span);
-    this.scrollIntoView(() => this.layout.locate(span));
-  }
-
-  /**
-   * The stretch around a moment that holds a few spans of a track, for things with no length.
-   * @param {import("./track.js").Track | undefined} track
-   * @param {number} time
-   */
-  frameMoment(track, time) {
-    const { start } = this.trace.times;
-    const row = track?.rows[0];
-    const at = row?.seek(time) ?? 0;
-    const near = row?.spans.subarray(Math.max(0, at - NEIGHBOURS), at + NEIGHBOURS) ?? [];
-    const distances = Float64Array.from(near, (span) => Math.abs(start[span] - time));
-    const sorted = distances.filter(Boolean).sort();
-    const reach = 3 * (sorted[1] ?? sorted[0] ?? (state.to - state.from) / 6);
-    moveView(time - reach, time + reach);
-  }
-
-  /**
-   * Selects a span, and moves the view as little as it takes to see it well.
-   * @param {number} span
-   */
-  reveal(span, alwaysZoom = false) {
-    const { trace } = this;
-    const [from, to] = [trace.times.start[span], trace.times.end[span]];
-    const phase = trace.phaseOf(span);
-    if (state.hiddenPhases.includes(phase)) {
-      update({ hiddenPhases: state.hiddenPhases.filter((other) => other !== phase) });
-      this.layout.choose(state, this.measure().height);
-    }
-    update({ span });
-    this.layout.open(span);
-    this.layout.uncover(span);
-    this.scrollToSpan(span);
-    const width = state.to - state.from;
-    const share = (to - from) / width;
-    if (from === to) this.frameMoment(this.layout.locate(span)?.track, from);
-    else if (alwaysZoom || share < LEAST_SHARE || share > GREATEST_SHARE) frame({ from, to }, 2);
-    else if (from < state.from || to > state.to)
-      moveView((from + to - width) / 2, (from + to + width) / 2);
-  }
-
-  /** @param {import("./lists.js").Mark} mark */
-  revealMark(mark) {
-    const lane = this.layout.lanes.ofMark(mark);
-    lane.group.isOpen = true;
-    this.layout.stack();
-    this.scrollIntoView(() => {
-      const band = this.layout.bands.find((other) => other.lane === lane);
-      return band && { top: band.top, height: band.height + UNDER_MARK };
-    });
-    const { scrollTop, height } = this.measure();
-    this.layout.between(scrollTop, scrollTop + height);
-    this.frameMoment(lane.tracks[0], mark.time);
   }
 }

@@ -7,6 +7,7 @@ import {
   RAW_START_UNSIGNED,
 } from "./blocks.js";
 import { rounded } from "./columns.js";
+import { inChunks } from "./jobs.js";
 import { readLists, readSeries } from "./lists.js";
 
 const SLICE_MS = 100;
@@ -36,8 +37,10 @@ export class Trace {
     this.names = JSON.parse(textOf("names"));
     /** @type {Summary} */
     this.summary = JSON.parse(textOf("summary"));
-    this.lists = readLists(textOf("lists").split("\n"), this.names);
+    this.lists = readLists(textOf("lists").split("\n"), this.names, this.summary);
     this.series = readSeries(textOf("series").split("\n"), this.summary.series);
+    /** What was captured. Spans may reach outside it. */
+    this.extent = { from: 0, to: this.summary.lengthNs };
     this.count = this.summary.spanCount;
     this.style = new Uint32Array(this.count);
     this.place = new Uint32Array(this.count);
@@ -78,22 +81,27 @@ export class Trace {
     this.blocks.push(block);
   }
 
-  /** @param {boolean} raw whether to show the times as recorded */
-  chooseTimes(raw) {
-    this.times = raw ? (this.recorded ??= this.decodeRecorded()) : this.repaired;
+  /**
+   * @param {boolean} raw whether to give the times as recorded
+   * @returns {Job<Times>}
+   */
+  *timesOf(raw) {
+    return raw ? (this.recorded ??= yield* this.decodeRecorded()) : this.repaired;
   }
 
-  decodeRecorded() {
+  /** @returns {Job<Times>} */
+  *decodeRecorded() {
     const [start, end] = [new Float64Array(this.count), new Float64Array(this.count)];
-    this.blocks.forEach((block, number) =>
-      block.rawTimes(blockParts([start, end], number * BLOCK_SPANS)).forEach(rounded),
-    );
-    for (let span = 0; span < this.count; span++) {
-      const hasWrapped = end[span] - start[span] < -BEYOND_NS;
-      if (this.has(span, RAW_START_UNSIGNED)) start[span] = end[span] = BEYOND_NS;
-      else if (hasWrapped || this.has(span, RAW_DURATION_UNSIGNED)) end[span] = BEYOND_NS;
-      end[span] = Math.max(start[span], end[span]);
-    }
+    yield* inChunks(this.count, (first, last) => {
+      for (let at = first; at < last; at += BLOCK_SPANS)
+        this.blocks[at / BLOCK_SPANS].rawTimes(blockParts([start, end], at)).forEach(rounded);
+      for (let span = first; span < last; span++) {
+        const hasWrapped = end[span] - start[span] < -BEYOND_NS;
+        if (this.has(span, RAW_START_UNSIGNED)) start[span] = end[span] = BEYOND_NS;
+        else if (hasWrapped || this.has(span, RAW_DURATION_UNSIGNED)) end[span] = BEYOND_NS;
+        end[span] = Math.max(start[span], end[span]);
+      }
+    });
     return { start, end };
   }
 
@@ -120,15 +128,23 @@ export class Trace {
     return this.names[this.lists.styles[which][this.style[span]]];
   }
 
-  /** @param {number} span */
-  contextOf(span) {
-    return this.lists.contexts[this.lists.places.context[this.place[span]]];
+  /**
+   * The track of the span's work: whose it is.
+   * @param {number} span
+   */
+  trackOf(span) {
+    return this.lists.tracks[this.lists.places.track[this.place[span]]];
   }
 
   /** @param {number} span */
   engineOf(span) {
     const engine = this.lists.places.engine[this.place[span]];
-    return engine < 0 ? null : this.lists.engines[engine];
+    return engine < 0 ? null : this.lists.tracks[engine];
+  }
+
+  /** @param {number} span */
+  sourceOf(span) {
+    return this.summary.sources[this.lists.places.source[this.place[span]]];
   }
 
   /** @param {number} span */
@@ -139,12 +155,17 @@ export class Trace {
   /**
    * The spans whose style is marked in `styles`, in the order of their works.
    * @param {ArrayLike<number>} styles
+   * @returns {Job<Uint32Array>}
    */
-  spansWith(styles) {
+  *spansWith(styles) {
     const { style, count } = this;
     const spans = new Uint32Array(count);
     let found = 0;
-    for (let span = 0; span < count; span++) if (styles[style[span]]) spans[found++] = span;
+    yield* inChunks(count, (first, end) => {
+      let next = found;
+      for (let span = first; span < end; span++) if (styles[style[span]]) spans[next++] = span;
+      found = next;
+    });
     return spans.subarray(0, found);
   }
 
@@ -153,7 +174,7 @@ export class Trace {
    * @param {(phase: string) => boolean} wanted
    */
   stylesOfPhase(wanted) {
-    const marked = this.summary.phases.map(wanted);
+    const marked = this.summary.phases.map(({ name }) => wanted(name));
     return this.lists.styles.phase.map((phase) => Number(marked[phase]));
   }
 }

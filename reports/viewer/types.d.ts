@@ -21,12 +21,23 @@ interface Summary {
   hasUnrelatedClocks: boolean;
   zoomWidthNs: number;
   spanCount: number;
-  phases: string[];
+  phases: Phase[];
+  trackKinds: string[];
+  edgeKinds: string[];
   qualities: string[];
   sources: { path: string; format: string; variant: string; untimed: boolean; shiftNs: string }[];
   series: { name: string; unit: string; source: number }[];
   tables: Table[];
   findings: Finding[];
+}
+
+interface Phase {
+  name: string;
+  meaning: string;
+  /** 0 for the work itself. The others are drawn paler, below it and in this order. */
+  depth: number;
+  /** Whether its spans of no length are records of a log, which are stacked and labelled. */
+  hasInstants: boolean;
 }
 
 interface Table {
@@ -73,4 +84,5 @@ interface Scale extends Stretch {
   width: number;
 }
 
+type Job<Result> = import("./jobs.js").Job<Result>;
 type Trace = import("./trace.js").Trace;

@@ -1,4 +1,6 @@
 // Moves the stretch of time that is in view, keeping it near the trace.
+import { inChunks } from "./jobs.js";
+import { hasEngines } from "./lists.js";
 import { state, update } from "./state.js";
 
 const NARROWEST_NS = 10;
@@ -14,18 +16,29 @@ const LABEL_MARGIN = 0.2;
 let limits = { from: 0, to: 1 };
 
 /**
- * Lets the view reach every span and mark at the times that are now shown.
+ * How far the view must be able to go to reach every span and mark.
  * @param {Trace} trace
+ * @param {Times} times
+ * @returns {Job<Stretch>}
  */
-export function setLimits({ times: { start, end }, count, summary, lists }) {
+export function* limitsOf({ count, summary, lists }, { start, end }) {
   let from = Math.min(0, lists.marks[0]?.time ?? 0);
   let to = Math.max(summary.lengthNs, lists.marks.at(-1)?.time ?? 0);
-  for (let span = 0; span < count; span++) {
-    if (start[span] < from) from = start[span];
-    if (end[span] > to) to = end[span];
-  }
+  yield* inChunks(count, (first, last) => {
+    let [least, greatest] = [from, to];
+    for (let span = first; span < last; span++) {
+      if (start[span] < least) least = start[span];
+      if (end[span] > greatest) greatest = end[span];
+    }
+    [from, to] = [least, greatest];
+  });
   const slack = Math.max(SLACK * (to - from), NARROWEST_NS);
-  limits = { from: from - slack, to: to + slack };
+  return { from: from - slack, to: to + slack };
+}
+
+/** @param {Stretch} stretch */
+export function setLimits(stretch) {
+  limits = stretch;
 }
 
 /** @param {number} width */
@@ -50,7 +63,7 @@ export function moveView(from, to) {
  */
 export function wholeView({ summary, repaired: { start }, lists }) {
   const lengthNs = Math.max(summary.lengthNs, NARROWEST_NS);
-  const needsRoom = !lists.engines.length && start.includes(summary.lengthNs);
+  const needsRoom = !hasEngines(lists) && start.includes(summary.lengthNs);
   return {
     from: -Math.floor(MARGIN * lengthNs),
     to: lengthNs + Math.floor((needsRoom ? LABEL_MARGIN : MARGIN) * lengthNs),
@@ -73,6 +86,16 @@ export function zoom(factor, anchor) {
   const width = allowedWidth((state.to - state.from) * factor);
   const from = state.from + anchor * (state.to - state.from - width);
   moveView(from, from + width);
+}
+
+/**
+ * Moves the view, without zooming, unless some of a stretch is in it.
+ * @param {Stretch} stretch
+ */
+export function keepInView({ from, to }) {
+  const half = (state.to - state.from) / 2;
+  const middle = Math.min((from + to) / 2, from + half / 2);
+  if (to < state.from || from > state.to) moveView(middle - half, middle + half);
 }
 
 /** @param {number} share of the view's width */

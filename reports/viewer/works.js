@@ -1,17 +1,17 @@
-// What is looked up for single spans: their work, its id and links, and their exact times.
+// What is looked up for single spans: their work, its id, and their exact times.
 import {
   BLOCK_SPANS,
   FIRST_OF_WORK,
   HAS_ID,
-  HAS_SUBMITTER,
-  HAS_WAITER,
   ID_IS_NAME,
   RAW_DURATION_UNSIGNED,
   RAW_START_UNSIGNED,
 } from "./blocks.js";
-import { exact, rounded } from "./columns.js";
+import { exact } from "./columns.js";
+import { abridged, shortNames } from "./names.js";
 
 const KEPT_ID_BLOCKS = 64;
+const TITLE_WIDTH = 56;
 
 /** @type {Map<import("./blocks.js").Block, import("./columns.js").Column>} */
 const idsByBlock = new Map();
@@ -49,7 +49,7 @@ export function spansOfWork(trace, span) {
 export function mainSpan(trace, span, phase = "execute") {
   const spans = spansOfWork(trace, span);
   for (const wanted of [phase, "execute", "pending", "call"]) {
-    const found = spans.filter((other) => trace.phaseOf(other) === wanted);
+    const found = spans.filter((other) => trace.phaseOf(other).name === wanted);
     if (found.length)
       return found.reduce((a, b) => (trace.durationOf(b) > trace.durationOf(a) ? b : a));
   }
@@ -79,34 +79,42 @@ export function idOf(trace, span) {
 export function titleOf(trace, span) {
   const name = trace.textOf(span, "name");
   if (name) return name;
-  const context = trace.contextOf(span);
+  const track = trace.trackOf(span);
   const id = idOf(trace, span);
-  return `${context.process?.name || context.title}${id && ` #${id}`}`;
+  return `${track.process?.name || track.title}${id && ` #${id}`}`;
+}
+
+/** @type {import("./names.js").ShortNames | undefined} */
+let shortTitles;
+
+/**
+ * The short forms of the works' long names.
+ * @param {Trace} trace
+ */
+export const shortTitlesOf = ({ names, lists }) =>
+  (shortTitles ??= shortNames(
+    Array.from(new Set(lists.styles.name), (name) => names[name]),
+    TITLE_WIDTH,
+  ));
+
+/**
+ * @param {Trace} trace
+ * @param {number} span
+ */
+export function shortTitleOf(trace, span) {
+  const title = titleOf(trace, span);
+  return shortTitlesOf(trace).get(title)?.join("") ?? abridged(title);
 }
 
 /**
- * The main spans of the works that a span's work is linked to.
- * @param {Trace} trace
- * @param {number} span
- * @returns {{role: string, span: number, isCause: boolean}[]}
+ * From the first start to the last end of some spans.
+ * @param {Times} times
+ * @param {number[]} spans one or more
  */
-export function linksOf(trace, span) {
-  const work = workOf(trace, span);
-  const { context } = trace.lists.places;
-  let before = work - 1;
-  while (before >= 0 && context[trace.place[before]] !== context[trace.place[work]]) before--;
-  const linked = (/** @type {number} */ field) =>
-    trace.has(work, field)
-      ? rounded(trace.blocks[blockOf(work)].links(field))[work % BLOCK_SPANS]
-      : -1;
-  return [
-    { role: "Predecessor", span: before, isCause: true },
-    { role: "Submitted by", span: linked(HAS_SUBMITTER), isCause: true },
-    { role: "Waited for by", span: linked(HAS_WAITER), isCause: false },
-  ]
-    .filter((link) => link.span >= 0)
-    .map((link) => ({ ...link, span: mainSpan(trace, link.span) }));
-}
+export const extentOfSpans = ({ start, end }, spans) => ({
+  from: spans.reduce((time, span) => Math.min(time, start[span]), Infinity),
+  to: spans.reduce((time, span) => Math.max(time, end[span]), -Infinity),
+});
 
 /**
  * A span's times on its input's own clock, as the CSV has them.
@@ -116,7 +124,7 @@ export function linksOf(trace, span) {
 export function exactTimes(trace, span) {
   const block = trace.blocks[blockOf(span)];
   const origin = BigInt(trace.summary.originNs);
-  const shift = BigInt(trace.summary.sources[trace.contextOf(span).source].shiftNs);
+  const shift = BigInt(trace.sourceOf(span).shiftNs);
   const [start, end, rawStart, rawEnd] = [...block.times(), ...block.rawTimes()].map(
     (times) => origin + exact(times, span % BLOCK_SPANS),
   );

@@ -16,6 +16,7 @@
 static const struct column process_columns[] = {
 	{ "name", "Process", COLUMN_TEXT },
 	{ "pid", "PID", COLUMN_ID },
+	{ "process", NULL, COLUMN_PROCESS },
 	OA_METRIC_COLUMNS,
 };
 
@@ -197,7 +198,7 @@ static void add_processes(struct attribution *attribution)
 
 		if (usages[i].known)
 			table_add(table, { .name = process.name }, { .integer = process.pid },
-				  OA_METRIC_CELLS(&usages[i]));
+				  cell_of_index(i < count ? i : NONE), OA_METRIC_CELLS(&usages[i]));
 	}
 	table_sort_descending(table, "GpuTime");
 	free(usages);

@@ -11,11 +11,26 @@ static const struct column counter_columns[] = {
 static const struct column metric_columns[] = {
 	{ "name", "Metric", COLUMN_TEXT },
 	{ "value", "Value", COLUMN_NUMBER },
+	{ "unit", "Unit", COLUMN_TEXT },
+};
+
+static const char *const metric_units[OA_FREQUENCY + 1] = {
+	[OA_BUSY] = "%",
+	[OA_ACTIVE] = "%",
+	[OA_STALL] = "%",
+	[OA_FREQUENCY] = "Hz",
+	[OA_TICKS] = "ns",
+	[OA_CLOCKS] = "clocks",
+	[OA_VS_THREADS] = "threads",
+	[OA_CS_THREADS] = "threads",
+	[OA_PS_THREADS] = "threads",
+	[OA_PIXEL_QUADS] = "pixels",
 };
 
 static const struct column context_columns[] = {
-	{ "source", NULL, COLUMN_TEXT },
+	{ "source", "Input", COLUMN_TEXT, .if_it_varies = true },
 	{ "context", "Context", COLUMN_TEXT },
+	{ "track", NULL, COLUMN_TRACK },
 	OA_METRIC_COLUMNS,
 };
 
@@ -144,7 +159,7 @@ static void add_metrics(struct view *view, const oa_recordings *recordings)
 		unsigned int needs = order[i] == OA_FREQUENCY ? OA_CLOCKS : order[i];
 
 		table_add(table, { .name = view_name(view, oa_metric_names[order[i]]) },
-			  { .real = value });
+			  { .real = value }, { .name = view_name(view, metric_units[order[i]]) });
 		view_state(view, FINDING_OA_IMPOSSIBLE_METRIC,
 			   isnan(value) && usage.known >> needs & 1, NONE,
 			   "The counters give an impossible %s.", oa_metric_names[order[i]]);
@@ -152,7 +167,8 @@ static void add_metrics(struct view *view, const oa_recordings *recordings)
 	for (size_t metric = 0; metric < OA_COUNTED; metric++)
 		if (own_names[metric])
 			table_add(table, { .name = view_name(view, own_names[metric]) },
-				  { .real = oa_metric(&usage, metric) });
+				  { .real = oa_metric(&usage, metric) },
+				  { .name = view_name(view, metric_units[metric]) });
 }
 
 struct context_usage {
@@ -165,7 +181,7 @@ static void add_contexts(struct view *view, const struct oa_recording *recording
 	struct table *table = view_table(view, &contexts_table);
 	const struct oa_sample *from = recording->samples.at;
 	VEC(struct context_usage) contexts = { 0 };
-	struct map by_id = { 0 };
+	struct map by_id = { 0 }, tracks = { 0 };
 
 	vec_for_each(to, &recording->samples) {
 		if (!(to->flags & OA_SAMPLE_BOUNDARY))
@@ -181,12 +197,19 @@ static void add_contexts(struct view *view, const struct oa_recording *recording
 		}
 		from = to;
 	}
-	vec_for_each(context, &contexts)
+	vec_for_each(track, &view->store->tracks)
+		if (track->kind == TRACK_CONTEXT && track->source == recording->source)
+			*map_put(&tracks, track->name) = track - view->store->tracks.at;
+	vec_for_each(context, &contexts) {
+		name_t name = names_printf(view->names, "%" PRIu32, context->id);
+
 		if (oa_usage_ns(&context->usage))
 			table_add(table,
 				  { .name = view->store->sources.at[recording->source].path },
-				  { .name = names_printf(view->names, "%" PRIu32, context->id) },
+				  { .name = name }, cell_of_index(map_get(&tracks, name)),
 				  OA_METRIC_CELLS(&context->usage));
+	}
+	map_free(&tracks);
 	vec_free(&contexts);
 	map_free(&by_id);
 }

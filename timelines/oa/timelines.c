@@ -23,7 +23,7 @@ static uint32_t context_for(struct store *store, struct map *contexts, uint32_t 
 		struct track context = track_named(TRACK_CONTEXT, source, NONE,
 						   names_printf(&store->names, "%" PRIu32, id));
 
-		context.label = names_printf(&store->names, "hardware context 0x%" PRIx32, id);
+		context.label = names_printf(&store->names, "hardware context %" PRIu32, id);
 		*index = store_add_track(store, context);
 	}
 	return *index;

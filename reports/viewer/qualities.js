@@ -1,26 +1,4 @@
-// How each phase is shown and explained, and what the qualities mean.
-
-/**
- * In the order of a lane's tracks. A main phase is the work itself; the others are drawn paler.
- * Where a phase has instants, its spans of no length are records of a log: they are stacked if
- * they coincide, and labelled.
- * @type {Record<string, {isMain?: boolean, hasInstants?: boolean, meaning: string}>}
- */
-export const PHASES = {
-  execute: { isMain: true, meaning: "On the engine" },
-  call: { isMain: true, hasInstants: true, meaning: "A host API call" },
-  append: {
-    isMain: true,
-    hasInstants: true,
-    meaning: "A host call that added work to this object",
-  },
-  pending: { meaning: "Outstanding, with no evidence of when it ran" },
-  ready: { meaning: "Runnable, waiting for the engine" },
-  queued: { meaning: "Added, waiting for its dependencies" },
-  wait: { meaning: "A thread was blocked on it" },
-  ctxsave: { meaning: "From completion until the context left the engine" },
-  lifetime: { hasInstants: true, meaning: "The object existed" },
-};
+// What the qualities mean, and which spans are flagged.
 
 /** @type {Record<string, string>} */
 export const QUALITIES = {
