@@ -40,11 +40,11 @@ static void put_identity(struct sink *out, const struct store *store, struct quo
 {
 	const struct work *work = &store->works.at[span_subject(store, span)];
 	const struct track *context = &store->tracks.at[work->track];
-	const struct track *engine = span->engine == NONE ? NULL : &store->tracks.at[span->engine];
+	bool has_engine = span->engine != NONE;
 
 	put_name(out, quoted, span_source(store, span)->path);
-	put_name(out, quoted, engine ? engine->device : 0);
-	put_name(out, quoted, engine ? engine->name : 0);
+	put_name(out, quoted, has_engine ? store->tracks.at[span->engine].device : 0);
+	put_name(out, quoted, has_engine ? store->tracks.at[span->engine].name : 0);
 	put_name(out, quoted, context->name);
 	put_name(out, quoted, track_process_name(store, context));
 	if (work->id_kind == ID_NUMBER)

@@ -15,9 +15,9 @@ uint32_t dependencies_add(struct capture *capture, uint32_t request, struct depe
 
 /* Declares @item, and points it at each dependency of request number @request, the newest first. */
 #define for_each_dependency(item, capture, request)                                          \
-	for (const struct dependency *item =                                                 \
+	for (const struct dependency *(item) =                                               \
 		     dependency_at(capture, map_get(&(capture)->dependency_index, request)); \
-	     item; item = dependency_at(capture, item->next))
+	     (item); (item) = dependency_at(capture, (item)->next))
 
 static inline const struct dependency *dependency_at(const struct capture *capture, uint32_t index)
 {
