@@ -161,6 +161,14 @@ test("counters go to the requests and processes that ran at the time", () => {
   assert.equal(findingTotal(summary, "oa-attributed"), 1);
 });
 
+test("a request far shorter than the distance between samples has only its time", () => {
+  const path = generate("coarse", "tgl", "0.05");
+  const [span] = spansOf([path]);
+  const input = kernelTrace([{ ...span, end_ns: span.start_ns + 1000n }]);
+  const [request] = summaryOf([path, "-"], { input }).request_metrics;
+  assert.deepEqual([request.GpuTime > 0, request.GpuBusy, request.EuActive], [true, null, null]);
+});
+
 test("of two cards, the counters go to the one that was busy when they say", () => {
   const path = generate("two-cards", "tgl", "0.05");
   const spans = spansOf([path]);

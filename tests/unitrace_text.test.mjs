@@ -4,7 +4,15 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { findingTotal, run, sample, scratchDir, spansOf, summaryOf } from "./support.mjs";
-import { brief, codes, consoleLog, duration, executed, ranks } from "./support_unitrace.mjs";
+import {
+  brief,
+  codes,
+  command,
+  consoleLog,
+  duration,
+  executed,
+  ranks,
+} from "./support_unitrace.mjs";
 
 test("text is found among a program's own output", () => {
   const summary = summaryOf([], { input: consoleLog });
@@ -100,6 +108,13 @@ test("a launch on two tiles is one launch", () => {
   const rows = [0, 1].map((tile) => [`Tile #${tile}: "fft"`, 3, 4000 - tile]);
   const summary = read(table("Device", rows));
   assert.deepEqual([totals(summary.commands), summary.findings], [[["fft", 3, 23997]], []]);
+
+  const launch = (at) =>
+    command("fft", at, at + 50, at + 4050) + command("fft", at, at + 60, at + 4059);
+  const timeline = read(launch(1e4), launch(2e4), launch(3e4));
+  assert.deepEqual([totals(timeline.commands), timeline.engines.length], [[["fft", 3, 23997]], 2]);
+  const batch = command("fft", 10, 50, 90) + command("fft", 10, 90, 130);
+  assert.deepEqual(totals(read(batch).commands), [["fft", 2, 80]]);
 });
 
 test("each process's last CCL table counts, beside whatever else is there", () => {

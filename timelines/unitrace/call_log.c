@@ -86,7 +86,7 @@ struct committed_calls {
 	struct store *store;
 	const struct call_log *log;
 	const struct dump *dump;
-	struct span *spans; /* or NULL, if the calls gave way to those of a JSON dump */
+	struct span *spans; /* one for each of the dump's calls */
 };
 
 static struct logged_call logged(const struct committed_calls *calls, size_t index)
@@ -99,14 +99,14 @@ static struct logged_call logged(const struct committed_calls *calls, size_t ind
 		.result = slice->detail,
 		.subject = calls->log->kernels.at[index],
 		.thread = is_digit(*store_string(calls->store, thread)) ? thread : 0,
-		.work = calls->spans ? calls->spans[index].work : NONE,
+		.work = calls->spans[index].work,
 		.return_order = (int64_t)index,
 	};
 }
 
 static void set_finding(const struct committed_calls *calls, size_t index, enum finding_kind kind)
 {
-	if (calls->spans && kind)
+	if (kind)
 		calls->spans[index].finding = kind;
 }
 
@@ -154,19 +154,10 @@ static void report_process(const struct committed_calls *calls, const struct key
 	outcomes_finish(&outcomes);
 }
 
-/* A dump's calls are the first works of its source, with one span each. */
-static struct span *first_span_of(struct store *store, uint32_t source)
-{
-	struct span *span = store->spans.at + store->spans.count;
-
-	while (span > store->spans.at && store->works.at[span[-1].work].source == source)
-		span--;
-	return span;
-}
-
 uint32_t call_log_commit(struct build *build, struct call_log *log, struct dump *dump)
 {
 	struct committed_calls calls = { build->store, log, dump };
+	size_t first_span = build->store->spans.count;
 	keyed_vec by_process = { 0 };
 	uint32_t source;
 
@@ -175,9 +166,8 @@ uint32_t call_log_commit(struct build *build, struct call_log *log, struct dump 
 		keyed_add(&by_process, dump->lanes.at[call->lane].process, call - dump->calls.at);
 	keyed_sort(&by_process);
 	source = dump_commit(build, dump);
-	if (dump->calls.count)
-		calls.spans = first_span_of(build->store, source);
-	/* Only the log has results, so they count even if its calls gave way. */
+	if (by_process.count)
+		calls.spans = build->store->spans.at + first_span;
 	for (size_t first = 0, end; first < by_process.count; first = end) {
 		end = keyed_search(&by_process, by_process.at[first].key + 1);
 		report_process(&calls, by_process.at + first, end - first);

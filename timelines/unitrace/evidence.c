@@ -110,22 +110,27 @@ struct nearby_query {
 	bool same_duration;
 };
 
+/* Commands with the same fault have the same wrong times, and must not vouch for each other. */
+static bool end_is_reliable(const struct evidence *evidence, const struct span *span,
+			    bool was_examined)
+{
+	return !span->finding &&
+	       (was_examined || !evidence_outlasts_host(evidence, span->start_ns));
+}
+
 static bool find_nearby(const struct evidence *evidence, size_t index, struct nearby_query query)
 {
-	int64_t duration_ns = evidence->commands.at[index]->raw_duration_ns;
+	const struct span *span = evidence->commands.at[index];
 	size_t end = min_size(index + NEARBY_COMMANDS + 1, evidence->commands.count);
 
 	for (size_t i = index - min_size(index, NEARBY_COMMANDS); i < end; i++) {
 		const struct span *other = evidence->commands.at[i];
 		int64_t time_ns = query.of_starts ? other->start_ns : other->end_ns;
 
-		/* Faults come in crowds, and share their wrong times. Those listed later are raw.
-		 */
-		if (i != index && time_ns >= query.from_ns && time_ns <= query.to_ns &&
-		    (query.of_starts ||
-		     (!other->finding &&
-		      (i < index || !evidence_outlasts_host(evidence, other->start_ns)))) &&
-		    (!query.same_duration || other->raw_duration_ns == duration_ns))
+		if (other->work != span->work && time_ns >= query.from_ns &&
+		    time_ns <= query.to_ns &&
+		    (query.of_starts || end_is_reliable(evidence, other, i < index)) &&
+		    (!query.same_duration || other->raw_duration_ns == span->raw_duration_ns))
 			return true;
 	}
 	return false;

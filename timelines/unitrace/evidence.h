@@ -52,6 +52,16 @@ static inline int64_t evidence_submit_ns(const struct evidence *evidence, size_t
 	return evidence->dump->commands.at[index].submit_ns;
 }
 
+/* The command's `ready` span, or NULL. Of a launch on several tiles, only the first has one. */
+static inline struct span *evidence_ready_span(const struct evidence *evidence, size_t index)
+{
+	const struct device_command *command = &evidence->dump->commands.at[index];
+
+	return command->submit_ns == UNKNOWN || command->continues
+		       ? NULL
+		       : evidence->commands.at[index] - 1;
+}
+
 /* The call that saw the command complete, or NULL. */
 static inline const struct span *evidence_waiter(const struct evidence *evidence, size_t index)
 {

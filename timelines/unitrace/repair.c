@@ -66,15 +66,16 @@ static void set_start(struct repair *repair, size_t index, enum finding_kind kin
 		      struct bound start)
 {
 	struct span *span = repair->evidence.commands.at[index];
+	struct span *ready = evidence_ready_span(&repair->evidence, index);
 
 	span->start_ns = start.ns;
 	set_end(repair, span, kind,
 		(struct bound){ add_saturating(start.ns, recorded_duration_ns(span)), start.quality,
 				start.reason });
-	if (evidence_submit_ns(&repair->evidence, index) != UNKNOWN) {
-		span[-1].end_ns = max_i64(start.ns, span[-1].start_ns);
-		span[-1].quality = span->quality;
-		span[-1].reason = span->reason;
+	if (ready) {
+		ready->end_ns = max_i64(start.ns, ready->start_ns);
+		ready->quality = span->quality;
+		ready->reason = span->reason;
 	}
 }
 
@@ -275,8 +276,9 @@ static void examine_end(struct repair *repair, size_t index)
 			.recorded_ns = span_duration_ns(span),
 			.limit_ns = latest_ns == UNKNOWN
 					    ? INT64_MAX
-					    : sub_saturating(latest_ns,
-							     span->start_ns - SAMPLING_SLACK_NS),
+					    : sub_saturating(
+						      add_saturating(latest_ns, SAMPLING_SLACK_NS),
+						      span->start_ns),
 			.is_impossible = is_impossible,
 		};
 }
@@ -334,7 +336,8 @@ static bool is_plainly_sound(const struct evidence *evidence, size_t index)
 	return span_duration_ns(span) < QUEUE_WAIT_SLACK_NS &&
 	       !evidence_outlasts_host(evidence, span->end_ns) &&
 	       (evidence_submit_ns(evidence, index) == UNKNOWN ||
-		span_duration_ns(&span[-1]) < UNDER_A_WRAP_NS);
+		sub_saturating(span->start_ns, evidence_submit_ns(evidence, index)) <
+			UNDER_A_WRAP_NS);
 }
 
 static void repair_commands(struct repair *repair)

@@ -5,6 +5,8 @@
 #include "timelines/unitrace/summaries.h"
 #include "timelines/unitrace/twins.h"
 
+#define MOST_TILES 4
+
 /* What one tool printed. */
 struct tool_text {
 	struct dump dump;
@@ -83,6 +85,32 @@ static void add_command(struct build *build, struct tool_text *text, const struc
 	}
 }
 
+/* Two launches are never appended and submitted in the same nanoseconds, to run side by side. */
+static bool is_further_tile(const struct device_command *first, const struct device_command *other)
+{
+	return other->queued_ns == first->queued_ns && other->submit_ns == first->submit_ns &&
+	       other->slice.name == first->slice.name && other->slice.lane == first->slice.lane &&
+	       other->id == first->id && other->slice.start_ns < slice_end_ns(&first->slice) &&
+	       first->slice.start_ns < slice_end_ns(&other->slice);
+}
+
+/* With --separate-tiles a timeline has a line for each tile, but only the JSON names them so. */
+static void name_tiles(struct store *store, struct dump *dump)
+{
+	struct device_command *commands = dump->commands.at;
+
+	for (size_t first = 0, end; first < dump->commands.count; first = end) {
+		name_t name = commands[first].slice.name;
+
+		for (end = first + 1; end < min_size(dump->commands.count, first + MOST_TILES) &&
+				      is_further_tile(&commands[first], &commands[end]);)
+			end++;
+		for (size_t i = first; end - first > 1 && i < end; i++)
+			commands[i].slice.name = names_printf(&store->names, "Tile #%zu: %s",
+							      i - first, store_string(store, name));
+	}
+}
+
 /* Stated times and rows look the same in every tool, and go with the heading above them. */
 static struct tool_text *text_for(struct text_input *input, const struct report_line *line)
 {
@@ -145,6 +173,7 @@ static void commit(struct build *build, struct tool_text *text)
 	if (text->summaries.longest_run_time_ns)
 		dump->run_time_ns = text->summaries.longest_run_time_ns;
 	dump->untimed = text->calls.line_count && !text->calls.has_times;
+	name_tiles(build->store, dump);
 	finding_count(build->store, FINDING_UNREADABLE_RECORDS, text->damaged);
 	summaries_commit(build, &text->summaries, call_log_commit(build, &text->calls, dump),
 			 !has_commands);
