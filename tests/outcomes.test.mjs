@@ -184,6 +184,16 @@ test("sycl-trace's three formats give the same calls and failures", () => {
   assert.match(message(summarise(compact.slice(0, 3)), "never-returned"), /^urQueueFinish/);
 });
 
+test("a failure that could be either of two open calls' says so", () => {
+  const summary = summarise(
+    "[UR] urEventWait(",
+    "[UR] urQueueFlush(",
+    "---> UR_RESULT_ERROR_UNKNOWN",
+    "---> UR_RESULT_SUCCESS",
+  );
+  assert.match(message(summary, "runtime-error"), /several were open/);
+});
+
 test("leaked objects have their handle, creating call, line and test", () => {
   const summary = summarise("FAIL: S :: a.cpp (1 of 1)", open, allocate(10, "0xa0", 64), close);
   assert.deepEqual(summary.leaked_objects.map(Object.values), [

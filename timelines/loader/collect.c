@@ -56,14 +56,19 @@ static void count_contexts(struct run *run, const struct api *api, int change)
 		run->is_torn_down = api->role == API_DESTROY && run->open_contexts == 0;
 }
 
-/* The newest call of @style that has not returned, or NONE. */
-static uint32_t innermost_call(struct run *run, enum call_style style)
+static void drop_returned_calls(struct run *run, enum call_style style)
 {
 	__typeof__(&run->call_stacks[0]) stack = &run->call_stacks[style];
 
 	while (stack->count && run->calls.at[*vec_last(stack)].flags & CALL_RETURNED)
 		stack->count--;
-	return stack->count ? *vec_last(stack) : NONE;
+}
+
+/* The newest call of @style that has not returned, or NONE. */
+static uint32_t innermost_call(struct run *run, enum call_style style)
+{
+	drop_returned_calls(run, style);
+	return run->call_stacks[style].count ? *vec_last(&run->call_stacks[style]) : NONE;
 }
 
 uint32_t call_find_caller(struct run *run, const struct call *call)
@@ -104,8 +109,10 @@ static void add_entry(struct run *run, const struct loader_event *event, name_t 
 	begin_call(run, event, name, thread)->below = *open;
 	*open = run->calls.count - 1;
 	run->entries[event->style]++;
-	if (event->style == STYLE_UR || event->style == STYLE_SYCL_TRACE)
+	if (event->style == STYLE_UR || event->style == STYLE_SYCL_TRACE) {
+		drop_returned_calls(run, event->style);
 		*vec_push(&run->call_stacks[event->style]) = *open;
+	}
 }
 
 /* The newest open call of this name on this thread, or else a call that has only its result. */
@@ -187,16 +194,26 @@ static void add_result(struct log *log, struct run *run, const struct loader_eve
 /* Older Unified Runtimes and sycl-trace write a call's name, let it run, then write the rest. */
 static name_t name_of_call(struct log *log, struct run *run, const struct loader_event *event)
 {
+	struct store *store = log->store;
+	const char *result;
+	uint32_t call;
+	name_t name;
+
 	if (event->name.length)
-		return names_add_hashed(&log->store->names, event->name, event->hash);
-	if (innermost_call(run, event->style) != NONE)
-		return run->calls.at[innermost_call(run, event->style)].name;
-	if (event->kind == LOADER_FAILURE)
+		return names_add_hashed(&store->names, event->name, event->hash);
+	call = innermost_call(run, event->style);
+	name = call == NONE ? 0 : run->calls.at[call].name;
+	if (event->kind != LOADER_FAILURE || run->call_stacks[event->style].count == 1)
+		return name;
+	result = store_string(store, log_name(log, event->detail));
+	if (result_classify(store_string(store, name), result) == RESULT_FAILURE)
 		log_note(log, FINDING_RUNTIME_ERROR,
-			 names_printf(&log->store->names,
-				      "A call whose name is not in the log gave %s.",
-				      store_string(log->store, log_name(log, event->detail))));
-	return 0;
+			 names_printf(
+				 &store->names, "A line gives %s without naming its call%s.",
+				 result,
+				 name ? ", while several were open. It was taken for the newest's"
+				      : ""));
+	return name;
 }
 
 static void add_call_line(struct log *log, struct run *run, const struct loader_event *event)

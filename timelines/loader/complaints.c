@@ -90,12 +90,12 @@ enum device_state {
 
 static enum device_state device_state_in(const struct log *log, const struct test *test)
 {
+	struct run_list runs = test_runs(log, test);
 	bool has_calls = false, has_trouble = test->abort || test->has_timed_out;
 
 	if (test->mentions_lost_device)
 		return DEVICE_LOST;
-	for_each_run_of(run, log, test)
-	{
+	vec_for_each(run, &runs) {
 		vec_for_each(result, &run->results)
 			if (result_is_device_lost(store_string(log->store, result->name)))
 				return DEVICE_LOST;

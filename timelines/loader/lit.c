@@ -41,6 +41,16 @@ struct text test_path(struct text name)
 	return separator ? text_between(separator + strlen(" :: "), text_end(name)) : name;
 }
 
+struct run_list test_runs(const struct log *log, const struct test *test)
+{
+	size_t end = test->first_run;
+
+	while (end < log->runs.count && log->runs.at[end].test == test - log->tests.at)
+		end++;
+	return (struct run_list){ end > test->first_run ? &log->runs.at[test->first_run] : NULL,
+				  end - test->first_run };
+}
+
 static struct suite *begin_suite(struct log *log)
 {
 	*vec_push(&log->suites) = (struct suite){ .first_test = log->tests.count,

@@ -297,12 +297,12 @@ bool test_owns_output(const struct log *log, const struct test *test);
 /* A test's @name without its suite. */
 struct text test_path(struct text name);
 
-#define for_each_run_of(item, log, owner)                                                     \
-	for (const struct run *item = (log)->runs.count ? (log)->runs.at + (owner)->first_run \
-							: NULL;                               \
-	     (item) && (item) < (log)->runs.at + (log)->runs.count &&                         \
-	     (item)->test == (owner) - (log)->tests.at;                                       \
-	     (item)++)
+struct run_list {
+	const struct run *at;
+	size_t count;
+};
+
+struct run_list test_runs(const struct log *log, const struct test *test);
 
 /* complaints.c. How the command that failed ended, or 0; and that with the other messages. */
 name_t complaint_exit(struct log *log, const struct test *test);

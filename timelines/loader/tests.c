@@ -70,11 +70,11 @@ static struct outcome outcome_of(struct log *log, const struct test *test)
 {
 	struct store *store = log->store;
 	struct outcome outcome = { .work = NONE };
+	struct run_list runs = test_runs(log, test);
 	name_t ring[LAST_CALLS] = { 0 };
 	int64_t distinct = 0;
 
-	for_each_run_of(run, log, test)
-	{
+	vec_for_each(run, &runs) {
 		if (!outcome.error && run->first_failure)
 			outcome.error = names_printf(
 				&store->names, "%s: %s",
