@@ -96,6 +96,17 @@ test("a clamped span says so, and --raw shows it as recorded", () => {
   assert.equal(raw.end_ns - raw.start_ns, 1000n * 10n ** 9n);
 });
 
+test("a second capture begins with its first event of any kind", () => {
+  const switches = [...Array(20).keys()].map((i) => line(i * 5e4, "sched:sched_switch: a ==> b"));
+  const capture = [switches, runOf(2, 1e6, 1.1e6)];
+  const summary = summarise([capture, capture]);
+
+  assert.deepEqual(
+    summary.engines.map((engine) => engine.busy_percent.toFixed(1)),
+    ["9.1", "9.1"],
+  );
+});
+
 test("a long silence or a long request is not impossible", () => {
   const summary = summarise([runOf(2, 0, 1e9), runOf(4, 2e9, 2e9 + 100)]);
 

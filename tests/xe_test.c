@@ -109,9 +109,9 @@ static const struct scenario {
 		  SCHEDULER(0, "drm_sched_job_queue: dev=0000:09:00.0, fence=600:1, "
 			       "ring=gfx_0.0.0, job count:0, hw job count:1, client_id:2")
 			  SCHEDULER(1, "drm_sched_job_add_dep: fence=503:18 depends on "
-				       "fence=480:31") SCHEDULER(
-				  1, "drm_sched_job_unschedulable: fence=503:18 depends on "
-				     "unsignalled fence=480:31")
+				       "fence=480:31") SCHEDULER(1, "drm_sched_job_unschedulable: "
+								    "fence=503:18 depends on "
+								    "unsignalled fence=480:31")
 				  SCHEDULER(9,
 					    "drm_sched_job_run: dev=0000:03:00.0, fence=503:18, "
 					    "ring=rcs9, job count:0, hw job count:1, client_id:27")

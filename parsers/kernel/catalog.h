@@ -45,18 +45,18 @@ struct subsystem {
 	size_t field_count;
 	enum field_syntax syntax;
 	/* Worked out from the fields when the program starts: */
-	union kernel_fields blank; /* with every number ABSENT and every text empty */
 	uint8_t text_count;
-	struct field_slot *slots; /* so many that each key has one to itself */
-	int slot_shift;
+	uint8_t slot_shift;
+	struct field_slot *slots;  /* so many that each key has one to itself */
+	union kernel_fields blank; /* with every number ABSENT and every text empty */
 };
 
 struct tracepoint {
 	const char *name;
 	enum kernel_subsystem subsystem;
-	uint8_t kind;
-	const size_t
-		*required; /* the offsets of the numbers that its handler needs; SIZE_MAX ends */
+	uint32_t kind;
+	/* The offsets of the numbers that its handler needs, ending in SIZE_MAX; or NULL. */
+	const size_t *required;
 	bool has_old_name;
 };
 

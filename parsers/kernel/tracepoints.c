@@ -163,6 +163,7 @@ static void emit_other(struct chunk *chunk, struct text line, const struct times
 	struct kernel_event *event = emit_timed(chunk, line, time);
 
 	event->task = (struct kernel_task){ TEXT(""), NONE, NONE };
+	event->cpu = NO_CPU;
 	if (text_equal(name->name, TEXT("sched_switch")))
 		read_prefix(event, text_between(line.at, time->start), name->has_subsystem,
 			    memo_of(chunk));

@@ -194,11 +194,13 @@ struct kernel_task {
 	uint32_t pid;	  /* or NONE */
 };
 
+#define NO_CPU UINT16_MAX
+
 struct kernel_event {
 	int64_t time_ns; /* from 0 to 2^62 */
 	/* Not read for SUBSYSTEM_NOTICE, nor for SUBSYSTEM_OTHER but sched_switch; nor is @cpu. */
 	struct kernel_task task;
-	uint16_t cpu; /* or UINT16_MAX */
+	uint16_t cpu; /* or NO_CPU */
 	uint8_t subsystem;
 	uint8_t kind;		   /* from the subsystem's enum */
 	uint8_t text_count;	   /* how many texts its fields begin with */

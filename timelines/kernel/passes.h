@@ -39,8 +39,8 @@ void pass_doubt_holes(struct capture *capture, uint32_t source);
 /* Adds the engines, processes and contexts to the store, for @source. */
 void pass_emit_lanes(struct capture *capture, uint32_t source);
 
-/* The track of the thread number @task, which submits to @timeline or waits for it. */
-uint32_t lanes_thread(struct capture *capture, uint32_t task, const struct timeline *timeline,
+/* The track of the task number @index, which submits to @timeline or waits for it. */
+uint32_t lanes_thread(struct capture *capture, uint32_t index, const struct timeline *timeline,
 		      bool submits);
 
 /* Adds a work and its spans for each request. With @raw, spans that splitting emptied are kept. */

@@ -86,7 +86,8 @@ static void judge_forward_jump(struct timestamps *stamps)
 /* Buffers may be printed one after another, but one CPU logs each kind of event in time order. */
 static bool goes_back_on_its_cpu(const struct timestamps *stamps, const struct kernel_event *event)
 {
-	return is_trusted(stamps) && stamps->kinds_seen[event->subsystem][event->kind] &&
+	return is_trusted(stamps) && tells_its_cpu(event) &&
+	       stamps->kinds_seen[event->subsystem][event->kind] &&
 	       stamps->latest_by_cpu_ns[event->cpu % CPU_SLOTS] - event->time_ns > JUMP_NS;
 }
 
@@ -138,9 +139,8 @@ bool timestamps_take(struct timestamps *stamps, bool has_ended, struct held_even
 	if (taken->place != PLACE_CONTINUES)
 		begin_capture(stamps, taken->event.time_ns);
 	stamps->first_ns = min_i64(stamps->first_ns, taken->event.time_ns);
-	/* An event with no handler has no CPU to judge it by, so the next with one is judged. */
-	if (taken->event.subsystem != SUBSYSTEM_OTHER ||
-	    taken->event.time_ns >= stamps->previous_ns - JUMP_NS)
+	/* A step back cannot be judged without a CPU, so it is left for the next event with one. */
+	if (tells_its_cpu(&taken->event) || taken->event.time_ns >= stamps->previous_ns - JUMP_NS)
 		timestamps_note(stamps, &taken->event);
 	return true;
 }

@@ -49,12 +49,18 @@ struct timestamps {
 	bool kinds_seen[SUBSYSTEM_COUNT][UINT8_MAX + 1];
 };
 
+/* Most events with no handler have no CPU read. A layout with none is taken to have one CPU. */
+static inline bool tells_its_cpu(const struct kernel_event *event)
+{
+	return event->subsystem != SUBSYSTEM_OTHER || event->cpu != NO_CPU;
+}
+
 static inline void timestamps_note(struct timestamps *stamps, const struct kernel_event *event)
 {
 	stamps->count++;
 	stamps->backward_steps += event->time_ns < stamps->previous_ns;
 	stamps->previous_ns = event->time_ns;
-	if (event->subsystem != SUBSYSTEM_OTHER) {
+	if (tells_its_cpu(event)) {
 		stamps->latest_by_cpu_ns[event->cpu % CPU_SLOTS] = event->time_ns;
 		stamps->kinds_seen[event->subsystem][event->kind] = true;
 	}
