@@ -135,6 +135,20 @@ static void count_span(const struct view *view, struct usage *usage, const struc
 	usage->phases |= 1U << span->phase;
 }
 
+/* A launch that is spread over tiles is one request, but each tile's engine has its part. */
+static void count_part(struct tally *tally, const struct span *span)
+{
+	struct usage *engine = engine_usage(tally, span->engine);
+
+	engine->requests++;
+	engine->executed++;
+	for (uint32_t phase = 0; phase < TIMED_PHASES; phase++)
+		*vec_push(&tally->samples) =
+			(struct sample){ phase == PHASE_EXECUTE ? span_duration_ns(span) : 0,
+					 (engine - tally->engines) * TIMED_PHASES + phase,
+					 span->work };
+}
+
 static void count_request(struct tally *tally, struct span_list spans)
 {
 	const struct store *store = tally->view->store;
@@ -151,7 +165,10 @@ static void count_request(struct tally *tally, struct span_list spans)
 	vec_for_each(span, &spans) {
 		phases |= 1U << span->phase;
 		flags |= span->flags;
-		if (span->phase < TIMED_PHASES)
+		if (work->kind == WORK_COMMAND && span->phase == PHASE_EXECUTE &&
+		    span->engine != work->engine)
+			count_part(tally, span);
+		else if (span->phase < TIMED_PHASES)
 			phase_ns[span->phase] =
 				add_saturating(phase_ns[span->phase], span_duration_ns(span));
 	}

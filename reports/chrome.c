@@ -1,38 +1,23 @@
 /*
- * Trace-event JSON for Perfetto, which drops slices that overlap on a track without nesting. So an
- * engine gets as many tracks as it needs, and whatever else cannot nest is written as async events.
+ * Trace-event JSON for Perfetto, with all that gtline needs to read it back (store/schema.h).
+ *
+ * Each work has a main span, which is a slice, bears its arguments and is where its flows attach.
+ * Its other phases overlap those of its neighbours too deeply for rows, and are async events.
  */
-#include "base/sort.h"
-#include "base/units.h"
-#include "reports/quoted.h"
+#include "reports/chrome_events.h"
 #include "reports/writer.h"
 
-/* Past this many commands at once on an engine, the rest are async events too. */
-#define MOST_ROWS 64
-
-/* An engine's rows, or the calls that are open on a thread: when each ends, and its track. */
-struct lane {
-	keyed_vec ends;
-	uint32_t pid; /* 0 until it has been named */
-	uint32_t tid;
+struct main_span {
+	const struct span *span; /* NULL if the work is not in the view */
+	struct thread_id thread;
 };
 
-struct chrome {
-	struct sink *out;
-	const struct view *view;
-	const struct store *store;
-	struct quoted_names quoted;
-	struct lane *lanes; /* by track */
-	struct map pids;
-	uint32_t last_id; /* of a process or a track */
-	int64_t origin_ns;
-	const char *separator;
-};
-
-enum owner {
-	OWNER_DEVICE,
-	OWNER_PROCESS,
-	OWNER_SOURCE
+struct export
+{
+	struct chrome chrome;
+	struct main_span *mains; /* by work */
+	bool *escaped_keys;
+	argument_vec arguments;
 };
 
 /* Names hold no control characters, and are valid UTF-8. */
@@ -48,140 +33,80 @@ static void quote_string(struct sink *out, struct text text)
 	sink_char(out, '"');
 }
 
-static void put_microseconds(struct sink *out, uint64_t ns)
+static void put_argument(struct export *export, const struct argument *argument)
 {
-	const char fraction[] = { '.', '0' + ns / 100 % 10, '0' + ns / 10 % 10, '0' + ns % 10 };
-
-	sink_unsigned(out, ns / NS_PER_US);
-	sink_text(out, (struct text){ fraction, sizeof(fraction) });
-}
-
-static void begin_event(struct chrome *chrome, char phase, uint32_t pid, uint32_t tid)
-{
+	struct chrome *chrome = &export->chrome;
+	struct argument_key key = chrome->store->argument_keys.at[argument->key];
 	struct sink *out = chrome->out;
 
-	sink_string(out, chrome->separator);
-	chrome->separator = ",\n";
-	sink_string(out, "{\"ph\":\"");
-	sink_char(out, phase);
-	sink_string(out, "\",\"pid\":");
-	sink_unsigned(out, pid);
-	sink_string(out, ",\"tid\":");
-	sink_unsigned(out, tid);
-}
+	sink_char(out, ',');
+	if (export->escaped_keys[argument->key]) {
+		char *escaped =
+			xasprintf("%c%s", ARGUMENT_ESCAPE, store_string(chrome->store, key.name));
 
-static void put_time(struct chrome *chrome, int64_t ns)
-{
-	sink_string(chrome->out, ",\"ts\":");
-	put_microseconds(chrome->out, (uint64_t)sub_saturating(ns, chrome->origin_ns));
-}
-
-static void put_name(struct chrome *chrome, const char *key, name_t name)
-{
-	sink_string(chrome->out, key);
-	sink_quoted(chrome->out, &chrome->quoted, name);
-}
-
-static uint32_t add_named(struct chrome *chrome, uint32_t pid, name_t name)
-{
-	uint32_t id = ++chrome->last_id;
-
-	begin_event(chrome, 'M', pid ? pid : id, id);
-	sink_string(chrome->out, pid ? ",\"name\":\"thread_name\"" : ",\"name\":\"process_name\"");
-	put_name(chrome, ",\"args\":{\"name\":", name);
-	sink_string(chrome->out, "}}");
-	return id;
-}
-
-static uint32_t pid_of(struct chrome *chrome, enum owner owner, uint32_t index, name_t name)
-{
-	uint32_t *pid = map_put(&chrome->pids, map_key(owner, index));
-
-	if (*pid == NONE)
-		*pid = add_named(chrome, 0, name);
-	return *pid;
-}
-
-static uint32_t source_pid(struct chrome *chrome, uint32_t source)
-{
-	return pid_of(chrome, OWNER_SOURCE, source, chrome->store->sources.at[source].path);
-}
-
-static struct lane *context_lane(struct chrome *chrome, uint32_t index)
-{
-	const struct track *context = &chrome->store->tracks.at[index];
-	struct lane *lane = &chrome->lanes[index];
-
-	if (lane->pid)
-		return lane;
-	lane->pid = context->process == NONE ? source_pid(chrome, context->source)
-					     : pid_of(chrome, OWNER_PROCESS, context->process,
-						      track_process_name(chrome->store, context));
-	lane->tid = add_named(chrome, lane->pid, track_title(context));
-	return lane;
-}
-
-/* The track of the engine's first row that is free for @span, or 0. */
-static uint32_t engine_track(struct chrome *chrome, const struct span *span)
-{
-	const struct track *engine = &chrome->store->tracks.at[span->engine];
-	struct lane *lane = &chrome->lanes[span->engine];
-
-	if (!lane->pid)
-		lane->pid = engine->device
-				    ? pid_of(chrome, OWNER_DEVICE, engine->device, engine->device)
-				    : source_pid(chrome, engine->source);
-	vec_for_each(row, &lane->ends) {
-		if (row->key <= span->start_ns) {
-			row->key = span->end_ns;
-			return row->index;
-		}
+		chrome->quoted.quote(out, text_of(escaped));
+		free(escaped);
+	} else {
+		sink_quoted(out, &chrome->quoted, key.name);
 	}
-	if (lane->ends.count == MOST_ROWS)
-		return 0;
-	keyed_add(&lane->ends, span->end_ns, add_named(chrome, lane->pid, engine->name));
-	return vec_last(&lane->ends)->index;
+	sink_char(out, ':');
+	if (key.type == ARGUMENT_TEXT)
+		sink_quoted(out, &chrome->quoted, argument->value.name);
+	else if (key.type == ARGUMENT_ADDRESS)
+		sink_printf(out, "\"0x%jx\"", (uintmax_t)argument->value.integer);
+	else if (key.type == ARGUMENT_INTEGER)
+		sink_signed(out, argument->value.integer);
+	else if (isfinite(argument->value.real))
+		sink_printf(out,
+			    argument->value.real == trunc(argument->value.real) ? "%.1f" : "%.17g",
+			    argument->value.real);
+	else
+		sink_string(out, "null");
 }
 
-static bool nests(struct lane *lane, const struct span *span)
+static void put_work(struct export *export, uint32_t index)
 {
-	while (lane->ends.count && vec_last(&lane->ends)->key <= span->start_ns)
-		lane->ends.count--;
-	if (lane->ends.count && vec_last(&lane->ends)->key < span->end_ns)
-		return false;
-	keyed_add(&lane->ends, span->end_ns, 0);
-	return true;
+	struct chrome *chrome = &export->chrome;
+	const struct work *work = &chrome->store->works.at[index];
+	const struct bounds *bounds = store_bounds_of(chrome->store, index);
+
+	chrome_put_members(chrome, &work_schema, work);
+	if (bounds)
+		chrome_put_members(chrome, &bounds_schema, bounds);
+	if (!work->name)
+		sink_string(chrome->out, ",\"unnamed\":1");
+	work_list_arguments(chrome->store, work, &export->arguments);
+	vec_for_each(argument, &export->arguments)
+		put_argument(export, *argument);
 }
 
-static void put_arguments(struct chrome *chrome, const struct span *span, name_t title)
+static void put_arguments(struct export *export, const struct span *span, name_t title)
 {
+	struct chrome *chrome = &export->chrome;
 	const struct work *work = &chrome->store->works.at[span->work];
 	struct sink *out = chrome->out;
+	struct span brief = *span;
 
-	sink_string(out, ",\"args\":{\"quality\":\"");
-	sink_string(out, quality_names[span->quality]);
-	sink_char(out, '"');
+	if (span->quality == QUALITY_MEASURED && span->raw_start_ns == span->start_ns &&
+	    span->raw_duration_ns == span_duration_ns(span))
+		brief.raw_start_ns = brief.raw_duration_ns = UNKNOWN;
+	chrome_begin_arguments(chrome);
+	chrome_put_members(chrome, &span_schema, &brief);
+	chrome_put_key(chrome, TEXT("span"));
+	sink_signed(out, span - chrome->view->spans.at);
 	if (span->engine != NONE)
-		put_name(chrome, ",\"context\":", span_track(chrome->store, span)->name);
+		chrome_put_name(chrome, ",\"context\":", span_track(chrome->store, span)->name);
 	if (work->id_kind == ID_NAME)
-		put_name(chrome, ",\"id\":", (name_t)work->id);
+		chrome_put_name(chrome, ",\"id\":", (name_t)work->id);
 	if (work->id_kind == ID_NUMBER) {
 		sink_string(out, ",\"id\":\"");
 		sink_unsigned(out, work->id);
 		sink_char(out, '"');
 	}
 	if (title)
-		put_name(chrome, ",\"of\":", title);
-	if (work->detail)
-		put_name(chrome, ",\"detail\":", work->detail);
-	if (span->reason)
-		put_name(chrome, ",\"reason\":", span->reason);
-	if (span->quality != QUALITY_MEASURED)
-		sink_printf(out, ",\"raw_start_ns\":\"%jd\",\"raw_duration_ns\":\"%jd\"",
-			    (intmax_t)span_raw_start_ns(span),
-			    (intmax_t)(span->flags & SPAN_RAW_DURATION_UNSIGNED
-					       ? INT64_MAX
-					       : span->raw_duration_ns));
+		chrome_put_name(chrome, ",\"of\":", title);
+	if (span == export->mains[span->work].span)
+		put_work(export, span->work);
 	sink_char(out, '}');
 }
 
@@ -190,57 +115,86 @@ static name_t title_of(const struct store *store, const struct span *span)
 {
 	name_t name = store->works.at[span->work].name;
 
-	return name ? name : span_track(store, span)->name;
+	return name ? name
+		    : store->tracks.at[store->works.at[span_subject(store, span)].track].name;
 }
 
-static void put_slice(struct chrome *chrome, const struct span *span, uint32_t pid, uint32_t tid)
+static void put_slice(struct export *export, const struct span *span, struct thread_id thread)
 {
-	begin_event(chrome, 'X', pid, tid);
-	put_name(chrome, ",\"name\":", title_of(chrome->store, span));
-	sink_string(chrome->out,
-		    span->phase == PHASE_EXECUTE ? ",\"cat\":\"gpu_op\"" : ",\"cat\":\"cpu_op\"");
-	put_time(chrome, span->start_ns);
+	struct chrome *chrome = &export->chrome;
+
+	chrome_begin(chrome, 'X', thread);
+	chrome_put_name(chrome, ",\"name\":", title_of(chrome->store, span));
+	sink_string(chrome->out, span->phase == PHASE_EXECUTE ? ",\"cat\":\"gpu_op\""
+				 : span->phase == PHASE_CALL || span->phase == PHASE_APPEND
+					 ? ",\"cat\":\"cpu_op\""
+					 : ",\"cat\":\"phase\"");
+	chrome_put_time(chrome, span->start_ns);
 	sink_string(chrome->out, ",\"dur\":");
-	put_microseconds(chrome->out, (uint64_t)span_duration_ns(span));
-	put_arguments(chrome, span, 0);
+	chrome_put_microseconds(chrome->out, (uint64_t)span_duration_ns(span));
+	put_arguments(export, span, 0);
 	sink_char(chrome->out, '}');
 }
 
 /* Async events with one name share a group of tracks, so the phase is the name. */
-static void put_async(struct chrome *chrome, const struct span *span, const struct lane *lane)
+static void put_async(struct export *export, const struct span *span, struct thread_id thread)
 {
+	struct chrome *chrome = &export->chrome;
 	struct sink *out = chrome->out;
 
 	for (const char *phase = "be"; *phase; phase++) {
-		begin_event(chrome, *phase, lane->pid, lane->tid);
+		chrome_begin(chrome, *phase, thread);
 		sink_string(out, ",\"cat\":\"phase\",\"name\":\"");
 		sink_string(out, phase_names[span->phase]);
 		sink_string(out, "\",\"id2\":{\"local\":\"");
 		sink_signed(out, span - chrome->view->spans.at);
 		sink_string(out, "\"}");
-		put_time(chrome, *phase == 'b' ? span->start_ns : span->end_ns);
+		chrome_put_time(chrome, *phase == 'b' ? span->start_ns : span->end_ns);
 		if (*phase == 'b')
-			put_arguments(chrome, span, title_of(chrome->store, span));
+			put_arguments(export, span, title_of(chrome->store, span));
 		sink_char(out, '}');
 	}
 }
 
-static void put_span(struct chrome *chrome, const struct span *span)
+static void put_span(struct export *export, const struct span *span)
 {
-	uint32_t tid = span->phase == PHASE_EXECUTE && span->engine != NONE
-			       ? engine_track(chrome, span)
-			       : 0;
-	struct lane *lane;
+	struct chrome *chrome = &export->chrome;
+	struct main_span *own = &export->mains[span->work];
+	uint32_t track = chrome->store->works.at[span->work].track;
+	bool is_on_engine = span->phase == PHASE_EXECUTE && span->engine != NONE;
+	struct thread_id thread = { 0 };
 
-	if (tid) {
-		put_slice(chrome, span, chrome->lanes[span->engine].pid, tid);
-		return;
-	}
-	lane = context_lane(chrome, chrome->store->works.at[span->work].track);
-	if ((span->phase == PHASE_CALL || span->phase == PHASE_APPEND) && nests(lane, span))
-		put_slice(chrome, span, lane->pid, lane->tid);
+	if (is_on_engine || span == own->span)
+		thread = chrome_take_row(chrome, is_on_engine ? span->engine : track, span);
+	if (thread.tid)
+		put_slice(export, span, thread);
 	else
-		put_async(chrome, span, lane);
+		put_async(export, span, thread = chrome_first_row(chrome, track));
+	if (span == own->span)
+		own->thread = thread;
+}
+
+/* The first in which the work ran, or else its last. */
+static struct main_span *find_main_spans(const struct view *view)
+{
+	struct main_span *mains = xcalloc(view->store->works.count, sizeof(*mains));
+
+	vec_for_each(span, &view->spans)
+		if (!mains[span->work].span || mains[span->work].span->phase != PHASE_EXECUTE)
+			mains[span->work].span = span;
+	return mains;
+}
+
+static bool *find_escaped_keys(const struct store *store)
+{
+	bool *escaped = xcalloc(store->argument_keys.count, sizeof(*escaped));
+
+	for (size_t i = 0; i < store->argument_keys.count; i++) {
+		struct text key = names_text(&store->names, store->argument_keys.at[i].name);
+
+		escaped[i] = *key.at == ARGUMENT_ESCAPE || schema_reserves(key);
+	}
+	return escaped;
 }
 
 /* By start, and the longer first, so that a call comes before those inside it. */
@@ -257,70 +211,121 @@ static keyed_vec order_spans(const struct view *view)
 	return order;
 }
 
-static void put_marks_and_series(struct chrome *chrome)
+/* A flow may not end before it starts, and a call often begins to wait before the work does. */
+static void put_flow(struct export *export, const struct edge *edge)
 {
-	const struct view *view = chrome->view;
-	const struct store *store = view->store;
+	struct chrome *chrome = &export->chrome;
+	const struct main_span *from = &export->mains[edge->from], *to = &export->mains[edge->to];
+	struct sink *out = chrome->out;
 
-	vec_for_each(mark, &store->marks) {
-		const struct lane *lane;
-
-		if (mark->time_ns < chrome->origin_ns || mark->track == NONE)
-			continue;
-		lane = context_lane(chrome, mark->track);
-		begin_event(chrome, 'i', lane->pid, lane->tid);
-		put_name(chrome, ",\"s\":\"t\",\"name\":", mark->label);
-		put_time(chrome, mark->time_ns);
-		sink_char(chrome->out, '}');
+	for (const char *phase = "sf"; from->span && to->span && *phase; phase++) {
+		chrome_begin(chrome, *phase, (*phase == 's' ? from : to)->thread);
+		sink_string(out, ",\"cat\":\"edge\",\"name\":\"");
+		sink_string(out, edge_kind_names[edge->kind]);
+		sink_string(out, "\",\"id\":");
+		sink_signed(out, edge - chrome->store->edges.at + 1);
+		chrome_put_time(chrome,
+				*phase == 's' ? from->span->start_ns
+					      : max_i64(from->span->start_ns, to->span->start_ns));
+		if (*phase == 's') {
+			chrome_begin_arguments(chrome);
+			chrome_put_members(chrome, &edge_schema, edge);
+		}
+		sink_string(out, *phase == 's' ? "}}" : ",\"bp\":\"e\"}");
 	}
-	vec_for_each(series, &store->series) {
-		uint32_t pid = source_pid(chrome, series->source);
+}
 
-		vec_for_each(point, &series->points) {
-			if (!isfinite(point->value) || point->time_ns > view->window.end_ns ||
-			    (point < vec_last(&series->points) &&
-			     point[1].time_ns <= chrome->origin_ns))
-				continue;
-			begin_event(chrome, 'C', pid, pid);
-			put_name(chrome, ",\"name\":", series->name);
-			put_time(chrome, max_i64(point->time_ns, chrome->origin_ns));
+static void put_mark(struct chrome *chrome, const struct mark *mark)
+{
+	chrome_begin(chrome, 'i', chrome_first_row(chrome, mark->track));
+	chrome_put_name(chrome, ",\"s\":\"t\",\"name\":", mark->label);
+	chrome_put_time(chrome, mark->time_ns);
+	chrome_begin_arguments(chrome);
+	chrome_put_members(chrome, &mark_schema, mark);
+	sink_string(chrome->out, "}}");
+}
+
+static void put_series(struct chrome *chrome, const struct series *series)
+{
+	uint32_t pid = chrome_source_pid(chrome, series->source);
+
+	chrome_describe(chrome, &series_schema, series - chrome->store->series.at, series);
+	vec_for_each(point, &series->points) {
+		if (point->time_ns > chrome->view->window.end_ns ||
+		    (point < vec_last(&series->points) && point->time_ns < chrome->origin_ns &&
+		     point[1].time_ns <= chrome->origin_ns))
+			continue;
+		chrome_begin(chrome, isfinite(point->value) ? 'C' : 'M',
+			     (struct thread_id){ pid, pid });
+		chrome_put_time(chrome, max_i64(point->time_ns, chrome->origin_ns));
+		if (isfinite(point->value)) {
+			chrome_put_name(chrome, ",\"name\":", series->name);
 			sink_printf(chrome->out, ",\"args\":{\"value\":%.15g}}", point->value);
+		} else {
+			sink_string(chrome->out, ",\"name\":\"" GAP_RECORD "\"}");
 		}
 	}
 }
 
-static void free_lanes(struct lane *lanes, size_t count)
+static void put_the_rest(struct chrome *chrome)
 {
-	for (size_t i = 0; i < count; i++)
-		vec_free(&lanes[i].ends);
-	free(lanes);
+	const struct store *store = chrome->store;
+	const bool *matching = chrome->view->matching_names;
+
+	vec_for_each(mark, &store->marks)
+		if (chrome_has_mark(chrome, mark))
+			put_mark(chrome, mark);
+	vec_for_each(series, &store->series)
+		put_series(chrome, series);
+	vec_for_each(spot, &store->blind_spots)
+		chrome_describe(chrome, &blind_spot_schema, spot - store->blind_spots.at, spot);
+	vec_for_each(total, &store->totals)
+		if (!matching || matching[total->name])
+			chrome_describe(chrome, &total_schema, total - store->totals.at, total);
+}
+
+static void free_export(struct export *export)
+{
+	struct chrome *chrome = &export->chrome;
+
+	for (size_t i = 0; i < chrome->store->tracks.count; i++) {
+		vec_for_each(row, &chrome->rows[i])
+			vec_free(&row->ends_ns);
+		vec_free(&chrome->rows[i]);
+	}
+	free(chrome->rows);
+	quoted_names_free(&chrome->quoted);
+	map_free(&chrome->pids);
+	free(export->mains);
+	free(export->escaped_keys);
+	vec_free(&export->arguments);
 }
 
 void write_chrome(struct sink *out, const struct view *view, const struct report_options *options)
 {
 	keyed_vec order = order_spans(view);
 	const struct store *store = view->store;
-	struct chrome chrome = {
-		.out = out,
-		.view = view,
-		.store = store,
-		.quoted = quoted_names_new(view->names, quote_string),
-		.lanes = xcalloc(store->tracks.count, sizeof(struct lane)),
-		/* Readers hold times in doubles, which an epoch time does not survive. */
-		.origin_ns =
-			min_i64(view->window.start_ns, order.count ? order.at->key : INT64_MAX),
-		.separator = "\n",
+	/* Readers hold times in doubles, which an epoch time does not survive. */
+	int64_t origin_ns = min_i64(view->window.start_ns, order.count ? order.at->key : INT64_MAX);
+	struct export export = {
+		{ out, view, store, quoted_names_new(view->names, quote_string),
+		  xcalloc(store->tracks.count, sizeof(*export.chrome.rows)), .origin_ns = origin_ns,
+		  .separator = "\n" },
+		find_main_spans(view),
+		find_escaped_keys(store),
 	};
 
 	(void)options;
 	sink_string(out, "{\"traceEvents\":[");
+	chrome_describe(&export.chrome, &header_schema, 0, &(struct export_header){ origin_ns });
+	chrome_describe_tracks(&export.chrome);
 	vec_for_each(item, &order)
-		put_span(&chrome, &view->spans.at[item->index]);
-	put_marks_and_series(&chrome);
+		put_span(&export, &view->spans.at[item->index]);
+	vec_for_each(edge, &store->edges)
+		put_flow(&export, edge);
+	put_the_rest(&export.chrome);
 	sink_printf(out, "\n],\"displayTimeUnit\":\"ns\",\"otherData\":{\"origin_ns\":\"%jd\"}}\n",
-		    (intmax_t)chrome.origin_ns);
-	free_lanes(chrome.lanes, store->tracks.count);
-	quoted_names_free(&chrome.quoted);
-	map_free(&chrome.pids);
+		    (intmax_t)origin_ns);
+	free_export(&export);
 	vec_free(&order);
 }

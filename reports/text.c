@@ -5,10 +5,18 @@
 
 #define STATEMENTS_PER_KIND 8
 
+static const char *device_noun(const struct store *store)
+{
+	vec_for_each(source, &store->sources)
+		if (source->capabilities.may_be_no_gpu)
+			return "device";
+	return "GPU";
+}
+
 static void put_busy(struct sink *out, const struct view *view, double percent_per_ns)
 {
 	if (view->busy_ns != UNKNOWN)
-		sink_printf(out, "; the GPU was busy for %s%.2f%% of it",
+		sink_printf(out, "; the %s was busy for %s%.2f%% of it", device_noun(view->store),
 			    view->busy_is_estimate ? "an estimated " : "",
 			    percent_per_ns * (double)view->busy_ns);
 	else if (view->busy_min_ns != UNKNOWN)

@@ -2,6 +2,7 @@
 #include "timelines/trace_event/trace.h"
 
 static const struct dialect *(*const recognisers[])(const struct trace_record *) = {
+	recognise_export,
 	recognise_unitrace,
 	recognise_kineto,
 	recognise_queues,
@@ -18,7 +19,7 @@ static void state_findings(const struct build *build, const struct trace *trace,
 		finding_state(store, FINDING_CUT_INPUT, counts[RECORD_UNCLOSED], NONE,
 			      "%s ends before its closing bracket.", build->path);
 	finding_state(
-		store, FINDING_UNREADABLE_RECORDS, counts[RECORD_UNREAD] && !has_slices, NONE,
+		store, FINDING_UNREAD_TRACE, counts[RECORD_UNREAD] && !has_slices, NONE,
 		"%s has a JSON trace below more than 64 KiB of other text, which was not read.",
 		build->path);
 	finding_count(store, FINDING_UNREADABLE_RECORDS, counts[RECORD_DAMAGED]);

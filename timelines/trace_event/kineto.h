@@ -23,6 +23,7 @@ enum field {
 
 struct fields {
 	int64_t at[FIELD_COUNT];
+	name_t input_shapes;
 	bool names_collective;
 };
 

@@ -10,6 +10,7 @@ enum reading {
 	READ_TYPE,
 	READ_COLLECTIVE,
 	READ_SIZE,
+	READ_INPUT_SHAPES,
 };
 
 static const struct key_rule {
@@ -39,6 +40,7 @@ static const struct key_rule {
 	{ "dtype", READ_TYPE },
 	{ "Collective name", READ_COLLECTIVE },
 	{ "size", READ_SIZE },
+	{ "Input Dims", READ_INPUT_SHAPES },
 };
 
 /* PyTorch's scalar types. One whose name begins with another's comes before it. */
@@ -128,6 +130,8 @@ static bool translate(struct store *store, struct cached_key key, struct text te
 		store_add_argument(store, arguments, KEY_BYTES, value);
 		return true;
 	}
+	if (key.rule->reading == READ_INPUT_SHAPES)
+		fields->input_shapes = names_add(&store->names, text);
 	if (key.rule->reading == READ_COLLECTIVE) {
 		const struct work holder = { .arguments = *arguments };
 
@@ -159,6 +163,7 @@ void kineto_read_arguments(struct trace *trace, const struct trace_record *recor
 
 	for (size_t i = 0; i < FIELD_COUNT; i++)
 		fields->at[i] = UNKNOWN;
+	fields->input_shapes = 0;
 	fields->names_collective = false;
 	for (size_t i = 0; i < record->arguments->count; i++) {
 		const struct record_argument *argument = &record->arguments->at[i];

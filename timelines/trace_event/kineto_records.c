@@ -121,6 +121,7 @@ static void take_call(struct trace *trace, const struct trace_record *record)
 	*vec_push(&dump->calls) = slice;
 	kineto_read_arguments(trace, record, &fields,
 			      dump_arguments(trace->store, dump, WORK_CALL, index));
+	dump->calls.at[index].detail = fields.input_shapes;
 	if (slice.role != ROLE_API || fields.at[FIELD_CORRELATION] == UNKNOWN)
 		return;
 	note_toolkit(trace, record->name.text);

@@ -32,6 +32,7 @@ extern const struct dialect generic_dialect, unitrace_dialect, onetrace_dialect,
 const struct dialect *recognise_unitrace(const struct trace_record *record);
 const struct dialect *recognise_queues(const struct trace_record *record);
 const struct dialect *recognise_kineto(const struct trace_record *record);
+const struct dialect *recognise_export(const struct trace_record *record);
 
 /* What one pid stands for: a process, or a device as one process saw it. */
 struct track_group {
