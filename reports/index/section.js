@@ -27,11 +27,11 @@ export const searchable = (/** @type {(Value | undefined)[]} */ values) =>
   values.join("\n").toLowerCase();
 
 /**
- * A name that may wrap after a slash or at a space, and nowhere else.
+ * A name that may wrap after a slash or its suite, and nowhere else.
  * @param {string} name
  */
 export function wrappable(name) {
-  const parts = name.split(/(?<=[/\\ ])/).flatMap((part) => [el("span", {}, part), el("wbr")]);
+  const parts = name.split(/(?<=[/\\]|:: )/).flatMap((part) => [el("span", {}, part), el("wbr")]);
   return el("span", { className: "name" }, ...parts);
 }
 

@@ -28,7 +28,8 @@ function barOf(test, letters, inputs) {
   const bar = reportLink(input, { test });
   bar.style.setProperty("--share", String(count / letters.length));
   const title = `${words}${share} in ${input.path} ${timeOf(input) ?? ""}`;
-  return Object.assign(bar, { className, title, tabIndex: -1 });
+  bar.classList.add(className, count < letters.length ? "partly" : "wholly");
+  return Object.assign(bar, { title, tabIndex: -1 });
 }
 
 /**

@@ -264,7 +264,7 @@ export class Triage {
   inputs() {
     const rank = (/** @type {IndexInput} */ input) => STATUSES.indexOf(input.result);
     const inputs = [...this.index.inputs].sort(
-      (a, b) => rank(a) - rank(b) || Number(b.latest) - Number(a.latest),
+      (a, b) => rank(a) - rank(b) || (b.time ?? "").localeCompare(a.time ?? ""),
     );
     const figures = [
       ["duration_ns", "Length", "duration"],
@@ -311,14 +311,18 @@ export class Triage {
               ...few(this.failuresOf(input), BRIEF_NAMES, ({ id, test, error, complaint }) =>
                 choiceLink(
                   { failure: id },
-                  wrappable(test?.replace(/.* :: /, "") ?? complaint ?? error ?? id),
+                  wrappable(test?.replace(/.*( :: |\/)/, "") ?? complaint ?? error ?? id),
                 ),
               ),
             ),
         },
         { key: "format", title: "Format" },
         ...figures,
-        { key: "notes", title: "Notes", cell: ({ notes }) => wrappable(notes ?? "") },
+        {
+          key: "notes",
+          title: "Notes",
+          cell: ({ notes }) => el("span", { className: "list" }, notes),
+        },
       ],
       500,
       (input, { filter, words, test, failure }) => {

@@ -65,13 +65,34 @@ static void put_test(struct sink *out, const json_t *index, const json_t *test, 
 		sink_printf(out, "  and %zu more variants\n", count - BRIEF_VARIANTS);
 }
 
+/* Only names, which a table would cut short. The failures themselves follow. */
+static void put_news(struct sink *out, const struct listing *listing)
+{
+	const struct table *news = &listing->news;
+	size_t count = table_row_count(news);
+
+	if (count)
+		sink_printf(out, "\n%s\n", news->kind->title);
+	for (size_t i = 0; i < min_size(count, LISTING_BRIEF_ROWS); i++) {
+		const union cell *row = table_row(news, i);
+		name_t name = row[table_column(news, "test")].name
+				      ?: row[table_column(news, "error")].name;
+
+		sink_printf(out, "  %s\n",
+			    names_string(&listing->names,
+					 name ?: row[table_column(news, "complaint")].name));
+	}
+	if (count > LISTING_BRIEF_ROWS)
+		sink_printf(out, "  and %zu more\n", count - LISTING_BRIEF_ROWS);
+}
+
 static void write_index_text(struct sink *out, const json_t *index, size_t width)
 {
 	struct listing listing = listing_of(index);
 	size_t test_count = 0, other_count = 0, left_count;
 
 	layout_paragraph(out, listing.headline, 0, width);
-	layout_text_table(out, &listing.names, &listing.news, width);
+	put_news(out, &listing);
 	saved_for_each(test, json_object_get(index, "tests"))
 		if (saved_amount(test, "failures") && test_count++ < LISTING_BRIEF_ROWS)
 			put_test(out, index, test, width);
