@@ -35,7 +35,11 @@ static size_t printable_length(const unsigned char *bytes, size_t available)
 bool text_is_printable(struct text text)
 {
 	for (size_t i = 0, length; i < text.length; i += length) {
-		length = printable_length((const unsigned char *)text.at + i, text.length - i);
+		const unsigned char *bytes = (const unsigned char *)text.at + i;
+
+		/* Nearly all is ASCII, which is not worth a call. */
+		length = *bytes >= ' ' && *bytes <= '~' ? 1
+							: printable_length(bytes, text.length - i);
 		if (!length)
 			return false;
 	}
