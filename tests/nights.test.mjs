@@ -168,7 +168,19 @@ test("the page leads from a test to its reports", { skip: skip || browserMissing
   await rows("Inputs").first().getByRole("link").first().click();
   await page.waitForURL(/reports/);
   await ready(page);
+  const report = page.url();
+  assert.match(
+    await page.textContent("#failure"),
+    /FAIL: SYCL :: d_crashes\.t.*Assertion 'n == 4' failed.*Expected: CHECK: done/,
+  );
   await page.goBack();
   await ready(page);
   assert.deepEqual(await rows("Inputs").allTextContents(), order);
+
+  await page.goto(report);
+  await page.getByRole("link", { name: "Index" }).click();
+  await headings("Tests (1 of 7)", "Failures (1 of 6)", "Inputs (1 of 7)");
+  await page.goto(report.replace(/#.*/, ""));
+  await ready(page);
+  assert.ok(await page.locator("#failure").isHidden());
 });

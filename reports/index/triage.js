@@ -254,6 +254,23 @@ export class Triage {
     return sorted.map((position) => this.index.failures[position]);
   }
 
+  /** @param {IndexInput} input */
+  troubleCell(input) {
+    const links = few(this.failuresOf(input), BRIEF_NAMES, ({ id, test, error, complaint }) =>
+      choiceLink(
+        { failure: id },
+        test ? wrappable(test.replace(/.*( :: |\/)/, "")) : (error ?? complaint),
+      ),
+    );
+    return el("div", { className: "prose" }, el("div", {}, ...links), muted(input.notes));
+  }
+
+  /** What the reader opens an input's report for. The chosen test may be a victim there. */
+  subjectIn(/** @type {IndexInput} */ input) {
+    const [test, failure] = [chosen().get("test"), this.failuresOf(input)[0]];
+    return test && test !== failure?.test ? { test } : (failure ?? {});
+  }
+
   /** The inputs in which a test did not simply pass. */
   inputsOfTest(/** @type {string} */ name) {
     const { results, inputs } = this.index.tests.find((test) => test.name === name) ?? {};
@@ -295,34 +312,19 @@ export class Triage {
         {
           key: "path",
           title: "Input",
-          cell: (input) =>
-            reportLink(input, this.failuresOf(input)[0] ?? {}, wrappable(input.path)),
+          cell: (input) => reportLink(input, this.subjectIn(input), wrappable(input.path)),
         },
         { key: "time", title: "Time", value: ({ time }) => time, cell: (i) => timeOf(i) ?? "" },
         { key: "result", title: "Status", cell: ({ result }) => badge(result) },
         {
           key: "failures",
-          title: "Failures",
-          value: ({ failures }) => (failures.length ? String(failures.length) : null),
-          cell: (input) =>
-            el(
-              "span",
-              { className: "list" },
-              ...few(this.failuresOf(input), BRIEF_NAMES, ({ id, test, error, complaint }) =>
-                choiceLink(
-                  { failure: id },
-                  wrappable(test?.replace(/.*( :: |\/)/, "") ?? complaint ?? error ?? id),
-                ),
-              ),
-            ),
+          title: "Failures and notes",
+          value: ({ failures, notes }) =>
+            failures.length || notes ? String(failures.length) : null,
+          cell: (input) => this.troubleCell(input),
         },
         { key: "format", title: "Format" },
         ...figures,
-        {
-          key: "notes",
-          title: "Notes",
-          cell: ({ notes }) => el("span", { className: "list" }, notes),
-        },
       ],
       500,
       (input, { filter, words, test, failure }) => {

@@ -75,6 +75,9 @@ const FIELDS = [
   ["list", "listFrom", FORMS.index],
   ["panel", "panelHeight", FORMS.pixels],
   ["theme", "theme", FORMS.text],
+  ["test", "test", FORMS.text],
+  ["failure", "failure", FORMS.text],
+  ["index", "indexDepth", FORMS.index],
 ];
 
 /**

@@ -4,6 +4,7 @@ import body from "./body.html";
 import { Colours } from "./colours.js";
 import { followTheme, showControls } from "./controls.js";
 import { byId, el } from "./dom.js";
+import { showFailure } from "./failure.js";
 import { followFocus } from "./focus.js";
 import { followFragment } from "./fragment.js";
 import { followKeys } from "./keys.js";
@@ -31,6 +32,7 @@ async function open(notice) {
   showHeadline(trace);
   followPanelHeight();
   const timeline = new Timeline(trace, new Colours(trace));
+  showFailure(timeline);
   showControls(timeline);
   const stepper = new Stepper(timeline);
   showOverview(timeline);

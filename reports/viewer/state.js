@@ -51,6 +51,13 @@ export const state = {
   /** "light" or "dark", or empty for the system's. */
   theme: "",
 
+  // What a batch's index opened the report for.
+  test: "",
+  /** The failure's id in the index. */
+  failure: "",
+  /** How many folders up the index lies, or -1. */
+  indexDepth: -1,
+
   // The rest follows from the above, though in a big trace not at once.
   /** @type {Times | null} the times that are drawn */
   times: null,
