@@ -37,7 +37,8 @@ struct account {
 
 struct busy_times {
 	const struct view *view;
-	struct account accounts[]; /* of the tracks, then the processes, then all */
+	struct busy_outline *outlines; /* by engine number, or NULL if they are not wanted */
+	struct account accounts[];     /* of the tracks, then the processes, then all */
 };
 
 static size_t process_account(const struct busy_times *times, uint32_t process)
@@ -59,6 +60,26 @@ static void credit(struct account *account, struct extent extent, unsigned int f
 	account->has_pending |= is_pending;
 }
 
+static void add_to_union(extent_vec *parts, struct extent extent)
+{
+	if (parts->count && extent.start_ns <= vec_last(parts)->end_ns)
+		extent_widen(vec_last(parts), extent);
+	else
+		*vec_push(parts) = extent;
+}
+
+static void outline_claim(struct busy_times *times, const struct claim *claim,
+			  struct extent visible)
+{
+	struct busy_outline *outline =
+		&times->outlines[times->view->store->tracks.at[claim->engine].number];
+
+	if (claim->engine_figures & FIGURE_BIT(MIN))
+		add_to_union(&outline->certain, visible);
+	if (claim->engine_figures & FIGURE_BIT(MAX))
+		add_to_union(&outline->possible, visible);
+}
+
 /* Claims must come in the order of their starts. */
 static void count_claim(struct busy_times *times, const struct claim *claim, bool is_pending)
 {
@@ -68,6 +89,8 @@ static void count_claim(struct busy_times *times, const struct claim *claim, boo
 	credit(&times->accounts[overall_account(times)], visible, claim->engine_figures,
 	       is_pending);
 	credit(&times->accounts[claim->engine], visible, claim->engine_figures, is_pending);
+	if (times->outlines && extent_length_ns(visible))
+		outline_claim(times, claim, visible);
 	if (claim->context == NONE)
 		return;
 	credit(&times->accounts[claim->context], visible, claim->context_figures, is_pending);
@@ -167,13 +190,15 @@ keyed_vec busy_spans_by_start(const struct view *view)
 	return by_start;
 }
 
-struct busy_times *busy_measure(const struct view *view, const keyed_vec *by_start)
+static struct busy_times *measure(const struct view *view, const keyed_vec *by_start,
+				  struct busy_outline *outlines)
 {
 	size_t count = view->store->tracks.count + view->store->processes.count + 1, next = 0;
 	struct busy_times *times = xcalloc(1, sizeof(*times) + count * sizeof(*times->accounts));
 	struct claims claims = other_claims(view);
 
 	times->view = view;
+	times->outlines = outlines;
 	vec_for_each(item, by_start) {
 		const struct span *span = &view->spans.at[item->index];
 
@@ -189,6 +214,21 @@ struct busy_times *busy_measure(const struct view *view, const keyed_vec *by_sta
 	vec_free(&claims.list);
 	vec_free(&claims.by_start);
 	return times;
+}
+
+struct busy_times *busy_measure(const struct view *view, const keyed_vec *by_start)
+{
+	return measure(view, by_start, NULL);
+}
+
+struct busy_outline *busy_outlines(const struct view *view)
+{
+	struct busy_outline *outlines = xcalloc(view->store->engines.count, sizeof(*outlines));
+	keyed_vec by_start = busy_spans_by_start(view);
+
+	free(measure(view, &by_start, outlines));
+	vec_free(&by_start);
+	return outlines;
 }
 
 static struct busy busy_of(const struct busy_times *times, size_t index, struct extent axis)

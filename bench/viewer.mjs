@@ -39,9 +39,25 @@ async function timeSteps() {
   }
   await timed(() => (location.hash = `from=0&to=${length}`));
   const scrolls = [];
-  for (let step = 0; step < 20; step++)
-    scrolls.push(await timed(() => (document.getElementById("lanes").scrollTop += 100)));
-  return { openMs, views, scrolls };
+  // The address is rewritten only a few times a second, so a scroll lasts until it is painted.
+  for (let step = 0; step < 20; step++) {
+    const start = performance.now();
+    document.getElementById("lanes").scrollTop += 100;
+    await painted();
+    scrolls.push(performance.now() - start);
+  }
+  // The longest that the page goes without answering, while it works through every span.
+  let stallMs = 0;
+  for (const hash of ["raw=1", "q=e"]) {
+    let last = performance.now();
+    location.hash = hash;
+    do {
+      await new Promise((done) => setTimeout(done));
+      stallMs = Math.max(stallMs, performance.now() - last);
+      last = performance.now();
+    } while (dataset.state !== "ready");
+  }
+  return { openMs, views, scrolls, stallMs };
 }
 
 function spread(times) {
@@ -52,17 +68,19 @@ function spread(times) {
 async function measure(name, path) {
   const browser = await launch();
   const page = await openReport(browser, path, { viewport: { width: 1920, height: 1080 } });
-  const { openMs, views, scrolls } = await page.evaluate(timeSteps);
+  const { openMs, views, scrolls, stallMs } = await page.evaluate(timeSteps);
   await browser.close();
   if (page.problems.length) throw new Error(page.problems.join("\n"));
   const megabytes = (statSync(path).size / 1e6).toFixed(2);
   console.log(
-    `| ${[name, megabytes, openMs.toFixed(0), spread(views), spread(scrolls)].join(" | ")} |`,
+    `| ${[name, megabytes, openMs.toFixed(0), spread(views), spread(scrolls), stallMs.toFixed(0)].join(" | ")} |`,
   );
 }
 
-console.log("| Report | MB | Open, ms | New view, median / worst ms | Scroll, median / worst ms |");
-console.log("|---|--:|--:|--:|--:|");
+console.log(
+  "| Report | MB | Open, ms | New view, median / worst ms | Scroll, median / worst ms | Longest stall, ms |",
+);
+console.log("|---|--:|--:|--:|--:|--:|");
 const paths = process.argv.slice(2);
 for (const path of paths) await measure(basename(path), path);
 for (const [shape, count, lanes] of paths.length ? [] : SHAPES) {

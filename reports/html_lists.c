@@ -1,4 +1,6 @@
 /* The store's other arrays as columns, a line each. reports/viewer/lists.js is the reader. */
+#include "analysis/busy.h"
+#include "base/units.h"
 #include "reports/html_data.h"
 
 /* What is left of a float is good for five digits, which is more than a plot can show. */
@@ -104,6 +106,47 @@ static void put_argument_lists(struct sink *out, struct page *page)
 	sink_char(out, '\n');
 }
 
+/* Whether the summary gives a range for the load of any engine. */
+static bool has_busy_range(const struct view *view)
+{
+	const struct table *engines = tables_find(&view->tables, "engines");
+
+	for (size_t row = 0; engines && row < table_row_count(engines); row++)
+		if (table_row(engines, row)[table_column(engines, "busy_range")].name)
+			return true;
+	return false;
+}
+
+/* The time before each extent and then its length, in microseconds, which is fine enough for a
+ * load. */
+static void put_extents(struct sink *out, const struct page *page, extent_vec *extents)
+{
+	int64_t last_us = 0;
+
+	vec_for_each(extent, extents) {
+		int64_t start_us = page_time_ns(page, extent->start_ns) / NS_PER_US;
+		int64_t end_us = page_time_ns(page, extent->end_ns) / NS_PER_US;
+
+		column_put(out, start_us - last_us);
+		column_put(out, end_us - start_us);
+		last_us = end_us;
+	}
+	sink_char(out, '\n');
+	vec_free(extents);
+}
+
+/* Two lines for each engine: when it was certainly busy, and when it may have been. */
+static void put_busy_outlines(struct sink *out, const struct page *page)
+{
+	struct busy_outline *outlines = busy_outlines(page->view);
+
+	for (size_t i = 0; i < page->store->engines.count; i++) {
+		put_extents(out, page, &outlines[i].certain);
+		put_extents(out, page, &outlines[i].possible);
+	}
+	free(outlines);
+}
+
 void html_put_lists(struct sink *out, struct page *page)
 {
 	const struct store *store = page->store;
@@ -124,4 +167,6 @@ void html_put_lists(struct sink *out, struct page *page)
 	put_list(out, mark, &store->marks, page_time_ns(page, mark->time_ns), mark->track,
 		 page_name(page, mark->label), mark->finding);
 	put_argument_lists(out, page);
+	if (has_busy_range(page->view))
+		put_busy_outlines(out, page);
 }

@@ -75,7 +75,7 @@ static void put_table(struct sink *out, struct page *page, const struct table *t
 		put_member(out, "\"key\":", kind->columns[i].key);
 		put_member(out, ",\"title\":", kind->columns[i].title);
 		put_member(out, ",\"type\":", column_type_name(kind->columns[i].type));
-		sink_char(out, '}');
+		sink_string(out, kind->columns[i].is_prose ? ",\"isProse\":true}" : "}");
 	}
 	sink_string(out, "],\"rows\":[");
 	for (size_t row = 0; row < min_size(table_row_count(table), MAX_TABLE_ROWS); row++) {
@@ -147,6 +147,8 @@ static void put_sources(struct sink *out, const struct store *store)
 		put_member(out, "\"path\":", store_string(store, source->path));
 		put_member(out, ",\"format\":", store_string(store, source->format));
 		put_member(out, ",\"variant\":", store_string(store, source->variant));
+		sink_printf(out, ",\"mayBeNoGpu\":%s",
+			    source->capabilities.may_be_no_gpu ? "true" : "false");
 		sink_printf(out, ",\"untimed\":%s,\"shiftNs\":\"%" PRId64 "\"}",
 			    source->untimed ? "true" : "false",
 			    sub_saturating(source->shift_ns, source->offset_ns));
@@ -201,6 +203,8 @@ void html_put_summary(struct sink *out, struct page *page)
 	put_duration(out, page, "lengthNs", extent_length_ns(view->window));
 	put_duration(out, page, "durationNs", view_duration_ns(view));
 	put_duration(out, page, "busyNs", view->busy_ns);
+	put_duration(out, page, "busyMinNs", view->busy_min_ns);
+	put_duration(out, page, "busyMaxNs", view->busy_max_ns);
 	put_duration(out, page, "zoomWidthNs", page->options->zoom_width_ns);
 	put_phases(out);
 	put_words(out, "trackKinds", track_kind_names, TRACK_KIND_COUNT);

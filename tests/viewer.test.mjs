@@ -159,7 +159,10 @@ pageTest("no script sees the old view ready under a new fragment", requests, asy
     return [document.documentElement.dataset.state, document.getElementById("axis").textContent];
   });
   assert.ok(seen[0] === "busy" || seen[1].includes("1005 ns"), String(seen));
-  await go(page, "from=nonsense&to=&span=1e99&hide=<b>");
+  await go(
+    page,
+    "from=nonsense&to=&span=1e99&hide=<b>&lane=t-1&mark=7&range=5.&top=busy.1e99&folds=t4-processes&view=x&tab=x&row=a.b&more=x",
+  );
   assert.match(await page.textContent("#axis"), /^0/);
 });
 

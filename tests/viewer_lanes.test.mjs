@@ -4,12 +4,11 @@ import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { PALETTE } from "../reports/viewer/colours.js";
 import { ready } from "./browser.mjs";
-import { sample } from "./support.mjs";
+import { buildDir, sample, spawn } from "./support.mjs";
 import {
   column,
   folder,
   go,
-  isInSight,
   jobOf,
   laneTitles,
   made,
@@ -57,8 +56,12 @@ pageTest(
   "64 ranks fit one screen, on which the odd one is named",
   job,
   async (page) => {
-    assert.equal(await page.locator(".band.rank").count(), 64);
-    assert.ok(await isInSight(page, page.locator(".band.rank").last()));
+    assert.ok(await page.$eval("#lanes", (lanes) => lanes.scrollHeight <= lanes.clientHeight));
+    const { y, height } = await page.locator(".band.odd").boundingBox();
+    const [first, below] = [await page.locator(".band.rank").first().boundingBox(), y + 2 * height];
+    assert.equal(y - first.y, 37 * height);
+    const isTinted = async (top) => !(await pixelsOf(page, { y: top + 2 })).includes("#ffffff");
+    assert.deepEqual([await isTinted(y), await isTinted(below)], [true, false]);
     assert.deepEqual(await page.locator(".band.odd .title").allTextContents(), ["Rank 37"]);
     await page.getByText("Rank 37: 4.00 ms more in gemm than the median").click();
     await page.getByRole("button", { name: "Rank 37", exact: true }).click();
@@ -175,6 +178,44 @@ pageTest(
     );
   },
   LAPTOP,
+);
+
+/** A stock kernel, which signals a request's end only once someone listens. */
+const stock = reported("stock", [], {
+  input: spawn(join(buildDir, "bench/gen_kernel"), "-n 400 -a 0.5 lazy".split(" ")).stdout,
+});
+
+pageTest(
+  "a load that is known only within bounds is shown as those, and drawn as a band",
+  stock,
+  async (page) => {
+    const { duration_ns, engines } = stock.summary;
+    const engine = engines.find(({ busy_ns }) => busy_ns === null);
+    const [least, greatest] = [engine.busy_min_ns, engine.busy_max_ns].map(
+      (ns) => (100 * ns) / duration_ns,
+    );
+    const rough = `${Math.floor(least)}–${Math.ceil(greatest)}%`;
+    assert.match(await page.textContent("#facts"), /GPU [\d.]+–[\d.]+% busy/);
+    assert.equal(
+      await page.locator(".band", { hasText: engine.name }).locator(".load").textContent(),
+      rough,
+    );
+    assert.ok((await page.textContent(".bars")).includes(`${engine.name}${rough}`));
+
+    const { y, height } = await page.locator(".band.plot").first().boundingBox();
+    const pixels = await pixelsOf(page, { y, width: 1000, height });
+    assert.ok(pixels.filter((pixel) => pixel === "#7286a6").length > 1200, "more than a line");
+
+    await go(page, `range=0.${duration_ns}`);
+    const shown = await page
+      .locator("tr", { hasText: engine.name })
+      .first()
+      .locator("td")
+      .last()
+      .textContent();
+    const [low, high] = shown.split("–").map(parseFloat);
+    assert.ok(Math.abs(low - least) < 0.2 && Math.abs(high - greatest) < 0.2, shown);
+  },
 );
 
 const recordings = ["first", "second"].map((name) => `${name}.record`);

@@ -4,7 +4,6 @@ import { keyOfBreakdown, toggleFold } from "./folds.js";
 import { counted, formatDuration, formatPercent, processTitle } from "./format.js";
 import { lengthOf } from "./loads.js";
 import { cuttable, shortNames } from "./names.js";
-import { state } from "./state.js";
 
 /**
  * @typedef {import("./layout.js").Layout} Layout
@@ -118,7 +117,7 @@ function phaseLabel(layout, { key, phase, spans, overflows, share }) {
  * @param {Lane} lane
  * @param {NonNullable<import("./layer.js").Layer["share"]>} share
  */
-function shareLabel({ track }, { process, busyNs }) {
+function shareLabel({ track, load }, { process, busyNs }) {
   const name = el(
     "span",
     { className: "title share" },
@@ -126,7 +125,9 @@ function shareLabel({ track }, { process, busyNs }) {
   );
   if (process) name.firstElementChild?.setAttribute("title", processTitle(process));
   const percent = (100 * busyNs) / ((track && lengthOf(track.axis)) || 1);
-  return [name, el("span", { className: "load" }, formatPercent(percent))];
+  // Where the engine's load is only known within bounds, its spans are guesses.
+  const text = load.includes("–") ? `about ${Math.round(percent)}%` : formatPercent(percent);
+  return [name, el("span", { className: "load" }, text)];
 }
 
 /**
@@ -149,10 +150,12 @@ function hasRoomForTitle(lane, height, chosen) {
  * @param {Guide} guide
  * @param {Band} band
  * @param {Lane[]} chosen the lanes that state.lane names
+ * @returns {HTMLElement | null} null for a row that is too low for a title, and so for labels
  */
 export function bandLabel(guide, band, chosen) {
   const { heading, plot, lane, layer, startsLane, height, isRankRow } = band;
   const { layout } = guide.timeline;
+  if (lane && isRankRow && !hasRoomForTitle(lane, height, chosen)) return null;
   const label = el("div", { className: heading ? "band heading" : plot ? "band plot" : "band" });
   label.style.height = `${height}px`;
   if (heading) label.append(headingLine(guide, heading));
@@ -161,16 +164,15 @@ export function bandLabel(guide, band, chosen) {
       plain(plot.title),
       muted(
         plot.owner && cuttable(plot.owner),
-        el("span", {}, `up to ${plot.format(plot.ceiling)}`),
+        el("span", {}, plot.isBounded ? "hatched: possibly" : `up to ${plot.format(plot.ceiling)}`),
       ),
     );
   if (!lane) return label;
   label.classList.toggle("continued", !startsLane);
   label.classList.toggle("rank", Boolean(isRankRow));
   label.classList.toggle("odd", Boolean(lane.oddity));
-  label.classList.toggle("current", Boolean(state.lane) && chosen.includes(lane));
+  label.classList.toggle("current", chosen.includes(lane));
   label.style.setProperty("--indent", String(lane.indent));
-  if (isRankRow && !hasRoomForTitle(lane, height, chosen)) return label;
   if (startsLane)
     label.append(
       !lane.track || layout.shownLayers(lane).length > 1 ? toggle(layout, lane) : plain(lane.title),

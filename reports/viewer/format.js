@@ -36,6 +36,14 @@ export const formatDuration = (ns) => (ns ? scaled(ns, TIME_UNITS) : "0");
 /** @param {number} percent */
 export const formatPercent = (percent) => `${percent.toFixed(2)}%`;
 
+/**
+ * Bounds on a percentage, rounded outwards.
+ * @param {number} least
+ * @param {number} greatest
+ */
+export const formatBounds = (least, greatest, decimals = 1) =>
+  `${Math.floor(least * 10 ** decimals) / 10 ** decimals}–${Math.ceil(greatest * 10 ** decimals) / 10 ** decimals}%`;
+
 /** @param {number} value */
 const formatNumber = (value) =>
   Math.abs(value) >= 1000 ? formatCount(Math.round(value)) : String(Number(value.toPrecision(4)));
@@ -87,3 +95,7 @@ export function processTitle({ name, pid, rank }) {
   const parts = [rank >= 0 && unsaid(`Rank ${rank}`), name, pid >= 0 && unsaid(`pid ${pid}`)];
   return parts.filter(Boolean).join(" · ") || "Unknown process";
 }
+
+/** @param {Trace} trace */
+export const deviceNoun = ({ summary }) =>
+  summary.sources.some(({ mayBeNoGpu }) => mayBeNoGpu) ? "Device" : "GPU";

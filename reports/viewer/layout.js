@@ -145,7 +145,8 @@ export class Layout {
     for (const heading of this.lanes.groups) {
       this.add({ key: heading.key, height: HEADING, heading });
       const share = Math.floor((this.room - this.height) / heading.lanes.length);
-      const rankHeight = Math.max(THINNEST_RANK, Math.min(share, MAIN_ROW));
+      // Ranks that cannot all be on the screen gain nothing from being squeezed.
+      const rankHeight = share < THINNEST_RANK ? MINOR_ROW : Math.min(share, MAIN_ROW);
       if (this.isOpen(heading)) for (const lane of heading.lanes) this.addLane(lane, rankHeight);
     }
   }
@@ -178,7 +179,10 @@ export class Layout {
         startsLane: true,
         isRankRow: true,
       });
-    const isBrokenDown = first?.phase.name === "execute" && this.folds.has(keyOfBreakdown(lane));
+    const isBrokenDown =
+      lane.track?.kind === "engine" &&
+      first?.phase.name === "execute" &&
+      this.folds.has(keyOfBreakdown(lane));
     const layers = [
       ...(isBrokenDown ? this.lanes.sharesOf(lane, first) : first ? [first] : []),
       ...(isOpen ? rest : []),

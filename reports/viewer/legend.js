@@ -11,6 +11,7 @@ const [SWATCH_WIDTH, SWATCH_HEIGHT] = [20, 12];
 const LISTED_COLOURS = 200;
 /** In characters. */
 const NAMED_WIDTH = 26;
+const NAMED_HEAD = 6;
 const LISTED_WIDTH = 56;
 
 /**
@@ -106,7 +107,7 @@ export function showLegend(timeline) {
   const titles = Array.from(colours.ranking.subarray(0, NAMED_COLOURS), (key) =>
     colours.titleOfKey(key),
   );
-  const short = shortNames(titles, NAMED_WIDTH);
+  const short = shortNames(titles, NAMED_WIDTH, NAMED_HEAD);
   const others = colours.ranking.length - titles.length;
   const more = link(
     entry(swatch(PALETTE[NAMED_COLOURS]), `+${formatCount(others)} more`),

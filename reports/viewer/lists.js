@@ -2,7 +2,8 @@
 import { accumulate, readColumn, readList } from "./columns.js";
 
 const DROPPED_FLOAT_BITS = 7;
-const [STYLES, PLACES, PROCESSES, TRACKS, MARKS, ARGUMENTS, ARGUMENT_VALUES] = Array(7).keys();
+const [STYLES, PLACES, PROCESSES, TRACKS, MARKS, ARGUMENTS, ARGUMENT_VALUES, OUTLINES] =
+  Array(8).keys();
 
 /**
  * @template T
@@ -96,6 +97,8 @@ export function readLists(lines, names, { trackKinds }) {
     places: { count: track.length, track, engine, thread, source },
     /** Lists that are linked through `previous`, in which 0 is the end. */
     arguments: readArguments(lines),
+    /** Two lines for each engine, if any has bounds on its load; bounds.js reads them. */
+    busyOutlines: lines.slice(OUTLINES, -1),
     processes,
     tracks,
     marks: marks.sort((a, b) => a.time - b.time),

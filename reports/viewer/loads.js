@@ -1,5 +1,5 @@
 // How busy an engine, a process or a rank was.
-import { formatPercent } from "./format.js";
+import { formatBounds, formatPercent } from "./format.js";
 import { inChunks } from "./jobs.js";
 import { subjectOf, valueOf } from "./subjects.js";
 
@@ -14,7 +14,7 @@ export const lengthOf = ({ from, to }) => Math.max(0, to - from);
 
 /**
  * For each of some groups of places, the time within a stretch that any of its spans covers.
- * @param {Trace} trace
+ * @param {{place: Uint32Array}} trace
  * @param {{times: Times, spans: Uint32Array}} sorted spans in order of start
  * @param {Int32Array} groupOfPlace or -1
  * @param {Stretch} stretch
@@ -57,9 +57,17 @@ export function engineLoads(trace) {
         ? Number(percent ?? NaN)
         : (100 * Number(value(key))) / lengthOf(track.axis),
     );
-    const bounds = Number.isNaN(least) ? "unknown" : `${Math.floor(least)}–${Math.ceil(greatest)}%`;
+    const bounds = Number.isNaN(least) ? "unknown" : formatBounds(least, greatest, 0);
     const text = percent === null ? bounds : formatPercent(Number(percent));
-    return { track, row, least, greatest, text, requests: Number(value("requests")) };
+    return {
+      track,
+      row,
+      least,
+      greatest,
+      text,
+      isKnown: percent !== null,
+      requests: Number(value("requests")),
+    };
   });
   return new Map(loads.map((load) => [load.track.number, load]));
 }

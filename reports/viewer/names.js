@@ -16,14 +16,13 @@ export const abridged = (name) =>
 
 /**
  * @param {string[]} names
- * @param {number} from
- * @param {number} length
+ * @param {(name: string) => string} pieceOf
  */
-function byPiece(names, from, length) {
+function groupedBy(names, pieceOf) {
   /** @type {Map<string, string[]>} */
   const groups = new Map();
   for (const name of names) {
-    const piece = name.slice(from, from + length);
+    const piece = pieceOf(name);
     if (!groups.get(piece)?.push(name)) groups.set(piece, [name]);
   }
   return groups;
@@ -46,14 +45,17 @@ function firstDifference([first, ...others], from, reach) {
  * Short forms of those `names` that are longer than `width`. No two are the same.
  * @param {Iterable<string>} names
  * @param {number} width in characters; a name that differs in many places takes more
+ * @param {number} [head] how much of a name is sure to be seen, however little room there is
  * @returns {ShortNames}
  */
-export function shortNames(names, width) {
-  const [head, step] = [Math.ceil(0.55 * width), Math.ceil(0.35 * width)];
+export function shortNames(names, width, head = Math.ceil(0.55 * width)) {
+  const step = Math.ceil(0.35 * width);
   const long = [...new Set(names)].filter((name) => abridged(name).length > width);
-  const pending = [...byPiece(long, 0, head)].map(([last, group]) => ({
+  const headOf = (/** @type {string} */ name) =>
+    name.slice(0, head + name.length - abridged(name).length);
+  const pending = [...groupedBy(long, headOf)].map(([last, group]) => ({
     group,
-    from: head,
+    from: last.length,
     lead: "",
     last,
   }));
@@ -64,9 +66,10 @@ export function shortNames(names, width) {
     if (group.length > 1) {
       const start = firstDifference(group, from, step >> 1);
       const gap = start > from ? "…" : "";
-      for (const [piece, part] of byPiece(group, start, step))
+      for (const [piece, part] of groupedBy(group, (own) => own.slice(start, start + step)))
         pending.push({ group: part, from: start + step, lead: lead + last + gap, last: piece });
     } else if (lead) short.set(name, [abridged(lead), from < name.length ? `${last}…` : last]);
+    else if (name.endsWith(")")) short.set(name, [`${abridged(name).slice(0, width)}…`, ""]);
     else short.set(name, [`${abridged(name).slice(0, width - step)}…`, name.slice(1 - step)]);
   }
   return short;

@@ -5,8 +5,7 @@ import { state } from "./state.js";
 import { xOf } from "./view.js";
 
 const FLAG_SIZE = 4;
-/** Flags that are closer than this would only blur. */
-const FLAG_SPACING = 5;
+const FLAG_SPACING = 10;
 const OUTLIER_WIDTH = 20;
 /** An arrow between spans that start together and are narrower than this would hide them. */
 const ARROW_ROOM = 8;
@@ -66,14 +65,16 @@ export class Overlay {
 
   /** @param {import("./painter.js").Flag[]} flags */
   drawFlags(flags) {
-    let last = { x: -Infinity, y: 0, alarm: 0 };
-    for (const flag of flags) {
-      const { x, y, alarm } = flag;
-      if (y === last.y && x - last.x < FLAG_SPACING && alarm <= last.alarm) continue;
+    flags.forEach(({ x, y, alarm }, i) => {
       const colour = alarm === ERROR ? this.theme.error : this.theme.warning;
-      this.polygon(colour, [x - FLAG_SIZE, y - 3], [x + 1 + FLAG_SIZE, y - 3], [x + 0.5, y + 5]);
-      last = flag;
-    }
+      const last = flags[i - 1];
+      // A crowd of flags would hide its spans, so all but the first become a line.
+      if (last?.y === y && x - last.x < FLAG_SPACING && alarm <= last.alarm) {
+        this.pen.fillStyle = colour;
+        this.pen.fillRect(last.x, y - 1, x - last.x + 1, 1);
+      } else
+        this.polygon(colour, [x - FLAG_SIZE, y - 3], [x + 1 + FLAG_SIZE, y - 3], [x + 0.5, y + 5]);
+    });
   }
 
   /** @param {import("./layout.js").Band} band */

@@ -106,6 +106,8 @@ export class Painter {
       if (band.heading) raster.box(0, scale.width, top, bottom, pixelOf(theme.raised));
       if (!band.lane || (band.startsLane && !band.isRankRow))
         raster.box(0, scale.width, top, top + 1, grid);
+      if (band.isRankRow && band.lane?.oddity)
+        raster.box(0, scale.width, top, bottom + 1, blend(pixelOf(theme.warning), page, 0.3));
       if (band.plot) {
         const look = { top: top + 4, bottom, line: plot, area: blend(plot, page, 0.4) };
         paintPlot(raster, band.plot, scale, look);

@@ -82,9 +82,9 @@ function sharesOf(row, { from, to, width }) {
  * @param {import("./row.js").Row} possibly those in which one may; the same row, if all is measured
  * @returns {Plot}
  */
-export function busyPlot(surely, possibly) {
+export function busyPlot(surely, possibly, title = "") {
   return {
-    title: "GPU busy",
+    title,
     isBounded: surely !== possibly,
     floor: 0,
     ceiling: 1,

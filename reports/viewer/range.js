@@ -1,8 +1,15 @@
 // The Range tab: how long a measured stretch is, and what happened in it.
 import { el, grid, link, muted } from "./dom.js";
-import { counted, formatCount, formatDuration, formatPercent, formatTime } from "./format.js";
+import {
+  counted,
+  formatBounds,
+  formatCount,
+  formatDuration,
+  formatPercent,
+  formatTime,
+} from "./format.js";
 import { inChunks } from "./jobs.js";
-import { coveredBy, lengthOf, overlapOf } from "./loads.js";
+import { coveredBy, engineLoads, lengthOf, overlapOf } from "./loads.js";
 import { cuttable } from "./names.js";
 import { spansIn } from "./span_table.js";
 import { state } from "./state.js";
@@ -12,21 +19,41 @@ import { shortTitlesOf } from "./works.js";
 const MAX_ROWS = 50;
 
 /**
- * The load of each engine that executes in a stretch, over the part of it that its clock covers.
+ * The busy time and the load of each engine within a stretch, as far as its clock covers that.
+ * Where the summary gives only bounds for an engine, so does this.
  * @param {import("./scene.js").Scene} scene
  * @param {Stretch} stretch
+ * @returns {Job<string[][]>}
  */
-function* loadsIn({ trace, executing }, stretch) {
+function* loadsIn({ trace, executing, bounds }, stretch) {
   const { tracks, places } = trace.lists;
-  const covered = yield* coveredBy(trace, executing, places.engine, stretch);
+  const loads = engineLoads(trace);
+  const itself = Int32Array.from(tracks.keys());
+  const drawn = yield* coveredBy(trace, executing, places.engine, stretch);
+  const certain = bounds
+    ? yield* coveredBy(bounds.certain, bounds.certain.row, itself, stretch)
+    : drawn;
+  const possible = bounds
+    ? yield* coveredBy(bounds.possible, bounds.possible.row, itself, stretch)
+    : drawn;
   return tracks
-    .filter(({ number }) => covered[number])
-    .map((engine) => ({
-      engine,
-      ns: covered[engine.number],
-      knownNs: lengthOf(overlapOf(stretch, engine.axis)),
-    }))
-    .sort((a, b) => b.ns - a.ns);
+    .filter(({ number }) => drawn[number] || possible[number])
+    .sort((a, b) => possible[b.number] - possible[a.number])
+    .map(({ number, title, device, axis }) => {
+      const [ns, least, greatest] = [drawn, certain, possible].map(
+        (covered) => covered[number] ?? 0,
+      );
+      const percent = (/** @type {number} */ part) =>
+        (100 * part) / Math.max(part, lengthOf(overlapOf(stretch, axis)));
+      if (loads.get(number)?.isKnown || least >= greatest)
+        return [title, device, formatDuration(ns), formatPercent(percent(ns))];
+      return [
+        title,
+        device,
+        `${formatDuration(least)} to ${formatDuration(greatest)}`,
+        formatBounds(percent(least), percent(greatest)),
+      ];
+    });
 }
 
 /**
@@ -69,14 +96,7 @@ export function* rangeDetails(timeline) {
   const text = (/** @type {string} */ title) => ({ title, isText: true });
   const engines = grid(
     [text("Engine"), text("Device"), { title: "Busy time" }, { title: "Busy" }],
-    busy.slice(0, MAX_ROWS).map(({ engine, ns, knownNs }) => ({
-      cells: [
-        engine.title,
-        engine.device,
-        formatDuration(ns),
-        formatPercent((100 * ns) / Math.max(ns, knownNs)),
-      ],
-    })),
+    busy.slice(0, MAX_ROWS).map((cells) => ({ cells })),
   );
   const names = grid(
     [

@@ -1,4 +1,6 @@
 // All that is worked out from one set of times, the repaired or the recorded.
+import { boundsOf } from "./bounds.js";
+import { deviceNoun } from "./format.js";
 import { Lanes } from "./lanes.js";
 import { sortByStart } from "./order.js";
 import { busyPlot } from "./plots.js";
@@ -12,6 +14,7 @@ import { limitsOf } from "./view.js";
  * @property {Times} times
  * @property {Stretch} limits
  * @property {Row} executing every `execute` span
+ * @property {import("./bounds.js").Bounds | null} bounds the recorded times have none
  * @property {import("./plots.js").Plot | null} busy
  * @property {Map<string, Lanes>} views
  */
@@ -52,8 +55,14 @@ export class Scenes {
       times,
       trace.stylesOfPhase((phase) => phase === "execute"),
     );
-    const busy = executing.spans.length ? busyPlot(executing, executing) : null;
-    return { trace, colours, times, limits, executing, busy, views: new Map() };
+    const bounds = times === trace.repaired ? yield* boundsOf(trace.lists) : null;
+    const [surely, possibly] = [
+      bounds?.certain.row ?? executing,
+      bounds?.possible.row ?? executing,
+    ];
+    const title = `${deviceNoun(trace)} busy`;
+    const busy = possibly.spans.length ? busyPlot(surely, possibly, title) : null;
+    return { trace, colours, times, limits, executing, bounds, busy, views: new Map() };
   }
 
   /**

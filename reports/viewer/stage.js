@@ -88,7 +88,7 @@ export class Stage {
   /**
    * @param {import("./timeline.js").Frame} frame
    * @param {import("./painter.js").Label[]} labels
-   * @param {(band: Band) => HTMLElement} labelOf
+   * @param {(band: Band) => HTMLElement | null} labelOf
    * @param {boolean} isResized
    */
   draw({ scale, bands, scrollTop }, labels, labelOf, isResized) {
@@ -99,24 +99,29 @@ export class Stage {
       this.unitNs = (scale.to - scale.from) / VIEW_UNITS;
     }
     const items = labels.sort((a, b) => b.right - b.left - (a.right - a.left)).slice(0, MAX_ITEMS);
-    this.setGroups(bands, labelOf);
+    const titled = bands.flatMap((band) => {
+      const label = labelOf(band);
+      return label ? { band, label } : [];
+    });
+    this.setGroups(titled);
     this.setItems(items.map((label) => this.itemOf(label, scale)));
-    this.element.style.top = `${(bands[0]?.top ?? 0) - scrollTop}px`;
+    this.element.style.top = `${(titled[0]?.band.top ?? 0) - scrollTop}px`;
     this.timeline.setSelection(this.shownItems.has(state.span) ? [state.span] : []);
     if (isResized) this.timeline.redraw();
     this.setWindow(scale);
   }
 
   /**
-   * @param {Band[]} bands
-   * @param {(band: Band) => HTMLElement} labelOf
+   * Each group costs layout time in every frame, so a band with no title is room under the one above.
+   * @param {{band: Band, label: HTMLElement}[]} titled
    */
-  setGroups(bands, labelOf) {
+  setGroups(titled) {
     const before = this.shownGroups;
     const added = [];
     this.shownGroups = new Map();
-    for (const band of bands) {
-      const label = labelOf(band);
+    for (const [i, { band, label }] of titled.entries()) {
+      const bottom = band.top + band.height;
+      label.style.marginBottom = `${(titled[i + 1]?.band.top ?? bottom) - bottom}px`;
       let group = before.get(band.key);
       if (group?.top === band.top && group.label.isEqualNode(label)) before.delete(band.key);
       else {

@@ -1,6 +1,14 @@
 // The headline and the Summary tab: what was traced, how busy each engine was, and the findings.
 import { byId, el, fill, link, muted } from "./dom.js";
-import { counted, formatCell, formatCount, formatDuration, formatPercent } from "./format.js";
+import {
+  counted,
+  deviceNoun,
+  formatBounds,
+  formatCell,
+  formatCount,
+  formatDuration,
+  formatPercent,
+} from "./format.js";
 import { engineLoads } from "./loads.js";
 import { cuttable, shortNames } from "./names.js";
 import { state, update, updateEntry } from "./state.js";
@@ -27,7 +35,7 @@ function engineBars(trace) {
   const hasDevices = new Set(loads.map(({ track }) => track.device)).size > 1;
   return loads.map((load) => ({
     ...load,
-    name: [hasDevices && load.track.device, load.track.title].filter(Boolean).join(" "),
+    name: [load.track.title, hasDevices && load.track.device].filter(Boolean).join(" · "),
     note: counted(load.requests, "request"),
   }));
 }
@@ -63,18 +71,33 @@ const BAR_CHARTS = [
 ];
 
 /** @param {Trace} trace */
-export function showHeadline({ summary, count }) {
-  const { sources, durationNs, busyNs, busyIsEstimate, hasUnrelatedClocks } = summary;
+function busyFact(trace) {
+  const { durationNs, busyNs, busyMinNs, busyMaxNs, busyIsEstimate, hasUnrelatedClocks } =
+    trace.summary;
+  if (!durationNs || hasUnrelatedClocks || busyMinNs === null) return "";
+  const [likely, least, greatest] = [busyNs, busyMinNs, busyMaxNs].map(
+    (ns) => (100 * Number(ns)) / durationNs,
+  );
+  if (busyNs === null) return `${deviceNoun(trace)} ${formatBounds(least, greatest)} busy`;
+  return `${deviceNoun(trace)} ${formatPercent(likely)} busy${busyIsEstimate ? " (estimated)" : ""}`;
+}
+
+/** @param {Trace} trace */
+export function showHeadline(trace) {
+  const { summary, count } = trace;
+  const { sources, durationNs, hasUnrelatedClocks } = summary;
   const paths = [...new Set(sources.map(({ path }) => (path === "-" ? "Standard input" : path)))];
   const title = `${paths[0] ?? "Trace"}${paths.length > 1 ? ` and ${paths.length - 1} more` : ""}`;
   const kinds = new Set(
     sources.map(({ format, variant }) => (variant ? `${format} (${variant})` : format)),
   );
-  const isBusyKnown = busyNs !== null && durationNs && !hasUnrelatedClocks;
-  const busy = isBusyKnown ? formatPercent((100 * busyNs) / durationNs) : "";
   const facts = [
-    durationNs === null ? "No timestamps" : `${formatDuration(durationNs)} traced`,
-    busy && `GPU ${busy} busy${busyIsEstimate ? " (estimated)" : ""}`,
+    durationNs === null
+      ? "No timestamps"
+      : durationNs
+        ? `${formatDuration(durationNs)} traced`
+        : "One timestamp",
+    busyFact(trace),
     hasUnrelatedClocks && "unrelated clocks, laid one after another",
     count ? counted(count, "span") : "no spans",
     [...kinds].join(", "),

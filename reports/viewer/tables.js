@@ -23,8 +23,9 @@ function cellsOf(trace, table) {
     ({ key, type }) => type === "text" && /^(name|subject|host_call)$/.test(key),
   );
   const short = shortNames(names.flatMap(texts), NAME_WIDTH);
-  return (row, { key, type }) => {
+  return (row, { key, type, isProse }) => {
     const text = formatCell(type, valueOf(trace, table, row, key));
+    if (isProse) return el("span", { className: "prose" }, text);
     return short.has(text) ? cuttable(text, short) : text;
   };
 }

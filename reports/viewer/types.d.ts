@@ -17,6 +17,8 @@ interface Summary {
   /** The length, unless no source has times. */
   durationNs: number | null;
   busyNs: number | null;
+  busyMinNs: number | null;
+  busyMaxNs: number | null;
   busyIsEstimate: boolean;
   hasUnrelatedClocks: boolean;
   zoomWidthNs: number;
@@ -25,7 +27,14 @@ interface Summary {
   trackKinds: string[];
   edgeKinds: string[];
   qualities: string[];
-  sources: { path: string; format: string; variant: string; untimed: boolean; shiftNs: string }[];
+  sources: {
+    path: string;
+    format: string;
+    variant: string;
+    mayBeNoGpu: boolean;
+    untimed: boolean;
+    shiftNs: string;
+  }[];
   series: { name: string; unit: string; source: number }[];
   tables: Table[];
   findings: Finding[];
@@ -56,6 +65,7 @@ interface TableColumn {
   key: string;
   title: string;
   type: string;
+  isProse?: boolean;
 }
 
 interface Finding {
