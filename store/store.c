@@ -81,7 +81,6 @@ uint32_t store_add_source(struct store *store, const char *path, const char *for
 		.recorded = NO_EXTENT,
 	};
 
-	store_conclude(store);
 	*vec_push(&store->sources) = source;
 	return store->sources.count - 1;
 }

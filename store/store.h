@@ -121,7 +121,7 @@ static inline const char *store_string(const struct store *store, name_t name)
 	return names_string(&store->names, name);
 }
 
-/* Has store->conclude run, once. Adding a source and sealing both do this first. */
+/* Has store->conclude run, once. That comes before any other builder works, and before sealing. */
 void store_conclude(struct store *store);
 
 /* Each of these appends to one of the store's arrays, and returns the new index. */

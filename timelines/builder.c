@@ -7,6 +7,8 @@ static void *build_state(struct build *build, const struct builder *builder)
 	vec_for_each(active, &build->active)
 		if (active->builder == builder)
 			return active->state;
+	if (!builder->spans_inputs)
+		store_conclude(build->store);
 	*vec_push(&build->active) =
 		(struct active_builder){ builder, xcalloc(1, builder->state_size) };
 	return vec_last(&build->active)->state;
@@ -29,9 +31,12 @@ int build_add(struct build *build, const struct builder *builder, const void *ev
 
 int build_finish(struct build *build)
 {
-	vec_for_each(active, &build->active)
+	vec_for_each(active, &build->active) {
+		if (!active->builder->spans_inputs)
+			store_conclude(build->store);
 		if (active->builder->finish(build, active->state))
 			return -1;
+	}
 	return build_check_lanes(build, 0);
 }
 

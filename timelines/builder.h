@@ -17,6 +17,7 @@ struct builder {
 	int (*finish)(struct build *build, void *state);
 	/* Frees what the state holds, whether or not finish() was reached; or NULL. */
 	void (*release)(void *state);
+	bool spans_inputs; /* it may leave its conclusions to store->conclude */
 };
 
 struct active_builder {

@@ -256,8 +256,5 @@ static int finish(struct build *build, void *state)
 }
 
 const struct builder kernel_builder = {
-	sizeof(struct kernel_event),
-	sizeof(struct reading),
-	add,
-	finish,
+	sizeof(struct kernel_event), sizeof(struct reading), add, finish, .spans_inputs = true,
 };
