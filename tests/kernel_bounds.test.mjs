@@ -122,6 +122,11 @@ test("bounds that are far apart are a range in every output", () => {
   );
 });
 
+test("a capture in which nothing ends says what to record", () => {
+  const summary = summaryOf([], { input: request(0, "add", 5, 2) + request(9, "add", 5, 4) });
+  assert.deepEqual([summary.busy_ns, findingTotal(summary, "missing-events")], [null, 1]);
+});
+
 test("bounds follow a window, a selection and an offset", () => {
   const range = (...args) => {
     const [engine] = summaryOf(args, { input }).engines;

@@ -35,13 +35,14 @@ static void emit_frequencies(struct capture *capture, uint32_t source)
 
 static void report_requests(const struct capture *capture, uint32_t source)
 {
-	int64_t on_virtual = 0, wraps = 0, inferred = 0;
+	int64_t on_virtual = 0, wraps = 0, inferred = 0, ended = 0;
 
 	vec_for_each(request, &capture->requests) {
 		const struct kernel_engine *engine = &capture->engines.at[request->engine];
 
 		on_virtual += engine->id.instance == VIRTUAL_INSTANCE &&
 			      request->bound_ns != NEVER && !has_kind(capture->seen, REQUEST_OUT);
+		ended += request->bound_ns != NEVER;
 		inferred += !engine->has_outs && request->first_slice != NONE;
 	}
 	/* Every xe queue is made to wrap, which is no news. */
@@ -52,6 +53,10 @@ static void report_requests(const struct capture *capture, uint32_t source)
 					 ->seqno;
 	finding_count(capture->store, FINDING_VIRTUAL_ENGINE, on_virtual);
 	finding_count(capture->store, FINDING_SEQNO_WRAPPED, wraps);
+	finding_state(capture->store, FINDING_MISSING_EVENTS,
+		      capture->has_i915 && capture->requests.count > 1 && !ended, NONE,
+		      "The capture has no event that marks the end of a request, such as "
+		      "dma_fence:dma_fence_signaled or i915:i915_request_retire.");
 	capture->store->sources.at[source].capabilities.estimates_busy_time = inferred > 0;
 }
 
