@@ -147,6 +147,11 @@ test("one test's timeouts are variants of it, with or without its suite's name",
   assert.equal(indexOf(folderOfTests(suites)).tests.length, 3);
 });
 
+test("a failed test without a name is a failure all the same", () => {
+  const { tests, failures } = indexOf(folderOfTests([failing({ name: null })]));
+  assert.deepEqual([tests.length, failures.length], [0, 1]);
+});
+
 test("a failure keeps its id when others overtake it", () => {
   const idOfFirstTest = (nights) =>
     indexOfNights(nights).failures.find((f) => f.test === "S :: 0").id;

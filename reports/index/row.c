@@ -118,9 +118,11 @@ static void add_result(struct sink *results, enum result result, const json_t *t
 	struct text name = text_of(saved_string(test, "name"));
 	char *printable = text_is_printable(name) ? NULL : text_printable(name);
 
-	sink_char(results, (char)result);
-	sink_text(results, printable ? text_of(printable) : name);
-	sink_char(results, '\n');
+	if (name.length) {
+		sink_char(results, (char)result);
+		sink_text(results, printable ? text_of(printable) : name);
+		sink_char(results, '\n');
+	}
 	free(printable);
 }
 
@@ -132,11 +134,10 @@ static json_int_t add_tests(json_t *row, const json_t *summary, json_t *failures
 	json_int_t failed_count = 0;
 
 	saved_for_each(test, json_object_get(summary, "tests")) {
-		json_t *cause = json_object_get(by_test, saved_string(test, "victim_of"));
+		const char *culprit = saved_string(test, "victim_of");
+		json_t *cause = *culprit ? json_object_get(by_test, culprit) : NULL;
 
 		failed_count += has_failed(test);
-		if (!*saved_string(test, "name"))
-			continue;
 		if (cause) {
 			json_array_append_new(json_object_get(cause, "victims"),
 					      index_text(saved_string(test, "name")));

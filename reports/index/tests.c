@@ -23,11 +23,11 @@ struct tally {
 	int64_t retried;
 	int64_t presumed;
 	int64_t victim;
-	const struct ordered_run *first_failure; /* or NULL */
-	const struct ordered_run *last_failure;
+	const struct test_result *first_failure; /* or NULL */
+	const struct test_result *last_failure;
 };
 
-static struct tally tally_of(const struct test_history *test, const struct order *order)
+static struct tally tally_of(const struct test_history *test)
 {
 	struct tally tally = { 0 };
 
@@ -38,7 +38,7 @@ static struct tally tally_of(const struct test_history *test, const struct order
 		tally.presumed += at->result == RESULT_PRESUMED;
 		if (at->result != RESULT_FAILED)
 			continue;
-		tally.last_failure = &order->at[at->run];
+		tally.last_failure = at;
 		if (!tally.failures++)
 			tally.first_failure = tally.last_failure;
 	}
@@ -90,7 +90,7 @@ static const char *trend_of(const struct test_history *test, const struct tally 
 
 	if (!tally->runs)
 		return "victim";
-	if (tally->first_failure && tally->first_failure->is_latest)
+	if (tally->first_failure && order->at[tally->first_failure->run].is_latest)
 		return "new";
 	vec_for_each(at, &test->results)
 		if (at->result != RESULT_VICTIM)
@@ -105,9 +105,9 @@ static const char *trend_of(const struct test_history *test, const struct tally 
 	return names[trend];
 }
 
-static json_t *position_or_null(const struct ordered_run *run)
+static json_t *position_or_null(const struct order *order, const struct test_result *result)
 {
-	return run ? json_integer(run->position) : json_null();
+	return result ? json_integer(order->at[result->run].position) : json_null();
 }
 
 static void add_results(json_t *json, const struct test_history *test, const struct order *order)
@@ -117,7 +117,7 @@ static void add_results(json_t *json, const struct test_history *test, const str
 
 	vec_for_each(at, &test->results) {
 		sink_char(&letters, (char)at->result);
-		json_array_append_new(inputs, position_or_null(&order->at[at->run]));
+		json_array_append_new(inputs, position_or_null(order, at));
 	}
 	json_object_set_new(json, "results",
 			    json_stringn_nocheck(letters.bytes.at, letters.bytes.count));
@@ -128,14 +128,14 @@ static void add_results(json_t *json, const struct test_history *test, const str
 static json_t *test_to_json(const char *name, const struct test_history *test,
 			    const struct order *order, struct spells *by_job)
 {
-	struct tally tally = tally_of(test, order);
-	json_t *json =
-		json_pack("{ss sI sI ss sI sI so so s[] sn sn}", "name", name, "runs",
-			  (json_int_t)tally.runs, "failures", (json_int_t)tally.failures, "trend",
-			  trend_of(test, &tally, order, by_job), "presumed_passes",
-			  (json_int_t)tally.presumed, "victim_runs", (json_int_t)tally.victim,
-			  "first_failure", position_or_null(tally.first_failure), "last_failure",
-			  position_or_null(tally.last_failure), "variants", "results", "inputs");
+	struct tally tally = tally_of(test);
+	json_t *json = json_pack(
+		"{ss sI sI ss sI sI so so s[] sn sn}", "name", name, "runs", (json_int_t)tally.runs,
+		"failures", (json_int_t)tally.failures, "trend",
+		trend_of(test, &tally, order, by_job), "presumed_passes",
+		(json_int_t)tally.presumed, "victim_runs", (json_int_t)tally.victim,
+		"first_failure", position_or_null(order, tally.first_failure), "last_failure",
+		position_or_null(order, tally.last_failure), "variants", "results", "inputs");
 
 	/* Nearly all results are of tests that have always passed, and tell nothing more. */
 	if (tally.failures || tally.retried || tally.victim)
