@@ -1,6 +1,6 @@
 // What lit and FileCheck say about tests, and the loader's lines inside their output.
 import assert from "node:assert/strict";
-import { existsSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import {
@@ -23,6 +23,7 @@ import {
   counts,
   entry,
   inputOf,
+  llvm,
   message,
   open,
   spans,
@@ -276,11 +277,6 @@ test("a failed call is an error unless lit shows it in a test that passed", () =
     { process: "process 1", call: "zeMemFree", result: "ZE_RESULT_ERROR_UNKNOWN" },
   ]);
 });
-
-const llvm = (existsSync("/usr/lib") ? readdirSync("/usr/lib") : [])
-  .filter((name) => /^llvm-\d+$/.test(name))
-  .map((name) => join("/usr/lib", name))
-  .find((root) => existsSync(join(root, "build/utils/lit/lit.py")));
 
 test("every output mode of the real lit gives the same tests", { skip: !llvm && "no lit" }, () => {
   const dir = scratchDir();

@@ -6,10 +6,8 @@ import { test } from "node:test";
 import { browserMissing, launch, openReport, ready } from "./browser.mjs";
 import { output, run, spawn } from "./support.mjs";
 import { folderWith, needsProgram, readJson } from "./support_batch.mjs";
+import { llvm } from "./support_loader.mjs";
 
-const llvm = (fs.existsSync("/usr/lib") ? fs.readdirSync("/usr/lib") : [])
-  .map((name) => join("/usr/lib", name))
-  .find((root) => /llvm-\d+$/.test(root) && fs.existsSync(join(root, "build/utils/lit/lit.py")));
 const skip = (!llvm && "no lit") || needsProgram("zip").skip;
 
 const NIGHTS = [1, 2, 3, 4, 5, 6];

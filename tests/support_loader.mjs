@@ -1,5 +1,13 @@
 // Makers of loader logs, and ways to look at what gtline makes of them.
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
 import { spansOf, summaryOf } from "./support.mjs";
+
+/** The folder of an LLVM that has lit and FileCheck, if one is installed. */
+export const llvm = (existsSync("/usr/lib") ? readdirSync("/usr/lib") : [])
+  .filter((name) => /^llvm-\d+$/.test(name))
+  .map((name) => join("/usr/lib", name))
+  .find((root) => existsSync(join(root, "build/utils/lit/lit.py")));
 
 export const inputOf = (lines) => ({ input: `${lines.flat(2).join("\n")}\n` });
 export const summarise = (...lines) => summaryOf([], inputOf(lines));
