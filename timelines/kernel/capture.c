@@ -142,25 +142,25 @@ void capture_order_requests(struct capture *capture)
 	}
 }
 
-void steps_sort(step_vec *steps)
+void moments_sort(moment_vec *moments)
 {
-	step_vec sorted = { 0 };
+	moment_vec sorted = { 0 };
 	keyed_vec order = { 0 };
 	size_t in_order = 1;
 
-	while (in_order < steps->count &&
-	       steps->at[in_order].time_ns >= steps->at[in_order - 1].time_ns)
+	while (in_order < moments->count &&
+	       moments->at[in_order].time_ns >= moments->at[in_order - 1].time_ns)
 		in_order++;
-	if (in_order >= steps->count)
+	if (in_order >= moments->count)
 		return;
-	vec_for_each(step, steps)
-		keyed_add(&order, step->time_ns, step - steps->at);
+	vec_for_each(moment, moments)
+		keyed_add(&order, moment->time_ns, moment - moments->at);
 	keyed_sort(&order);
 	vec_for_each(item, &order)
-		*vec_push(&sorted) = steps->at[item->index];
+		*vec_push(&sorted) = moments->at[item->index];
 	vec_free(&order);
-	vec_free(steps);
-	*steps = sorted;
+	vec_free(moments);
+	*moments = sorted;
 }
 
 int64_t *capture_predecessor_ends(const struct capture *capture)
@@ -207,7 +207,7 @@ void capture_free(struct capture *capture)
 	vec_free(&capture->tasks);
 	vec_free(&capture->timelines);
 	vec_free(&capture->requests);
-	vec_free(&capture->wait_steps);
+	vec_free(&capture->wait_moments);
 	vec_free(&capture->frequencies);
 	vec_free(&capture->holes);
 	vec_free(&capture->early_fences);

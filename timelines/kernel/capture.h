@@ -76,14 +76,14 @@ struct residency {
 };
 
 /* An in, out or notify on an engine, or the beginning or end of a wait. */
-struct step {
+struct moment {
 	int64_t time_ns;
 	uint32_t subject; /* the request; for a notify, the global number */
 	uint32_t value;	  /* the port; whether completed, NONE if not said; the waiting task */
 	enum request_event kind;
 };
 
-typedef VEC(struct step) step_vec;
+typedef VEC(struct moment) moment_vec;
 
 struct engine_id {
 	uint32_t device;
@@ -99,8 +99,8 @@ struct kernel_engine {
 	bool is_used;
 	bool has_outs;
 	bool lacks_ends; /* it has no outs, and nothing marks the end of some of its requests */
-	step_vec ports;
-	step_vec notifies;
+	moment_vec ports;
+	moment_vec notifies;
 	VEC(struct residency) residencies; /* in time order, never overlapping */
 	uint32_t store_index;
 };
@@ -247,7 +247,7 @@ struct capture {
 	VEC(struct task) tasks;
 	VEC(struct timeline) timelines;
 	VEC(struct request) requests;
-	step_vec wait_steps;
+	moment_vec wait_moments;
 	VEC(struct point) frequencies;
 	VEC(struct blind_spot) holes; /* long silences in which events were lost, in time order */
 	VEC(struct early_fence) early_fences;
@@ -384,7 +384,7 @@ bool engine_name_read(struct text name, uint32_t *class, uint32_t *number);
 void capture_order_requests(struct capture *capture);
 
 /* Puts @steps in time order, keeping the order of the input on ties. */
-void steps_sort(step_vec *steps);
+void moments_sort(moment_vec *moments);
 
 /*
  * By position: when the last slice of any earlier request of its timeline ends. The caller frees

@@ -191,8 +191,9 @@ void collect_note(struct capture *capture, uint32_t index, enum request_event ki
 	case REQUEST_WAIT_END:
 	case REQUEST_FENCE_WAIT_BEGIN:
 	case REQUEST_FENCE_WAIT_END:
-		*vec_push(&capture->wait_steps) =
-			(struct step){ time_ns, index, capture_task(capture, &event->task), kind };
+		*vec_push(&capture->wait_moments) =
+			(struct moment){ time_ns, index, capture_task(capture, &event->task),
+					 kind };
 		break;
 	default:
 		break;

@@ -20,7 +20,7 @@ static keyed_vec rising_notifies(struct kernel_engine *engine)
 {
 	keyed_vec rising = { 0 };
 
-	steps_sort(&engine->notifies);
+	moments_sort(&engine->notifies);
 	vec_for_each(step, &engine->notifies) {
 		int64_t highest =
 			rising.count ? vec_last(&rising)->key : (int64_t)step->subject - 1;

@@ -50,11 +50,12 @@ static void note_port_event(struct kernel_engine *engine, struct request *reques
 	if (event->kind == I915_IN) {
 		request->in_ns = min_i64(request->in_ns, event->time_ns);
 		*vec_push(&engine->ports) =
-			(struct step){ event->time_ns, index, fields->port, REQUEST_IN };
+			(struct moment){ event->time_ns, index, fields->port, REQUEST_IN };
 		return;
 	}
 	engine->has_outs = true;
-	*vec_push(&engine->ports) = (struct step){ event->time_ns, index, completed, REQUEST_OUT };
+	*vec_push(&engine->ports) =
+		(struct moment){ event->time_ns, index, completed, REQUEST_OUT };
 	if (!completed)
 		request->unfinished_ns = max_i64(request->unfinished_ns, event->time_ns);
 }
@@ -88,7 +89,7 @@ static void handle_notify(struct capture *capture, const struct kernel_event *ev
 	uint32_t engine = engine_of(capture, &event->fields.i915);
 
 	*vec_push(&capture->engines.at[engine].notifies) =
-		(struct step){ event->time_ns, event->fields.i915.seqno, 0, REQUEST_NOTIFY };
+		(struct moment){ event->time_ns, event->fields.i915.seqno, 0, REQUEST_NOTIFY };
 	capture->end_ns = max_i64(capture->end_ns, event->time_ns);
 }
 

@@ -132,23 +132,24 @@ static void pop_head_unseen(struct replay *replay, int64_t now_ns)
 	pop_head(replay, left);
 }
 
-static void replay_in(struct replay *replay, const struct step *step, const struct step *before)
+static void replay_in(struct replay *replay, const struct moment *moment,
+		      const struct moment *before)
 {
 	struct entry *tail = replay->count ? &replay->entries[replay->count - 1] : NULL;
 	size_t place = replay->count;
 
 	if (!replay->capture->in_for_last_only && tail && tail->cancelled_ns == NEVER &&
-	    same_timeline(replay, tail->last, step->subject)) {
-		tail->last = later_request(replay, tail->last, step->subject);
+	    same_timeline(replay, tail->last, moment->subject)) {
+		tail->last = later_request(replay, tail->last, moment->subject);
 		return;
 	}
-	if (replay->port_1_first && !step->value && tail && tail->port && before &&
-	    before->kind == REQUEST_IN && step->time_ns - before->time_ns <= ONE_PASS_NS)
+	if (replay->port_1_first && !moment->value && tail && tail->port && before &&
+	    before->kind == REQUEST_IN && moment->time_ns - before->time_ns <= ONE_PASS_NS)
 		place--;
 	insert_entry(replay, place,
-		     (struct entry){ step->time_ns, NEVER, step->subject, step->value });
+		     (struct entry){ moment->time_ns, NEVER, moment->subject, moment->value });
 	if (replay->count > MOST_ENTRIES)
-		pop_head_unseen(replay, step->time_ns);
+		pop_head_unseen(replay, moment->time_ns);
 }
 
 /* The entry that an out of @request ends. If its own in is missing, one for an earlier request. */
@@ -169,16 +170,16 @@ static size_t find_entry(const struct replay *replay, uint32_t request)
 }
 
 /* An out with no in. Unless the engine is known to have been another's, it was this context's. */
-static bool adopt_out(struct replay *replay, const struct step *step)
+static bool adopt_out(struct replay *replay, const struct moment *moment)
 {
-	const struct request *request = request_of(replay, step->subject);
+	const struct request *request = request_of(replay, moment->subject);
 	const struct entry *head = &replay->entries[0];
 
 	replay->lost_steps += request->add_ns != NEVER && request->in_ns == NEVER;
-	if (replay->count && !head->port && head->in_ns < step->time_ns - ONE_PASS_NS)
+	if (replay->count && !head->port && head->in_ns < moment->time_ns - ONE_PASS_NS)
 		return false;
 	insert_entry(replay, 0,
-		     (struct entry){ replay->capture->start_ns, NEVER, step->subject, 0, true });
+		     (struct entry){ replay->capture->start_ns, NEVER, moment->subject, 0, true });
 	return true;
 }
 
@@ -186,47 +187,47 @@ static bool adopt_out(struct replay *replay, const struct step *step)
  * Linux 5.10 may log the ins of a write that changes nothing, skip it, and take them back at once,
  * port 1 first. So this out is for the newest entry, not for the one at @index.
  */
-static bool take_back(struct replay *replay, const struct step *step, size_t index)
+static bool take_back(struct replay *replay, const struct moment *moment, size_t index)
 {
 	const struct entry *tail =
 		index + 1 < replay->count ? &replay->entries[replay->count - 1] : NULL;
 
 	replay->is_skipping =
-		tail && !step->value && tail->last == step->subject &&
-		step->time_ns - tail->in_ns <= ONE_PASS_NS &&
+		tail && !moment->value && tail->last == moment->subject &&
+		moment->time_ns - tail->in_ns <= ONE_PASS_NS &&
 		(replay->is_skipping ||
 		 (tail->port && index && replay->entries[index].cancelled_ns == NEVER));
 	replay->count -= replay->is_skipping;
 	return replay->is_skipping;
 }
 
-static void replay_out(struct replay *replay, const struct step *step)
+static void replay_out(struct replay *replay, const struct moment *moment)
 {
-	struct request *request = request_of(replay, step->subject);
+	struct request *request = request_of(replay, moment->subject);
 	/* Before Linux 4.18 only being handed over again shows that a request was preempted. */
-	bool completed = step->value == NONE
-				 ? !request->handed_again || request->last_handed_ns < step->time_ns
-				 : step->value;
-	size_t index = find_entry(replay, step->subject);
+	bool completed = moment->value == NONE ? !request->handed_again ||
+							 request->last_handed_ns < moment->time_ns
+					       : moment->value;
+	size_t index = find_entry(replay, moment->subject);
 
-	if (take_back(replay, step, index))
+	if (take_back(replay, moment, index))
 		return;
 	if (completed)
-		request->bound_ns = min_i64(request->bound_ns, step->time_ns);
+		request->bound_ns = min_i64(request->bound_ns, moment->time_ns);
 	if (index == replay->count) {
-		if (!adopt_out(replay, step))
+		if (!adopt_out(replay, moment))
 			return;
 		index = 0;
 	}
 	while (index--)
-		pop_head_unseen(replay, step->time_ns);
-	replay->entries[0].last = step->subject;
+		pop_head_unseen(replay, moment->time_ns);
+	replay->entries[0].last = moment->subject;
 	if (completed)
 		replay->entries[0].cancelled_ns = NEVER;
 	else if (replay->count > 1 && replay->entries[1].port &&
 		 replay->entries[0].cancelled_ns == NEVER)
-		replay->entries[1].cancelled_ns = step->time_ns;
-	pop_head(replay, (struct residency){ .end_ns = step->time_ns, .completed = completed });
+		replay->entries[1].cancelled_ns = moment->time_ns;
+	pop_head(replay, (struct residency){ .end_ns = moment->time_ns, .completed = completed });
 }
 
 static void finish_engine(struct replay *replay)
@@ -254,11 +255,11 @@ static bool logs_port_1_first(const struct kernel_engine *engine)
 	int64_t votes = 0;
 
 	for (size_t i = 1; i < engine->ports.count; i++) {
-		const struct step *step = &engine->ports.at[i];
+		const struct moment *moment = &engine->ports.at[i];
 
-		if (step->kind == REQUEST_IN && step[-1].kind == REQUEST_IN &&
-		    step->time_ns - step[-1].time_ns <= 2 * NS_PER_US)
-			votes += !step->value - !step[-1].value;
+		if (moment->kind == REQUEST_IN && moment[-1].kind == REQUEST_IN &&
+		    moment->time_ns - moment[-1].time_ns <= 2 * NS_PER_US)
+			votes += !moment->value - !moment[-1].value;
 	}
 	return votes > 0;
 }
@@ -267,15 +268,15 @@ static void replay_engine(struct capture *capture, struct kernel_engine *engine)
 {
 	struct replay replay = { .capture = capture, .engine = engine };
 
-	steps_sort(&engine->ports);
+	moments_sort(&engine->ports);
 	replay.port_1_first = capture->in_for_last_only && logs_port_1_first(engine);
-	vec_for_each(step, &engine->ports) {
-		if (replay.count && replay.entries[0].cancelled_ns < step->time_ns - CANCEL_NS)
+	vec_for_each(moment, &engine->ports) {
+		if (replay.count && replay.entries[0].cancelled_ns < moment->time_ns - CANCEL_NS)
 			remove_entry(&replay, 0);
-		if (step->kind == REQUEST_IN)
-			replay_in(&replay, step, step == engine->ports.at ? NULL : step - 1);
+		if (moment->kind == REQUEST_IN)
+			replay_in(&replay, moment, moment == engine->ports.at ? NULL : moment - 1);
 		else
-			replay_out(&replay, step);
+			replay_out(&replay, moment);
 	}
 	finish_engine(&replay);
 	vec_free(&engine->ports);

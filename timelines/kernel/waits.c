@@ -15,16 +15,16 @@ static enum request_event beginning_of(enum request_event kind)
 								      : REQUEST_FENCE_WAIT_BEGIN;
 }
 
-static uint32_t add_wait(struct capture *capture, const struct step *step)
+static uint32_t add_wait(struct capture *capture, const struct moment *moment)
 {
-	struct request *request = &capture->requests.at[step->subject];
+	struct request *request = &capture->requests.at[moment->subject];
 
 	*vec_push(&capture->waits) = (struct wait){
-		.start_ns = is_beginning(step->kind) ? step->time_ns : NEVER,
-		.end_ns = is_beginning(step->kind) ? NEVER : step->time_ns,
-		.task = step->value,
+		.start_ns = is_beginning(moment->kind) ? moment->time_ns : NEVER,
+		.end_ns = is_beginning(moment->kind) ? NEVER : moment->time_ns,
+		.task = moment->value,
 		.next = request->first_wait,
-		.begun_by = beginning_of(step->kind),
+		.begun_by = beginning_of(moment->kind),
 	};
 	request->first_wait = capture->waits.count - 1;
 	return request->first_wait;
@@ -34,23 +34,23 @@ void pass_pair_waits(struct capture *capture)
 {
 	struct map latest = { 0 }; /* by request and task */
 
-	steps_sort(&capture->wait_steps);
-	vec_for_each(step, &capture->wait_steps) {
-		uint32_t *index = map_put(&latest, map_key(step->subject, step->value));
+	moments_sort(&capture->wait_moments);
+	vec_for_each(moment, &capture->wait_moments) {
+		uint32_t *index = map_put(&latest, map_key(moment->subject, moment->value));
 		struct wait *wait = *index == NONE ? NULL : &capture->waits.at[*index];
 		bool is_open = wait && wait->end_ns == NEVER;
-		bool is_nested = wait && wait->begun_by != beginning_of(step->kind);
+		bool is_nested = wait && wait->begun_by != beginning_of(moment->kind);
 
 		/* Two trace buffers may both have logged it. */
-		if (is_open && wait->start_ns == step->time_ns && is_beginning(step->kind))
+		if (is_open && wait->start_ns == moment->time_ns && is_beginning(moment->kind))
 			continue;
-		if (is_beginning(step->kind) ? !(is_open && is_nested) : !wait)
-			*index = add_wait(capture, step);
+		if (is_beginning(moment->kind) ? !(is_open && is_nested) : !wait)
+			*index = add_wait(capture, moment);
 		else if (is_open && !is_nested)
-			wait->end_ns = step->time_ns;
+			wait->end_ns = moment->time_ns;
 	}
 	map_free(&latest);
-	vec_free(&capture->wait_steps);
+	vec_free(&capture->wait_moments);
 }
 
 static void emit_wait(struct capture *capture, const struct request *request, uint32_t awaited,
