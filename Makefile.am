@@ -50,4 +50,5 @@ include timelines/loader/local.am
 include timelines/mesa/local.am
 include timelines/oa/local.am
 include timelines/trace_event/local.am
+include timelines/training/local.am
 include timelines/unitrace/local.am

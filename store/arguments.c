@@ -48,6 +48,20 @@ const union argument_value *work_argument(const struct store *store, const struc
 	return NULL;
 }
 
+name_t work_kernel_name(const struct store *store, const struct work *work)
+{
+	const union argument_value *kernel = work_argument(store, work, KEY_KERNEL);
+
+	return kernel ? kernel->name : work->name;
+}
+
+name_t work_collective_name(const struct store *store, const struct work *work)
+{
+	const union argument_value *collective = work_argument(store, work, KEY_COLLECTIVE);
+
+	return collective ? collective->name : work_kernel_name(store, work);
+}
+
 void work_list_arguments(const struct store *store, const struct work *work, argument_vec *list)
 {
 	size_t count = 0;

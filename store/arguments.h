@@ -62,5 +62,11 @@ void store_add_argument(struct store *store, uint32_t *arguments, uint32_t key,
 const union argument_value *work_argument(const struct store *store, const struct work *work,
 					  uint32_t key);
 
+/* The name of @work without its launch shape. */
+name_t work_kernel_name(const struct store *store, const struct work *work);
+
+/* The kind of collective that @work is part of or, if that is unknown, its kernel's name. */
+name_t work_collective_name(const struct store *store, const struct work *work);
+
 /* Replaces what @list holds with the arguments of @work, in the order in which they were added. */
 void work_list_arguments(const struct store *store, const struct work *work, argument_vec *list);

@@ -29,11 +29,6 @@ struct edge_list {
 	size_t count;
 };
 
-/* Orders the edges by the work that they lead to, and otherwise as they were added. */
+/* Orders the edges by the work that they lead to, and otherwise as they were added; and indexes
+ * them. */
 void edges_sort(struct store *store);
-
-/* The edges that lead to @work, in a sealed store. */
-struct edge_list store_edges_into(const struct store *store, uint32_t work);
-
-/* Where the first edge of @kind into @work comes from, or NONE. */
-uint32_t store_origin_of(const struct store *store, uint32_t work, enum edge_kind kind);

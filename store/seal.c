@@ -21,6 +21,11 @@ int store_seal(struct store *store, const struct seal_options *options, struct e
 		(*pass)(store);
 	if (options->raw)
 		restore_recorded(store);
+	if (clocks_align(store, &options->offsets, error))
+		return -1;
+	store_build_index(store);
 	edges_sort(store);
-	return clocks_align(store, &options->offsets, error);
+	if (store->last_pass)
+		store->last_pass(store);
+	return 0;
 }

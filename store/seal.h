@@ -8,5 +8,5 @@ struct seal_options {
 	offset_vec offsets;
 };
 
-/* Puts all sources on one time axis, and orders the edges. */
+/* Puts all sources on one time axis, and indexes the store. */
 int store_seal(struct store *store, const struct seal_options *options, struct error *error);

@@ -64,6 +64,12 @@ static inline bool work_is_api_call(const struct work *work)
 	       (work->role == ROLE_NONE || work->role == ROLE_API || work->role == ROLE_SYNC);
 }
 
+/* Whether the command or request @work computes, rather than moves data or orders other work. */
+static inline bool work_computes(const struct work *work)
+{
+	return work->role == ROLE_NONE || work->role == ROLE_COMPUTE;
+}
+
 enum phase {
 	PHASE_QUEUED,	/* added, waiting for its dependencies */
 	PHASE_READY,	/* runnable, waiting for the engine */

@@ -46,6 +46,8 @@ void store_free(struct store *store)
 	vec_free(&store->marks);
 	vec_free(&store->blind_spots);
 	vec_free(&store->totals);
+	vec_free(&store->steps);
+	store_free_index(store);
 	findings_free(&store->findings);
 	tables_free(&store->tables);
 	vec_free(&store->passes);
@@ -92,13 +94,20 @@ uint32_t store_add_series(struct store *store, uint32_t source, name_t name, con
 	return store->series.count - 1;
 }
 
-struct span_list store_spans_of(const struct store *store, uint32_t work)
+struct step_list store_steps_of(const struct store *store, uint32_t process)
 {
-	size_t first = vec_lower_bound(&store->spans, work, work), end = first;
+	size_t first = vec_lower_bound(&store->steps, process, process);
+	size_t end = vec_lower_bound(&store->steps, process, (size_t)process + 1);
 
-	while (end < store->spans.count && store->spans.at[end].work == work)
-		end++;
-	return (struct span_list){ end > first ? store->spans.at + first : NULL, end - first };
+	return (struct step_list){ end > first ? store->steps.at + first : NULL, end - first };
+}
+
+const struct step *store_step_at(const struct store *store, uint32_t process, int64_t time_ns)
+{
+	struct step_list steps = store_steps_of(store, process);
+	size_t begun = vec_lower_bound(&steps, extent.start_ns, add_saturating(time_ns, 1));
+
+	return begun && time_ns <= steps.at[begun - 1].extent.end_ns ? &steps.at[begun - 1] : NULL;
 }
 
 const void *store_find_annex(const struct store *store, const struct annex_kind *kind)

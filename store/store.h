@@ -11,6 +11,7 @@
 #include "store/bounds.h"
 #include "store/edges.h"
 #include "store/findings.h"
+#include "store/index.h"
 #include "store/spans.h"
 #include "store/table.h"
 #include "store/tracks.h"
@@ -61,6 +62,19 @@ struct total {
 	bool is_of_library; /* its calls are not the API's, so no spans stand for them */
 };
 
+/* One iteration of a process's main loop. */
+struct step {
+	struct extent extent;
+	int64_t number;
+	uint32_t process;
+	uint32_t work; /* the range that marks it, or NONE */
+};
+
+struct step_list {
+	const struct step *at;
+	size_t count;
+};
+
 struct view;
 
 /* Draws a conclusion that needs all the inputs. */
@@ -98,9 +112,13 @@ struct store {
 	VEC(struct mark) marks;
 	VEC(struct blind_spot) blind_spots;
 	VEC(struct total) totals;
+	VEC(struct step) steps; /* by process, then in time order; a process's do not overlap */
+	struct index index;	/* once sealed */
 	struct findings findings;
-	table_vec tables;	     /* that builders made; each view starts with a copy */
-	VEC(store_pass_fn *) passes; /* for store_seal() to run */
+	table_vec tables; /* that builders made; each view starts with a copy */
+	/* For store_seal() to run: first of all; and once the times are final and indexed. */
+	VEC(store_pass_fn *) passes;
+	store_pass_fn *last_pass;
 	VEC(analysis_fn *) analyses;
 	VEC(struct annex) annexes;
 	/* Adds what a builder holds back in case the next input continues it; or NULL. */
@@ -177,8 +195,46 @@ static inline void store_add_edge(struct store *store, enum edge_kind kind, uint
 		*vec_push(&store->edges) = (struct edge){ from, to, kind, quality };
 }
 
-/* All the spans of @work. */
-struct span_list store_spans_of(const struct store *store, uint32_t work);
+/* All the spans of @work, in a sealed store. */
+static inline struct span_list store_spans_of(const struct store *store, uint32_t work)
+{
+	const uint32_t *first = &store->index.first_spans[work];
+
+	return (struct span_list){ first[1] > first[0] ? store->spans.at + first[0] : NULL,
+				   first[1] - first[0] };
+}
+
+/* The edges that lead to @work, in a sealed store. */
+static inline struct edge_list store_edges_into(const struct store *store, uint32_t work)
+{
+	const uint32_t *first = &store->index.first_edges[work];
+
+	return (struct edge_list){ first[1] > first[0] ? store->edges.at + first[0] : NULL,
+				   first[1] - first[0] };
+}
+
+/* Where the first edge of @kind into @work comes from, or NONE. @work may be NONE too. */
+static inline uint32_t store_origin_of(const struct store *store, uint32_t work,
+				       enum edge_kind kind)
+{
+	struct edge_list edges =
+		work == NONE ? (struct edge_list){ 0 } : store_edges_into(store, work);
+
+	vec_for_each(edge, &edges)
+		if (edge->kind == kind)
+			return edge->from;
+	return NONE;
+}
+
+struct step_list store_steps_of(const struct store *store, uint32_t process);
+
+/* The step of @process that @time_ns is in, or NULL. */
+const struct step *store_step_at(const struct store *store, uint32_t process, int64_t time_ns);
+
+static inline uint32_t work_process(const struct store *store, uint32_t work)
+{
+	return store->tracks.at[store->works.at[work].track].process;
+}
 
 static inline const struct track *span_track(const struct store *store, const struct span *span)
 {
@@ -208,6 +264,13 @@ static inline const struct track *store_engine_at(const struct store *store, siz
 static inline name_t track_process_name(const struct store *store, const struct track *track)
 {
 	return track->process == NONE ? 0 : store->processes.at[track->process].name;
+}
+
+/* Whose @track is: its process's name or, if that is unknown, its own. */
+static inline name_t track_owner_name(const struct store *store, const struct track *track)
+{
+	return track_process_name(store, track) ? track_process_name(store, track)
+						: track_title(track);
 }
 
 /* The table of @kind. It is added, empty, on first use; its address never changes. */

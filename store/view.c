@@ -2,17 +2,14 @@
 
 /* Counters may run on long before and after the work, so they count only if there is nothing else.
  */
-static struct extent whole_extent(const struct store *store)
+static struct extent whole_extent(const struct store *store, struct extent extent)
 {
-	struct extent extent = NO_EXTENT;
 	bool all_continuous = true;
 
 	vec_for_each(source, &store->sources) {
 		all_continuous &= source->capabilities.has_continuous_series;
 		extent_widen(&extent, source->recorded);
 	}
-	vec_for_each(span, &store->spans)
-		extent_widen(&extent, span_extent(span));
 	vec_for_each(series, &store->series)
 		if (series->points.count && (!store->spans.count || all_continuous))
 			extent_widen(&extent, series_extent(series));
@@ -24,12 +21,15 @@ void view_init(struct view *view, struct store *store)
 	*view = (struct view){
 		.store = store,
 		.names = &store->names,
-		.window = whole_extent(store),
+		.worked = NO_EXTENT,
 		.spans = { store->spans.at, store->spans.count },
 		.busy_ns = UNKNOWN,
 		.busy_min_ns = UNKNOWN,
 		.busy_max_ns = UNKNOWN,
 	};
+	vec_for_each(span, &store->spans)
+		extent_widen(&view->worked, span_extent(span));
+	view->window = whole_extent(store, view->worked);
 	view->origin_ns = view->window.start_ns;
 	vec_for_each(source, &store->sources)
 		view->busy_is_estimate |= source->capabilities.estimates_busy_time;
@@ -45,6 +45,7 @@ void view_free(struct view *view)
 	free(view->selected_processes);
 	free(view->counted_works);
 	free(view->matching_names);
+	free(view->path_rows);
 	tables_free(&view->tables);
 	findings_free(&view->findings);
 }
@@ -59,6 +60,22 @@ bool view_selects(const struct view *view, uint32_t source, uint32_t process, na
 		return true;
 	time_ns = add_saturating(time_ns, view->store->sources.at[source].shift_ns);
 	return time_ns >= view->window.start_ns && time_ns <= view->window.end_ns;
+}
+
+static int64_t middle_ns(const struct step *step)
+{
+	return step->extent.start_ns + extent_length_ns(step->extent) / 2;
+}
+
+struct step_list view_steps_of(const struct view *view, uint32_t process)
+{
+	struct step_list steps = store_steps_of(view->store, process);
+
+	while (steps.count && middle_ns(&steps.at[steps.count - 1]) > view->window.end_ns)
+		steps.count--;
+	for (; steps.count && middle_ns(steps.at) < view->window.start_ns; steps.count--)
+		steps.at++;
+	return steps;
 }
 
 int64_t view_duration_ns(const struct view *view)

@@ -15,6 +15,7 @@ struct view {
 
 	int64_t origin_ns;    /* the start of the whole trace, from which times in tables count */
 	struct extent window; /* the stretch that is reported on. Spans may reach outside it */
+	struct extent worked; /* from the first span of the store to its last */
 	bool narrowed;	      /* the user chose the window */
 	bool is_filtered;     /* some of the work on an engine may have been left out */
 	struct span_list spans;
@@ -26,6 +27,7 @@ struct view {
 	bool *counted_works;
 	bool *matching_names;
 
+	uint32_t *path_rows; /* by work: its row in `critical_path` plus one, or 0; or NULL */
 	table_vec tables;
 	struct findings findings;
 	int64_t busy_ns; /* how long any engine was executing; UNKNOWN if the input cannot tell */
@@ -104,6 +106,9 @@ static inline bool view_keeps_engine(const struct view *view, const struct track
 {
 	return view->narrowed && !view->is_filtered && !view_ignores_engine(view, engine);
 }
+
+/* The steps of @process that lie mostly in the window. */
+struct step_list view_steps_of(const struct view *view, uint32_t process);
 
 /* The length of the window; UNKNOWN if no source has times. */
 int64_t view_duration_ns(const struct view *view);

@@ -46,8 +46,11 @@ static double normal(uint64_t *seed)
 
 static json_t *take_summary(struct store *store)
 {
-	json_t *summary = summary_of(store, NULL);
+	struct error error;
+	json_t *summary;
 
+	ck_assert_int_eq(store_seal(store, &(struct seal_options){ 0 }, &error), 0);
+	summary = summary_of(store, NULL);
 	store_free(store);
 	return summary;
 }

@@ -1,6 +1,7 @@
 #include "timelines/builder.h"
 
 #include "base/units.h"
+#include "timelines/training/passes.h"
 
 static void *build_state(struct build *build, const struct builder *builder)
 {
@@ -29,11 +30,19 @@ int build_add(struct build *build, const struct builder *builder, const void *ev
 	return build_check_lanes(build, 0);
 }
 
+static void find_structure(struct store *store)
+{
+	pass_find_steps(store);
+	pass_match_collectives(store);
+}
+
 int build_finish(struct build *build)
 {
+	build->store->last_pass = find_structure;
 	vec_for_each(active, &build->active) {
 		if (!active->builder->spans_inputs)
 			store_conclude(build->store);
+
 		if (active->builder->finish(build, active->state))
 			return -1;
 	}

@@ -250,6 +250,7 @@ static void prepare(const struct build *build, struct trace *trace)
 static void link(struct trace *trace)
 {
 	infer_communication(trace->store, &trace->dump);
+	infer_waits(trace->store, &trace->dump);
 }
 
 static void release(void *state)

@@ -1,0 +1,13 @@
+/* The structure of a run that repeats itself. These passes need every input, on one time axis. */
+#pragma once
+
+#include "store/store.h"
+
+/* Fills in store.steps. */
+store_pass_fn pass_find_steps;
+
+/* Matches collectives across ranks, with an edge from the last to arrive to each that waited. */
+store_pass_fn pass_match_collectives;
+
+/* Appends a step for each period of @process's submissions, if they repeat at a steady pace. */
+void steps_from_period(struct store *store, uint32_t process);

@@ -1,0 +1,143 @@
+/*
+ * Finds the loop in a process's submissions. An anchor is a kind of submission that the loop makes
+ * once: between one of them and the next lies the same sequence, nearly every time.
+ */
+#include "base/sort.h"
+#include "timelines/training/passes.h"
+
+#define LEAST_PERIODS 3
+/* Of an anchor's periods, the share that must equal the one before. */
+#define LEAST_ALIKE_PERCENT 75
+/* In a steady loop, the third quartile of the periods' lengths is at most this times the first. */
+#define MOST_SPREAD 1.5
+
+#define HASH_FACTOR UINT64_C(0x9e3779b97f4a7c15)
+
+struct anchor {
+	uint64_t kind;
+	size_t count;
+	int64_t time_ns;    /* of the latest */
+	uint64_t hash;	    /* of all the submissions before the latest */
+	uint64_t period;    /* identifies the sequence in the latest period */
+	size_t alike;	    /* how many periods were like the one before */
+	int64_t covered_ns; /* by those */
+};
+
+/* A kernel request has no name, and goes by its context. */
+static uint64_t kind_of(const struct store *store, uint32_t index)
+{
+	const struct work *work = &store->works.at[index];
+
+	return work->name ? work->name : map_key(1, work->track);
+}
+
+/* The process's works, keyed by when they were launched. */
+static keyed_vec list_submissions(const struct store *store, uint32_t process)
+{
+	struct span_order executions = store_process_timeline(store, process);
+	keyed_vec submissions = { 0 };
+
+	vec_for_each(index, &executions) {
+		const struct span *span = &store->spans.at[*index];
+		const struct span *first = store_spans_of(store, span->work).at;
+
+		while (first->phase != PHASE_EXECUTE)
+			first++;
+		if (first == span)
+			keyed_add(&submissions, store_launch_ns(store, span->work), span->work);
+	}
+	keyed_sort(&submissions);
+	return submissions;
+}
+
+/* The hash sums over neighbouring pairs, so a difference of two sums identifies what lies between.
+ */
+static void note_submission(struct anchor *anchor, int64_t time_ns, uint64_t hash)
+{
+	if (anchor->count > 1 && hash - anchor->hash == anchor->period) {
+		anchor->alike++;
+		anchor->covered_ns = add_saturating(anchor->covered_ns,
+						    sub_saturating(time_ns, anchor->time_ns));
+	}
+	anchor->period = hash - anchor->hash;
+	anchor->time_ns = time_ns;
+	anchor->hash = hash;
+	anchor->count++;
+}
+
+/* An inner loop repeats more often, but takes less than half of the time. */
+static bool is_main_loop(const struct anchor *anchor, const keyed_vec *submissions)
+{
+	double mean_ns = (double)anchor->covered_ns / (double)anchor->alike;
+
+	/* The first period has none to be like, and the last has no end. */
+	return anchor->count > LEAST_PERIODS &&
+	       anchor->alike * 100 >= (anchor->count - 2) * LEAST_ALIKE_PERCENT &&
+	       2 * mean_ns * (double)(anchor->alike + 2) >
+		       (double)sub_saturating(vec_last(submissions)->key, submissions->at->key);
+}
+
+/* Of the anchors of one loop, the first is where an iteration begins. Its count is 0 if none. */
+static struct anchor find_anchor(const struct store *store, const keyed_vec *submissions)
+{
+	VEC(struct anchor) anchors = { 0 };
+	struct anchor best = { 0 };
+	struct map places = { 0 };
+	uint64_t hash = 0, before = 0;
+
+	for (size_t i = 0; i < submissions->count; i++) {
+		uint64_t kind = kind_of(store, submissions->at[i].index);
+		uint64_t pair = (kind * HASH_FACTOR + before) * HASH_FACTOR;
+		uint32_t *place = map_put(&places, kind);
+
+		if (*place == NONE) {
+			*place = anchors.count;
+			*vec_push(&anchors) = (struct anchor){ kind };
+		}
+		hash += pair ^ pair >> 32;
+		before = kind;
+		note_submission(&anchors.at[*place], submissions->at[i].key, hash);
+	}
+	vec_for_each(anchor, &anchors)
+		if (anchor->alike > best.alike + !!best.count && is_main_loop(anchor, submissions))
+			best = *anchor;
+	vec_free(&anchors);
+	map_free(&places);
+	return best;
+}
+
+static bool is_steady(const struct step *steps, size_t count)
+{
+	int64_t *lengths_ns = xreallocarray(NULL, count, sizeof(*lengths_ns)), high_ns, low_ns;
+
+	for (size_t i = 0; i < count; i++)
+		lengths_ns[i] = extent_length_ns(steps[i].extent);
+	high_ns = select_rank(lengths_ns, count, (count - 1) * 3 / 4);
+	low_ns = select_rank(lengths_ns, count, count / 4);
+	free(lengths_ns);
+	return low_ns && (double)high_ns <= MOST_SPREAD * (double)low_ns;
+}
+
+void steps_from_period(struct store *store, uint32_t process)
+{
+	keyed_vec submissions = list_submissions(store, process);
+	struct anchor anchor = find_anchor(store, &submissions);
+	size_t first = store->steps.count;
+	int64_t start_ns = UNKNOWN;
+
+	vec_for_each(item, &submissions) {
+		struct step step = { { start_ns, item->key },
+				     (int64_t)(store->steps.count - first),
+				     process,
+				     NONE };
+
+		if (!anchor.count || kind_of(store, item->index) != anchor.kind)
+			continue;
+		if (start_ns != UNKNOWN)
+			*vec_push(&store->steps) = step;
+		start_ns = item->key;
+	}
+	if (anchor.count && !is_steady(store->steps.at + first, store->steps.count - first))
+		store->steps.count = first;
+	vec_free(&submissions);
+}
