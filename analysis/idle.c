@@ -3,21 +3,24 @@
 #include "base/top.h"
 
 #define LISTED_GAPS 200
+/* An engine with less than this of the busiest one's time is expected to be idle, unless it is only
+ * so in a window. */
+#define HARDLY_USED_PERCENT 5
 
 /* Where several hold at once, the first is the cause. */
-enum cause {
-	CAUSE_READY,
-	CAUSE_UNKNOWN,
-	CAUSE_BLOCKED,
-	CAUSE_NO_WORK,
-	CAUSE_COUNT
+enum idle_cause {
+	IDLE_READY,
+	IDLE_UNKNOWN,
+	IDLE_BLOCKED,
+	IDLE_NO_WORK,
+	IDLE_COUNT
 };
 
-static const char *const cause_names[CAUSE_COUNT] = { "not started", "unknown", "blocked",
-						      "nothing submitted" };
+static const char *const cause_names[IDLE_COUNT] = { "not started", "unknown", "blocked",
+						     "nothing submitted" };
 
 /* The phase that is evidence of each cause but the last. */
-static const enum phase evidence[CAUSE_NO_WORK] = { PHASE_READY, PHASE_PENDING, PHASE_QUEUED };
+static const enum phase evidence[IDLE_NO_WORK] = { PHASE_READY, PHASE_PENDING, PHASE_QUEUED };
 
 static const struct column cause_columns[] = {
 	{ "device", "Device", COLUMN_TEXT, .if_it_varies = true },
@@ -55,10 +58,10 @@ struct gap {
 	int64_t end_ns;
 	uint32_t engine; /* by number */
 	uint32_t work;	 /* the one that ended it, or else the last; or NONE */
-	enum cause cause;
+	enum idle_cause cause;
 	uint32_t thread; /* the track that submitted that work, once it has been looked up */
 	name_t call;
-	int64_t call_ns; /* how much of the gap that call covers */
+	int64_t call_merit;
 };
 
 struct sum {
@@ -73,10 +76,11 @@ struct engine_state {
 	int64_t until_ns[PHASE_COUNT]; /* the latest end of the spans that have begun */
 	uint32_t source;	       /* of its latest span: several captures may share it */
 	size_t blind_spot;	       /* the first of that source's that it has not passed */
+	bool is_hardly_used;
 	uint32_t latest_work;
 	bool is_total_known; /* or else the time of unknown cause may as well have been busy */
 	struct gap open;     /* the latest, which may go on */
-	struct sum sums[CAUSE_COUNT];
+	struct sum sums[IDLE_COUNT];
 };
 
 struct sweep {
@@ -98,6 +102,8 @@ static void close_gap(struct sweep *sweep, struct engine_state *engine)
 	sum->idle_ns = add_saturating(sum->idle_ns, length_ns);
 	if (length_ns > extent_length_ns(sum->longest))
 		sum->longest = (struct extent){ engine->open.start_ns, engine->open.end_ns };
+	if (engine->is_hardly_used)
+		return;
 	slot = top_offer(&sweep->longest, length_ns);
 	if (slot != NONE)
 		sweep->gaps[slot] = engine->open;
@@ -131,7 +137,7 @@ static void mind_blind_spots(const struct store *store, struct engine_state *eng
 		if (spot->end_ns <= gap->start_ns)
 			continue;
 		if (spot->start_ns <= gap->start_ns)
-			gap->cause = CAUSE_UNKNOWN;
+			gap->cause = IDLE_UNKNOWN;
 		gap->end_ns =
 			min_i64(gap->end_ns,
 				spot->start_ns <= gap->start_ns ? spot->end_ns : spot->start_ns);
@@ -143,20 +149,20 @@ static void mind_blind_spots(const struct store *store, struct engine_state *eng
  * Accounts for the engine's time up to @until_ns. With no span in progress, the cause is
  * @otherwise.
  */
-static void advance(struct sweep *sweep, uint32_t index, int64_t until_ns, enum cause otherwise,
-		    uint32_t work)
+static void advance(struct sweep *sweep, uint32_t index, int64_t until_ns,
+		    enum idle_cause otherwise, uint32_t work)
 {
 	struct engine_state *engine = &sweep->engines[index];
 
 	until_ns = min_i64(until_ns, engine->end_ns);
 	engine->now_ns = max_i64(engine->now_ns, engine->until_ns[PHASE_EXECUTE]);
 	while (engine->now_ns < until_ns) {
-		struct gap gap = { engine->now_ns, until_ns, index, work, CAUSE_READY };
+		struct gap gap = { engine->now_ns, until_ns, index, work, IDLE_READY };
 
-		while (gap.cause < CAUSE_NO_WORK &&
+		while (gap.cause < IDLE_NO_WORK &&
 		       engine->until_ns[evidence[gap.cause]] <= engine->now_ns)
 			gap.cause++;
-		if (gap.cause == CAUSE_NO_WORK)
+		if (gap.cause == IDLE_NO_WORK)
 			gap.cause = otherwise;
 		else
 			gap.end_ns = min_i64(until_ns, engine->until_ns[evidence[gap.cause]]);
@@ -171,13 +177,13 @@ static void advance(struct sweep *sweep, uint32_t index, int64_t until_ns, enum 
 }
 
 /* That nothing had been submitted can be said only if the trace shows when the next work was. */
-static enum cause cause_before(const struct store *store, const struct span *span)
+static enum idle_cause cause_before(const struct store *store, const struct span *span)
 {
 	if (span->phase != PHASE_EXECUTE ||
 	    span_source(store, span)->capabilities.shows_submissions ||
 	    store_origin_of(store, span->work, EDGE_SUBMIT) != NONE)
-		return CAUSE_NO_WORK;
-	return CAUSE_UNKNOWN;
+		return IDLE_NO_WORK;
+	return IDLE_UNKNOWN;
 }
 
 static void sweep_spans(struct sweep *sweep, const keyed_vec *by_start)
@@ -219,23 +225,29 @@ static void sweep_spans(struct sweep *sweep, const keyed_vec *by_start)
 		if (engine->latest_work == NONE &&
 		    !view_keeps_engine(view, store_engine_at(store, i)))
 			continue;
-		advance(sweep, i, engine->end_ns, has_submissions ? CAUSE_NO_WORK : CAUSE_UNKNOWN,
+		advance(sweep, i, engine->end_ns, has_submissions ? IDLE_NO_WORK : IDLE_UNKNOWN,
 			engine->latest_work);
 		close_gap(sweep, engine);
 	}
 }
 
-/* Only a call by the thread that went on to submit the next work explains why it had not yet. */
+/*
+ * Only a call by the thread that went on to submit the next work explains why it had not yet. Of
+ * those that cover most of the gap, the innermost says most. Failing one, a quarter of it will do.
+ */
 static void offer_call(const struct store *store, struct gap *gap, const struct span *call)
 {
 	const struct work *work = &store->works.at[call->work];
-	int64_t overlap_ns = sub_saturating(min_i64(gap->end_ns, call->end_ns),
-					    max_i64(gap->start_ns, call->start_ns));
+	struct extent extent = { gap->start_ns, gap->end_ns };
+	int64_t overlap_ns = extent_length_ns(extent_overlap(extent, span_extent(call)));
+	int64_t merit = overlap_ns > extent_length_ns(extent) / 2
+				? max_i64(INT64_MAX - span_duration_ns(call), overlap_ns)
+				: overlap_ns;
 
-	if (work->track == gap->thread && overlap_ns > gap->call_ns &&
-	    overlap_ns >= sub_saturating(gap->end_ns, gap->start_ns) / 4) {
+	if (work->track == gap->thread && work->role != ROLE_STEP && merit > gap->call_merit &&
+	    overlap_ns >= extent_length_ns(extent) / 4) {
 		gap->call = work->name;
-		gap->call_ns = overlap_ns;
+		gap->call_merit = merit;
 	}
 }
 
@@ -249,7 +261,7 @@ static void find_host_calls(struct sweep *sweep)
 		struct gap *gap = &sweep->gaps[slot];
 		uint32_t submitter = store_origin_of(store, gap->work, EDGE_SUBMIT);
 
-		if (gap->cause == CAUSE_NO_WORK && submitter != NONE) {
+		if (gap->cause == IDLE_NO_WORK && submitter != NONE) {
 			gap->thread = store->works.at[submitter].track;
 			keyed_add(&order, gap->start_ns, slot);
 			shortest_ns =
@@ -273,11 +285,11 @@ static void find_host_calls(struct sweep *sweep)
 }
 
 /* Any of the time of unknown cause may have had @cause. */
-static int64_t most_ns(const struct sum *sums, enum cause cause)
+static int64_t most_ns(const struct sum *sums, enum idle_cause cause)
 {
-	return cause == CAUSE_UNKNOWN
+	return cause == IDLE_UNKNOWN
 		       ? UNKNOWN
-		       : add_saturating(sums[cause].idle_ns, sums[CAUSE_UNKNOWN].idle_ns);
+		       : add_saturating(sums[cause].idle_ns, sums[IDLE_UNKNOWN].idle_ns);
 }
 
 static void add_causes(struct view *view, const struct sweep *sweep)
@@ -290,9 +302,9 @@ static void add_causes(struct view *view, const struct sweep *sweep)
 		bool is_total_known = sweep->engines[engine->number].is_total_known;
 		double idle_ns = is_total_known ? 0 : NAN;
 
-		for (size_t cause = 0; cause < CAUSE_COUNT; cause++)
+		for (size_t cause = 0; cause < IDLE_COUNT; cause++)
 			idle_ns += (double)sums[cause].idle_ns;
-		for (size_t cause = 0; cause < CAUSE_COUNT; cause++)
+		for (size_t cause = 0; cause < IDLE_COUNT; cause++)
 			if (sums[cause].gaps)
 				table_add(table, { .name = engine->device },
 					  { .name = engine->name },
@@ -332,13 +344,21 @@ struct sweep *idle_sweep(const struct view *view, const keyed_vec *by_start,
 			 const struct busy_times *times)
 {
 	struct sweep *sweep = xcalloc(1, sizeof(*sweep));
+	int64_t busiest_ns = 0;
 
 	sweep->view = view;
 	sweep->engines = xcalloc(view->store->engines.count, sizeof(*sweep->engines));
 	sweep->longest.limit = LISTED_GAPS;
-	for (size_t i = 0; i < view->store->engines.count; i++)
-		sweep->engines[i].is_total_known =
-			busy_of_track(times, view->store->engines.at[i]).ns != UNKNOWN;
+	for (size_t i = 0; !view->narrowed && i < view->store->engines.count; i++)
+		busiest_ns = max_i64(busiest_ns,
+				     busy_of_track(times, view->store->engines.at[i]).min_ns);
+	for (size_t i = 0; i < view->store->engines.count; i++) {
+		struct busy busy = busy_of_track(times, view->store->engines.at[i]);
+
+		sweep->engines[i].is_total_known = busy.ns != UNKNOWN;
+		sweep->engines[i].is_hardly_used =
+			busy.max_ns < busiest_ns / 100 * HARDLY_USED_PERCENT;
+	}
 	sweep_spans(sweep, by_start);
 	find_host_calls(sweep);
 	return sweep;

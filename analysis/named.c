@@ -23,6 +23,23 @@ static const struct table_kind calls_table = {
 	.brief_rows = 10,
 };
 
+static const struct table_kind kernels_table = {
+	"kernels",
+	"Kernels, in all launch shapes",
+	TABLE_COLUMNS(columns),
+	.brief_rows = 10,
+};
+
+static const struct table_kind operators_table = {
+	"operators",
+	"Device time by operator",
+	TABLE_COLUMNS(columns),
+	.brief_rows = 10,
+};
+
+/* The name of the row that @work counts for, or NONE to leave it out. */
+typedef name_t naming_fn(const struct view *view, uint32_t work);
+
 struct group {
 	name_t name;
 	uint32_t first_work;
@@ -32,32 +49,40 @@ struct group {
 
 struct grouping {
 	VEC(struct group) groups;
-	uint32_t *by_name; /* the group's index plus one */
+	struct map by_name;
 	sample_vec samples;
 };
 
 static struct group *group_of(struct grouping *grouping, name_t name, uint32_t work)
 {
-	if (!grouping->by_name[name]) {
+	uint32_t *index = map_put(&grouping->by_name, name);
+
+	if (*index == NONE) {
+		*index = grouping->groups.count;
 		*vec_push(&grouping->groups) = (struct group){ .name = name, .first_work = work };
-		grouping->by_name[name] = grouping->groups.count;
 	}
-	return &grouping->groups.at[grouping->by_name[name] - 1];
+	return &grouping->groups.at[*index];
 }
 
 static void group_spans(const struct view *view, struct grouping *grouping, enum work_kind kind,
-			enum phase phase)
+			naming_fn *name_of)
 {
+	enum phase phase = kind == WORK_CALL ? PHASE_CALL : PHASE_EXECUTE;
+
 	for_each_work(shown, view->spans) {
 		const struct work *work = &view->store->works.at[shown.at->work];
 		struct sample sample = { 0, NONE, shown.at->work };
 		struct span_list spans;
 		struct group *group;
+		name_t name;
 
 		if (work->kind != kind || !view_counts_work(view, sample.work))
 			continue;
+		name = name_of(view, sample.work);
+		if (name == NONE)
+			continue;
 		spans = view_whole_work(view, shown);
-		group = group_of(grouping, work->name, sample.work);
+		group = group_of(grouping, name, sample.work);
 		group->count++;
 		vec_for_each(span, &spans) {
 			if (span->phase != phase || span->flags & SPAN_INSTANT)
@@ -99,8 +124,7 @@ static void group_totals(const struct view *view, struct grouping *grouping, enu
 	bool has_spans;
 
 	if (kind == WORK_CALL && !grouping->samples.count && has_totals(view->store, kind)) {
-		vec_for_each(group, &grouping->groups)
-			grouping->by_name[group->name] = 0;
+		map_free(&grouping->by_name);
 		grouping->groups.count = 0;
 	}
 	has_spans = grouping->groups.count;
@@ -128,29 +152,64 @@ static void add_row(struct table *table, const struct group *group, struct stats
 		  SPREAD_CELLS(stats.spread));
 }
 
-static void summarise_kind(struct view *view, const struct table_kind *table_kind,
-			   enum work_kind kind, enum phase phase)
+/* Steps are one row, whatever their numbers. */
+static name_t own_name(const struct view *view, uint32_t index)
 {
-	struct table *table = view_table(view, table_kind);
-	struct grouping grouping = { .by_name =
-					     xcalloc(view->names->texts.count, sizeof(uint32_t)) };
+	const struct work *work = &view->store->works.at[index];
+	const char *name;
+
+	if (work->role != ROLE_STEP)
+		return work->name;
+	name = view_string(view, work->name);
+	return names_add(view->names, (struct text){ name, strcspn(name, "#") });
+}
+
+static name_t kernel_name(const struct view *view, uint32_t work)
+{
+	const union argument_value *kernel =
+		work_argument(view->store, &view->store->works.at[work], KEY_KERNEL);
+
+	return kernel ? kernel->name : NONE;
+}
+
+static name_t operator_name(const struct view *view, uint32_t work)
+{
+	uint32_t call = store_operator_of(view->store, work);
+
+	return call == NONE ? NONE : view->store->works.at[call].name;
+}
+
+/* Only the tables by a work's own name are there when they are empty. */
+static void summarise_kind(struct view *view, const struct table_kind *table_kind,
+			   enum work_kind kind, naming_fn *name_of)
+{
+	struct grouping grouping = { 0 };
+	struct table *table;
 	struct stats *stats;
 
-	group_spans(view, &grouping, kind, phase);
-	group_totals(view, &grouping, kind);
+	group_spans(view, &grouping, kind, name_of);
+	if (name_of == own_name)
+		group_totals(view, &grouping, kind);
+	else if (!grouping.groups.count)
+		return;
+	table = view_table(view, table_kind);
 	stats = stats_by_group(&grouping.samples, grouping.groups.count, view->names);
 	for (size_t i = 0; i < grouping.groups.count; i++)
 		add_row(table, &grouping.groups.at[i], stats[i]);
 	table_sort_descending(table, "count");
 	table_sort_descending(table, "total_ns");
 	free(stats);
-	free(grouping.by_name);
+	map_free(&grouping.by_name);
 	vec_free(&grouping.groups);
 	vec_free(&grouping.samples);
 }
 
 void named_summarise(struct view *view)
 {
-	summarise_kind(view, &commands_table, WORK_COMMAND, PHASE_EXECUTE);
-	summarise_kind(view, &calls_table, WORK_CALL, PHASE_CALL);
+	summarise_kind(view, &commands_table, WORK_COMMAND, own_name);
+	summarise_kind(view, &calls_table, WORK_CALL, own_name);
+	if (!table_row_count(view_table(view, &commands_table)))
+		return;
+	summarise_kind(view, &kernels_table, WORK_COMMAND, kernel_name);
+	summarise_kind(view, &operators_table, WORK_COMMAND, operator_name);
 }

@@ -1,7 +1,7 @@
-/* How evenly the ranks of a job keep their devices busy. */
+/* The balance between ranks. */
 #pragma once
 
-#include "store/view.h"
+#include "analysis/collectives.h"
 
-/* Reads the table of processes, so it comes after that. */
-void ranks_summarise(struct view *view);
+/* Adds the table `ranks`, from the table `processes` and the time that each waited for others. */
+void ranks_summarise(struct view *view, const struct collectives *collectives);

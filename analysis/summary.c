@@ -1,12 +1,16 @@
 #include "analysis/summary.h"
 
+#include "analysis/critical_path.h"
 #include "analysis/idle.h"
 #include "analysis/named.h"
 #include "analysis/ranks.h"
 #include "analysis/sequences.h"
 #include "analysis/slowest.h"
+#include "analysis/steps.h"
+#include "analysis/stragglers.h"
 #include "analysis/transfers.h"
 #include "analysis/usage.h"
+#include "analysis/verdict.h"
 #include "base/parallel.h"
 
 #define SPANS_WORTH_A_THREAD 5000
@@ -35,8 +39,8 @@ static void add_sources(struct view *view)
 
 /* The general tables, as they are shown. Any other comes after them. */
 static const char *const table_order[] = {
-	"sources",  "engines", "phases", "processes", "contexts",
-	"commands", "calls",   "idle",	 "idle_gaps", "slowest",
+	"verdict",  "sources", "engines", "phases",    "processes", "contexts",
+	"commands", "calls",   "idle",	  "idle_gaps", "slowest",   "critical_path",
 };
 
 static void order_tables(struct view *view)
@@ -60,10 +64,12 @@ static void order_tables(struct view *view)
 struct summary {
 	struct view *view;
 	struct tally *tally;
-	struct sweep *sweep; /* or NULL */
+	struct critical_path *path; /* or NULL */
+	struct sweep *sweep;	    /* or NULL */
 };
 
 enum part {
+	PART_PATH,
 	PART_BUSY,
 	PART_NAMED,
 	PART_REQUESTS,
@@ -77,12 +83,16 @@ static void take_part(size_t part, void *data)
 	struct view *view = summary->view;
 	keyed_vec by_start;
 
-	if (part == PART_REQUESTS) {
+	if (part == PART_PATH) {
+		if (summary->path)
+			critical_path_walk(summary->path);
+	} else if (part == PART_REQUESTS) {
 		usage_count_requests(summary->tally);
 	} else if (part == PART_NAMED) {
 		named_summarise(view);
 		if (view->store->engines.count)
 			slowest_summarise(view);
+		steps_summarise(view);
 	} else {
 		by_start = usage_measure_busy(summary->tally);
 		/* With some work left out, an engine would seem idle while it ran that. */
@@ -103,7 +113,9 @@ static bool has_commands_with_roles(const struct store *store)
 
 void summarise(struct view *view, unsigned int threads)
 {
-	struct summary summary = { view, usage_new(view) };
+	struct summary summary = { view, usage_new(view), critical_path_new(view) };
+	struct collectives collectives = collectives_of(view);
+	bool has_commands = has_commands_with_roles(view->store);
 
 	add_sources(view);
 	parallel_for(PART_COUNT, view->spans.count > SPANS_WORTH_A_THREAD ? threads : 1, take_part,
@@ -111,13 +123,21 @@ void summarise(struct view *view, unsigned int threads)
 	usage_summarise(view, summary.tally);
 	if (summary.sweep)
 		idle_summarise(view, summary.sweep);
-	order_tables(view);
 	sequences_summarise(view);
-	if (has_commands_with_roles(view->store)) {
+	if (has_commands)
 		transfers_summarise(view);
-		ranks_summarise(view);
-	}
+	if (has_commands || collectives.all.count)
+		ranks_summarise(view, &collectives);
+	collectives_summarise(view, &collectives);
 	vec_for_each(analysis, &view->store->analyses)
 		(*analysis)(view);
 	findings_sort(&view->findings);
+
+	verdict_begin(view);
+	stragglers_offer(view, &collectives);
+	if (summary.path)
+		critical_path_summarise(view, summary.path);
+	verdict_finish(view);
+	order_tables(view);
+	collectives_free(&collectives);
 }

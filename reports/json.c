@@ -73,14 +73,15 @@ static json_t *duration_to_json(int64_t ns)
 static json_t *outline(const struct view *view)
 {
 	json_t *summary = json_pack(
-		"{si s[] so so so so so so sb s[] s[] s[] s[] s[] s[] s[] s{} s{}}", "schema",
-		SUMMARY_SCHEMA, "sources", "origin_ns", json_sprintf("%" PRId64, view->origin_ns),
-		"from_ns", duration_to_json(sub_saturating(view->window.start_ns, view->origin_ns)),
+		"{si s[] so so so so so so sb s[] s[] s[] s[] s[] s[] s[] s[] s[] s{} s{}}",
+		"schema", SUMMARY_SCHEMA, "sources", "origin_ns",
+		json_sprintf("%" PRId64, view->origin_ns), "from_ns",
+		duration_to_json(sub_saturating(view->window.start_ns, view->origin_ns)),
 		"duration_ns", duration_to_json(view_duration_ns(view)), "busy_ns",
 		duration_to_json(view->busy_ns), "busy_min_ns", duration_to_json(view->busy_min_ns),
 		"busy_max_ns", duration_to_json(view->busy_max_ns), "busy_is_estimate",
 		view->busy_is_estimate, "engines", "contexts", "commands", "calls", "errors",
-		"leaks", "tests", "counters", "metrics");
+		"leaks", "tests", "verdict", "critical_path", "counters", "metrics");
 
 	vec_for_each(table, &view->tables)
 		json_object_set_new(summary, (*table)->kind->key, json_array());

@@ -29,6 +29,18 @@ static const char *table_flaw(const struct table *table)
 	return NULL;
 }
 
+static const char *path_flaw(const struct view *view)
+{
+	const struct table *path = tables_find(&view->tables, "critical_path");
+	int64_t total_ns = 0;
+
+	for (size_t i = 0; path && i < table_row_count(path); i++)
+		total_ns = add_saturating(
+			total_ns, table_row(path, i)[table_column(path, "total_ns")].integer);
+	REQUIRE(!path || total_ns == extent_length_ns(view->window));
+	return NULL;
+}
+
 const char *view_flaw(const struct view *view)
 {
 	const struct store *store = view->store;
@@ -56,7 +68,7 @@ const char *view_flaw(const struct view *view)
 		if (table_flaw(*table))
 			return table_flaw(*table);
 	REQUIRE(view->busy_ns <= extent_length_ns(view->window));
-	return NULL;
+	return path_flaw(view);
 }
 
 struct trial {

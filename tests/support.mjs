@@ -50,9 +50,13 @@ export const spansOf = (args, options) => parseCsv(output(["-f", "csv", ...args]
 export const findingTotal = (summary, code) =>
   summary.findings.filter((f) => f.code === code).reduce((sum, f) => sum + f.count, 0);
 
+const scratchDirs = [];
+process.on("exit", () => {
+  for (const path of scratchDirs) rmSync(path, { recursive: true, force: true });
+});
+
 /** A new folder that is removed when the process ends. */
 export function scratchDir() {
-  const path = mkdtempSync(join(tmpdir(), "gtline-"));
-  process.on("exit", () => rmSync(path, { recursive: true, force: true }));
-  return path;
+  scratchDirs.push(mkdtempSync(join(tmpdir(), "gtline-")));
+  return scratchDirs.at(-1);
 }

@@ -1,0 +1,198 @@
+#include "analysis/critical_path.h"
+
+#include "analysis/path/remedies.h"
+#include "base/sort.h"
+
+static const struct column columns[] = {
+	{ "cause", "Cause", COLUMN_TEXT },
+	{ "subject", "Subject", COLUMN_TEXT },
+	{ "total_ns", "Total", COLUMN_DURATION },
+	{ "percent", "Of the path", COLUMN_PERCENT },
+	{ "work", NULL, COLUMN_WORK },
+	{ "track", NULL, COLUMN_TRACK },
+	{ "start", NULL, COLUMN_START },
+	{ "end", NULL, COLUMN_END },
+};
+
+static const struct table_kind path_table = { "critical_path", "Critical path",
+					      TABLE_COLUMNS(columns), .brief_rows = 8 };
+
+struct critical_path {
+	const struct view *view;
+	struct walker *walker;
+	struct path_tally tally;
+	struct turns turns;
+	uint32_t *rows;		/* by work: its row in the tally plus one, or 0 */
+	struct step_list steps; /* of the process in which the path ends */
+	uint32_t track;		/* on which the path ends, or NONE */
+	size_t steps_left;	/* those that the walk has not passed */
+};
+
+/*
+ * On a machine's own engines, programs run side by side and the last to finish is so by chance. The
+ * path is then that of the program with the most time on them. NONE if any process will do.
+ */
+static uint32_t main_process(const struct view *view)
+{
+	const struct store *store = view->store;
+	int64_t *busy_ns = xcalloc(store->processes.count, sizeof(*busy_ns));
+	uint32_t busiest = NONE;
+
+	vec_for_each(span, &view->spans) {
+		uint32_t process;
+
+		if (span->phase != PHASE_EXECUTE)
+			continue;
+		if (!span_source(store, span)->capabilities.has_exclusive_engines) {
+			busiest = NONE;
+			break;
+		}
+		process = span_track(store, span)->process;
+		if (process == NONE)
+			continue;
+		busy_ns[process] = add_saturating(busy_ns[process], view_visible_ns(view, span));
+		if (busiest == NONE || busy_ns[process] > busy_ns[busiest])
+			busiest = process;
+	}
+	free(busy_ns);
+	return busiest;
+}
+
+/* By track. A thread that neither submits nor runs operators only watches, and holds nothing up. */
+static bool *find_working_threads(const struct store *store)
+{
+	bool *is_working = xcalloc(store->tracks.count, sizeof(*is_working));
+
+	vec_for_each(work, &store->works)
+		if (work->kind == WORK_CALL && !work_is_api_call(work))
+			is_working[work->track] = true;
+	vec_for_each(edge, &store->edges)
+		if (edge->kind == EDGE_SUBMIT)
+			is_working[store->works.at[edge->from].track] = true;
+	return is_working;
+}
+
+static const struct span *last_to_end(const struct view *view)
+{
+	const struct store *store = view->store;
+	bool *is_working = find_working_threads(store);
+	uint32_t process = main_process(view);
+	const struct span *last = NULL;
+
+	vec_for_each(span, &view->spans) {
+		const struct work *work = &store->works.at[span->work];
+
+		if (last && span->end_ns <= last->end_ns)
+			continue;
+		if (span->phase == PHASE_EXECUTE
+			    ? process == NONE || work_process(store, span->work) == process
+			    : span->phase == PHASE_CALL && process == NONE &&
+				      is_working[work->track] && !(span->flags & SPAN_INSTANT) &&
+				      work->role != ROLE_FRAME)
+			last = span;
+	}
+	free(is_working);
+	return last;
+}
+
+static void add_to_steps(struct critical_path *path, const struct segment *segment, uint32_t row)
+{
+	for (; path->steps_left; path->steps_left--) {
+		struct extent step = path->steps.at[path->steps_left - 1].extent;
+		struct segment part = *segment;
+
+		part.extent = extent_overlap(segment->extent, step);
+		if (extent_length_ns(part.extent))
+			tally_add_to_cycle(&path->tally, &part, row, path->steps_left - 1);
+		if (step.start_ns < segment->extent.start_ns)
+			return;
+	}
+}
+
+static void take_segment(const struct segment *segment, void *data)
+{
+	struct critical_path *path = data;
+	uint32_t row = tally_add(&path->tally, segment);
+
+	if (segment->work != NONE && !path->rows[segment->work])
+		path->rows[segment->work] = row + 1;
+	add_to_steps(path, segment, row);
+	turns_add(&path->turns, segment);
+}
+
+struct critical_path *critical_path_new(const struct view *view)
+{
+	const struct store *store = view->store;
+	struct critical_path *path;
+
+	if ((!store->engines.count && !store->steps.count) || view_duration_ns(view) == UNKNOWN)
+		return NULL;
+	path = xmalloc(sizeof(*path));
+	*path = (struct critical_path){
+		view,
+		walker_new(view),
+		.turns = { xcalloc(store->tracks.count, sizeof(int64_t)), NO_EXTENT, NONE },
+		.rows = xcalloc(store->works.count, sizeof(*path->rows)),
+	};
+	tally_init(&path->tally, store);
+	return path;
+}
+
+void critical_path_walk(struct critical_path *path)
+{
+	const struct view *view = path->view;
+	const struct span *last = last_to_end(view);
+	struct place nowhere = { NONE, NONE, NONE };
+	struct place place = last ? place_of_work(view->store, last->work) : nowhere;
+	struct extent window = view->window;
+	int64_t end_ns =
+		last ? clamp_i64(last->end_ns, window.start_ns, window.end_ns) : window.end_ns;
+
+	path->track = last ? view->store->works.at[last->work].track : NONE;
+	if (place.process != NONE)
+		path->steps = view_steps_of(view, place.process);
+	path->steps_left = path->steps.count;
+	walk_path(path->walker, nowhere, (struct extent){ end_ns, window.end_ns }, take_segment,
+		  path);
+	walk_path(path->walker, place, (struct extent){ window.start_ns, end_ns }, take_segment,
+		  path);
+}
+
+static void add_table(struct view *view, struct critical_path *path)
+{
+	struct table *table = view_table(view, &path_table);
+	uint32_t *places = xcalloc(path->tally.rows.count + 1, sizeof(*places));
+	keyed_vec order = { 0 };
+
+	vec_for_each(row, &path->tally.rows)
+		keyed_add(&order, -row->total_ns, row - path->tally.rows.at);
+	keyed_sort(&order);
+	vec_for_each(item, &order) {
+		const struct path_row *row = &path->tally.rows.at[item->index];
+
+		table_add(table, { .name = view_name(view, cause_name(row->cause)) },
+			  { .name = row->subject }, { .integer = row->total_ns },
+			  { .real = 100 * (double)row->total_ns /
+				    (double)extent_length_ns(view->window) },
+			  cell_of_index(row->longest.work),
+			  cell_of_index(row->longest.work == NONE ? path->track : NONE),
+			  { .integer = row->longest.extent.start_ns },
+			  { .integer = row->longest.extent.end_ns });
+		places[item->index + 1] = table_row_count(table);
+	}
+	for (size_t work = 0; work < view->store->works.count; work++)
+		path->rows[work] = places[path->rows[work]];
+	vec_free(&order);
+	free(places);
+}
+
+void critical_path_summarise(struct view *view, struct critical_path *path)
+{
+	add_table(view, path);
+	view->path_rows = path->rows;
+	remedies_offer(view, &path->tally, &path->turns, path->steps);
+	walker_free(path->walker);
+	tally_free(&path->tally);
+	free(path->turns.engine_ns);
+	free(path);
+}

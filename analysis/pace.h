@@ -1,0 +1,13 @@
+/* How long the run's unit of progress takes: the figure that a report leads with, and a diff gates
+ * on. */
+#pragma once
+
+#include "store/stats.h"
+#include "store/view.h"
+
+/* Adds a row to `pace` for @lengths, in group 0, of what is called @unit, such as "frame". */
+void pace_add(struct view *view, const char *unit, name_t subject, const sample_vec *lengths,
+	      int64_t process_count);
+
+/* A "step" if the program marked it, and a "cycle" if it is a period of its submissions. */
+void pace_add_steps(struct view *view, struct step_list steps, int64_t process_count);

@@ -1,0 +1,142 @@
+#include "analysis/path/tally.h"
+
+#include "base/sort.h"
+
+/* When a process's work was computing: stretches that do not touch, in time order. */
+struct computing {
+	VEC(struct extent) stretches;
+	bool is_listed;
+};
+
+void tally_init(struct path_tally *tally, const struct store *store)
+{
+	*tally = (struct path_tally){
+		store,
+		.computing = xcalloc(store->processes.count, sizeof(struct computing)),
+	};
+}
+
+void tally_free(struct path_tally *tally)
+{
+	for (size_t i = 0; i < tally->store->processes.count; i++)
+		vec_free(&tally->computing[i].stretches);
+	free(tally->computing);
+	vec_free(&tally->rows);
+	map_free(&tally->row_index);
+	vec_free(&tally->shares);
+	vec_free(&tally->latest_shares);
+}
+
+static void list_computing(const struct store *store, uint32_t process, struct computing *computing)
+{
+	struct span_order executions = store_process_timeline(store, process);
+
+	vec_for_each(index, &executions) {
+		const struct span *span = &store->spans.at[*index];
+
+		if (!work_computes(&store->works.at[span->work]))
+			continue;
+		if (computing->stretches.count &&
+		    vec_last(&computing->stretches)->end_ns >= span->start_ns)
+			extent_widen(vec_last(&computing->stretches), span_extent(span));
+		else
+			*vec_push(&computing->stretches) = span_extent(span);
+	}
+	computing->is_listed = true;
+}
+
+static int64_t exposed_ns(struct path_tally *tally, const struct segment *segment)
+{
+	int64_t ns = extent_length_ns(segment->extent);
+	struct computing *computing;
+
+	if (segment->cause == CAUSE_GPU_WORK)
+		return 0;
+	if (segment->process == NONE || segment->cause == CAUSE_UNKNOWN)
+		return ns;
+	computing = &tally->computing[segment->process];
+	if (!computing->is_listed)
+		list_computing(tally->store, segment->process, computing);
+	for (size_t i = vec_lower_bound(&computing->stretches, end_ns, segment->extent.start_ns);
+	     i < computing->stretches.count &&
+	     computing->stretches.at[i].start_ns < segment->extent.end_ns;
+	     i++)
+		ns -= extent_length_ns(extent_overlap(computing->stretches.at[i], segment->extent));
+	return ns;
+}
+
+static void keep_longer(struct segment *longest, const struct segment *segment)
+{
+	if (extent_length_ns(segment->extent) > extent_length_ns(longest->extent))
+		*longest = *segment;
+}
+
+uint32_t tally_add(struct path_tally *tally, const struct segment *segment)
+{
+	uint32_t *index = map_put(&tally->row_index, map_key(segment->cause, segment->subject));
+	struct path_row *row;
+
+	if (*index == NONE) {
+		*index = tally->rows.count;
+		*vec_push(&tally->rows) = (struct path_row){ segment->cause, segment->subject };
+		*vec_push(&tally->latest_shares) = NONE;
+	}
+	row = &tally->rows.at[*index];
+	row->total_ns = add_saturating(row->total_ns, extent_length_ns(segment->extent));
+	row->exposed_ns = add_saturating(row->exposed_ns, exposed_ns(tally, segment));
+	row->bursts += !row->segments++ || segment->extent.end_ns != row->earliest_ns;
+	row->earliest_ns = segment->extent.start_ns;
+	if (segment->cause == CAUSE_LAUNCH_BOUND)
+		row->launched_ns +=
+			extent_length_ns(store_work_extent(tally->store, segment->work));
+	keep_longer(&row->longest, segment);
+	return *index;
+}
+
+void tally_add_to_cycle(struct path_tally *tally, const struct segment *segment, uint32_t row,
+			uint32_t cycle)
+{
+	uint32_t *latest = &tally->latest_shares.at[row];
+	struct path_share *share;
+
+	if (*latest == NONE || tally->shares.at[*latest].cycle != cycle) {
+		*latest = tally->shares.count;
+		*vec_push(&tally->shares) = (struct path_share){ cycle, row };
+	}
+	share = &tally->shares.at[*latest];
+	share->ns = add_saturating(share->ns, extent_length_ns(segment->extent));
+	keep_longer(&share->longest, segment);
+}
+
+void tally_find_usual(struct path_tally *tally, size_t cycle_count)
+{
+	int64_t *values = xreallocarray(NULL, cycle_count, sizeof(*values));
+	keyed_vec by_row = { 0 };
+
+	vec_for_each(share, &tally->shares)
+		keyed_add(&by_row, share->row, share - tally->shares.at);
+	keyed_sort(&by_row);
+	for (size_t i = 0; i < by_row.count;) {
+		int64_t row = by_row.at[i].key;
+		size_t count = 0, median = (cycle_count - 1) / 2;
+
+		for (; i < by_row.count && by_row.at[i].key == row; i++)
+			values[count++] = tally->shares.at[by_row.at[i].index].ns;
+		/* In the other cycles the row took no time. */
+		if (median >= cycle_count - count)
+			tally->rows.at[row].usual_ns =
+				select_rank(values, count, median - (cycle_count - count));
+	}
+	vec_free(&by_row);
+	free(values);
+}
+
+const struct path_share *tally_most_grown(const struct path_tally *tally, size_t *next)
+{
+	const struct path_share *most = &tally->shares.at[*next];
+
+	for (; *next < tally->shares.count && tally->shares.at[*next].cycle == most->cycle; ++*next)
+		if (share_excess_ns(tally, &tally->shares.at[*next]) > share_excess_ns(tally, most))
+			most = &tally->shares.at[*next];
+	return most;
+}

@@ -1,0 +1,169 @@
+#include "analysis/path/walker.h"
+
+/* Edges that are inferred, or damaged, can go round in a circle in which no time passes. */
+#define MOST_STILL_MOVES 256
+
+static const char *const lack_names[LACK_COUNT] = {
+	[LACK_TIME] = "time outside the recorded work",
+	[LACK_HOST_CALLS] = "host calls, which were not recorded",
+	[LACK_SCHEDULER] = "scheduler events, which were not recorded",
+	[LACK_DEPENDENCY] = "a dependency that was not recorded",
+	[LACK_COMPLETION] = "completions, which were not recorded",
+};
+
+struct walker *walker_new(const struct view *view)
+{
+	const struct store *store = view->store;
+	struct walker *walker = xmalloc(sizeof(*walker));
+
+	*walker = (struct walker){
+		.store = store,
+		.copy = view_name(view, "copy"),
+		.launched = xcalloc(store->works.count, sizeof(uint32_t)),
+		.cursors = xcalloc(store->tracks.count + store->processes.count, sizeof(uint32_t)),
+		.first_threads = xreallocarray(NULL, store->processes.count, sizeof(uint32_t)),
+		.next_threads = xreallocarray(NULL, store->tracks.count, sizeof(uint32_t)),
+	};
+	for (size_t i = 0; i < LACK_COUNT; i++)
+		walker->lacks[i] = view_name(view, lack_names[i]);
+	vec_for_each(edge, &store->edges)
+		if (edge->kind == EDGE_SUBMIT)
+			walker->launched[edge->from] = edge->to + 1;
+	memset(walker->first_threads, 0xff, store->processes.count * sizeof(uint32_t));
+	for (uint32_t i = store->tracks.count; i--;) {
+		const struct track *track = &store->tracks.at[i];
+
+		if (track->kind == TRACK_THREAD && track->process != NONE) {
+			walker->next_threads[i] = walker->first_threads[track->process];
+			walker->first_threads[track->process] = i;
+		}
+	}
+	return walker;
+}
+
+void walker_free(struct walker *walker)
+{
+	free(walker->launched);
+	free(walker->cursors);
+	free(walker->first_threads);
+	free(walker->next_threads);
+	vec_free(&walker->held);
+	free(walker);
+}
+
+struct place place_of_work(const struct store *store, uint32_t work)
+{
+	const struct track *track = &store->tracks.at[store->works.at[work].track];
+
+	if (track->kind == TRACK_THREAD)
+		return (struct place){ NONE, store->works.at[work].track, track->process };
+	return (struct place){ work, NONE, track->process };
+}
+
+static void release(struct walker *walker)
+{
+	vec_for_each(segment, &walker->held)
+		walker->take(segment, walker->data);
+	walker->held.count = 0;
+	walker->launch = NONE;
+}
+
+void walker_hold(struct walker *walker, uint32_t call)
+{
+	release(walker);
+	walker->launch = call;
+	walker->launch_ns = walker->now_ns;
+}
+
+void walker_release_as(struct walker *walker, enum cause cause, name_t subject, uint32_t work)
+{
+	if (walker->held.count) {
+		*walker->held.at = (struct segment){
+			{ walker->now_ns, walker->launch_ns },
+			cause,
+			subject,
+			work,
+			walker->place.process,
+			NONE,
+		};
+		walker->held.count = 1;
+	}
+	release(walker);
+}
+
+void walker_pass(struct walker *walker, int64_t start_ns, enum cause cause, name_t subject,
+		 uint32_t work)
+{
+	struct segment segment = {
+		{ max_i64(start_ns, walker->start_ns), walker->now_ns },
+		cause,
+		subject,
+		work,
+		walker->place.process,
+		cause == CAUSE_GPU_WORK ? walker->store->works.at[work].engine : NONE,
+	};
+	bool is_host = cause == CAUSE_CPU_WORK || cause == CAUSE_SYNC ||
+		       (cause == CAUSE_COMMUNICATION && walker->place.work == NONE);
+
+	if (segment.extent.start_ns >= walker->now_ns)
+		return;
+	walker->now_ns = segment.extent.start_ns;
+	if (walker->launch != NONE && is_host &&
+	    sub_saturating(walker->launch_ns, walker->now_ns) < MOST_LATENCY_NS) {
+		*vec_push(&walker->held) = segment;
+		return;
+	}
+	release(walker);
+	walker->take(&segment, walker->data);
+}
+
+const struct span *walker_last_begun(struct walker *walker, struct span_order timeline,
+				     uint32_t cursor)
+{
+	size_t count = timeline_count_before(walker->store, timeline, walker->now_ns,
+					     walker->cursors[cursor]);
+
+	walker->cursors[cursor] = count;
+	return count ? &walker->store->spans.at[timeline.at[count - 1]] : NULL;
+}
+
+bool walk_collective(struct walker *walker, uint32_t part)
+{
+	const struct store *store = walker->store;
+	uint32_t last = store_origin_of(store, part, EDGE_COLLECTIVE);
+
+	if (last == NONE || !store_spans_of(store, last).count)
+		return false;
+	walker_pass(walker, store_work_extent(store, last).start_ns, CAUSE_COMMUNICATION,
+		    work_collective_name(store, &store->works.at[part]), part);
+	release(walker);
+	walker->place = place_of_work(store, last);
+	return true;
+}
+
+void walk_path(struct walker *walker, struct place place, struct extent stretch, segment_fn *take,
+	       void *data)
+{
+	size_t still_moves = 0;
+
+	walker->place = place;
+	walker->now_ns = stretch.end_ns;
+	walker->start_ns = stretch.start_ns;
+	walker->take = take;
+	walker->data = data;
+	walker->launch = NONE;
+	while (walker->now_ns > walker->start_ns) {
+		int64_t before_ns = walker->now_ns;
+
+		if (still_moves > MOST_STILL_MOVES)
+			walker_pass_unknown(walker, INT64_MIN, LACK_DEPENDENCY);
+		else if (walker->place.work != NONE)
+			walk_work(walker);
+		else if (walker->place.thread != NONE)
+			walk_thread(walker);
+		else
+			walk_process(walker);
+		still_moves = walker->now_ns < before_ns ? 0 : still_moves + 1;
+	}
+	release(walker);
+}

@@ -1,0 +1,81 @@
+/* What the parts of the walk share: engines.c for work on engines, and threads.c for the host. */
+#pragma once
+
+#include "analysis/path/walk.h"
+#include "base/units.h"
+
+/*
+ * Launching a command takes microseconds, and so does starting one. A longer delay has a cause of
+ * its own, which is the program's work if the host was traced and otherwise unknown.
+ */
+#define MOST_LATENCY_NS NS_PER_MS
+
+/* The subjects of CAUSE_UNKNOWN: what to record in order to know. */
+enum lack {
+	LACK_TIME,
+	LACK_HOST_CALLS,
+	LACK_SCHEDULER,
+	LACK_DEPENDENCY,
+	LACK_COMPLETION,
+	LACK_COUNT,
+};
+
+struct walker {
+	const struct store *store;
+	name_t lacks[LACK_COUNT];
+	name_t copy;	    /* the subject of a transfer with no direction */
+	uint32_t *launched; /* by call: a work that it submitted plus one, or 0 */
+	uint32_t *cursors;  /* by track, then by process: where its timeline was last read */
+	/* Each process's threads, as a chain. */
+	uint32_t *first_threads;
+	uint32_t *next_threads;
+
+	struct place place;
+	int64_t now_ns; /* all after it is accounted for */
+	int64_t start_ns;
+	segment_fn *take;
+	void *data;
+
+	/*
+	 * The host's segments between now and the next launch. They get another cause if the walk
+	 * soon comes to a launch or a wait.
+	 */
+	VEC(struct segment) held;
+	uint32_t launch; /* the call, or NONE if nothing is being held */
+	int64_t launch_ns;
+};
+
+/* Accounts for the time from @start_ns to now, if there is any, and moves there. */
+void walker_pass(struct walker *walker, int64_t start_ns, enum cause cause, name_t subject,
+		 uint32_t work);
+
+static inline void walker_pass_unknown(struct walker *walker, int64_t start_ns, enum lack lack)
+{
+	walker_pass(walker, start_ns, CAUSE_UNKNOWN, walker->lacks[lack], NONE);
+}
+
+/* Holds back the segments that follow, which lead up to the launching @call. */
+void walker_hold(struct walker *walker, uint32_t call);
+
+/* Makes one segment of what is being held. */
+void walker_release_as(struct walker *walker, enum cause cause, name_t subject, uint32_t work);
+
+/* The last span to start before now on @timeline, whose cursor is @cursor. NULL if none does. */
+const struct span *walker_last_begun(struct walker *walker, struct span_order timeline,
+				     uint32_t cursor);
+
+/* What to record to see more of the host that submitted @work. */
+static inline enum lack lack_of_host(const struct store *store, uint32_t work)
+{
+	return store->sources.at[store->works.at[work].source].capabilities.has_exclusive_engines
+		       ? LACK_SCHEDULER
+		       : LACK_HOST_CALLS;
+}
+
+/* Each of these goes back in time, or to another place, or both. */
+void walk_work(struct walker *walker);
+void walk_thread(struct walker *walker);
+void walk_process(struct walker *walker);
+
+/* If the place's @part in a collective waited for another rank's, goes there and returns true. */
+bool walk_collective(struct walker *walker, uint32_t part);

@@ -1,0 +1,235 @@
+#include "analysis/stragglers.h"
+
+#include "analysis/path/walk.h"
+#include "analysis/verdict.h"
+#include "base/sort.h"
+#include "base/units.h"
+#include "store/stats.h"
+
+/* How many of the other ranks a straggler is compared with. */
+#define MOST_PEERS 15
+
+/*
+ * From when the collective could have begun if its late ranks had kept up, to when it did. Ranks
+ * that are nearer the last than the median are late too, or two stragglers would excuse each other.
+ */
+static struct extent delay_of(const struct collective *collective)
+{
+	const struct arrival *last = collective_last(collective), *punctual = last - 1;
+	int64_t median_ns = collective->arrivals[(collective->count - 1) / 2].extent.start_ns;
+	int64_t late_ns = median_ns + sub_saturating(last->extent.start_ns, median_ns) / 2;
+
+	while (punctual > collective->arrivals && punctual->extent.start_ns > late_ns)
+		punctual--;
+	return (struct extent){ punctual->extent.start_ns, last->extent.start_ns };
+}
+
+struct lateness {
+	struct coverage
+		delay; /* where it came last. Collectives may overlap, and so their delays */
+	const struct collective *worst;
+	/* Rounds are its steps or, if it has none, its collectives. */
+	int64_t rounds;
+	int64_t late_rounds;
+	const struct step *step; /* of the latest round */
+	int64_t late_ns;	 /* in that round */
+	bool round_is_late;
+};
+
+static void note_arrival(const struct view *view, struct lateness *lateness,
+			 const struct arrival *arrival, struct extent delay)
+{
+	const struct store *store = view->store;
+	const struct step *step =
+		store_step_at(store, arrival->process, store_launch_ns(store, arrival->work));
+
+	if (!step && store_steps_of(store, arrival->process).count)
+		return;
+	if (!step || step != lateness->step) {
+		lateness->rounds++;
+		lateness->step = step;
+		lateness->late_ns = 0;
+		lateness->round_is_late = false;
+	}
+	if (arrival->extent.start_ns <= delay.start_ns || lateness->round_is_late)
+		return;
+	lateness->late_ns = add_saturating(lateness->late_ns, extent_length_ns(delay));
+	lateness->round_is_late = !step || lateness->late_ns >= extent_length_ns(step->extent) /
+									100 * LEAST_COST_PERCENT;
+	lateness->late_rounds += lateness->round_is_late;
+}
+
+static struct lateness *measure(const struct view *view, const struct collectives *collectives)
+{
+	struct lateness *all = xcalloc(view->store->processes.count, sizeof(*all));
+
+	vec_for_each(collective, &collectives->all) {
+		const struct arrival *last = collective_last(collective);
+		struct extent delay = extent_overlap(delay_of(collective), view->window);
+		struct lateness *own = &all[last->process];
+
+		for (const struct arrival *arrival = collective->arrivals; arrival <= last;
+		     arrival++)
+			note_arrival(view, &all[arrival->process], arrival, delay);
+		coverage_add(&own->delay, delay.start_ns, delay.end_ns);
+		if (!own->worst || extent_length_ns(delay) > extent_length_ns(delay_of(own->worst)))
+			own->worst = collective;
+	}
+	return all;
+}
+
+int64_t *stragglers_delays(const struct view *view, const struct collectives *collectives)
+{
+	struct lateness *all = measure(view, collectives);
+	int64_t *delays_ns = xcalloc(view->store->processes.count, sizeof(*delays_ns));
+
+	for (size_t i = 0; i < view->store->processes.count; i++)
+		delays_ns[i] = all[i].delay.covered_ns;
+	free(all);
+	return delays_ns;
+}
+
+/* On a busy machine some rank is always last. A straggler is so again and again. */
+static bool is_habitual(const struct lateness *lateness)
+{
+	return lateness->rounds > 1 && 3 * lateness->late_rounds > 2 * lateness->rounds;
+}
+
+/* What ranks spend their own time on: kernels, and ranges or calls on the host. */
+struct habits {
+	struct map places; /* from a subject, and whether it is on the device */
+	VEC(struct habit {
+		name_t subject;
+		bool on_device;
+		int64_t ns[MOST_PEERS + 1]; /* the straggler's, then its peers' */
+	}) all;
+};
+
+static void add_time(struct habits *habits, size_t column, name_t subject, bool on_device,
+		     int64_t ns)
+{
+	uint32_t *place = map_put(&habits->places, map_key(subject, on_device));
+
+	if (*place == NONE) {
+		*place = habits->all.count;
+		*vec_push(&habits->all) = (struct habit){ subject, on_device };
+	}
+	habits->all.at[*place].ns[column] = add_saturating(habits->all.at[*place].ns[column], ns);
+}
+
+/* Waiting for the device or for other ranks is no time of a rank's own. */
+static name_t own_subject(const struct store *store, uint32_t call)
+{
+	if (call == NONE || store->works.at[call].role == ROLE_STEP ||
+	    store_origin_of(store, call, EDGE_WAIT) != NONE)
+		return 0;
+	for (uint32_t around = call; around != NONE; around = store->index.parents[around])
+		if (store->works.at[around].role == ROLE_SYNC ||
+		    store->works.at[around].role == ROLE_COMMUNICATION)
+			return 0;
+	return host_subject(store, store->works.at[call].track, call);
+}
+
+static void add_process(const struct view *view, struct habits *habits, size_t column,
+			uint32_t process)
+{
+	const struct store *store = view->store;
+	struct span_order executions = store_process_timeline(store, process);
+
+	vec_for_each(index, &executions) {
+		const struct span *span = &store->spans.at[*index];
+		const struct work *work = &store->works.at[span->work];
+
+		if (work->role != ROLE_COMMUNICATION)
+			add_time(habits, column, work_kernel_name(store, work), true,
+				 view_visible_ns(view, span));
+	}
+	vec_for_each(track, &store->tracks) {
+		struct span_order calls;
+
+		if (track->kind != TRACK_THREAD || track->process != process)
+			continue;
+		calls = store_track_timeline(store, track - store->tracks.at);
+		vec_for_each(index, &calls) {
+			const struct span *span = &store->spans.at[*index];
+			int64_t ns = view_visible_ns(view, span);
+
+			add_time(habits, column, own_subject(store, span->work), false, ns);
+			add_time(habits, column,
+				 own_subject(store, store->index.parents[span->work]), false, -ns);
+		}
+	}
+}
+
+struct extra {
+	name_t subject; /* or 0 */
+	int64_t own_ns;
+	int64_t usual_ns;
+};
+
+static struct extra find_extra(const struct view *view, const struct collective *worst)
+{
+	size_t peers = min_size(worst->count - 1, MOST_PEERS);
+	struct habits habits = { 0 };
+	struct extra most = { 0 };
+
+	add_process(view, &habits, 0, collective_last(worst)->process);
+	for (size_t i = 0; i < peers; i++)
+		add_process(view, &habits, i + 1,
+			    worst->arrivals[i * (worst->count - 1) / peers].process);
+	vec_for_each(habit, &habits.all) {
+		struct extra extra = { habit->subject, habit->ns[0],
+				       max_i64(select_rank(habit->ns + 1, peers, peers / 2), 0) };
+
+		if (extra.subject &&
+		    sub_saturating(extra.own_ns, extra.usual_ns) > most.own_ns - most.usual_ns)
+			most = extra;
+	}
+	map_free(&habits.places);
+	vec_free(&habits.all);
+	return most;
+}
+
+static void offer(struct view *view, const struct lateness *lateness)
+{
+	const struct arrival *last = collective_last(lateness->worst);
+	const struct process *process = &view->store->processes.at[last->process];
+	struct extra extra = find_extra(view, lateness->worst);
+	struct verdict_line line = { CAUSE_STRAGGLER,
+				     extra.subject,
+				     process->rank,
+				     lateness->delay.covered_ns,
+				     (int64_t)view_steps_of(view, last->process).count,
+				     last->work,
+				     delay_of(lateness->worst) };
+	char *who = process->rank == UNKNOWN ? xstrdup(view_string(view, process->name))
+					     : xasprintf("Rank %jd", (intmax_t)process->rank);
+	double ratio = (double)extra.own_ns / (double)max_i64(extra.usual_ns, 1);
+
+	/* What accounts for little of the delay does not explain it. */
+	if (extra.own_ns - extra.usual_ns < line.cost_ns / 4) {
+		line.subject = view_name(view, "time outside the recorded calls");
+		verdict_add(view, line,
+			    "%s is waited for, and the time is outside its recorded calls.", who);
+	} else if (ratio < 2) {
+		verdict_add(view, line,
+			    "%s is waited for: its %s takes %.0f%% longer than on the others.", who,
+			    view_string(view, extra.subject), 100 * (ratio - 1));
+	} else {
+		verdict_add(view, line,
+			    "%s is waited for: its %s takes %s in all, and %s on the others.", who,
+			    view_string(view, extra.subject), units_duration(extra.own_ns).text,
+			    units_duration(extra.usual_ns).text);
+	}
+	free(who);
+}
+
+void stragglers_offer(struct view *view, const struct collectives *collectives)
+{
+	struct lateness *all = measure(view, collectives);
+
+	for (uint32_t i = 0; i < view->store->processes.count; i++)
+		if (verdict_is_worth(view, all[i].delay.covered_ns) && is_habitual(&all[i]))
+			offer(view, &all[i]);
+	free(all);
+}
