@@ -19,12 +19,14 @@ uint32_t capture_add_engine(struct capture *capture, uint64_t key)
 
 uint32_t capture_task(struct capture *capture, const struct kernel_task *task)
 {
-	name_t name = names_add(&capture->store->names, task->name);
-	uint32_t *index = map_put(&capture->task_index, map_key(name, task->tid));
+	/* By a hash alone, since this runs for every request: two tasks will not share 64 bits. */
+	uint32_t *index = map_put(&capture->task_index, hash_mix(text_hash(task->name), task->tid));
 
 	if (*index == NONE) {
 		*index = capture->tasks.count;
-		*vec_push(&capture->tasks) = (struct task){ name, task->tid, NONE, NONE };
+		*vec_push(&capture->tasks) =
+			(struct task){ names_add(&capture->store->names, task->name), task->tid,
+				       NONE, NONE };
 	}
 	if (task->pid != NONE)
 		capture->tasks.at[*index].pid = task->pid;
