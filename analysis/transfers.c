@@ -69,7 +69,7 @@ void transfers_summarise(struct view *view)
 		    !(direction = work_argument(view->store, work, KEY_DIRECTION)))
 			continue;
 		row = map_put(&rows, direction->name);
-		if (*row == NONE) {
+		if (*row >= sums.count) {
 			*row = sums.count;
 			*vec_push(&sums) = (struct traffic){ direction->name, .bytes = UNKNOWN };
 		}

@@ -23,11 +23,15 @@ struct near_miss {
 	const char *cause;
 };
 
+/* What a tool leaves beside its traces. */
+static const struct near_miss companions[] = {
+	{ { "\"unitrace version\"" },
+	  "is unitrace's run_config.json, which is no trace; give the folder that it is in" },
+};
+
 /* What only a recording of another kind holds. In each table, the first row that matches is given.
  */
 static const struct near_miss other_recordings[] = {
-	{ { "\"unitrace version\"" },
-	  "is unitrace's run_config.json, which is no trace; give the folder that it is in" },
 	{ { "\"traceEvents\"" },
 	  "is a trace-event file with no slices; a program that crashes leaves "
 	  "one, unless unitrace has --chrome-event-buffer-size 0" },
@@ -93,15 +97,24 @@ static const char *cause_in(struct text head, const struct near_miss *misses, si
 	return NULL;
 }
 
+bool diagnose_is_companion(struct text head)
+{
+	return cause_in(head, companions, ARRAY_SIZE(companions));
+}
+
 bool diagnose_is_recording(struct text head)
 {
-	return cause_in(head, other_recordings, ARRAY_SIZE(other_recordings)) ||
+	return diagnose_is_companion(head) ||
+	       cause_in(head, other_recordings, ARRAY_SIZE(other_recordings)) ||
 	       cause_in(head, recordings, ARRAY_SIZE(recordings));
 }
 
 static const char *near_miss_cause(struct text head, const char *refusal)
 {
-	const char *cause = cause_in(head, other_recordings, ARRAY_SIZE(other_recordings));
+	const char *cause =
+		diagnose_is_companion(head)
+			? cause_in(head, companions, ARRAY_SIZE(companions))
+			: cause_in(head, other_recordings, ARRAY_SIZE(other_recordings));
 
 	if (text_find(head, TEXT("\"schema\":")) && text_find(head, TEXT("\"sources\":")))
 		return "is a gtline summary; give the trace itself, or compare two with gtline "

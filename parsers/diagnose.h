@@ -10,3 +10,6 @@ void diagnose_no_trace(struct text head, const char *refusal, struct error *erro
 
 /* Whether @head is from a tool's recording that gtline cannot report on. */
 bool diagnose_is_recording(struct text head);
+
+/* Whether @head is from a file that a tool writes beside its traces, such as its settings. */
+bool diagnose_is_companion(struct text head);

@@ -26,8 +26,9 @@ void help_full(FILE *out)
 	help_usage(out);
 	fputs("\n"
 	      "Turns Intel GPU traces into timelines, and says what it had to infer. Reads i915\n"
-	      "and xe tracepoints, unitrace output, Level Zero loader logs, OA recordings and\n"
-	      "INTEL_MEASURE: plain, compressed, in archives or folders, or inside CI logs.\n"
+	      "and xe tracepoints, unitrace output, PyTorch profiles, Level Zero loader logs,\n"
+	      "OA recordings and INTEL_MEASURE: plain, compressed, in archives or folders, or\n"
+	      "inside CI logs.\n"
 	      "\n"
 	      "Output:\n"
 	      "  -o, --output FILE        write FILE, in its extension's format; repeatable\n"

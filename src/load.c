@@ -58,16 +58,20 @@ static char *stream_name(const struct input_file *file, const char *member)
 static int load_stream(struct input *input, const char *member, void *data)
 {
 	struct load *load = data;
+	struct read_options options = *load->options;
+	bool is_companion = false;
 	size_t position = load->position++;
 	char *name;
 
 	if (!download_take(&load->download, position, member ? member : ""))
 		return 0;
 	name = stream_name(load->file, member);
-	load->result = reader_read(load->store, input, name, load->options, load->error);
+	options.is_companion = &is_companion;
+	load->result = reader_read(load->store, input, name, &options, load->error);
 	download_note(&load->download, position, load->result == READ_TRACE);
 	if (load->result == READ_NO_TRACE && (member || load->file->in_folder)) {
-		finding_state(load->store, FINDING_NO_TRACE, 1, NONE, "%s holds no trace.", name);
+		finding_state(load->store, FINDING_NO_TRACE, !is_companion, NONE,
+			      "%s holds no trace.", name);
 		load->result = READ_TRACE;
 	} else if (load->result == READ_DAMAGED && (member || position || load->file->in_folder)) {
 		/* The rest of a folder or an archive is still worth reading. */

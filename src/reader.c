@@ -293,6 +293,8 @@ static enum read_result read_stream(struct reader *reader, struct sink *head)
 	if (build->store->sources.count == source_count) {
 		if (damage)
 			return cannot_unpack(reader);
+		if (reader->options->is_companion)
+			*reader->options->is_companion = diagnose_is_companion(sink_contents(head));
 		diagnose_no_trace(sink_contents(head), build->refusal.message, reader->error);
 		return READ_NO_TRACE;
 	}

@@ -18,6 +18,7 @@ struct read_options {
 	/* An input whose head this accepts is not parsed, but appended to @diverted. Or NULL. */
 	bool (*diverts)(struct text head);
 	struct sink *diverted;
+	bool *is_companion; /* set if an input with no trace belongs beside traces; or NULL */
 	void (*progress)(int64_t position); /* called now and then with input_position(); or NULL */
 };
 

@@ -167,9 +167,12 @@ END_TEST
 
 START_TEST(damage_never_gives_an_unsound_model)
 {
-	static const char *const samples[] = { "unitrace/ranks.json", "unitrace/onetrace.json",
-					       "unitrace/console.txt",
-					       "unitrace/cliloader-ticks.txt" };
+	static const char *const samples[] = {
+		"unitrace/ranks.json",	 "unitrace/onetrace.json",
+		"unitrace/console.txt",	 "unitrace/cliloader-ticks.txt",
+		"trace_event/cuda.json", "trace_event/export.trace.json",
+		"trace_event/mixed.log"
+	};
 	static const char *const splices[] = { "\"",
 					       "\\",
 					       "{",
@@ -213,10 +216,24 @@ START_TEST(damage_never_gives_an_unsound_model)
 }
 END_TEST
 
+START_TEST(a_mixed_stream_reads_the_same_wherever_chunks_end)
+{
+	struct text sample = source_file("test-data/trace_event/mixed.log");
+	struct store store = store_from(sample, NULL);
+
+	ck_assert_int_eq(store.sources.count, 4);
+	ck_assert_int_eq(store.works.count, 6);
+	assert_chunking_is_invisible(sample);
+	store_free(&store);
+	free((char *)sample.at);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
 	tcase_add_loop_test(tests, agrees_with_jansson, 0, 12);
 	tcase_add_test(tests, reads_times_exactly);
+	tcase_add_test(tests, a_mixed_stream_reads_the_same_wherever_chunks_end);
 	tcase_add_test(tests, a_cut_at_any_byte_keeps_every_whole_record);
-	tcase_add_loop_test(tests, damage_never_gives_an_unsound_model, 0, 4);
+	tcase_add_loop_test(tests, damage_never_gives_an_unsound_model, 0, 7);
 }

@@ -58,7 +58,7 @@ void envelope_step(struct walk *walk)
 			walk->at = at ? at : walk->scan.failure;
 		return;
 	}
-	if (*at == '\n' && at + 1 == walk->scan.end) {
+	if (*at == '\n' && at + 2 >= walk->scan.end && !walk->chunk->last) {
 		walk->stalled = true;
 		return;
 	}
@@ -73,7 +73,7 @@ void envelope_step(struct walk *walk)
 void envelope_step_system(struct walk *walk)
 {
 	const char *end = walk->scan.end;
-	bool encoded;
+	bool encoded, is_irregular;
 	const char *stop = json_string_end(walk->at, &encoded);
 	bool is_short = stop + (*stop == '\\') >= end;
 	struct text contents = text_between(walk->at, stop);
@@ -86,10 +86,9 @@ void envelope_step_system(struct walk *walk)
 				contents = text_between(walk->at, at + 2);
 	}
 	text = arena_bytes(walk->scan.arena, contents.length + CHUNK_PADDING);
-	decoded_end = json_decode_to(text, contents);
-	if (decoded_end)
-		walk_parse_lines(walk, walk->at, text, (size_t)(decoded_end - text));
-	if (!decoded_end || (!is_short && *stop != '"'))
+	decoded_end = json_decode_to(text, contents, &is_irregular);
+	walk_parse_lines(walk, walk->at, text, (size_t)(decoded_end - text));
+	if (!is_short && *stop != '"')
 		walk_note(walk, RECORD_DAMAGED);
 	walk->stalled = is_short;
 	walk->at = contents.at + contents.length + !is_short;

@@ -13,20 +13,23 @@
 #define DEPTH_SHIFT 20
 #define OWN_STATE UINT64_C(0xffff0000)
 
-/* So few that no byte of a vector of counts overflows. */
-#define COUNTED_AT_ONCE 2048
+/* Newlines are counted in the bytes of a vector, which these keep from overflowing. */
+#define COUNTED_IN_A_STEP 256
+#define MOST_STEPS 15
 
 static uint32_t count_lines(const char *at, const char *end)
 {
 	uint32_t count = 0;
 
-	while (end - at >= COUNTED_AT_ONCE) {
-		const char *stop = at + COUNTED_AT_ONCE;
+	while (end - at >= COUNTED_IN_A_STEP) {
 		byte_vector sums = { 0 };
 
-#pragma GCC unroll 8
-		for (; at < stop; at += sizeof(sums))
-			sums -= (byte_vector)(load_vector(at) == '\n');
+		for (int steps = 0; steps < MOST_STEPS && end - at >= COUNTED_IN_A_STEP; steps++) {
+#pragma GCC unroll 16
+			for (size_t i = 0; i < COUNTED_IN_A_STEP; i += sizeof(sums))
+				sums -= (byte_vector)(load_vector(at + i) == '\n');
+			at += COUNTED_IN_A_STEP;
+		}
 		for (size_t i = 0; i < sizeof(sums); i++)
 			count += sums[i];
 	}
@@ -68,7 +71,7 @@ static void flush_lines(struct walk *walk)
 				 lines.length);
 }
 
-void walk_emit(struct walk *walk, const struct trace_record *record)
+inline void walk_emit(struct walk *walk, const struct trace_record *record)
 {
 	if (walk->lines.length)
 		flush_lines(walk);
@@ -207,7 +210,8 @@ static bool seek_at_quote(struct walk *walk, const char *at)
 {
 	if (stalls_for(walk, at + CHUNK_PADDING))
 		return true;
-	if (after_key(at, walk->scan.end, TEXT("\"traceEvents\"")))
+	if (after_key(at, walk->scan.end, TEXT("\"traceEvents\"")) ||
+	    after_key(at, walk->scan.end, TEXT("\"systemTraceEvents\"")))
 		enter_envelope(walk, at);
 	else if (walk->place == PLACE_ARRAY && (at[1] == ':' || at[1] == ',' || at[1] == '}'))
 		begin_damage(walk, at);
@@ -278,7 +282,9 @@ static size_t parse_trace_json(struct chunk *chunk)
 	uint32_t state = chunk->state & OWN_STATE;
 	struct walk walk = {
 		.chunk = chunk,
-		.scan = { .end = chunk->bytes + chunk->length, .arena = &chunk->arena },
+		.scan = { .end = chunk->bytes + chunk->length,
+			  .may_go_on = !chunk->last,
+			  .arena = &chunk->arena },
 		.at = chunk->bytes,
 		.counted = chunk->bytes,
 		.place = chunk->first ? PLACE_TEXT : state % (1 << DEPTH_SHIFT) >> PLACE_SHIFT,

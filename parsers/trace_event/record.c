@@ -208,13 +208,15 @@ static void find_name_end(struct scan *scan, const char *at, struct draft *draft
 	for (at++; *at != '\n' && memcmp(at, opening.at, opening.length) != 0; at++)
 		if (!memcmp(at, closing.at, closing.length))
 			draft->name_end = at;
-	if (at >= scan->end && !draft->name_end)
+	if (at >= scan->end && (!draft->name_end || scan->may_go_on)) {
+		draft->name_end = NULL;
 		scan->failure = at;
+	}
 }
 
 /* Reads the `<id>_<owner>` of [CL_]Flow_H2D_ and its D2H twin. Each has one end on the host. */
-static enum scan_result classify_unitrace_flow(struct text numbers, enum record_kind kind,
-					       struct trace_record *record)
+static ALWAYS_INLINE enum scan_result
+classify_unitrace_flow(struct text numbers, enum record_kind kind, struct trace_record *record)
 {
 	uint64_t owner = 0;
 	const char *at;

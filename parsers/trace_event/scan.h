@@ -14,6 +14,7 @@
  */
 struct scan {
 	const char *end;
+	bool may_go_on; /* more bytes will follow @end */
 	const char *failure;
 	struct arena *arena;
 	VEC(struct record_argument) arguments; /* of the record being scanned */

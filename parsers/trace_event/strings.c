@@ -15,8 +15,10 @@ static bool take_code_unit(struct text *text, uint64_t *unit)
 	if (text->length < 6 || !text_starts_with(*text, TEXT("\\u")))
 		return false;
 	memcpy(digits, text->at + 2, 4);
+	if (scan_hex(digits, unit) != digits + 4)
+		return false;
 	*text = text_between(text->at + 6, text_end(*text));
-	return scan_hex(digits, unit) == digits + 4;
+	return true;
 }
 
 static bool take_code_point(struct text *text, uint64_t *point)
@@ -46,7 +48,7 @@ static char *put_utf8(char *out, uint64_t point)
 	return out;
 }
 
-char *json_decode_to(char *out, struct text contents)
+char *json_decode_to(char *out, struct text contents, bool *is_irregular)
 {
 	static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
 
@@ -59,14 +61,16 @@ char *json_decode_to(char *out, struct text contents)
 		} else if (*contents.at != '\\') {
 			*out++ = *contents.at++;
 			contents.length--;
-		} else if (contents.length > 1 &&
-			   (letter = memchr(letters, contents.at[1], strlen(letters)))) {
+		} else if (contents.length > 1 && contents.at[1] &&
+			   (letter = strchr(letters, contents.at[1]))) {
 			*out++ = meanings[letter - letters];
 			contents = text_between(contents.at + 2, text_end(contents));
 		} else if (take_code_point(&contents, &point)) {
 			out = put_utf8(out, point == NO_BREAK_SPACE ? ' ' : point);
 		} else {
-			return NULL;
+			*is_irregular = true;
+			*out++ = *contents.at++;
+			contents.length--;
 		}
 	}
 	return out;
@@ -75,9 +79,10 @@ char *json_decode_to(char *out, struct text contents)
 bool json_decode(struct arena *arena, struct text *contents)
 {
 	char *start = arena_bytes(arena, contents->length + 1);
-	char *end = json_decode_to(start, *contents);
+	bool is_irregular = false;
+	char *end = json_decode_to(start, *contents, &is_irregular);
 
-	if (!end)
+	if (is_irregular)
 		return false;
 	*end = '\0';
 	*contents = text_between(start, end);

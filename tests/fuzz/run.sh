@@ -6,7 +6,7 @@ cd "$(dirname "$0")/../.."
 
 declare -A seeds=(
 	[i915]='kernel/*.txt' [xe]='xe/*.txt' [unitrace-json]='unitrace/*.json' [unitrace-text]='unitrace/*.txt'
-	[loader]='loader/*.log' [oa]='oa/*.record' [mesa]='mesa/*.csv'
+	[loader]='loader/*.log' [oa]='oa/*.record' [mesa]='mesa/*.csv' [trace-event]='trace_event/*'
 )
 seconds=${1:?how many seconds for each parser}
 shift

@@ -30,7 +30,7 @@ static void add_base(struct trace *trace, int64_t base_ns)
 	}
 }
 
-/* Overhead and XPU's waits have the pid -1, and commands that of their device. */
+/* Commands have their device's index for a pid, so only calls can tell the process's. */
 static uint32_t add_process(struct trace *trace)
 {
 	const struct kineto *kineto = trace->state;
@@ -81,6 +81,16 @@ static struct lane device_lane(struct trace *trace, const struct trace_track *tr
 		device_name(trace, process, names_string(names, label), trace_number(trace, pid)),
 		queue ? queue : label, queue, .process = process, .is_in_order = true
 	};
+}
+
+/* Overhead and XPU's waits have the pid -1. Any other pid is another process, merged in. */
+static struct lane host_lane(struct trace *trace, const struct trace_track *track, uint32_t process)
+{
+	int64_t pid = trace_number(trace, trace->groups.at[track->group].pid);
+
+	if (pid != UNKNOWN && (process == NONE || pid != trace->store->processes.at[process].pid))
+		process = trace_process_of(trace, track->group);
+	return trace_thread_lane(track, process);
 }
 
 static void add_memory_series(struct trace *trace, uint32_t process)
@@ -139,7 +149,7 @@ static void prepare(const struct build *build, struct trace *trace)
 	process = add_process(trace);
 	vec_for_each(track, &trace->tracks)
 		*vec_push(&dump->lanes) = track->is_device ? device_lane(trace, track, process)
-							   : trace_thread_lane(track, process);
+							   : host_lane(trace, track, process);
 	add_memory_series(trace, process);
 	kineto_link_launches(trace);
 }

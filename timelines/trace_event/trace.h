@@ -139,8 +139,8 @@ int64_t trace_number(const struct trace *trace, name_t name);
 /* Whether the file's times count from 1970, judging by one of them. */
 bool trace_is_on_epoch(const struct trace *trace);
 
-/* The process that a group is, under the name that the file gives it or else its pid. */
-uint32_t trace_process_of(struct trace *trace, uint32_t group);
+/* The process that group @index is, under the name that the file gives it or else its pid. */
+uint32_t trace_process_of(struct trace *trace, uint32_t index);
 
 static inline struct lane trace_thread_lane(const struct trace_track *track, uint32_t process)
 {
