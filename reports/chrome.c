@@ -5,6 +5,7 @@
  * Its other phases overlap those of its neighbours too deeply for rows, and are async events.
  */
 #include "reports/chrome_events.h"
+#include "reports/json.h"
 #include "reports/writer.h"
 
 struct main_span {
@@ -19,19 +20,6 @@ struct export
 	bool *escaped_keys;
 	argument_vec arguments;
 };
-
-/* Names hold no control characters, and are valid UTF-8. */
-static void quote_string(struct sink *out, struct text text)
-{
-	sink_char(out, '"');
-	for (size_t plain; (plain = strcspn(text.at, "\"\\")) < text.length;) {
-		sink_text(out, (struct text){ text.at, plain });
-		sink_text(out, text.at[plain] == '"' ? TEXT("\\\"") : TEXT("\\\\"));
-		text = text_between(text.at + plain + 1, text_end(text));
-	}
-	sink_text(out, text);
-	sink_char(out, '"');
-}
 
 static void put_argument(struct export *export, const struct argument *argument)
 {
@@ -308,7 +296,7 @@ void write_chrome(struct sink *out, const struct view *view, const struct report
 	/* Readers hold times in doubles, which an epoch time does not survive. */
 	int64_t origin_ns = min_i64(view->window.start_ns, order.count ? order.at->key : INT64_MAX);
 	struct export export = {
-		{ out, view, store, quoted_names_new(view->names, quote_string),
+		{ out, view, store, quoted_names_new(view->names, sink_json_name),
 		  xcalloc(store->tracks.count, sizeof(*export.chrome.rows)), .origin_ns = origin_ns,
 		  .separator = "\n" },
 		find_main_spans(view),

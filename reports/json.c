@@ -110,6 +110,54 @@ void sink_json(struct sink *out, const json_t *json, size_t flags)
 	json_dump_callback(json, put_bytes, out, flags | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
 }
 
+void sink_json_name(struct sink *out, struct text text)
+{
+	sink_char(out, '"');
+	for (size_t plain; (plain = strcspn(text.at, "\"\\")) < text.length;) {
+		sink_text(out, (struct text){ text.at, plain });
+		sink_text(out, text.at[plain] == '"' ? TEXT("\\\"") : TEXT("\\\\"));
+		text = text_between(text.at + plain + 1, text_end(text));
+	}
+	sink_text(out, text);
+	sink_char(out, '"');
+}
+
+static void put_cell(struct sink *out, const struct names *names, enum column_type type,
+		     union cell cell)
+{
+	if (!cell_is_known(type, cell)) {
+		sink_text(out, TEXT("null"));
+	} else if (type == COLUMN_TEXT) {
+		sink_json_name(out, names_text(names, cell.name));
+	} else if (!column_is_real(type)) {
+		sink_signed(out, cell.integer);
+	} else {
+		json_t *real = cell_to_json(names, type, cell);
+
+		sink_json(out, real, 0);
+		json_decref(real);
+	}
+}
+
+/* Making a jansson object of each row, and dumping that, takes several times as long. */
+static void put_row(struct sink *out, const struct names *names, const struct table_kind *kind,
+		    const union cell *row)
+{
+	const char *separator = "\"";
+
+	sink_char(out, '{');
+	for (size_t i = 0; i < kind->column_count; i++) {
+		if (column_is_subject(kind->columns[i].type))
+			continue;
+		sink_string(out, separator);
+		sink_string(out, kind->columns[i].key);
+		sink_text(out, TEXT("\": "));
+		put_cell(out, names, kind->columns[i].type, row[i]);
+		separator = ", \"";
+	}
+	sink_char(out, '}');
+}
+
 /* A row at a time and one to a line: a table may have a million. */
 static void put_table(struct sink *out, const struct names *names, const struct table *table)
 {
@@ -123,21 +171,17 @@ static void put_table(struct sink *out, const struct names *names, const struct 
 		return;
 	}
 	for (size_t i = 0; i < count; i++) {
-		json_t *row = row_to_json(names, table->kind, table_row(table, i));
-
 		sink_string(out, i ? ",\n  " : "[\n  ");
-		sink_json(out, row, 0);
-		json_decref(row);
+		put_row(out, names, table->kind, table_row(table, i));
 	}
 	sink_string(out, "\n ]");
 }
 
-void write_json(struct sink *out, const struct view *view, const struct report_options *options)
+void sink_open_summary(struct sink *out, const struct view *view)
 {
 	json_t *summary = outline(view), *value;
 	const char *key, *separator = "{";
 
-	(void)options;
 	json_object_foreach(summary, key, value) {
 		const struct table *table = tables_find(&view->tables, key);
 
@@ -148,6 +192,12 @@ void write_json(struct sink *out, const struct view *view, const struct report_o
 			sink_json(out, value, 0);
 		separator = ",";
 	}
-	sink_string(out, "\n}\n");
 	json_decref(summary);
+}
+
+void write_json(struct sink *out, const struct view *view, const struct report_options *options)
+{
+	(void)options;
+	sink_open_summary(out, view);
+	sink_string(out, "\n}\n");
 }

@@ -17,3 +17,9 @@ json_t *table_to_json(const struct names *names, const struct table *table);
 
 /* Writes @json with jansson's @flags. Real numbers get 15 significant digits. */
 void sink_json(struct sink *out, const json_t *json, size_t flags);
+
+/* Writes a name from a pool as a string. Those hold no control characters, and are valid UTF-8. */
+void sink_json_name(struct sink *out, struct text text);
+
+/* Writes the summary without its closing brace, so that more keys can follow. */
+void sink_open_summary(struct sink *out, const struct view *view);

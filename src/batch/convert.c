@@ -70,16 +70,17 @@ static json_t *new_note(const struct conversion *conversion, const char *status,
 static json_t *noted(json_t *summary, json_t *note)
 {
 	if (!summary)
-		summary = json_pack("{si}", "schema", SUMMARY_SCHEMA);
+		summary = json_object();
 	json_object_set_new(summary, "batch", note);
 	return summary;
 }
 
-static bool save(struct batch *batch, const char *stem, const json_t *summary)
+static bool save(struct batch *batch, const char *stem, struct text open_summary,
+		 const json_t *note)
 {
 	struct error error;
 
-	if (!folder_store(batch->folder, stem, summary, &error))
+	if (!folder_store(batch->folder, stem, open_summary, note, &error))
 		return true;
 	stop(batch, &error);
 	return false;
@@ -96,10 +97,10 @@ static struct stem marker_stem(const struct conversion *conversion, const char *
 
 struct stem convert_failure(const struct conversion *conversion, const char *message, bool lasting)
 {
-	json_t *summary = noted(NULL, new_note(conversion, "failed", message));
+	json_t *note = new_note(conversion, "failed", message), *summary = noted(NULL, note);
 	struct stem stem = marker_stem(conversion, "failed");
 
-	if (!lasting || save(conversion->batch, stem.text, summary))
+	if (!lasting || save(conversion->batch, stem.text, TEXT(""), note))
 		list(conversion->batch, stem.text, summary, lasting);
 	json_decref(summary);
 	return stem;
@@ -107,11 +108,11 @@ struct stem convert_failure(const struct conversion *conversion, const char *mes
 
 void convert_finish_archive(const struct conversion *archive, json_t *members)
 {
-	json_t *note = new_note(archive, "archive", NULL), *summary = noted(NULL, note);
+	json_t *note = new_note(archive, "archive", NULL);
 
 	json_object_set_new(note, "members", members);
-	save(archive->batch, marker_stem(archive, "archive").text, summary);
-	json_decref(summary);
+	save(archive->batch, marker_stem(archive, "archive").text, TEXT(""), note);
+	json_decref(note);
 }
 
 /* Whether an input that was just read is the run that @latest describes, perhaps grown. */
@@ -195,6 +196,7 @@ enum outcome convert_stream(const struct conversion *conversion, struct input *i
 {
 	struct batch *batch = conversion->batch;
 	const json_t *latest = history_latest_run(&batch->history, &conversion->place);
+	struct sink written = sink_to(SINK_MEMORY);
 	struct view view = { 0 };
 	json_t *summary = NULL;
 	enum outcome outcome;
@@ -210,19 +212,23 @@ enum outcome convert_stream(const struct conversion *conversion, struct input *i
 
 	/* The summary is taken first, as drawing may drop spans; and stored last, to mark the end.
 	 */
-	if (outcome == OUTCOME_OK)
+	if (outcome == OUTCOME_OK) {
+		sink_open_summary(&written, &view);
 		summary = noted(summary_to_json(&view), new_note(conversion, "ok", NULL));
-	else if (outcome == OUTCOME_FAILED)
+	} else if (outcome == OUTCOME_FAILED) {
 		*stem = convert_failure(conversion, error.message, true);
-	else if (!conversion->only_if_trace)
+	} else if (!conversion->only_if_trace) {
 		summary = noted(NULL, new_note(conversion, "empty", error.message));
+	}
 	if (summary) {
 		*stem = identify(conversion, latest, &digest, summary);
 		if ((outcome != OUTCOME_OK || write_report(batch, stem->text, &view)) &&
-		    save(batch, stem->text, summary))
+		    save(batch, stem->text, sink_contents(&written),
+			 json_object_get(summary, "batch")))
 			list(batch, stem->text, summary, true);
 	}
 	json_decref(summary);
+	sink_free(&written);
 	view_free(&view);
 	store_free(&store);
 	return outcome;

@@ -83,15 +83,21 @@ bool folder_has(const char *folder, const char *stem, const char *extension)
 	return exists;
 }
 
-int folder_store(const char *folder, const char *stem, const json_t *summary, struct error *error)
+int folder_store(const char *folder, const char *stem, struct text open_summary, const json_t *note,
+		 struct error *error)
 {
 	char *path = folder_path(folder, stem, ".json");
 	struct output output;
 	int status = output_open(&output, path, error);
 
 	if (!status) {
-		sink_json(&output.sink, summary, JSON_COMPACT);
-		sink_char(&output.sink, '\n');
+		if (open_summary.length)
+			sink_text(&output.sink, open_summary);
+		else
+			sink_printf(&output.sink, "{\n \"schema\": %d", SUMMARY_SCHEMA);
+		sink_string(&output.sink, ",\n \"batch\": ");
+		sink_json(&output.sink, note, JSON_COMPACT);
+		sink_string(&output.sink, "\n}\n");
 		status = output_commit(&output, error);
 	}
 	free(path);

@@ -37,8 +37,9 @@ int folder_create(const char *folder, struct error *error);
 char *folder_path(const char *folder, const char *stem, const char *extension);
 bool folder_has(const char *folder, const char *stem, const char *extension);
 
-/* Writes STEM.json. */
-int folder_store(const char *folder, const char *stem, const json_t *summary, struct error *error);
+/* Writes STEM.json from @note and what sink_open_summary() wrote, which may be nothing. */
+int folder_store(const char *folder, const char *stem, struct text open_summary, const json_t *note,
+		 struct error *error);
 
 /* Reads STEM.json. NULL if it is missing or damaged. */
 json_t *folder_load(const char *folder, const char *stem);
