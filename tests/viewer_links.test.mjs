@@ -121,6 +121,9 @@ const PLACELESS = ["Inputs", "Metrics", "Raw counters", "Runs of lit"];
 const FORMATS = {
   i915: ["kernel/desktop.txt"],
   xe: ["xe/jobs.txt"],
+  "xe failures": ["xe/failures.txt"],
+  PyTorch: ["trace_event/cuda.json"],
+  cliloader: ["unitrace/cliloader-log.txt"],
   "unitrace JSON": ["unitrace/ranks.json"],
   "unitrace text": ["unitrace/console.txt"],
   loader: ["loader/results.log"],

@@ -13,7 +13,7 @@ import { cuttable, shortNames } from "./names.js";
  */
 
 /** Rows of ranks that are lower than a line of text have a title only now and then. */
-const LINE_HEIGHT = 13;
+const LINE_HEIGHT = 12;
 const NAMED_ODD_RANKS = 3;
 /** In characters. */
 const ODD_NAME_WIDTH = 32;

@@ -12,6 +12,8 @@ const MAIN_ROW = 20;
 const MINOR_ROW = 15;
 const THIN_ROW = 6;
 const THINNEST_RANK = 3;
+/** Enough for a title, but not for labels, which would slow every frame. */
+const SCROLLING_RANK = 12;
 const PADDING = 3;
 
 /** More plots than this, or than two beside a log, would push the lanes off the first screen. */
@@ -146,7 +148,7 @@ export class Layout {
       this.add({ key: heading.key, height: HEADING, heading });
       const share = Math.floor((this.room - this.height) / heading.lanes.length);
       // Ranks that cannot all be on the screen gain nothing from being squeezed.
-      const rankHeight = share < THINNEST_RANK ? MINOR_ROW : Math.min(share, MAIN_ROW);
+      const rankHeight = share < THINNEST_RANK ? SCROLLING_RANK : Math.min(share, MAIN_ROW);
       if (this.isOpen(heading)) for (const lane of heading.lanes) this.addLane(lane, rankHeight);
     }
   }

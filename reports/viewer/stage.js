@@ -99,13 +99,9 @@ export class Stage {
       this.unitNs = (scale.to - scale.from) / VIEW_UNITS;
     }
     const items = labels.sort((a, b) => b.right - b.left - (a.right - a.left)).slice(0, MAX_ITEMS);
-    const titled = bands.flatMap((band) => {
-      const label = labelOf(band);
-      return label ? { band, label } : [];
-    });
-    this.setGroups(titled);
+    this.setGroups(bands, labelOf);
     this.setItems(items.map((label) => this.itemOf(label, scale)));
-    this.element.style.top = `${(titled[0]?.band.top ?? 0) - scrollTop}px`;
+    this.element.style.top = `${(bands[0]?.top ?? 0) - scrollTop}px`;
     this.timeline.setSelection(this.shownItems.has(state.span) ? [state.span] : []);
     if (isResized) this.timeline.redraw();
     this.setWindow(scale);
@@ -113,15 +109,21 @@ export class Stage {
 
   /**
    * Each group costs layout time in every frame, so a band with no title is room under the one above.
-   * @param {{band: Band, label: HTMLElement}[]} titled
+   * @param {Band[]} bands
+   * @param {(band: Band) => HTMLElement | null} labelOf
    */
-  setGroups(titled) {
+  setGroups(bands, labelOf) {
+    const titled = [];
+    for (const band of bands) {
+      const label = labelOf(band) ?? (titled.length ? null : el("div"));
+      if (label) titled.push({ band, label, roomBelow: label.style.height ? 0 : band.height });
+      else titled[titled.length - 1].roomBelow += band.height;
+    }
     const before = this.shownGroups;
     const added = [];
     this.shownGroups = new Map();
-    for (const [i, { band, label }] of titled.entries()) {
-      const bottom = band.top + band.height;
-      label.style.marginBottom = `${(titled[i + 1]?.band.top ?? bottom) - bottom}px`;
+    for (const { band, label, roomBelow } of titled) {
+      label.style.marginBottom = `${roomBelow}px`;
       let group = before.get(band.key);
       if (group?.top === band.top && group.label.isEqualNode(label)) before.delete(band.key);
       else {

@@ -18,7 +18,7 @@ import { mainSpan } from "./works.js";
 const BRIEF_ROWS = 8;
 const BRIEF_STATEMENTS = 3;
 /** In characters. */
-const BAR_NAME_WIDTH = 30;
+const BAR_NAME_WIDTH = 32;
 const TITLE_FITS = 60;
 
 /**
@@ -32,10 +32,15 @@ const TITLE_FITS = 60;
  */
 function engineBars(trace) {
   const loads = [...engineLoads(trace).values()];
-  const hasDevices = new Set(loads.map(({ track }) => track.device)).size > 1;
+  const devices = new Set(loads.map(({ track }) => track.device));
+  // "rank 5: Intel(R) Data Center GPU" is known by its start, unless the rank has two devices.
+  const start = (/** @type {string} */ device) => device.replace(/: .*/, "");
+  const nameOf = new Set([...devices].map(start)).size === devices.size ? start : String;
   return loads.map((load) => ({
     ...load,
-    name: [load.track.title, hasDevices && load.track.device].filter(Boolean).join(" · "),
+    name: [devices.size > 1 && nameOf(load.track.device), load.track.title]
+      .filter(Boolean)
+      .join(" "),
     note: counted(load.requests, "request"),
   }));
 }
