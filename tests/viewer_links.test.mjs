@@ -123,7 +123,7 @@ const FORMATS = {
   xe: ["xe/jobs.txt"],
   "xe failures": ["xe/failures.txt"],
   PyTorch: ["trace_event/cuda.json"],
-  cliloader: ["unitrace/cliloader-log.txt"],
+  onetrace: ["unitrace/onetrace.json"],
   "unitrace JSON": ["unitrace/ranks.json"],
   "unitrace text": ["unitrace/console.txt"],
   loader: ["loader/results.log"],

@@ -5,8 +5,9 @@ import { wholeView } from "./view.js";
 
 /** @typedef {import("./state.js").State} State */
 
-/** Browsers refuse to rewrite the address much more often than this. */
-const WRITE_INTERVAL_MS = 350;
+/** Safari refuses to rewrite the address over 100 times in 30 s. A burst may run ahead of this pace. */
+const WRITE_INTERVAL_MS = 400;
+const BURST = 22;
 
 /** @param {number} ns */
 const whole = (ns) => String(BigInt(Math.round(ns)));
@@ -150,10 +151,11 @@ export function followFragment(trace) {
   const usualView = firstView(trace);
   /** The fragment as last seen, and how the state that it stands for would be written. */
   let [seen, meant] = ["", ""];
-  let [writtenAt, timer] = [-Infinity, 0];
+  let [nextWriteAt, timer] = [-Infinity, 0];
 
   writeAddress = () => {
-    writtenAt = performance.now();
+    nextWriteAt =
+      Math.max(nextWriteAt, performance.now() - BURST * WRITE_INTERVAL_MS) + WRITE_INTERVAL_MS;
     history.replaceState(history.state, "", (seen = meant = fragmentOfState(usualView)));
   };
 
@@ -161,7 +163,7 @@ export function followFragment(trace) {
     clearTimeout(timer);
     if (!isAtRest()) return;
     if (fragmentOfState(usualView) !== meant) {
-      const wait = writtenAt + WRITE_INTERVAL_MS - performance.now();
+      const wait = nextWriteAt - performance.now();
       if (wait > 0) return void (timer = setTimeout(settle, wait));
       writeAddress();
     }

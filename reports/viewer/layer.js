@@ -93,7 +93,8 @@ export class Layer {
     const rowOf = new Uint8Array(spans.length);
     const sizes = new Uint32Array(maxRows);
     const freeFrom = new Float64Array(maxRows).fill(-Infinity);
-    const outlierNs = OUTLIER_FACTOR * this.percentile99(spans);
+    // A layer of one row is an overview, which has no room to mark outliers.
+    const outlierNs = maxRows > 1 ? OUTLIER_FACTOR * this.percentile99(spans) : Infinity;
     /** @type {number[]} */
     const outliers = [];
     let overflows = false;

@@ -78,8 +78,8 @@ export class Overlay {
   }
 
   /** @param {import("./layout.js").Band} band */
-  drawOutliers({ layer, top, isRankRow }) {
-    if (!layer || layer.phase.depth || isRankRow) return;
+  drawOutliers({ layer, top }) {
+    if (!layer || layer.phase.depth) return;
     const { start, end } = this.layout.trace.times;
     const y = top - this.frame.scrollTop + 4;
     for (const span of layer.outliers) {

@@ -113,6 +113,7 @@ export class Stage {
    * @param {(band: Band) => HTMLElement | null} labelOf
    */
   setGroups(bands, labelOf) {
+    /** @type {{band: Band, label: HTMLElement, roomBelow: number}[]} */
     const titled = [];
     for (const band of bands) {
       const label = labelOf(band) ?? (titled.length ? null : el("div"));
