@@ -30,7 +30,7 @@ struct traffic {
 	uint32_t slowest;
 };
 
-static void add_command(struct traffic *traffic, struct span_list spans,
+static void add_command(struct traffic *traffic, uint32_t work, struct span_list spans,
 			const union argument_value *bytes)
 {
 	struct extent ran = NO_EXTENT;
@@ -44,7 +44,7 @@ static void add_command(struct traffic *traffic, struct span_list spans,
 			extent_widen(&ran, span_extent(span));
 	if (traffic->count == 1 || extent_length_ns(ran) > traffic->longest_ns) {
 		traffic->longest_ns = extent_length_ns(ran);
-		traffic->slowest = spans.at->work;
+		traffic->slowest = work;
 	}
 	traffic->timed_ns = add_saturating(traffic->timed_ns, extent_length_ns(ran));
 	if (bytes && !extent_is_empty(ran)) {
@@ -73,7 +73,7 @@ void transfers_summarise(struct view *view)
 			*row = sums.count;
 			*vec_push(&sums) = (struct traffic){ direction->name, .bytes = UNKNOWN };
 		}
-		add_command(&sums.at[*row], view_whole_work(view, shown),
+		add_command(&sums.at[*row], shown.at->work, view_whole_work(view, shown),
 			    work_argument(view->store, work, KEY_BYTES));
 	}
 	vec_for_each(sum, &sums)
