@@ -141,6 +141,7 @@ function relativesFact({ trace, guide }, [role, relatives]) {
     const owner = trace.trackOf(span).process;
     const remarks = [
       owner && owner !== process && trace.textOf(span, "name") && processTitle(owner),
+      trace.phaseOf(span).depth > 0 && trace.phaseOf(span).name,
       heldNs && `for ${formatDuration(heldNs)}`,
       isInferred && "inferred",
     ];

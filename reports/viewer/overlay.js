@@ -135,10 +135,12 @@ export class Overlay {
     const [from, to] = [this.boxOf(cause), this.boxOf(effect)];
     if (!from || !to || (from.left === to.left && to.right - to.left < ARROW_ROOM)) return;
     const { pen } = this;
-    const [x, y] = [this.xOf(time), to.top + to.height / 2];
+    // Along one row it keeps to the lower edge, below the labels of the spans between.
+    const depth = from.top === to.top ? 1 : 0.5;
+    const [x, y] = [this.xOf(time), to.top + depth * to.height];
     const [startX, startY] = [
       Math.max(from.left, Math.min(from.right, x)),
-      from.top + from.height / 2,
+      from.top + depth * from.height,
     ];
     const bend = Math.max(16, Math.min(60, (x - startX) / 2));
     Object.assign(pen, { strokeStyle: this.theme.ink, lineWidth: 1.25 });

@@ -17,7 +17,7 @@ const ROLES = {
   submit: ["Submitted by", "Submitted"],
   wait: ["Waited for", "Waited for by"],
   dependency: ["Depended on", "Needed by"],
-  order: ["Followed in its context", "Next in its context"],
+  order: ["Previous in its context", "Next in its context"],
   wakeup: ["Woken by", "Woke"],
   collective: ["Waited for the last rank's", "Held up"],
 };

@@ -81,7 +81,8 @@ export function titleOf(trace, span) {
   if (name) return name;
   const track = trace.trackOf(span);
   const id = idOf(trace, span);
-  return `${track.process?.name || track.title}${id && ` #${id}`}`;
+  const owner = (track.kind !== "thread" && track.process?.name) || track.title;
+  return `${owner}${id && ` #${id}`}`;
 }
 
 /** @type {import("./names.js").ShortNames | undefined} */
