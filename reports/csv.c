@@ -2,11 +2,19 @@
 #include "reports/quoted.h"
 #include "reports/writer.h"
 
+/* Whether a line that began with @text could be a command to a CI runner, which skips blanks. */
+static bool starts_like_command(const char *text)
+{
+	while (*text == ' ' || (unsigned char)*text >= 0x80)
+		text++;
+	return (*text == ':' || *text == '#') && text[1] == *text;
+}
+
 /* A spreadsheet runs a cell that starts like a formula, quoted or not. An apostrophe stops it. */
 static void quote_field(struct sink *out, struct text text)
 {
 	bool is_formula = strspn(text.at + strspn(text.at, " "), "=+-@");
-	bool needs_quotes = strpbrk(text.at, ",\";");
+	bool needs_quotes = strpbrk(text.at, ",\";") || starts_like_command(text.at);
 
 	sink_string(out, needs_quotes ? "\"" : "");
 	sink_string(out, is_formula ? "'" : "");

@@ -4,9 +4,12 @@
 
 /* An extension comes before any that it ends in. */
 static const struct writer writers[] = {
-	{ "chrome", ".trace.json", write_chrome, true }, { "text", ".txt", write_text, false },
-	{ "markdown", ".md", write_markdown, false },	 { "classic", NULL, write_classic, false },
-	{ "json", ".json", write_json, false },		 { "csv", ".csv", write_csv, true },
+	{ "chrome", ".trace.json", write_chrome, true },
+	{ "text", ".txt", write_text, false },
+	{ "markdown", ".md", write_markdown, false },
+	{ "classic", NULL, write_classic, false },
+	{ "json", ".json", write_json, false },
+	{ "csv", ".csv", write_csv, true, CONTENT_FIELDS },
 	{ "html", ".html", write_html, true },
 };
 

@@ -15,11 +15,20 @@ struct report_options {
 typedef void writer_fn(struct sink *out, const struct view *view,
 		       const struct report_options *options);
 
+/* What an output holds, which decides what may be respelled in it for a CI runner's sake. */
+enum content {
+	CONTENT_TEXT,	/* for people; or JSON, in which an escape stands for the same text */
+	CONTENT_FIELDS, /* text with no escapes, that must be exact. No line starts like a command
+			 */
+	CONTENT_BINARY,
+};
+
 struct writer {
 	const char *name;
 	const char *extension; /* or NULL */
 	writer_fn *write;
 	bool draws_spans; /* so that hiding spans applies to it */
+	enum content content;
 };
 
 /* The writer with this name, or NULL. */

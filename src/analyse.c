@@ -23,6 +23,7 @@ int analyse_write(struct view *view, const struct writer *writer, const char *pa
 
 	if (output_open(&output, path, error))
 		return -1;
+	output_expect(&output, writer->content);
 	if (writer->draws_spans)
 		select_drawn(view, options->hidden_phases, options->max_works);
 	report.width = terminal_width(output.sink.fd);

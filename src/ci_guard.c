@@ -46,3 +46,14 @@ void ci_guard_apply(enum ci_guard *guard, struct sink *sink)
 	sink_free(sink);
 	sink->bytes = rewritten.bytes;
 }
+
+bool ci_guard_is_needed(enum content content, bool is_logged)
+{
+	/* These runners obey a command in the middle of a line too. */
+	static const char *const runners[] = { "GITHUB_ACTIONS", "TF_BUILD", "TEAMCITY_VERSION" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(runners); i++)
+		if (content == CONTENT_FIELDS && is_logged && getenv(runners[i]))
+			return true;
+	return content == CONTENT_TEXT;
+}

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "base/sink.h"
+#include "reports/writer.h"
 
 /* How far the text so far has gone towards a command. */
 enum ci_guard {
@@ -20,3 +21,6 @@ enum ci_guard {
 
 /* Rewrites what @sink has buffered, which follows text that left @guard as it is. */
 void ci_guard_apply(enum ci_guard *guard, struct sink *sink);
+
+/* Whether an output of @content is to be guarded; @is_logged if it is standard output or error. */
+bool ci_guard_is_needed(enum content content, bool is_logged);

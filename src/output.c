@@ -92,20 +92,12 @@ static void guard_text(struct sink *sink)
 	ci_guard_apply(&((struct output *)sink)->guard, sink);
 }
 
-/* A database is no text, and shows that by a NUL in its header. */
-static void guard_if_text(struct sink *sink)
-{
-	sink->filter = memchr(sink->bytes.at, '\0', sink->bytes.count) ? NULL : guard_text;
-	if (sink->filter)
-		guard_text(sink);
-}
-
 int output_open(struct output *output, const char *path, struct error *error)
 {
 	int descriptor = output_descriptor(path);
 	struct stat old;
 
-	*output = (struct output){ .sink = { .fd = STDOUT_FILENO, .filter = guard_if_text } };
+	*output = (struct output){ .sink = { .fd = STDOUT_FILENO, .filter = guard_text } };
 	if (path_is_standard(path))
 		return 0;
 	output->path = path;
@@ -128,6 +120,14 @@ int output_open(struct output *output, const char *path, struct error *error)
 	free(output->target);
 	free(output->temporary_path);
 	return -1;
+}
+
+void output_expect(struct output *output, enum content content)
+{
+	int descriptor = output_descriptor(output->path);
+	bool is_logged = descriptor == STDOUT_FILENO || descriptor == STDERR_FILENO;
+
+	output->sink.filter = ci_guard_is_needed(content, is_logged) ? guard_text : NULL;
 }
 
 static int put_in_place(struct output *output)

@@ -24,5 +24,8 @@ int output_probe(const char *path, struct error *error);
 /* Starts writing to @path, or to standard output if that is NULL or "-". */
 int output_open(struct output *output, const char *path, struct error *error);
 
+/* Says what is about to be written, if that is not CONTENT_TEXT. */
+void output_expect(struct output *output, enum content content);
+
 /* Puts the file in place if all was written, and frees @output either way. */
 int output_commit(struct output *output, struct error *error);

@@ -9,6 +9,7 @@ import {
   command,
   findingTotal,
   output,
+  parseCsv,
   run,
   sample,
   scratchDir,
@@ -244,18 +245,38 @@ test("no output or message holds a command for a CI runner, and JSON keeps the t
   const file = "::warning::##[group].json";
   fs.writeFileSync(join(dir, file), JSON.stringify({ traceEvents }).slice(0, -9));
   const formats = ["text", "markdown", "json", "html"];
+  const env = { ...process.env, GITHUB_ACTIONS: "true" };
   for (const [args, input] of [
     ...[...formats, "csv", "chrome", "classic"].map((format) => [["-f", format, file]]),
     ...formats.map((format) => [["diff", "-f", format, file, trace]]),
     ...formats.map((format) => [["batch", "-o", "ci", "-f", format, file]]),
     [[], "##[error]no trace"],
   ]) {
-    const { stdout, stderr } = run(args, { cwd: dir, input });
+    const { stdout, stderr } = run(args, { cwd: dir, input, env });
     assert.ok(input ? stderr.includes("error]no trace") : stdout, stderr);
     assert.equal(`${stdout}\n${stderr}`.match(/^\s*::.*|##[a-z]*\[.*/m)?.[0], undefined, `${args}`);
   }
   const events = JSON.parse(output(["-f", "chrome", file], { cwd: dir })).traceEvents;
   assert.ok(events.some((event) => event.name === names[2]));
+});
+
+test("CSV is exact unless a runner reads it, and no line of it begins with a command", () => {
+  const names = ["::error::a", "c ##[error]d", "##vso[task.complete]"];
+  const traceEvents = names.map((name, ts) => ({ ph: "X", cat: "gpu_op", name, ts, dur: 1 }));
+  const namesIn = (csv) => parseCsv(csv).map((span) => span.name);
+  for (const file of ["::warning::.json", "\u3000 ::a::.json", "##[group].json"]) {
+    fs.writeFileSync(join(dir, file), JSON.stringify({ traceEvents }));
+    const csv = output(["-f", "csv", file], { cwd: dir });
+    assert.deepEqual(namesIn(csv), names);
+    assert.equal(parseCsv(csv)[0].source, file);
+    assert.doesNotMatch(csv, /^\s*(::|##)/m);
+    for (const runner of ["GITHUB_ACTIONS", "TF_BUILD", "TEAMCITY_VERSION"]) {
+      const options = { cwd: dir, env: { ...process.env, [runner]: "1" } };
+      const logged = output(["-f", "csv", "-o", "exact.csv", "-o", "-", file], options);
+      assert.equal(namesIn(logged)[1], "c ##\\u005berror]d");
+      assert.equal(fs.readFileSync(join(dir, "exact.csv"), "utf8"), csv);
+    }
+  }
 });
 
 test("inputs on one clock line up, and --offset shifts one", () => {

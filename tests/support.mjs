@@ -6,6 +6,9 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
+// CSV on standard output is respelled for a CI runner, which the tests may be running under.
+for (const name of ["GITHUB_ACTIONS", "TF_BUILD", "TEAMCITY_VERSION"]) delete process.env[name];
+
 export const sourceDir = fileURLToPath(new URL("..", import.meta.url));
 export const buildDir = resolve(process.env.BUILD_DIR ?? join(sourceDir, "build"));
 export const command = join(buildDir, "gtline");

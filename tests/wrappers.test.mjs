@@ -94,8 +94,7 @@ test("a task's name is never taken for a wrapper", () => {
     "<<<<<<",
     "zeFoo(a)",
   ];
-  const { contexts } = summaryOf([], { input: capture(...tasks) });
-  const found = new Set(contexts.map((context) => context.process));
+  const found = new Set(rows({ input: capture(...tasks) }).map((span) => span.process));
   assert.deepEqual([...found].sort(), tasks.sort());
 });
 
