@@ -192,7 +192,7 @@ static void summarise_kind(struct view *view, const struct table_kind *table_kin
 		group_totals(view, &grouping, kind);
 	else if (!grouping.groups.count)
 		return;
-	table = view_table(view, table_kind);
+	table = tables_get(&view->tables, table_kind);
 	stats = stats_by_group(&grouping.samples, grouping.groups.count, view->names);
 	for (size_t i = 0; i < grouping.groups.count; i++)
 		add_row(table, &grouping.groups.at[i], stats[i]);
@@ -206,10 +206,10 @@ static void summarise_kind(struct view *view, const struct table_kind *table_kin
 
 void named_summarise(struct view *view)
 {
-	summarise_kind(view, &commands_table, WORK_COMMAND, own_name);
-	summarise_kind(view, &calls_table, WORK_CALL, own_name);
+	summarise_kind(view, SUMMARY_KIND(&commands_table), WORK_COMMAND, own_name);
+	summarise_kind(view, SUMMARY_KIND(&calls_table), WORK_CALL, own_name);
 	if (!table_row_count(view_table(view, &commands_table)))
 		return;
-	summarise_kind(view, &kernels_table, WORK_COMMAND, kernel_name);
-	summarise_kind(view, &operators_table, WORK_COMMAND, operator_name);
+	summarise_kind(view, SUMMARY_KIND(&kernels_table), WORK_COMMAND, kernel_name);
+	summarise_kind(view, SUMMARY_KIND(&operators_table), WORK_COMMAND, operator_name);
 }

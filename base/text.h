@@ -160,3 +160,13 @@ char *text_printable(struct text text);
 
 /* Whether text_printable() would leave @text as it is. */
 bool text_is_printable(struct text text);
+
+/* The number of characters in @text, which is UTF-8. */
+static inline size_t text_character_count(struct text text)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < text.length; i++)
+		count += (text.at[i] & 0xc0) != 0x80;
+	return count;
+}

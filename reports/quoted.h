@@ -1,10 +1,13 @@
-/* Quotes each name of a store once, for writers that repeat names in every record. */
+/* Quoting; and each name of a store quoted once, for writers that repeat names in every record. */
 #pragma once
 
 #include "base/names.h"
 #include "base/sink.h"
 
 typedef void quote_fn(struct sink *out, struct text text);
+
+/* Takes printable text that is followed by a NUL, as names are. */
+quote_fn quote_csv;
 
 struct quoted_names {
 	const struct names *names;

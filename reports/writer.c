@@ -11,6 +11,7 @@ static const struct writer writers[] = {
 	{ "json", ".json", write_json, false },
 	{ "csv", ".csv", write_csv, true, CONTENT_FIELDS },
 	{ "html", ".html", write_html, true },
+	{ "sqlite", ".sqlite", write_sqlite, true, CONTENT_BINARY },
 };
 
 const struct writer *writer_by_name(const char *name)

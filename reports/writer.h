@@ -37,4 +37,4 @@ const struct writer *writer_by_name(const char *name);
 const struct writer *writer_by_path(const char *path);
 
 writer_fn write_text, write_markdown, write_json, write_csv, write_classic, write_chrome,
-	write_html;
+	write_html, write_sqlite;

@@ -4,12 +4,19 @@
 #include "src/output.h"
 #include "src/terminal.h"
 
+int analyse_select(struct view *view, struct store *store, const struct options *options,
+		   struct error *error)
+{
+	*view = (struct view){ 0 };
+	if (store_seal(store, &options->seal, error))
+		return -1;
+	return select_view(view, store, &options->selection, error);
+}
+
 int analyse(struct view *view, struct store *store, const struct options *options,
 	    struct error *error)
 {
-	*view = (struct view){ 0 };
-	if (store_seal(store, &options->seal, error) ||
-	    select_view(view, store, &options->selection, error))
+	if (analyse_select(view, store, options, error))
 		return -1;
 	summarise(view, options->read.threads);
 	return 0;

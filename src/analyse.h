@@ -7,6 +7,10 @@
 int analyse(struct view *view, struct store *store, const struct options *options,
 	    struct error *error);
 
+/* The same, without the summary. */
+int analyse_select(struct view *view, struct store *store, const struct options *options,
+		   struct error *error);
+
 /*
  * Writes @view to @path (NULL for standard output), whole or not at all. A writer that draws spans
  * first has the view thinned out as the options ask.

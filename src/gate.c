@@ -42,3 +42,9 @@ bool gate_holds(const struct gate *gate, const char *code, const char *severity)
 	return gate->kinds[kind_named(text_of(code))] ||
 	       (level < SEVERITY_COUNT && gate->severities[level]);
 }
+
+bool gate_is_empty(const struct gate *gate)
+{
+	return !memchr(gate->kinds, true, sizeof(gate->kinds)) &&
+	       !memchr(gate->severities, true, sizeof(gate->severities));
+}

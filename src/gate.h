@@ -13,3 +13,5 @@ bool gate_add(struct gate *gate, const char *list);
 
 /* Whether a finding with this @code and @severity, as a summary spells them, fails the run. */
 bool gate_holds(const struct gate *gate, const char *code, const char *severity);
+
+bool gate_is_empty(const struct gate *gate);

@@ -193,7 +193,7 @@ static const char *set_tick_bits(struct options *options, const char *value)
 }
 
 #define FOR(command) (1U << COMMAND_##command)
-#define READING (FOR(REPORT) | FOR(BATCH) | FOR(DIFF))
+#define READING (FOR(REPORT) | FOR(BATCH) | FOR(DIFF) | FOR(QUERY))
 #define DRAWING (FOR(REPORT) | FOR(BATCH))
 #define ALL (~0U)
 #define FLAG(member) .flag_offset = offsetof(struct options, member)
@@ -217,13 +217,13 @@ static const struct option_spec {
 	{ "raw", 0, false, READING, FLAG(seal.raw) },
 	{ "from", 0, true, READING, set_from },
 	{ "to", 0, true, READING, set_to },
-	{ "offset", 0, true, FOR(REPORT), set_offset },
+	{ "offset", 0, true, FOR(REPORT) | FOR(QUERY), set_offset },
 	{ "match", 0, true, READING, set_match },
 	{ "process", 0, true, READING, set_process },
 	{ "rank", 0, true, READING, set_rank },
 	{ "tick-hz", 0, true, READING, set_tick_hz },
 	{ "tick-bits", 0, true, READING, set_tick_bits },
-	{ "fail-on", 0, true, DRAWING | FOR(INDEX), set_gate, .spares_reports = true },
+	{ "fail-on", 0, true, DRAWING | FOR(INDEX) | FOR(QUERY), set_gate, .spares_reports = true },
 	{ "threshold", 0, true, FOR(DIFF), set_threshold },
 	{ "shard", 0, true, FOR(BATCH), set_shard, .spares_reports = true },
 	{ "passive", 0, false, FOR(RECORD), FLAG(passive) },

@@ -150,7 +150,7 @@ static int put_in_place(struct output *output)
 	return 0;
 }
 
-static void release(struct output *output)
+void output_abandon(struct output *output)
 {
 	if (output->temporary_path)
 		unlink(output->temporary_path);
@@ -173,7 +173,7 @@ int output_probe(const char *path, struct error *error)
 		return access(path, W_OK) ? fail(&output, errno, error) : 0;
 	if (output_open(&output, path, error))
 		return -1;
-	release(&output);
+	output_abandon(&output);
 	return 0;
 }
 
@@ -183,6 +183,6 @@ int output_commit(struct output *output, struct error *error)
 
 	if (!code && output->target)
 		code = put_in_place(output);
-	release(output);
+	output_abandon(output);
 	return code ? fail(output, code, error) : 0;
 }

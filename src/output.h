@@ -29,3 +29,6 @@ void output_expect(struct output *output, enum content content);
 
 /* Puts the file in place if all was written, and frees @output either way. */
 int output_commit(struct output *output, struct error *error);
+
+/* Frees @output, and drops whatever has not yet gone out. A file stays as it was. */
+void output_abandon(struct output *output);

@@ -194,7 +194,7 @@ static bool keeps_row(const struct view *view, const struct table *table, const 
 static void copy_tables(struct view *view)
 {
 	vec_for_each(table, &view->store->tables) {
-		struct table *copy = view_table(view, (*table)->kind);
+		struct table *copy = tables_get(&view->tables, (*table)->kind);
 
 		for (size_t i = 0; i < table_row_count(*table); i++)
 			if (keeps_row(view, *table, table_row(*table, i)))

@@ -20,9 +20,12 @@ static struct grouped regroup(const sample_vec *samples, size_t group_count)
 	return grouped;
 }
 
-static size_t nearest_rank(size_t count, size_t percent)
+size_t nearest_rank(size_t count, double percent)
 {
-	return (count * percent + 99) / 100 - 1;
+	/* In whole numbers, since 99.9% of 1,000 comes to a little over 999 in floating point. */
+	const uint64_t whole = 1000000000, share = (uint64_t)(percent * 1e7 + 0.5);
+
+	return max_size((count * share + whole - 1) / whole, 1) - 1;
 }
 
 struct stats *stats_by_group(const sample_vec *samples, size_t group_count, struct names *names)

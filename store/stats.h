@@ -27,6 +27,9 @@ typedef VEC(struct sample) sample_vec;
  */
 struct stats *stats_by_group(const sample_vec *samples, size_t group_count, struct names *names);
 
+/* Where the percentile @percent, from 0 to 100, is among @count sorted values. */
+size_t nearest_rank(size_t count, double percent);
+
 /* Only the spreads. */
 struct spread *spreads_by_group(const sample_vec *samples, size_t group_count, struct names *names);
 

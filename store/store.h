@@ -273,11 +273,8 @@ static inline name_t track_owner_name(const struct store *store, const struct tr
 						: track_title(track);
 }
 
-/* The table of @kind. It is added, empty, on first use; its address never changes. */
-static inline struct table *store_table(struct store *store, const struct table_kind *kind)
-{
-	return tables_get(&store->tables, kind);
-}
+/* Like view_table(), for a builder. */
+#define store_table(store, kind) tables_get(&(store)->tables, SUMMARY_KIND(kind))
 
 /* The state of @kind. It is added, zeroed, on first use; its address never changes. */
 void *store_annex(struct store *store, const struct annex_kind *kind);

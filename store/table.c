@@ -17,6 +17,23 @@ struct table *tables_get(table_vec *tables, const struct table_kind *kind)
 	return added;
 }
 
+/* The linker defines these around a section whose name is an identifier, if there is one. */
+extern const struct table_kind *const summary_kinds[] __asm__("__start_summary_kinds")
+	__attribute__((weak));
+extern const struct table_kind *const summary_kinds_end[] __asm__("__stop_summary_kinds")
+	__attribute__((weak));
+
+const struct table_kind *table_kind_after(const struct table_kind *previous)
+{
+	const struct table_kind *next = NULL;
+
+	for (const struct table_kind *const *kind = summary_kinds; kind < summary_kinds_end; kind++)
+		if ((!previous || strcmp((*kind)->key, previous->key) > 0) &&
+		    (!next || strcmp((*kind)->key, next->key) < 0))
+			next = *kind;
+	return next;
+}
+
 const struct table *tables_find(const table_vec *tables, const char *key)
 {
 	vec_for_each(table, tables)

@@ -68,6 +68,21 @@ typedef VEC(struct table *) table_vec;
 
 /* The table of @kind among @tables. It is added, empty, on first use; its address never changes. */
 struct table *tables_get(table_vec *tables, const struct table_kind *kind);
+
+/*
+ * Evaluates to @kind, which is a constant address, and has the linker list it among the tables that
+ * a summary can hold. That is how SQL knows the columns of a table that an input lacks.
+ */
+#define SUMMARY_KIND(kind)                                                        \
+	__extension__({                                                           \
+		static const struct table_kind *const listed_                     \
+			__attribute__((section("summary_kinds"), used)) = (kind); \
+		listed_;                                                          \
+	})
+
+/* The listed kind with the next key in the alphabet: the first after NULL, NULL after the last. */
+const struct table_kind *table_kind_after(const struct table_kind *previous);
+
 /* The table with this JSON key, or NULL. */
 const struct table *tables_find(const table_vec *tables, const char *key);
 void tables_free(table_vec *tables);

@@ -50,11 +50,11 @@ static inline const char *view_string(const struct view *view, name_t name)
 	return names_string(view->names, name);
 }
 
-/* The table of @kind. It is added, empty, on first use; its address never changes. */
-static inline struct table *view_table(struct view *view, const struct table_kind *kind)
-{
-	return tables_get(&view->tables, kind);
-}
+/*
+ * The table of @kind. It is added, empty, on first use; its address never changes. Where the kind
+ * is a variable, call tables_get(), and wrap each of its values in SUMMARY_KIND().
+ */
+#define view_table(view, kind) tables_get(&(view)->tables, SUMMARY_KIND(kind))
 
 /* Whether the selection has @work, in the window or not. */
 static inline bool view_selects_work(const struct view *view, uint32_t work)

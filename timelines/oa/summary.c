@@ -95,9 +95,9 @@ static bool all_alike(const oa_recordings *recordings)
 static void add_counters(struct view *view, const oa_recordings *recordings)
 {
 	bool alike = all_alike(recordings);
-	struct table *table =
-		view_table(view, recordings->at[0].device.equations->sets ? &counters_table
-									  : &shown_counters_table);
+	struct table *table = recordings->at[0].device.equations->sets
+				      ? view_table(view, &counters_table)
+				      : view_table(view, &shown_counters_table);
 	struct map rows = { 0 };
 
 	vec_for_each(recording, recordings) {

@@ -1,0 +1,18 @@
+/* The relations of a view, as virtual tables of SQLite. */
+#pragma once
+
+#include <sqlite3.h>
+
+#include "store/relations.h"
+
+struct catalog {
+	relation_vec relations;
+	const struct view *view; /* needed only once a statement runs */
+	bool reads_summary;	 /* set when a statement is prepared that does */
+};
+
+/* Adds a table to @db for each relation. Returns an SQLite result code. */
+int virtual_tables_add(sqlite3 *db, struct catalog *catalog);
+
+/* A blob is taken for text. Text may be unprintable, and lasts only as long as @value. */
+struct value value_of_sql(sqlite3_value *value);
