@@ -14,6 +14,10 @@ static struct extent window_of_requests(const struct view *view)
 			       span->phase != PHASE_EXECUTE &&
 			       span->end_ns == span_source(store, span)->recorded.end_ns;
 
+		/* A kernel trace also has threads, displays and markers. */
+		if (span->phase > PHASE_WAIT &&
+		    span_source(store, span)->capabilities.has_exclusive_engines)
+			continue;
 		if (span->engine == NONE || store->tracks.at[span->engine].kind != TRACK_ENGINE ||
 		    !view_ignores_engine(view, &store->tracks.at[span->engine]))
 			extent_widen(&window,

@@ -40,6 +40,8 @@ void write_csv(struct sink *out, const struct view *view, const struct report_op
 		sink_char(out, separator_after(field));
 	}
 	vec_for_each(span, &view->spans) {
+		if (!phase_is_of_work(span->phase))
+			continue;
 		if (span == view->spans.at || span->work != span[-1].work ||
 		    span->engine != span[-1].engine) {
 			identity.bytes.count = ending.bytes.count = 0;

@@ -11,5 +11,11 @@ const struct phase_look phase_looks[PHASE_COUNT] = {
 	[PHASE_QUEUED] = { "Added, waiting for its dependencies", .depth = 3 },
 	[PHASE_WAIT] = { "A thread was blocked on it", .depth = 4 },
 	[PHASE_CTXSAVE] = { "From completion until the context left the engine", .depth = 5 },
+	[PHASE_RUNNING] = { "The thread was on a CPU", .depth = 1 },
+	[PHASE_RUNNABLE] = { "The thread was waiting for a CPU; the reason is who had it",
+			     .depth = 2 },
+	[PHASE_BLOCKED] = { "The thread was asleep", .depth = 5 },
+	[PHASE_FRAME] = { "From when the frame before was shown until this one was" },
+	[PHASE_VBLANK] = { "The display began to blank", .depth = 1 },
 	[PHASE_LIFETIME] = { "The object existed", .depth = 6, .has_instants = true },
 };

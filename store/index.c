@@ -17,6 +17,11 @@ static void index_first_spans(struct store *store)
 	store->index.first_spans = first;
 }
 
+static size_t states_list(const struct store *store, uint32_t thread)
+{
+	return store->tracks.count + store->processes.count + thread;
+}
+
 /* Sets the lists that @span is in, and returns how many they are. */
 static size_t lists_of(const struct store *store, const struct span *span, uint32_t lists[2])
 {
@@ -29,7 +34,13 @@ static size_t lists_of(const struct store *store, const struct span *span, uint3
 		lists[1] = store->tracks.count + process;
 		return process == NONE ? 1 : 2;
 	}
+	if (span->phase >= PHASE_RUNNING && span->phase <= PHASE_BLOCKED) {
+		lists[0] = states_list(store, work->track);
+		return span->start_ns < span->end_ns;
+	}
 	lists[0] = work->track;
+	if (span->phase == PHASE_FRAME || span->phase == PHASE_VBLANK)
+		return store->tracks.at[work->track].kind == TRACK_DISPLAY;
 	return (span->phase == PHASE_CALL || span->phase == PHASE_WAIT) &&
 	       !(span->flags & SPAN_INSTANT) && work->role != ROLE_FRAME &&
 	       store->tracks.at[work->track].kind == TRACK_THREAD;
@@ -108,7 +119,7 @@ static struct span_order list_at(const struct store *store, size_t list)
 void store_build_index(struct store *store)
 {
 	struct index *index = &store->index;
-	size_t list_count = store->tracks.count + store->processes.count;
+	size_t list_count = states_list(store, store->tracks.count);
 	keyed_vec order = { 0 };
 	uint32_t *kept;
 
@@ -144,6 +155,11 @@ void store_free_index(struct store *store)
 struct span_order store_track_timeline(const struct store *store, uint32_t track)
 {
 	return list_at(store, track);
+}
+
+struct span_order store_thread_states(const struct store *store, uint32_t thread)
+{
+	return list_at(store, states_list(store, thread));
 }
 
 struct span_order store_process_timeline(const struct store *store, uint32_t process)

@@ -13,7 +13,8 @@ struct index {
 	uint32_t *first_spans;
 	uint32_t *first_edges;
 	uint32_t *parents; /* by work: the call around it on its thread, or NONE */
-	/* Lists of spans, end to end: one for each track, then one for each process. */
+	/* Lists of spans, end to end: one for each track, for each process, and for each track
+	 * again. */
 	uint32_t *list_starts;
 	uint32_t *lists;
 };
@@ -27,8 +28,14 @@ struct span_order {
 void store_build_index(struct store *store);
 void store_free_index(struct store *store);
 
-/* An engine's executions; or a thread's calls and waits, without Python frames or instants. */
+/*
+ * An engine's executions; a display's frames and vblanks; or a thread's calls and waits, without
+ * Python frames or instants.
+ */
 struct span_order store_track_timeline(const struct store *store, uint32_t track);
+
+/* When @thread was running, runnable and blocked. */
+struct span_order store_thread_states(const struct store *store, uint32_t thread);
 
 /* The executions of a process, on any engine. */
 struct span_order store_process_timeline(const struct store *store, uint32_t process);

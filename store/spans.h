@@ -81,8 +81,21 @@ enum phase {
 	PHASE_APPEND,	/* a host call, repeated on the lane of the object that it added work to */
 	PHASE_LIFETIME, /* a runtime object existed */
 	PHASE_RANGE,	/* a labelled stretch, such as a frame, that is no work of its own */
+	/* A thread's states. A runnable one's reason is the process that had its CPU, if any. */
+	PHASE_RUNNING,
+	PHASE_RUNNABLE,
+	PHASE_BLOCKED,
+	PHASE_FRAME, /* from when a display showed the frame before, until it showed this one */
+	PHASE_VBLANK,
 	PHASE_COUNT,
 };
+
+/* The others tell of the machine on which the work was done: its threads' states and its displays.
+ */
+static inline bool phase_is_of_work(enum phase phase)
+{
+	return phase < PHASE_RUNNING;
+}
 
 enum quality {
 	QUALITY_MEASURED,   /* both bounds were recorded */
@@ -103,6 +116,9 @@ enum span_flag {
 	SPAN_RAW_DURATION_UNSIGNED = 1 << 2, /* likewise raw_duration_ns */
 	SPAN_BOUNDED = 1 << 3,	       /* its work's bounds say how far from the truth it may be */
 	SPAN_MAY_HOLD_OTHERS = 1 << 4, /* the engine was busy, but partly perhaps with other work */
+	SPAN_UNINTERRUPTIBLE = 1 << 5, /* a blocked thread waits for the kernel, as for a disk */
+	SPAN_EXCERPT =
+		1 << 6, /* of its thread's states, only those that led to a wake-up are kept */
 };
 
 struct span {

@@ -1,8 +1,8 @@
 #include "store/store.h"
 
 const char *const phase_names[PHASE_COUNT] = {
-	"queued", "ready", "execute", "ctxsave",  "pending",
-	"wait",	  "call",  "append",  "lifetime", "range",
+	"queued",   "ready", "execute", "ctxsave",  "pending", "wait",	"call",	  "append",
+	"lifetime", "range", "running", "runnable", "blocked", "frame", "vblank",
 };
 
 const char *const role_names[ROLE_COUNT] = {

@@ -70,6 +70,28 @@ static const struct tracepoint_field xe_fields[] = {
 	{ "error", AT(xe.error) },
 };
 
+static const struct tracepoint_field cpu_fields[] = {
+	{ "next_comm", AT(cpu.name), FIELD_TEXT },
+	{ "comm", AT(cpu.name), FIELD_TEXT },
+	{ "prev_comm", AT(cpu.previous_name), FIELD_TEXT },
+	{ "next_pid", AT(cpu.tid) },
+	{ "pid", AT(cpu.tid) },
+	{ "prev_pid", AT(cpu.previous_tid) },
+	{ "prev_state", AT(cpu.previous_state) },
+};
+
+static const struct tracepoint_field display_fields[] = {
+	{ "crtc", AT(display.crtc) },
+	{ "pipe", AT(display.crtc) }, /* printed as "pipe A" */
+	{ "seq", AT(display.sequence) },
+	{ "frame", AT(display.sequence) },
+	{ "file", AT(display.file), FIELD_POINTER },
+};
+
+static const struct tracepoint_field marker_fields[] = {
+	{ "buf", AT(marker.name), FIELD_TEXT },
+};
+
 struct subsystem subsystems[SUBSYSTEM_COUNT] = {
 	[SUBSYSTEM_LOG] = { FIELDS(log_fields), SYNTAX_LOG },
 	[SUBSYSTEM_I915] = { FIELDS(i915_fields) },
@@ -77,6 +99,9 @@ struct subsystem subsystems[SUBSYSTEM_COUNT] = {
 	[SUBSYSTEM_FENCE] = { FIELDS(fence_fields), SYNTAX_FENCE },
 	[SUBSYSTEM_SCHEDULER] = { FIELDS(scheduler_fields), SYNTAX_SCHEDULER },
 	[SUBSYSTEM_XE] = { FIELDS(xe_fields) },
+	[SUBSYSTEM_CPU] = { FIELDS(cpu_fields), SYNTAX_CPU },
+	[SUBSYSTEM_DISPLAY] = { FIELDS(display_fields), SYNTAX_DISPLAY },
+	[SUBSYSTEM_MARKER] = { FIELDS(marker_fields), SYNTAX_MARKER },
 };
 
 #define REQUEST_NEEDS NEEDS(AT(i915.context), AT(i915.seqno))
@@ -145,6 +170,22 @@ static const struct tracepoint tracepoints[] = {
 	{ "xe_exec_queue_memory_cat_error", SUBSYSTEM_XE, XE_QUEUE_FAULT, XE_QUEUE_NEEDS },
 	{ "xe_gt_tlb_invalidation_fence_timeout", SUBSYSTEM_XE, XE_TLB_TIMEOUT },
 	{ "xe_tlb_inval_fence_timeout", SUBSYSTEM_XE, XE_TLB_TIMEOUT },
+
+	/* These need no field, since a damaged one says nothing against the requests' events. */
+	{ "sched_switch", SUBSYSTEM_CPU, CPU_SWITCH },
+	{ "sched_waking", SUBSYSTEM_CPU, CPU_WAKING },
+	{ "sched_wakeup", SUBSYSTEM_CPU, CPU_WAKEUP },
+	{ "sched_wakeup_new", SUBSYSTEM_CPU, CPU_WAKING },
+
+	{ "drm_vblank_event", SUBSYSTEM_DISPLAY, DISPLAY_VBLANK },
+	{ "drm_vblank_event_queued", SUBSYSTEM_DISPLAY, DISPLAY_QUEUED },
+	{ "drm_vblank_event_delivered", SUBSYSTEM_DISPLAY, DISPLAY_DELIVERED },
+	{ "intel_pipe_update_end", SUBSYSTEM_DISPLAY, DISPLAY_PIPE_UPDATE },
+	{ "i915_pipe_update_end", SUBSYSTEM_DISPLAY, DISPLAY_PIPE_UPDATE },
+
+	/* tracefs names the event after the function that wrote it. */
+	{ "print", SUBSYSTEM_MARKER, MARKER_NOTE },
+	{ "tracing_mark_write", SUBSYSTEM_MARKER, MARKER_NOTE },
 };
 
 /* By the name's hash alone: another tracepoint will not share all 64 bits. */
@@ -176,7 +217,8 @@ static void index_fields(struct subsystem *subsystem)
 {
 	memset(&subsystem->blank, 0xff, sizeof(subsystem->blank));
 	for (size_t i = 0; i < subsystem->field_count; i++)
-		if (subsystem->fields[i].type == FIELD_TEXT)
+		if (subsystem->fields[i].type == FIELD_TEXT &&
+		    subsystem->fields[i].offset == subsystem->text_count * sizeof(struct text))
 			subsystem->blank.texts[subsystem->text_count++] = TEXT("");
 	for (int bits = 1; !fill_slots(subsystem, bits); bits++)
 		;

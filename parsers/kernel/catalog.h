@@ -30,7 +30,10 @@ enum field_syntax {
 	SYNTAX_PAIRS,
 	SYNTAX_FENCE,
 	SYNTAX_SCHEDULER,
-	SYNTAX_LOG, /* one text, from which kernel_log_read() takes the kind and the fields */
+	SYNTAX_CPU,
+	SYNTAX_DISPLAY,
+	SYNTAX_MARKER, /* one text, from which marker_read() takes the kind and the fields */
+	SYNTAX_LOG,    /* one text, from which kernel_log_read() takes the kind and the fields */
 };
 
 /* A number, by the first 8 bytes of its name. */

@@ -1,6 +1,8 @@
 #include "parsers/kernel/fields.h"
 
 #include "parsers/kernel/log.h"
+#include "parsers/kernel/marker.h"
+#include "parsers/kernel/sched.h"
 
 static bool ends_word(char c)
 {
@@ -178,6 +180,23 @@ static __attribute__((noinline)) void read_scheduler(struct kernel_event *event,
 	read_after(event, &job->dependency_seqno, rest, TEXT("seq="));
 }
 
+static __attribute__((noinline)) void read_display(struct kernel_event *event, struct text payload,
+						   struct payload_memo *memo)
+{
+	read_pairs(event, payload, memo);
+	if (event->kind == DISPLAY_PIPE_UPDATE && fields_after(&payload, TEXT("pipe ")))
+		store(event, &event->fields.display.crtc, (unsigned char)(*payload.at - 'A'));
+}
+
+/* trace-cmd puts the function that wrote the text before it, or its address if that is unknown. */
+static __attribute__((noinline)) void read_marker(struct kernel_event *event, struct text payload)
+{
+	if (!text_skip(&payload, TEXT("tracing_mark_write:")) &&
+	    text_starts_with(payload, TEXT("0x")))
+		fields_after(&payload, TEXT(": "));
+	marker_read(event, text_trim(payload));
+}
+
 void fields_read(struct kernel_event *event, struct text payload, struct payload_memo *memo)
 {
 	switch (subsystems[event->subsystem].syntax) {
@@ -189,6 +208,15 @@ void fields_read(struct kernel_event *event, struct text payload, struct payload
 		break;
 	case SYNTAX_SCHEDULER:
 		read_scheduler(event, payload);
+		break;
+	case SYNTAX_CPU:
+		sched_read(event, payload);
+		break;
+	case SYNTAX_DISPLAY:
+		read_display(event, payload, memo);
+		break;
+	case SYNTAX_MARKER:
+		read_marker(event, payload);
 		break;
 	case SYNTAX_LOG:
 		kernel_log_read(event, payload);

@@ -193,10 +193,25 @@ static struct kernel_task read_task(struct text prefix, bool from_perf)
 	return task;
 }
 
+/* The third of the flags, as in "d.h2." or "3d.h2.", is for a hard or a soft interrupt or an NMI.
+ */
+static enum kernel_context read_context(struct text flags)
+{
+	while (flags.length && is_digit(*flags.at))
+		flags = text_between(flags.at + 1, text_end(flags));
+	if (flags.length < 4 || !strchr(".dDbX", *flags.at))
+		return CONTEXT_UNKNOWN;
+	if (flags.at[2] == '.')
+		return CONTEXT_TASK;
+	return strchr("hHszZ", flags.at[2]) ? CONTEXT_INTERRUPT : CONTEXT_UNKNOWN;
+}
+
 struct prefix prefix_read(struct text prefix, bool from_perf)
 {
 	struct text rest = text_trim(prefix);
+	enum kernel_context context = from_perf ? CONTEXT_UNKNOWN : read_context(last_word(rest));
 	uint32_t cpu = take_cpu(&rest, from_perf);
 
-	return (struct prefix){ read_task(rest, from_perf), cpu };
+	return (struct prefix){ read_task(rest, from_perf), cpu,
+				cpu == NONE ? CONTEXT_UNKNOWN : context };
 }

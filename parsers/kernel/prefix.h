@@ -15,6 +15,7 @@ bool prefix_read_time(const char *line, const char *colon, struct timestamp *tim
 struct prefix {
 	struct kernel_task task;
 	uint16_t cpu;
+	uint8_t context; /* enum kernel_context */
 };
 
 /* Reads @prefix, which is all that stands before the timestamp. */

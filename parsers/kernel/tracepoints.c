@@ -139,6 +139,7 @@ static ALWAYS_INLINE void read_prefix(struct kernel_event *event, struct text pr
 		*known = (struct known_prefix){ hash, prefix_read(prefix, from_perf) };
 	event->task = known->prefix.task;
 	event->cpu = known->prefix.cpu;
+	event->context = known->prefix.context;
 }
 
 static void emit_known(struct chunk *chunk, struct text line, const struct timestamp *time,
@@ -164,9 +165,6 @@ static void emit_other(struct chunk *chunk, struct text line, const struct times
 
 	event->task = (struct kernel_task){ TEXT(""), NONE, NONE };
 	event->cpu = NO_CPU;
-	if (text_equal(name->name, TEXT("sched_switch")))
-		read_prefix(event, text_between(line.at, time->start), name->has_subsystem,
-			    memo_of(chunk));
 	event->subsystem = SUBSYSTEM_OTHER;
 	event->text_count = 1;
 	event->fields.other.name = name->name;

@@ -1,4 +1,5 @@
 /* Runs the passes over what the handlers made of the events of a kernel trace. */
+#include "timelines/kernel/lanes.h"
 #include "timelines/kernel/passes.h"
 #include "timelines/kernel/polls.h"
 
@@ -15,22 +16,6 @@ static const char *describe_kernel(const struct capture *capture)
 		return capture_is_polled(capture) ? "stock kernel, probed and polled"
 						  : "stock kernel, probed";
 	return capture_is_polled(capture) ? "stock kernel, polled" : "stock kernel";
-}
-
-static void emit_frequencies(struct capture *capture, uint32_t source)
-{
-	struct store *store = capture->store;
-	keyed_vec order = { 0 };
-
-	if (!capture->frequencies.count)
-		return;
-	store_add_series(store, source, store_name(store, "Frequency"), "MHz");
-	vec_for_each(point, &capture->frequencies)
-		keyed_add(&order, point->time_ns, point - capture->frequencies.at);
-	keyed_sort(&order);
-	vec_for_each(item, &order)
-		*vec_push(&vec_last(&store->series)->points) = capture->frequencies.at[item->index];
-	vec_free(&order);
 }
 
 static void report_requests(const struct capture *capture, uint32_t source)
@@ -82,7 +67,9 @@ void passes_run(struct capture *capture, uint32_t source, bool raw)
 	pass_emit_waits(capture, first_work);
 	pass_doubt_dependencies(capture, first_work);
 
-	emit_frequencies(capture, source);
+	if (capture->frequencies.count)
+		lanes_series(capture->store, source, store_name(capture->store, "Frequency"), "MHz",
+			     capture->frequencies.at, capture->frequencies.count);
 	capture->store->sources.at[source].variant =
 		store_name(capture->store, describe_kernel(capture));
 	capture->store->sources.at[source].capabilities.has_exclusive_engines = true;

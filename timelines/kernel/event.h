@@ -17,6 +17,9 @@ enum kernel_subsystem {
 	SUBSYSTEM_FENCE,
 	SUBSYSTEM_SCHEDULER,
 	SUBSYSTEM_XE,
+	SUBSYSTEM_CPU, /* from here on, none is of the GPU */
+	SUBSYSTEM_DISPLAY,
+	SUBSYSTEM_MARKER,
 	SUBSYSTEM_COUNT,
 };
 
@@ -174,6 +177,62 @@ struct xe_fields {
 	uint64_t error; /* an errno value, without its sign */
 };
 
+enum cpu_kind {
+	CPU_SWITCH,
+	CPU_WAKING,
+	CPU_WAKEUP, /* follows the waking, if that is recorded too */
+};
+
+/* The bits of a task's state, as from Linux 4.14. It has none of the low 8 if it is runnable. */
+#define TASK_IS_ASLEEP 0x01
+#define TASK_IS_UNINTERRUPTIBLE 0x02
+#define TASK_HAS_EXITED 0x30
+
+struct cpu_fields {
+	struct text name; /* of the task that is switched to, or woken */
+	struct text previous_name;
+	uint64_t tid;
+	uint64_t previous_tid;
+	uint64_t previous_state;
+};
+
+enum display_kind {
+	DISPLAY_VBLANK,
+	DISPLAY_QUEUED,	   /* a program asks to be told of a vblank */
+	DISPLAY_DELIVERED, /* it is told of that, or of a flip */
+	DISPLAY_PIPE_UPDATE,
+	DISPLAY_KIND_COUNT,
+};
+
+struct display_fields {
+	uint64_t crtc;	   /* or the pipe, from 0 */
+	uint64_t sequence; /* of a pipe update, the hardware's own count */
+	uint64_t file;	   /* a pointer */
+};
+
+enum marker_kind {
+	MARKER_NOTE,
+	MARKER_BEGIN, /* these two nest on a thread */
+	MARKER_END,
+	MARKER_START, /* these two, and the next two, are paired by their cookie */
+	MARKER_FINISH,
+	MARKER_BEGIN_CONTEXT,
+	MARKER_END_CONTEXT,
+	MARKER_DURATION,
+	MARKER_COUNTER,
+};
+
+/* All of these are read from the one text that a program wrote. */
+struct marker_fields {
+	struct text name;
+	uint64_t pid; /* or 0 */
+	uint64_t tid; /* if it is not the writer's */
+	uint64_t cookie;
+	int64_t offset_ns;
+	int64_t duration_ns; /* negative if it ends at the event */
+	double value;
+};
+
 /* A struct's texts come before its numbers, so that @texts reaches them all. */
 union kernel_fields {
 	struct text texts[2];
@@ -185,6 +244,9 @@ union kernel_fields {
 	struct fence_fields fence;
 	struct scheduler_fields scheduler;
 	struct xe_fields xe;
+	struct cpu_fields cpu;
+	struct display_fields display;
+	struct marker_fields marker;
 };
 
 /* The thread that was on the CPU, which for an interrupt is a bystander. */
@@ -196,15 +258,23 @@ struct kernel_task {
 
 #define NO_CPU UINT16_MAX
 
+/* Where an event was traced, which only layouts with flags tell. */
+enum kernel_context {
+	CONTEXT_UNKNOWN,
+	CONTEXT_TASK,
+	CONTEXT_INTERRUPT,
+};
+
 struct kernel_event {
 	int64_t time_ns; /* from 0 to 2^62 */
-	/* Not read for SUBSYSTEM_NOTICE, nor for SUBSYSTEM_OTHER but sched_switch; nor is @cpu. */
+	/* Not read for SUBSYSTEM_NOTICE, nor for SUBSYSTEM_OTHER; nor are @cpu and @context. */
 	struct kernel_task task;
 	uint16_t cpu; /* or NO_CPU */
 	uint8_t subsystem;
 	uint8_t kind;		   /* from the subsystem's enum */
 	uint8_t text_count;	   /* how many texts its fields begin with */
 	uint8_t field_count;	   /* how many numbers it has */
+	uint8_t context : 2;	   /* enum kernel_context */
 	bool has_old_name : 1;	   /* i915_gem_request_*, whose rings are numbered differently */
 	bool has_counter_time : 1; /* the time had no unit */
 	bool has_prefix : 1;	   /* something stands before its time */

@@ -100,12 +100,15 @@ static void note_name(struct store *store, struct reading *reading,
 	static const char *const families[SUBSYSTEM_COUNT] = {
 		[SUBSYSTEM_LOG] = "console",	   [SUBSYSTEM_I915] = "a few of i915's",
 		[SUBSYSTEM_FENCE] = "dma_fence_*", [SUBSYSTEM_SCHEDULER] = "drm_sched_*",
-		[SUBSYSTEM_XE] = "a few of xe's",
+		[SUBSYSTEM_XE] = "a few of xe's",  [SUBSYSTEM_DISPLAY] = "the display's",
+		[SUBSYSTEM_MARKER] = "markers",	   [SUBSYSTEM_CPU] = "wake-ups",
 	};
 	struct text name = event->subsystem == SUBSYSTEM_OTHER ? event->fields.other.name
 			   : families[event->subsystem]	       ? text_of(families[event->subsystem])
 							       : TEXT("");
 
+	if (event->subsystem == SUBSYSTEM_CPU && event->kind == CPU_SWITCH)
+		name = TEXT("sched_switch");
 	for (size_t i = 0; i < reading->name_count; i++)
 		if (text_equal(name, names_text(&store->names, reading->names[i])))
 			return;

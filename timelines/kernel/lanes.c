@@ -146,20 +146,11 @@ static bool overlaps_another(const struct store *store, uint32_t index)
 	return false;
 }
 
-uint32_t lanes_thread(struct capture *capture, uint32_t index, const struct timeline *timeline,
-		      bool submits)
+static uint32_t add_thread(struct store *store, struct task *task, uint32_t source,
+			   uint32_t process)
 {
-	struct store *store = capture->store;
-	struct task *task = &capture->tasks.at[index];
-	const struct track *context = &store->tracks.at[timeline->store_index];
-	struct track thread =
-		track_named(TRACK_THREAD, context->source, context->process, task->name);
+	struct track thread = track_named(TRACK_THREAD, source, process, task->name);
 
-	if (task->track != NONE)
-		return task->track;
-	if (submits ? timeline->owner_rank == OWNER_SHARED
-		    : task->name != track_process_name(store, context))
-		thread.process = process_of(store, context, task);
 	thread.label = task->name;
 	if (task->tid != NONE) {
 		thread.name = names_printf(&store->names, "%u", task->tid);
@@ -168,6 +159,57 @@ uint32_t lanes_thread(struct capture *capture, uint32_t index, const struct time
 	}
 	task->track = store_track(store, thread);
 	return task->track;
+}
+
+uint32_t lanes_thread(struct capture *capture, uint32_t index, const struct timeline *timeline,
+		      bool submits)
+{
+	struct store *store = capture->store;
+	struct task *task = &capture->tasks.at[index];
+	const struct track *context = &store->tracks.at[timeline->store_index];
+	uint32_t process = context->process;
+
+	if (task->track != NONE)
+		return task->track;
+	if (submits ? timeline->owner_rank == OWNER_SHARED
+		    : task->name != track_process_name(store, context))
+		process = process_of(store, context, task);
+	return add_thread(store, task, context->source, process);
+}
+
+static bool has_private_names(const struct capture *capture)
+{
+	return capture->store->tracks.at[capture->timelines.at[0].store_index].is_private;
+}
+
+uint32_t lanes_track(struct capture *capture, struct track track)
+{
+	track.is_private = has_private_names(capture);
+	return store_track(capture->store, track);
+}
+
+uint32_t lanes_task(struct capture *capture, uint32_t index, uint32_t source)
+{
+	struct task *task = &capture->tasks.at[index];
+	const struct track owner = { .source = source, .is_private = has_private_names(capture) };
+
+	if (task->track != NONE)
+		return task->track;
+	return add_thread(capture->store, task, source, process_of(capture->store, &owner, task));
+}
+
+void lanes_series(struct store *store, uint32_t source, name_t name, const char *unit,
+		  const struct point *points, size_t count)
+{
+	keyed_vec order = { 0 };
+
+	store_add_series(store, source, name, unit);
+	for (size_t i = 0; i < count; i++)
+		keyed_add(&order, points[i].time_ns, i);
+	keyed_sort(&order);
+	vec_for_each(item, &order)
+		*vec_push(&vec_last(&store->series)->points) = points[item->index];
+	vec_free(&order);
 }
 
 void pass_emit_lanes(struct capture *capture, uint32_t source)

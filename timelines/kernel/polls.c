@@ -1,6 +1,5 @@
 #include "timelines/kernel/polls.h"
 
-#define POLLER_NAME "gtline-poll"
 /* Its sleep of 100 us, and the time to wake and to poll. */
 #define POLL_PERIOD_NS (110 * NS_PER_US)
 /* It has looked at the requests this long before it goes back to sleep. */
@@ -12,8 +11,7 @@ void polls_watch(struct capture *capture, const struct kernel_event *event)
 		return;
 	if (event->subsystem == SUBSYSTEM_I915 && event->kind == I915_RETIRE)
 		keyed_add(&capture->poller.retires, event->time_ns, 0);
-	else if (event->subsystem == SUBSYSTEM_OTHER &&
-		 text_equal(event->fields.other.name, TEXT("sched_switch")))
+	else if (event->subsystem == SUBSYSTEM_CPU && event->kind == CPU_SWITCH)
 		keyed_add(&capture->poller.sleeps, event->time_ns, 0);
 }
 

@@ -6,6 +6,8 @@
 
 #include "timelines/kernel/capture.h"
 
+#define POLLER_NAME "gtline-poll"
+
 /* Notes @event, of any kind, if it is the polling task's. */
 void polls_watch(struct capture *capture, const struct kernel_event *event);
 

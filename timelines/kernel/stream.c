@@ -5,6 +5,7 @@
 #include "timelines/kernel/lanes.h"
 #include "timelines/kernel/passes.h"
 #include "timelines/kernel/polls.h"
+#include "timelines/kernel/threads.h"
 
 /* A loss with less silence around it than this cannot hide much time. */
 #define SHORTEST_HOLE_NS NS_PER_MS
@@ -34,11 +35,23 @@ static void handle(struct stream *stream, const struct kernel_event *event)
 	case SUBSYSTEM_XE:
 		xe_handle(&stream->xe, &stream->jobs, stream->failures, capture, event);
 		break;
+	case SUBSYSTEM_CPU:
+		cpu_handle(&stream->cpu, capture, event);
+		return;
+	case SUBSYSTEM_DISPLAY:
+		cpu_watch(&stream->cpu, capture, event,
+			  displays_handle(&stream->displays, capture, event));
+		return;
+	case SUBSYSTEM_MARKER:
+		markers_handle(&stream->markers, capture, event);
+		break;
 	case SUBSYSTEM_NOTICE:
 	case SUBSYSTEM_OTHER:
 	case SUBSYSTEM_COUNT:
 		break;
 	}
+	if (stream->cpu.steps.count)
+		cpu_watch(&stream->cpu, capture, event, NONE);
 }
 
 /* @time_ns is that of the first event after a loss. */
@@ -76,6 +89,18 @@ void stream_add_notices(struct stream *stream, struct notices notices)
 	stream->follows_loss |= notices.lost_events > 0;
 }
 
+/* The GPU's events may be missing from a stretch in which other CPUs went on logging theirs. */
+static void count_gpu_event(struct stream *stream, const struct kernel_event *event)
+{
+	if (stream->follows_loss)
+		note_silence(stream, event->time_ns);
+	stream->follows_loss = false;
+	stream->event_count++;
+	stream->backward_steps += event->time_ns < stream->previous_ns;
+	stream->previous_ns = event->time_ns;
+	stream->has_counter_clock |= event->has_counter_time;
+}
+
 void stream_add(struct stream *stream, const struct kernel_event *event)
 {
 	struct capture *capture = &stream->capture;
@@ -89,13 +114,8 @@ void stream_add(struct stream *stream, const struct kernel_event *event)
 		stream->notices.is_cut = true;
 		return;
 	}
-	if (stream->follows_loss)
-		note_silence(stream, event->time_ns);
-	stream->follows_loss = false;
-	stream->event_count++;
-	stream->backward_steps += event->time_ns < stream->previous_ns;
-	stream->previous_ns = event->time_ns;
-	stream->has_counter_clock |= event->has_counter_time;
+	if (event->subsystem < SUBSYSTEM_CPU)
+		count_gpu_event(stream, event);
 	stream->usual_field_counts[event->subsystem][event->kind] = event->field_count;
 	handle(stream, event);
 }
@@ -170,6 +190,17 @@ static void report(const struct stream *stream)
 	finding_count(store, FINDING_COUNTER_CLOCK, stream->has_counter_clock);
 }
 
+/* What went on around the requests, which are the works from @first_work on. */
+static void emit_surroundings(struct stream *stream, uint32_t source, uint32_t first_work)
+{
+	struct capture *capture = &stream->capture;
+
+	displays_emit(&stream->displays, capture, source);
+	threads_emit(capture, &stream->cpu, &stream->displays, source, first_work);
+	displays_link_requests(&stream->displays, capture, first_work);
+	markers_emit(&stream->markers, capture, source);
+}
+
 void stream_conclude(struct stream *stream, uint32_t source, bool raw)
 {
 	struct capture *capture = &stream->capture;
@@ -183,8 +214,10 @@ void stream_conclude(struct stream *stream, uint32_t source, bool raw)
 	capture->lossy = stream->notices.lost_events || stream->notices.damaged_lines;
 	store->sources.at[source].recorded =
 		(struct extent){ capture->first_event_ns, capture->last_event_ns };
-	if (capture->requests.count)
+	if (capture->requests.count) {
 		passes_run(capture, source, raw);
+		emit_surroundings(stream, source, first_work);
+	}
 	/* A work is added as the newest source's, which may be a later part of the capture. */
 	for (size_t i = first_work; source + 1 < store->sources.count && i < store->works.count;
 	     i++)
@@ -203,4 +236,7 @@ void stream_free(struct stream *stream)
 	jobs_release(&stream->jobs);
 	scheduler_free(&stream->scheduler);
 	xe_free(&stream->xe);
+	cpu_free(&stream->cpu);
+	displays_free(&stream->displays);
+	markers_free(&stream->markers);
 }

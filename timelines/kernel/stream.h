@@ -1,6 +1,9 @@
 /* The events of one capture: hands each to its subsystem's handler. */
 #pragma once
 
+#include "timelines/kernel/cpu.h"
+#include "timelines/kernel/displays.h"
+#include "timelines/kernel/markers.h"
 #include "timelines/kernel/scheduler.h"
 #include "timelines/kernel/timestamps.h"
 #include "timelines/kernel/xe.h"
@@ -17,10 +20,13 @@ struct stream {
 	struct scheduler scheduler;
 	struct xe xe;
 	struct failures *failures;
+	struct cpu_log cpu;
+	struct displays displays;
+	struct markers markers;
 
 	struct notices notices;
 	VEC(struct clamp) clamps;
-	int64_t event_count; /* of those with a handler, as are the next two */
+	int64_t event_count; /* of those about the GPU, as are the next two */
 	int64_t previous_ns;
 	int64_t backward_steps;
 	bool follows_loss;

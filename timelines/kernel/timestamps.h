@@ -49,10 +49,10 @@ struct timestamps {
 	bool kinds_seen[SUBSYSTEM_COUNT][UINT8_MAX + 1];
 };
 
-/* Most events with no handler have no CPU read. A layout with none is taken to have one CPU. */
+/* An event with no handler has no CPU read. A layout with none is taken to have one CPU. */
 static inline bool tells_its_cpu(const struct kernel_event *event)
 {
-	return event->subsystem != SUBSYSTEM_OTHER || event->cpu != NO_CPU;
+	return event->subsystem != SUBSYSTEM_OTHER;
 }
 
 static inline void timestamps_note(struct timestamps *stamps, const struct kernel_event *event)

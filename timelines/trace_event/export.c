@@ -86,12 +86,11 @@ static void add_tracks(struct restore *restore)
 	}
 }
 
-static uint32_t engine_of(const struct restore *restore, uint32_t number)
+static uint32_t track_of_kind(const struct restore *restore, uint32_t number, enum track_kind kind)
 {
 	uint32_t track = map_get(&restore->tracks, number);
 
-	return track != NONE && restore->store->tracks.at[track].kind == TRACK_ENGINE ? track
-										      : NONE;
+	return track != NONE && restore->store->tracks.at[track].kind == kind ? track : NONE;
 }
 
 static void add_work(struct restore *restore, struct exported_work *exported)
@@ -103,7 +102,7 @@ static void add_work(struct restore *restore, struct exported_work *exported)
 	work.source = map_get(&restore->sources, work.source);
 	work.track = map_get(&restore->tracks, work.track);
 	work.thread = map_get(&restore->tracks, work.thread);
-	work.engine = engine_of(restore, work.engine);
+	work.engine = track_of_kind(restore, work.engine, TRACK_ENGINE);
 	if (work.source == NONE || work.track == NONE)
 		return;
 	exported->index = store->works.count;
@@ -129,7 +128,8 @@ static bool add_span(struct restore *restore, struct span span)
 	struct exported_work *exported = exported_work(restore, span.work);
 	uint32_t source;
 
-	span.engine = engine_of(restore, span.engine);
+	span.engine = track_of_kind(restore, span.engine,
+				    span.phase == PHASE_RUNNING ? TRACK_CPU : TRACK_ENGINE);
 	if (!exported || (span.phase == PHASE_EXECUTE && span.engine == NONE))
 		return false;
 	if (exported->index == NONE)

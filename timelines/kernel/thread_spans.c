@@ -1,0 +1,238 @@
+/* Turns the states that threads.c kept into spans, and their wake-ups into edges. */
+#include "timelines/kernel/lanes.h"
+#include "timelines/kernel/polls.h"
+#include "timelines/kernel/threads.h"
+
+/* How many looks at a CPU decide who held it. */
+#define HOLDER_SAMPLES 32
+/* An idle CPU takes no longer than this to wake. */
+#define LONGEST_WAKE_NS NS_PER_MS
+
+struct cpu {
+	VEC(uint32_t) switches;
+	uint32_t track; /* or NONE, until it needs one */
+};
+
+struct emitter {
+	struct threads threads;
+	VEC(struct cpu) cpus;
+	struct map leaders; /* a task of each process's first thread, by pid */
+	uint32_t source;
+};
+
+static void list_switches(struct emitter *emitter)
+{
+	const struct cpu_log *log = emitter->threads.log;
+	const struct capture *capture = emitter->threads.capture;
+
+	vec_for_each(step, &log->steps) {
+		if (!step_is_switch(step) || step->cpu == NO_CPU)
+			continue;
+		while (emitter->cpus.count <= step->cpu)
+			*vec_push(&emitter->cpus) = (struct cpu){ .track = NONE };
+		*vec_push(&emitter->cpus.at[step->cpu].switches) = step - log->steps.at;
+	}
+	vec_for_each(task, &capture->tasks)
+		if (task->pid != NONE && task->pid == task->tid)
+			*map_put(&emitter->leaders, task->pid) = task - capture->tasks.at;
+}
+
+static uint32_t cpu_track(struct emitter *emitter, uint16_t number)
+{
+	struct capture *capture = emitter->threads.capture;
+	struct cpu *cpu = number == NO_CPU ? NULL : &emitter->cpus.at[number];
+
+	if (cpu && cpu->track == NONE)
+		cpu->track = lanes_track(capture, track_named(TRACK_CPU, emitter->source, NONE,
+							      names_printf(&capture->store->names,
+									   "cpu%u", number)));
+	return cpu ? cpu->track : NONE;
+}
+
+/* The name of the task's process, if the layout gives its pid; else its own. 0 for the idle task.
+ */
+static name_t process_name(const struct emitter *emitter, uint32_t task)
+{
+	const struct task *tasks = emitter->threads.capture->tasks.at;
+	uint32_t leader = task == NONE ? NONE : map_get(&emitter->leaders, tasks[task].pid);
+
+	return task == NONE ? 0 : tasks[leader == NONE ? task : leader].name;
+}
+
+/* The first of @cpu's switches that comes after @time_ns; their count if none does. */
+static size_t switch_after(const struct cpu_step *steps, const struct cpu *cpu, int64_t time_ns)
+{
+	size_t low = 0, high = cpu->switches.count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (steps[cpu->switches.at[middle]].time_ns <= time_ns)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+/* The process that had @cpu for most of @stretch; 0 if it was mostly idle. */
+static name_t holder_of(const struct emitter *emitter, const struct cpu *cpu, struct extent stretch)
+{
+	const struct cpu_step *steps = emitter->threads.log->steps.at;
+	int64_t stride_ns = extent_length_ns(stretch) / HOLDER_SAMPLES + 1;
+	struct keyed held[HOLDER_SAMPLES + 1] = { 0 }, *most = held;
+	size_t count = 0;
+
+	for (int64_t now_ns = stretch.start_ns, next_ns; now_ns < stretch.end_ns;
+	     now_ns = next_ns) {
+		size_t after = switch_after(steps, cpu, now_ns), i = 0;
+		bool is_last = after == cpu->switches.count;
+		const struct cpu_step *step = &steps[cpu->switches.at[after - is_last]];
+		/* A task is named as it leaves, which is after any exec. */
+		name_t name = process_name(emitter, is_last ? step->task : step->other);
+
+		next_ns = min_i64(max_i64(is_last ? NEVER : step->time_ns, now_ns + stride_ns),
+				  stretch.end_ns);
+		while (i < count && held[i].index != name)
+			i++;
+		count += i == count;
+		held[i] = (struct keyed){ held[i].key + next_ns - now_ns, name };
+		if (held[i].key > most->key)
+			most = &held[i];
+	}
+	return most->index;
+}
+
+/* The poller needs microseconds, so a CPU that it seems to hold for longer was standing still. */
+static bool is_busy(const struct emitter *emitter, name_t holder)
+{
+	return holder &&
+	       strcmp(store_string(emitter->threads.capture->store, holder), POLLER_NAME) != 0;
+}
+
+/* The only process that had any CPU for most of @stretch, or 0. */
+static name_t sole_holder(const struct emitter *emitter, struct extent stretch)
+{
+	name_t sole = 0;
+
+	vec_for_each(cpu, &emitter->cpus) {
+		name_t holder = cpu->switches.count ? holder_of(emitter, cpu, stretch) : 0;
+
+		if (!is_busy(emitter, holder))
+			continue;
+		if (sole && holder != sole)
+			return 0;
+		sole = holder;
+	}
+	return sole;
+}
+
+/*
+ * A preempted thread waits where it ran, and a woken one's CPU shows only when it gets there. If
+ * that CPU was free for long, the thread was queued on another until the load was balanced; or the
+ * CPUs are virtual, and share a core.
+ */
+static void name_holder(const struct emitter *emitter, const struct cpu_step *step,
+			const struct cpu_step *ending, struct span *span)
+{
+	const struct cpu_step *at = step_is_switch(step) ? step : ending;
+
+	if (!at || at->cpu == NO_CPU)
+		return;
+	span->reason = holder_of(emitter, &emitter->cpus.at[at->cpu], span_extent(span));
+	if (span_duration_ns(span) >= LONGEST_WAKE_NS && !is_busy(emitter, span->reason)) {
+		span->reason = sole_holder(emitter, span_extent(span));
+		span->quality = span->reason ? QUALITY_ESTIMATED : span->quality;
+	}
+}
+
+static void emit_state(struct emitter *emitter, struct thread *thread, struct change *change)
+{
+	static const enum phase phases[] = { PHASE_RUNNING, PHASE_RUNNABLE, PHASE_BLOCKED };
+	struct threads *threads = &emitter->threads;
+	struct capture *capture = threads->capture;
+	const struct cpu_step *step = change_step(threads, change);
+	const struct cpu_step *ending = change_ending(threads, thread, change);
+	enum thread_state state = thread_state(threads, thread, change);
+	struct extent extent = { step->time_ns, ending ? ending->time_ns : capture->last_event_ns };
+	uint32_t task = state == STATE_RUNNING || !step_is_switch(step) ? step->task : step->other;
+	uint32_t track;
+	struct span *span;
+
+	change->work = NONE;
+	if (state == STATE_UNKNOWN)
+		return;
+	/* A thread that was renamed stays on the track of its requests. */
+	if (capture->tasks.at[task].track == NONE && capture->tasks.at[thread->task].track != NONE)
+		task = thread->task;
+	track = lanes_task(capture, task, emitter->source);
+	store_add_work(capture->store, WORK_OTHER, capture->tasks.at[task].name, track, NONE);
+	span = store_add_span(capture->store, phases[state], extent.start_ns, extent.end_ns);
+	span->quality = ending ? QUALITY_MEASURED : QUALITY_INCOMPLETE;
+	if (state == STATE_RUNNING)
+		span->engine = cpu_track(emitter, step->cpu);
+	if (state == STATE_RUNNABLE)
+		name_holder(emitter, step, ending, span);
+	span->flags = thread->hops ? SPAN_EXCERPT : 0;
+	if (state == STATE_BLOCKED && step->kind == STEP_STALL)
+		span->flags |= SPAN_UNINTERRUPTIBLE;
+	change->work = span->work;
+}
+
+static void emit_wakeup(const struct threads *threads, const struct thread *thread,
+			const struct change *change, const struct displays *displays,
+			uint32_t first_work)
+{
+	const struct cpu_step *wake = change_ending(threads, thread, change);
+	const struct change *waker = thread_waker(threads, thread, change);
+	uint32_t from = waker ? waker->work : NONE;
+
+	if (!wake)
+		return;
+	if (wake->kind == STEP_WAKE_BY_REQUEST)
+		from = first_work + wake->other;
+	if (wake->kind == STEP_WAKE_BY_DISPLAY && displays->events.at[wake->other].flip != NONE)
+		from = displays->flips.at[displays->events.at[wake->other].flip].work;
+	store_add_edge(threads->capture->store, EDGE_WAKEUP, from, change->work,
+		       wake->kind == STEP_WAKE_BY_TASK_OR_INTERRUPT ? QUALITY_ESTIMATED
+								    : QUALITY_MEASURED);
+}
+
+static void emit_edges(const struct threads *threads, struct displays *displays,
+		       uint32_t first_work)
+{
+	vec_for_each(thread, &threads->all)
+		vec_for_each(change, &thread->changes)
+			if (change->work != NONE &&
+			    thread_state(threads, thread, change) == STATE_BLOCKED)
+				emit_wakeup(threads, thread, change, displays, first_work);
+	vec_for_each(flip, &displays->flips) {
+		const struct change *commit = thread_committer(threads, flip);
+
+		flip->has_origin = commit && commit->work != NONE;
+		if (flip->has_origin)
+			store_add_edge(threads->capture->store, EDGE_DEPENDENCY, commit->work,
+				       flip->work, QUALITY_ESTIMATED);
+	}
+}
+
+void threads_emit(struct capture *capture, struct cpu_log *log, struct displays *displays,
+		  uint32_t source, uint32_t first_work)
+{
+	struct emitter emitter = { .source = source };
+
+	if (!log->steps.count)
+		return;
+	threads_replay(&emitter.threads, capture, log, displays);
+	list_switches(&emitter);
+	vec_for_each(thread, &emitter.threads.all)
+		vec_for_each(change, &thread->changes)
+			if (change->work != NONE)
+				emit_state(&emitter, thread, change);
+	emit_edges(&emitter.threads, displays, first_work);
+	vec_for_each(cpu, &emitter.cpus)
+		vec_free(&cpu->switches);
+	vec_free(&emitter.cpus);
+	map_free(&emitter.leaders);
+	threads_free(&emitter.threads);
+}

@@ -1,0 +1,303 @@
+/*
+ * A thread that submits to the GPU, or waits for it or for a frame, is kept whole. Of any other,
+ * only the states are kept that led up to its waking a kept one or committing a frame.
+ */
+#include "timelines/kernel/threads.h"
+
+#define FAR_HOPS UINT8_MAX
+#define SIMULTANEOUS_STEPS 64
+#define WAKES_A_GPU_WAKE 8
+#define LEAST_GPU_WAKES 4
+/* How many threads, and how long, the cause of a wake-up is followed back through. */
+#define MOST_WAKERS 4
+#define LONGEST_LEAD_NS (250 * NS_PER_MS)
+/* A thread that passes work on runs for no longer than this, and through no more states. */
+#define HANDOVER_NS NS_PER_MS
+#define HANDOVER_STATES 32
+/* A waker may find a thread about to sleep, and be traced this long before it does. */
+#define EARLY_WAKE_NS (20 * NS_PER_US)
+
+static enum thread_state state_after(const struct threads *threads, const struct thread *thread,
+				     const struct cpu_step *step)
+{
+	if (step->task != NONE && thread_of_task(threads, step->task) == thread)
+		return step_is_switch(step) ? STATE_RUNNING : STATE_RUNNABLE;
+	if (step->kind == STEP_PREEMPT)
+		return STATE_RUNNABLE;
+	return step->kind == STEP_EXIT ? STATE_UNKNOWN : STATE_BLOCKED;
+}
+
+enum thread_state thread_state(const struct threads *threads, const struct thread *thread,
+			       const struct change *change)
+{
+	enum thread_state state = state_after(threads, thread, change_step(threads, change));
+	const struct cpu_step *ending = change_ending(threads, thread, change);
+	bool leaves_cpu = ending && step_is_switch(ending) &&
+			  state_after(threads, thread, ending) != STATE_RUNNING;
+
+	return !ending || leaves_cpu == (state == STATE_RUNNING) ? state : STATE_UNKNOWN;
+}
+
+struct change *thread_change_at(const struct thread *thread, uint32_t step)
+{
+	size_t after = vec_lower_bound(&thread->changes, step, step + 1);
+
+	return after ? &thread->changes.at[after - 1] : NULL;
+}
+
+static struct change *running_at(const struct threads *threads, uint32_t task, uint32_t step)
+{
+	const struct thread *thread = thread_of_task(threads, task);
+	struct change *change = thread_change_at(thread, step);
+
+	return change && thread_state(threads, thread, change) == STATE_RUNNING ? change : NULL;
+}
+
+/* Whether @thread, which is running at @time_ns in the state @change, soon goes to sleep. */
+static bool hands_over(const struct threads *threads, const struct thread *thread,
+		       const struct change *change, int64_t time_ns)
+{
+	int64_t running_ns = 0;
+
+	for (int i = 0; i < HANDOVER_STATES && running_ns < HANDOVER_NS; i++, change++) {
+		const struct cpu_step *ending = change_ending(threads, thread, change);
+		enum thread_state state = thread_state(threads, thread, change);
+
+		if (state == STATE_BLOCKED || state == STATE_UNKNOWN)
+			return true;
+		if (!ending)
+			break;
+		running_ns += state == STATE_RUNNING ? ending->time_ns - time_ns : 0;
+		time_ns = ending->time_ns;
+	}
+	return false;
+}
+
+/*
+ * Without flags, a timer's wake-up looks like one by whichever task it interrupted. So the waker
+ * must be near the GPU's threads, which a compiler in the background is not. And as a timer fires
+ * on the CPU where its thread went to sleep, a waker there must behave as one that passes work on.
+ */
+struct change *thread_waker(const struct threads *threads, const struct thread *thread,
+			    const struct change *change)
+{
+	const struct cpu_step *wake = change_ending(threads, thread, change);
+	const struct thread *waker;
+	struct change *running;
+
+	if (!wake ||
+	    (wake->kind != STEP_WAKE_BY_TASK && wake->kind != STEP_WAKE_BY_TASK_OR_INTERRUPT))
+		return NULL;
+	waker = thread_of_task(threads, wake->other);
+	running = running_at(threads, wake->other, change[1].step);
+	if (!running || wake->kind == STEP_WAKE_BY_TASK)
+		return running;
+	if (waker->hops > 2)
+		return NULL;
+	return thread->is_worker || wake->cpu != change_step(threads, change)->cpu ||
+			       hands_over(threads, waker, running, wake->time_ns)
+		       ? running
+		       : NULL;
+}
+
+struct change *thread_committer(const struct threads *threads, const struct flip *flip)
+{
+	size_t step;
+	struct change *running;
+
+	if (flip->task == NONE)
+		return NULL;
+	step = vec_lower_bound(&threads->log->steps, time_ns, flip->commit_ns);
+	running = step ? running_at(threads, flip->task, step - 1) : NULL;
+	/* With times in microseconds, it may have got the CPU at that very time. */
+	for (size_t end = min_size(step + SIMULTANEOUS_STEPS, threads->log->steps.count);
+	     !running && step < end && threads->log->steps.at[step].time_ns == flip->commit_ns;
+	     step++)
+		running = running_at(threads, flip->task, step);
+	return running;
+}
+
+static void list_threads(struct threads *threads)
+{
+	const struct capture *capture = threads->capture;
+	struct map by_tid = { 0 };
+
+	threads->by_task = xcalloc(capture->tasks.count, sizeof(*threads->by_task));
+	for (uint32_t i = 0; i < capture->tasks.count; i++) {
+		const struct task *task = &capture->tasks.at[i];
+		struct text name = names_text(&capture->store->names, task->name);
+		uint32_t *index = map_put(&by_tid, task->tid);
+		struct thread *thread;
+
+		if (*index == NONE) {
+			*index = threads->all.count;
+			*vec_push(&threads->all) =
+				(struct thread){ .task = i, .early_wake = NONE, .hops = FAR_HOPS };
+		}
+		threads->by_task[i] = *index;
+		thread = &threads->all.at[*index];
+		thread->is_worker |= text_starts_with(name, TEXT("kworker/")) ||
+				     text_starts_with(name, TEXT("ksoftirqd/"));
+		if (task->track != NONE) {
+			thread->task = i;
+			thread->hops = 0;
+		}
+	}
+	map_free(&by_tid);
+}
+
+/* Any thread's timer may now and then fire just after a signal, so it takes a habit. */
+static void find_waiters(struct threads *threads)
+{
+	vec_for_each(step, &threads->log->steps) {
+		if (!step_is_switch(step)) {
+			struct thread *thread = thread_of_task(threads, step->task);
+
+			thread->wakes++;
+			thread->gpu_wakes += step->kind >= STEP_WAKE_BY_REQUEST;
+		}
+	}
+	vec_for_each(thread, &threads->all)
+		if (!thread->is_worker && thread->gpu_wakes > thread->wakes / WAKES_A_GPU_WAKE &&
+		    thread->gpu_wakes >= min_size(thread->wakes, LEAST_GPU_WAKES))
+			thread->hops = 0;
+}
+
+/* The first thread that a flip wakes is the one that committed it, and then waited for that. */
+static void note_commit(struct displays *displays, const struct cpu_step *wake, int64_t asleep_ns)
+{
+	uint32_t index = displays->events.at[wake->other].flip;
+	struct flip *flip = index == NONE ? NULL : &displays->flips.at[index];
+
+	if (flip && flip->task == NONE && asleep_ns > flip->previous_ns &&
+	    asleep_ns <= flip->shown_ns) {
+		flip->task = wake->task;
+		flip->commit_ns = asleep_ns;
+	}
+}
+
+static void replay_wake(struct threads *threads, struct displays *displays, uint32_t index)
+{
+	const struct cpu_step *step = &threads->log->steps.at[index];
+	struct thread *thread = thread_of_task(threads, step->task);
+	const struct cpu_step *last =
+		thread->changes.count ? change_step(threads, vec_last(&thread->changes)) : NULL;
+	enum thread_state state = last ? state_after(threads, thread, last) : STATE_UNKNOWN;
+
+	if (step->kind == STEP_WAKE_BY_TASK || step->kind == STEP_WAKE_BY_TASK_OR_INTERRUPT) {
+		const struct thread *waker = thread_of_task(threads, step->other);
+		bool may_be_timer = step->kind == STEP_WAKE_BY_TASK_OR_INTERRUPT && last &&
+				    last->cpu == step->cpu && !thread->is_worker;
+
+		if (!may_be_timer && !waker->is_worker && waker->hops < thread->hops)
+			thread->hops = waker->hops + 1;
+	}
+	if (state == STATE_RUNNING)
+		thread->early_wake = index;
+	if (state == STATE_RUNNING || state == STATE_RUNNABLE)
+		return;
+	if (last && step->kind == STEP_WAKE_BY_DISPLAY)
+		note_commit(displays, step, last->time_ns);
+	*vec_push(&thread->changes) = (struct change){ index, NONE };
+}
+
+static void replay_switch(struct threads *threads, uint32_t index)
+{
+	struct cpu_step *steps = threads->log->steps.at, *step = &steps[index];
+	struct thread *thread;
+
+	if (step->other != NONE)
+		*vec_push(&thread_of_task(threads, step->other)->changes) =
+			(struct change){ index, NONE };
+	if (step->task == NONE)
+		return;
+	thread = thread_of_task(threads, step->task);
+	if (thread->early_wake != NONE) {
+		struct cpu_step *last = &steps[vec_last(&thread->changes)->step];
+
+		/* Nothing has woken it since it left, so the early wake-up was for that sleep. */
+		if (state_after(threads, thread, last) == STATE_BLOCKED &&
+		    last->time_ns - steps[thread->early_wake].time_ns < EARLY_WAKE_NS)
+			last->kind = STEP_PREEMPT;
+		thread->early_wake = NONE;
+	}
+	*vec_push(&thread->changes) = (struct change){ index, NONE };
+}
+
+/* Keeps the states of @task from @change back to @from_ns or to a sleep, and those of its wakers.
+ */
+/* NOLINTNEXTLINE(misc-no-recursion): no deeper than MOST_WAKERS */
+static void keep_lead(struct threads *threads, uint32_t task, struct change *change,
+		      int64_t from_ns, int depth)
+{
+	const struct thread *thread = thread_of_task(threads, task);
+
+	for (; thread->hops && change->work == NONE; change--) {
+		const struct cpu_step *step = change_step(threads, change);
+
+		if (thread_state(threads, thread, change) == STATE_BLOCKED) {
+			const struct cpu_step *wake = change_ending(threads, thread, change);
+			struct change *waker = thread_waker(threads, thread, change);
+
+			if (waker && depth < MOST_WAKERS)
+				keep_lead(threads, wake->other, waker,
+					  max_i64(from_ns, step->time_ns), depth + 1);
+			else if (step->kind != STEP_STALL && wake->kind < STEP_WAKE_BY_REQUEST)
+				return;
+			/* What a worker did before it was given this task is another's business. */
+			if (thread->is_worker && step->kind != STEP_STALL)
+				from_ns = NEVER;
+		}
+		change->work = 0;
+		if (step->time_ns <= from_ns || change == thread->changes.at)
+			return;
+	}
+}
+
+static void keep_whole(struct threads *threads, const struct thread *thread)
+{
+	vec_for_each(change, &thread->changes) {
+		const struct cpu_step *wake = change_ending(threads, thread, change);
+		struct change *waker = thread_waker(threads, thread, change);
+
+		change->work = 0;
+		if (waker)
+			keep_lead(threads, wake->other, waker,
+				  max_i64(change_step(threads, change)->time_ns,
+					  wake->time_ns - LONGEST_LEAD_NS),
+				  1);
+	}
+}
+
+void threads_replay(struct threads *threads, struct capture *capture, struct cpu_log *log,
+		    struct displays *displays)
+{
+	*threads = (struct threads){ capture, log };
+	cpu_settle(log);
+	list_threads(threads);
+	find_waiters(threads);
+	for (uint32_t i = 0; i < log->steps.count; i++) {
+		if (step_is_switch(&log->steps.at[i]))
+			replay_switch(threads, i);
+		else
+			replay_wake(threads, displays, i);
+	}
+	vec_for_each(flip, &displays->flips) {
+		struct change *commit = thread_committer(threads, flip);
+
+		if (commit)
+			keep_lead(threads, flip->task, commit,
+				  max_i64(flip->previous_ns, flip->commit_ns - LONGEST_LEAD_NS), 1);
+	}
+	vec_for_each(thread, &threads->all)
+		if (!thread->hops)
+			keep_whole(threads, thread);
+}
+
+void threads_free(struct threads *threads)
+{
+	vec_for_each(thread, &threads->all)
+		vec_free(&thread->changes);
+	vec_free(&threads->all);
+	free(threads->by_task);
+}

@@ -1,0 +1,79 @@
+/* Each thread's states, from the scheduler's steps, and which of them bear on the GPU's work. */
+#pragma once
+
+#include "timelines/kernel/cpu.h"
+#include "timelines/kernel/displays.h"
+
+/* A thread is in one state from each of its changes until the next. */
+struct change {
+	uint32_t step;
+	/* NONE if its state is left out; anything else until its work has been added. */
+	uint32_t work;
+};
+
+struct thread {
+	VEC(struct change) changes;
+	uint32_t task;	     /* one with its tid that has a track, if any has */
+	uint32_t early_wake; /* a step that woke it while it was still running, or NONE */
+	uint32_t wakes;
+	uint32_t gpu_wakes; /* of those, by a request or a display */
+	/* How many wake-ups lie between it and a thread that submits or waits, which has 0. */
+	uint8_t hops;
+	bool is_worker; /* one of the kernel's, which work for everyone */
+};
+
+enum thread_state {
+	STATE_RUNNING,
+	STATE_RUNNABLE,
+	STATE_BLOCKED,
+	STATE_UNKNOWN, /* it has exited, or the event that ended the state is missing */
+};
+
+struct threads {
+	struct capture *capture;
+	struct cpu_log *log;
+	VEC(struct thread) all;
+	uint32_t *by_task;
+};
+
+/* Replays @log, finds who committed each of the flips of @displays, and chooses the states to keep.
+ */
+void threads_replay(struct threads *threads, struct capture *capture, struct cpu_log *log,
+		    struct displays *displays);
+void threads_free(struct threads *threads);
+
+static inline struct thread *thread_of_task(const struct threads *threads, uint32_t task)
+{
+	return &threads->all.at[threads->by_task[task]];
+}
+
+static inline const struct cpu_step *change_step(const struct threads *threads,
+						 const struct change *change)
+{
+	return &threads->log->steps.at[change->step];
+}
+
+/* The step that ends the state of @change, or NULL. */
+static inline const struct cpu_step *change_ending(const struct threads *threads,
+						   const struct thread *thread,
+						   const struct change *change)
+{
+	return change < vec_last(&thread->changes) ? change_step(threads, change + 1) : NULL;
+}
+
+enum thread_state thread_state(const struct threads *threads, const struct thread *thread,
+			       const struct change *change);
+
+/* The last change of @thread up to @step, or NULL. */
+struct change *thread_change_at(const struct thread *thread, uint32_t step);
+
+/* The state in which another thread ended the blocked state @change, or NULL if none did. */
+struct change *thread_waker(const struct threads *threads, const struct thread *thread,
+			    const struct change *change);
+
+/* The state in which @flip was committed, or NULL. */
+struct change *thread_committer(const struct threads *threads, const struct flip *flip);
+
+/* Adds the states of the threads that take part in GPU work, and the edges of their wake-ups. */
+void threads_emit(struct capture *capture, struct cpu_log *log, struct displays *displays,
+		  uint32_t source, uint32_t first_work);
