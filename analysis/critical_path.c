@@ -1,5 +1,6 @@
 #include "analysis/critical_path.h"
 
+#include "analysis/frames.h"
 #include "analysis/path/remedies.h"
 #include "base/sort.h"
 
@@ -190,7 +191,8 @@ void critical_path_summarise(struct view *view, struct critical_path *path)
 {
 	add_table(view, path);
 	view->path_rows = path->rows;
-	remedies_offer(view, &path->tally, &path->turns, path->steps);
+	if (!view_has_frames(view))
+		remedies_offer(view, &path->tally, &path->turns, path->steps);
 	walker_free(path->walker);
 	tally_free(&path->tally);
 	free(path->turns.engine_ns);

@@ -1,6 +1,8 @@
 #include "analysis/summary.h"
 
 #include "analysis/critical_path.h"
+#include "analysis/frames.h"
+#include "analysis/frequency.h"
 #include "analysis/idle.h"
 #include "analysis/named.h"
 #include "analysis/ranks.h"
@@ -8,6 +10,7 @@
 #include "analysis/slowest.h"
 #include "analysis/steps.h"
 #include "analysis/stragglers.h"
+#include "analysis/threads.h"
 #include "analysis/transfers.h"
 #include "analysis/usage.h"
 #include "analysis/verdict.h"
@@ -76,6 +79,11 @@ enum part {
 	PART_COUNT
 };
 
+static bool has_marked_steps(const struct store *store)
+{
+	return store->steps.count && store->steps.at->work != NONE;
+}
+
 /* Only PART_NAMED adds names and tables, which the others do not read. */
 static void take_part(size_t part, void *data)
 {
@@ -92,7 +100,9 @@ static void take_part(size_t part, void *data)
 		named_summarise(view);
 		if (view->store->engines.count)
 			slowest_summarise(view);
-		steps_summarise(view);
+		/* Frames are a better unit than the cycles that submissions seem to have. */
+		if (!view_has_frames(view) || has_marked_steps(view->store))
+			steps_summarise(view);
 	} else {
 		by_start = usage_measure_busy(summary->tally);
 		/* With some work left out, an engine would seem idle while it ran that. */
@@ -124,6 +134,8 @@ void summarise(struct view *view, unsigned int threads)
 	if (summary.sweep)
 		idle_summarise(view, summary.sweep);
 	sequences_summarise(view);
+	threads_summarise(view);
+	frequency_summarise(view);
 	if (has_commands)
 		transfers_summarise(view);
 	if (has_commands || collectives.all.count)
@@ -134,6 +146,7 @@ void summarise(struct view *view, unsigned int threads)
 	findings_sort(&view->findings);
 
 	verdict_begin(view);
+	frames_summarise(view);
 	stragglers_offer(view, &collectives);
 	if (summary.path)
 		critical_path_summarise(view, summary.path);

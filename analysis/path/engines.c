@@ -31,6 +31,33 @@ static void pass_own_work(struct walker *walker, int64_t start_ns, uint32_t inde
 	}
 }
 
+static uint32_t process_of(const struct store *store, const struct span *span)
+{
+	return span_track(store, span)->process;
+}
+
+/* The time from @start_ns in @execution, which may be of the path's own work or of another's. */
+static void pass_execution(struct walker *walker, int64_t start_ns, const struct span *execution)
+{
+	const struct store *store = walker->store;
+	uint32_t process = walker->place.process;
+	const struct span *blamed = sharing_blame(&walker->sharing, execution, process);
+	struct extent part = { max_i64(start_ns, walker->start_ns), walker->now_ns };
+	int64_t slowdown_ns = sharing_slowdown_ns(&walker->sharing, execution, part);
+
+	if (sharing_feeds(&walker->sharing, process_of(store, blamed), process)) {
+		if (slowdown_ns)
+			walker_pass(walker, walker->now_ns - slowdown_ns, CAUSE_LOW_FREQUENCY,
+				    store->tracks.at[execution->engine].device, execution->work);
+		pass_own_work(walker, start_ns, blamed->work);
+	} else if (blamed == execution) {
+		walker_pass(walker, start_ns, CAUSE_ENGINE_HELD,
+			    track_owner_name(store, span_track(store, execution)), execution->work);
+	} else {
+		walker_pass_lack(walker, start_ns, LACK_OWNER, execution->work);
+	}
+}
+
 /* Of the executions that began before now, the one that went on longest. NULL if there is none. */
 static const struct span *last_execution(const struct walker *walker, struct span_list spans)
 {
@@ -60,8 +87,11 @@ static struct hindrance own_hindrance(const struct walker *walker, uint32_t inde
 		if (edge->kind != EDGE_DEPENDENCY && edge->kind != EDGE_ORDER)
 			continue;
 		before = store_work_extent(store, edge->from);
-		/* One that went on for long after this began cannot have held it up. */
-		if (before.start_ns < walker->now_ns && before.end_ns > last.until_ns &&
+		/*
+		 * One that went on for long after this began cannot have held it up. It wins a tie,
+		 * since a request's first span may begin only when its predecessor ends.
+		 */
+		if (before.start_ns < walker->now_ns && before.end_ns >= last.until_ns &&
 		    sub_saturating(before.end_ns, walker->now_ns) < MOST_LATENCY_NS)
 			last = (struct hindrance){ before.end_ns, edge->from };
 	}
@@ -157,13 +187,10 @@ static void walk_delay(struct walker *walker, uint32_t index, struct span_list s
 		 MOST_SIGNAL_NS)
 		own = unrecorded_hindrance(walker, own);
 	if (ahead && ahead->end_ns > own.until_ns) {
-		const struct track *holder = span_track(store, ahead);
-
 		pass_latency(walker, index, (struct hindrance){ ahead->end_ns }, is_ready_known);
-		if (is_ready_known && holder->process != walker->place.process)
-			walker_pass(walker, max_i64(ahead->start_ns, own.until_ns),
-				    CAUSE_ENGINE_HELD, track_owner_name(store, holder),
-				    ahead->work);
+		if (is_ready_known && !sharing_feeds(&walker->sharing, process_of(store, ahead),
+						     walker->place.process))
+			pass_execution(walker, max_i64(ahead->start_ns, own.until_ns), ahead);
 		else
 			walker->place = place_of_work(store, ahead->work);
 	} else if (own.work != NONE) {
@@ -187,6 +214,10 @@ void walk_work(struct walker *walker)
 		walker->place.work = NONE;
 		return;
 	}
+	if (spans.at->phase == PHASE_FRAME) {
+		walk_frame(walker);
+		return;
+	}
 	vec_for_each(span, &spans)
 		if (span->phase == PHASE_PENDING && span->start_ns < walker->now_ns &&
 		    (!execution || span->start_ns >= execution->end_ns))
@@ -194,7 +225,7 @@ void walk_work(struct walker *walker)
 	if (!execution || execution->end_ns < walker->now_ns)
 		walk_delay(walker, index, spans, execution);
 	else if (!walk_collective(walker, index))
-		pass_own_work(walker, execution->start_ns, index);
+		pass_execution(walker, execution->start_ns, execution);
 }
 
 /* With nothing known of the host, the process's last work is the best guess at what it waited for.

@@ -120,6 +120,8 @@ static void offer_host_work(struct view *view, struct verdict_line line)
 		verdict_add(view, line, "The host spends this time in %s.", subject);
 	else if (is_named)
 		verdict_add(view, line, "The device is idle while the host is in %s.", subject);
+	else if (line.work != NONE && view->store->works.at[line.work].kind == WORK_OTHER)
+		verdict_add(view, line, "The device is idle while %s computes.", subject);
 	else if (view->store->engines.count)
 		verdict_add(view, line,
 			    "The device is idle while %s runs code in no recorded call.", subject);
@@ -128,7 +130,8 @@ static void offer_host_work(struct view *view, struct verdict_line line)
 /* Shortening the host's part or a transfer gains only the time in which nothing was computing. */
 static void offer_row(struct view *view, const struct path_row *row, int64_t steps)
 {
-	bool is_held = row->cause == CAUSE_CPU_HELD || row->cause == CAUSE_ENGINE_HELD;
+	bool is_held = row->cause == CAUSE_CPU_HELD || row->cause == CAUSE_ENGINE_HELD ||
+		       row->cause == CAUSE_LOW_FREQUENCY;
 	struct verdict_line line = line_of(row, is_held ? row->total_ns : row->exposed_ns,
 					   row->usual_ns ? steps : 0, &row->longest);
 	const char *subject = view_string(view, row->subject);
@@ -140,6 +143,9 @@ static void offer_row(struct view *view, const struct path_row *row, int64_t ste
 			    subject);
 	else if (row->cause == CAUSE_ENGINE_HELD)
 		verdict_add(view, line, "%s had the engine while the work was ready for it.",
+			    subject);
+	else if (row->cause == CAUSE_LOW_FREQUENCY)
+		verdict_add(view, line, "The same work took longer while the clock of %s was down.",
 			    subject);
 	else if (row->cause == CAUSE_CPU_WORK)
 		offer_host_work(view, line);

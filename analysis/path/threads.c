@@ -5,19 +5,12 @@
 #define LEAST_HANDOVER_NS (100 * NS_PER_US)
 #define MOST_THREADS_ASKED 64
 
-/* What a thread was doing just before now. */
-struct activity {
-	uint32_t call;	  /* the innermost that was open, or NONE */
-	int64_t since_ns; /* when a call last began or ended; INT64_MIN if none had */
-	uint32_t latest;  /* that call, or NONE */
-};
-
 static const struct span *span_of_call(const struct store *store, uint32_t call)
 {
 	return store_spans_of(store, call).at;
 }
 
-static struct activity activity_of(struct walker *walker, uint32_t thread)
+struct activity activity_of(struct walker *walker, uint32_t thread)
 {
 	const struct store *store = walker->store;
 	const struct span *span =
@@ -76,8 +69,7 @@ static name_t wait_subject(const struct store *store, uint32_t thread, uint32_t 
 	return name ? name : track_title(&store->tracks.at[thread]);
 }
 
-/* If the work that @call waited for ended since @since_ns, goes there and returns true. */
-static bool walk_wait(struct walker *walker, uint32_t call, int64_t since_ns)
+bool walk_wait(struct walker *walker, uint32_t call, int64_t since_ns)
 {
 	const struct store *store = walker->store;
 	struct edge_list edges = store_edges_into(store, call);
@@ -171,7 +163,8 @@ static void pass_activity(struct walker *walker, struct activity activity, uint3
 	if (communication != NONE)
 		walker_pass(walker, activity.since_ns, CAUSE_COMMUNICATION,
 			    work_collective_name(store, &store->works.at[communication]), call);
-	else if (store->works.at[call == NONE ? activity.latest : call].kind != WORK_CALL)
+	else if (call == NONE ? lack_of_host(store, activity.latest) == LACK_SCHEDULER
+			      : store->works.at[call].kind != WORK_CALL)
 		walker_pass_unknown(walker, activity.since_ns, LACK_SCHEDULER);
 	else
 		walker_pass(walker, activity.since_ns, CAUSE_CPU_WORK,
@@ -188,6 +181,8 @@ void walk_thread(struct walker *walker)
 	uint32_t communication = NONE;
 	bool may_pause = true;
 
+	if (walk_states(walker, activity))
+		return;
 	for (uint32_t call = activity.call; call != NONE; call = store->index.parents[call]) {
 		enum role role = store->works.at[call].role;
 

@@ -9,6 +9,10 @@ static const char *const lack_names[LACK_COUNT] = {
 	[LACK_SCHEDULER] = "scheduler events, which were not recorded",
 	[LACK_DEPENDENCY] = "a dependency that was not recorded",
 	[LACK_COMPLETION] = "completions, which were not recorded",
+	[LACK_WAKER] = "sleep, until a timer or an event that was not recorded",
+	[LACK_OWNER] = "several processes' work, which gtline record would tell apart",
+	[LACK_STALL] = "an uninterruptible sleep, as for a disk",
+	[LACK_IDLE_CPU] = "an idle CPU that was slow to wake",
 };
 
 struct walker *walker_new(const struct view *view)
@@ -19,13 +23,16 @@ struct walker *walker_new(const struct view *view)
 	*walker = (struct walker){
 		.store = store,
 		.copy = view_name(view, "copy"),
+		.vblank = view_name(view, "vblank"),
 		.launched = xcalloc(store->works.count, sizeof(uint32_t)),
-		.cursors = xcalloc(store->tracks.count + store->processes.count, sizeof(uint32_t)),
+		.cursors =
+			xcalloc(2 * store->tracks.count + store->processes.count, sizeof(uint32_t)),
 		.first_threads = xreallocarray(NULL, store->processes.count, sizeof(uint32_t)),
 		.next_threads = xreallocarray(NULL, store->tracks.count, sizeof(uint32_t)),
 	};
 	for (size_t i = 0; i < LACK_COUNT; i++)
 		walker->lacks[i] = view_name(view, lack_names[i]);
+	sharing_init(&walker->sharing, store);
 	vec_for_each(edge, &store->edges)
 		if (edge->kind == EDGE_SUBMIT)
 			walker->launched[edge->from] = edge->to + 1;
@@ -43,6 +50,7 @@ struct walker *walker_new(const struct view *view)
 
 void walker_free(struct walker *walker)
 {
+	sharing_free(&walker->sharing);
 	free(walker->launched);
 	free(walker->cursors);
 	free(walker->first_threads);
@@ -91,6 +99,14 @@ void walker_release_as(struct walker *walker, enum cause cause, name_t subject, 
 	release(walker);
 }
 
+static bool is_pause(const struct walker *walker, enum cause cause, name_t subject)
+{
+	for (size_t lack = 0; cause == CAUSE_UNKNOWN && lack < LACK_DEPENDENCY; lack++)
+		if (subject == walker->lacks[lack])
+			return true;
+	return cause == CAUSE_SYNC && subject == walker->vblank;
+}
+
 void walker_pass(struct walker *walker, int64_t start_ns, enum cause cause, name_t subject,
 		 uint32_t work)
 {
@@ -101,6 +117,7 @@ void walker_pass(struct walker *walker, int64_t start_ns, enum cause cause, name
 		work,
 		walker->place.process,
 		cause == CAUSE_GPU_WORK ? walker->store->works.at[work].engine : NONE,
+		is_pause(walker, cause, subject),
 	};
 	bool is_host = cause == CAUSE_CPU_WORK || cause == CAUSE_SYNC ||
 		       (cause == CAUSE_COMMUNICATION && walker->place.work == NONE);
@@ -152,6 +169,7 @@ void walk_path(struct walker *walker, struct place place, struct extent stretch,
 	walker->take = take;
 	walker->data = data;
 	walker->launch = NONE;
+	walker->woken_count = 0;
 	while (walker->now_ns > walker->start_ns) {
 		int64_t before_ns = walker->now_ns;
 

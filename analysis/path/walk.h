@@ -17,6 +17,7 @@ struct segment {
 	uint32_t work;	  /* what shows it on the page, or NONE */
 	uint32_t process; /* whose path this is; or NONE */
 	uint32_t engine;  /* on which its own work ran, or NONE */
+	bool is_pause;	  /* for all that is known, there was nothing to do */
 };
 
 /* Is given the segments, the latest first. They cover the stretch exactly once. */

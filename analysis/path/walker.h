@@ -1,6 +1,10 @@
-/* What the parts of the walk share: engines.c for work on engines, and threads.c for the host. */
+/*
+ * What the parts of the walk share: engines.c for work on engines, threads.c for the host's calls,
+ * and states.c for what the scheduler did with its threads.
+ */
 #pragma once
 
+#include "analysis/path/sharing.h"
 #include "analysis/path/walk.h"
 #include "base/units.h"
 
@@ -15,17 +19,24 @@ enum lack {
 	LACK_TIME,
 	LACK_HOST_CALLS,
 	LACK_SCHEDULER,
-	LACK_DEPENDENCY,
 	LACK_COMPLETION,
+	LACK_WAKER,
+	/* From here on, the work was under way. */
+	LACK_DEPENDENCY,
+	LACK_OWNER,
+	LACK_STALL,
+	LACK_IDLE_CPU,
 	LACK_COUNT,
 };
 
 struct walker {
 	const struct store *store;
 	name_t lacks[LACK_COUNT];
-	name_t copy;	    /* the subject of a transfer with no direction */
+	name_t copy;   /* the subject of a transfer with no direction */
+	name_t vblank; /* the subject of a wait for the display */
+	struct sharing sharing;
 	uint32_t *launched; /* by call: a work that it submitted plus one, or 0 */
-	uint32_t *cursors;  /* by track, then by process: where its timeline was last read */
+	uint32_t *cursors;  /* by list of the index: where it was last read */
 	/* Each process's threads, as a chain. */
 	uint32_t *first_threads;
 	uint32_t *next_threads;
@@ -35,6 +46,9 @@ struct walker {
 	int64_t start_ns;
 	segment_fn *take;
 	void *data;
+	/* The blocked states that the walk last left for their wakers, as a ring. */
+	const struct span *woken[8];
+	size_t woken_count;
 
 	/*
 	 * The host's segments between now and the next launch. They get another cause if the walk
@@ -49,9 +63,15 @@ struct walker {
 void walker_pass(struct walker *walker, int64_t start_ns, enum cause cause, name_t subject,
 		 uint32_t work);
 
+static inline void walker_pass_lack(struct walker *walker, int64_t start_ns, enum lack lack,
+				    uint32_t work)
+{
+	walker_pass(walker, start_ns, CAUSE_UNKNOWN, walker->lacks[lack], work);
+}
+
 static inline void walker_pass_unknown(struct walker *walker, int64_t start_ns, enum lack lack)
 {
-	walker_pass(walker, start_ns, CAUSE_UNKNOWN, walker->lacks[lack], NONE);
+	walker_pass_lack(walker, start_ns, lack, NONE);
 }
 
 /* Holds back the segments that follow, which lead up to the launching @call. */
@@ -76,6 +96,22 @@ static inline enum lack lack_of_host(const struct store *store, uint32_t work)
 void walk_work(struct walker *walker);
 void walk_thread(struct walker *walker);
 void walk_process(struct walker *walker);
+void walk_frame(struct walker *walker);
+
+/* What a thread was doing just before now. */
+struct activity {
+	uint32_t call;	  /* the innermost that was open, or NONE */
+	int64_t since_ns; /* when a call last began or ended; INT64_MIN if none had */
+	uint32_t latest;  /* that call, or NONE */
+};
+
+struct activity activity_of(struct walker *walker, uint32_t thread);
+
+/* If the work that @call waited for ended since @since_ns, goes there and returns true. */
+bool walk_wait(struct walker *walker, uint32_t call, int64_t since_ns);
+
+/* Goes on from the place's thread by its states. Returns false if none are known. */
+bool walk_states(struct walker *walker, struct activity activity);
 
 /* If the place's @part in a collective waited for another rank's, goes there and returns true. */
 bool walk_collective(struct walker *walker, uint32_t part);
