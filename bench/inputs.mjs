@@ -23,6 +23,17 @@ export const formats = {
   Mesa: (mb) => `${gen("mesa")} ${mb}`,
 };
 
+/** What the benchmark asks of the unitrace JSON. @type {Record<string, string>} */
+export const queries = {
+  "Group commands by name":
+    "select name, count(*), sum(duration_ns) from spans where phase = 'execute' group by name",
+  "Group all spans by name, with p99":
+    "select name, count(*), percentile(duration_ns, 99) from spans group by name",
+  "Join commands to their calls": `select call.name, avg(command.start_ns - call.start_ns) from edges
+    join spans command on command.work = to_work and command.phase = 'execute'
+    join spans call on call.work = from_work where kind = 'submit' group by 1`,
+};
+
 /** Gives every rank a copy of one dump, under its own ids and names. */
 const RANKS = `awk 'NR > 1 && /"ph"/ { sub(/,$/, ""); lines[n++] = $0 }
   END { printf "[{}"; for (r = 100; r < 612; r++) for (i = 0; i < n; i++) {

@@ -1,4 +1,4 @@
-// The benchmark: node bench/run.mjs [peers] [paths] [shapes] [small]. It prints Markdown tables.
+// The benchmark: node bench/run.mjs [peers] [paths] [query] [shapes] [small]. It prints Markdown.
 // Compare figures only within one run. BENCH_MB sets the size of the inputs, 100 by default.
 // Peers are taken from TRACE_PL, TRACE_PROCESSOR and I915_PERF_READER, where those are set.
 import { spawnSync } from "node:child_process";
@@ -7,7 +7,7 @@ import { cpus } from "node:os";
 import { join } from "node:path";
 
 import { command, scratchDir } from "../tests/support.mjs";
-import { formats, shapes } from "./inputs.mjs";
+import { formats, queries, shapes } from "./inputs.mjs";
 
 const MB = Number(process.env.BENCH_MB ?? 100);
 const OUTPUTS = ["json", "csv", "html", "chrome"];
@@ -127,6 +127,17 @@ function paths() {
   }
 }
 
+function query() {
+  generate(formats["unitrace JSON"](MB));
+  const jq = measure("jq empty in");
+  const scripts = Object.entries(queries).map(([name, sql]) => [name, `$G query -q "${sql}" in`]);
+  header("On the unitrace JSON", "Time", "Memory", "Faster than `jq empty` by");
+  for (const [name, script] of [...scripts, ["`-o run.sqlite`", "$G -q -o run.sqlite in"]]) {
+    const ours = measure(script);
+    row(name, ms(ours), `${ours.mib.toFixed(0)} MiB`, times(jq.ms / ours.ms));
+  }
+}
+
 function shapesTable() {
   header("Input", "Summary", ...OUTPUTS, "Memory", "Ten times the input: time", "memory");
   for (const [name, script] of Object.entries({ ...formats, ...shapes })) {
@@ -156,7 +167,7 @@ function small() {
   }
 }
 
-const sections = { peers, paths, shapes: shapesTable, small };
+const sections = { peers, paths, query, shapes: shapesTable, small };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(sections);
 console.log(`${cpus().length} cores of ${cpus()[0].model}, inputs of ${MB} MB`);
 for (const name of chosen) sections[name]();

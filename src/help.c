@@ -7,6 +7,7 @@ void help_usage(FILE *out)
 	      "       gtline batch -o DIR PATH...        a report for each, and an index\n"
 	      "       gtline index DIR                   the index of the summaries under DIR\n"
 	      "       gtline diff BEFORE AFTER           what changed between two runs\n"
+	      "       gtline query SQL FILE...           ask about the spans or the summary\n"
 	      "       gtline record -- COMMAND...        capture with perf, then report\n",
 	      out);
 }
@@ -32,7 +33,8 @@ void help_full(FILE *out)
 	      "\n"
 	      "Output:\n"
 	      "  -o, --output FILE        write FILE, in its extension's format; repeatable\n"
-	      "  -f, --format FORMAT      text, markdown, json, csv, html, chrome or classic\n"
+	      "  -f, --format FORMAT      text, markdown, json, csv, html, chrome, sqlite or\n"
+	      "                           classic\n"
 	      "  -q, --quiet              no findings or progress on standard error\n"
 	      "\n"
 	      "Selection:\n"
@@ -73,6 +75,7 @@ void help_full(FILE *out)
 	      "  gtline -f csv --from 1s --to 2s trace.txt.zst\n"
 	      "  gtline batch -o reports logs.zip\n"
 	      "  gtline diff --threshold 10 before.json after.json\n"
+	      "  gtline query 'select name, p99_ns from commands limit 5' run/\n"
 	      "\n"
 	      "Exit status: 0 done, 1 input or output failed, 2 wrong usage, 3 a gate held.\n"
 	      "The manual, gtline(1), has the rest.\n",

@@ -5,6 +5,8 @@
 #include "base/sink.h"
 #include "store/span_fields.h"
 
+#define PREFETCHED_ROWS ((size_t)6)
+
 struct relation_kind {
 	size_t (*open)(struct relation *relation); /* returns the number of rows */
 	struct value (*value)(struct relation *relation, size_t row, size_t field);
@@ -253,6 +255,17 @@ void relation_open(struct relation *relation, const struct view *view)
 struct value relation_value(struct relation *relation, size_t row, size_t field)
 {
 	return relation->kind->value(relation, row, field);
+}
+
+void relation_prefetch(const struct relation *relation, const uint32_t *rows, size_t count)
+{
+	const struct view *view = relation->view;
+
+	if (relation->kind->open != open_spans || count <= 2 * PREFETCHED_ROWS)
+		return;
+	__builtin_prefetch(&view->spans.at[rows[2 * PREFETCHED_ROWS]]);
+	__builtin_prefetch(&view->spans.at[rows[2 * PREFETCHED_ROWS]].flags);
+	__builtin_prefetch(&view->store->works.at[view->spans.at[rows[PREFETCHED_ROWS]].work].name);
 }
 
 char *relation_declaration(const struct relation *relation)

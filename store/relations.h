@@ -37,5 +37,8 @@ void relation_open(struct relation *relation, const struct view *view);
 /* Text lasts as long as the relation and its view. A number too large for SQL is text too. */
 struct value relation_value(struct relation *relation, size_t row, size_t field);
 
+/* Has the processor fetch what the next few of @count @rows need, as they may lie far apart. */
+void relation_prefetch(const struct relation *relation, const uint32_t *rows, size_t count);
+
 /* The CREATE TABLE statement, which the caller frees. */
 char *relation_declaration(const struct relation *relation);

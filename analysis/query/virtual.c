@@ -223,7 +223,11 @@ static int start_cursor(sqlite3_vtab_cursor *base, int number, const char *plan,
 
 static int advance_cursor(sqlite3_vtab_cursor *base)
 {
-	((struct cursor *)base)->place++;
+	struct cursor *cursor = (struct cursor *)base;
+
+	cursor->place++;
+	relation_prefetch(cursor->relation, cursor->rows.at + cursor->place,
+			  cursor->rows.count - cursor->place);
 	return SQLITE_OK;
 }
 
