@@ -145,7 +145,10 @@ for (const [format, inputs] of Object.entries(FORMATS)) {
       for (const title of placed) {
         await go(page, "from=-2&to=-1");
         await table(page, title);
-        await page.locator("tbody tr").first().click();
+        // A failure that hit no job, or a test that logged no call, has no place either.
+        const rows = page.locator("tbody tr[tabindex]");
+        assert.ok((await rows.count()) > 0, `no row of ${title} leads anywhere`);
+        await rows.first().click();
         const { from, to, span, lane, range } = await viewOf(page);
         assert.ok(span || lane, `${title} leads nowhere`);
         assert.ok(to > 0, title);
