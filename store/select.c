@@ -245,11 +245,16 @@ static void keep_first_works(struct view *view, size_t count)
 
 	vec_for_each(span, &view->spans)
 		if ((span == view->spans.at || span->work != span[-1].work) &&
-		    span_subject(view->store, span) == span->work)
+		    span_subject(view->store, span) == span->work && phase_is_of_work(span->phase))
 			keyed_add(&starts, span->start_ns, span->work);
 	keyed_sort(&starts);
 	for (size_t i = 0; i < min_size(count, starts.count); i++)
 		kept[starts.at[i].index] = true;
+	/* Threads and displays are drawn up to the first work that is not. */
+	vec_for_each(span, &view->spans)
+		if (!phase_is_of_work(span->phase))
+			kept[span->work] =
+				count >= starts.count || span->start_ns < starts.at[count].key;
 	keep_spans(view, has_kept_work, kept);
 	view_count(view, FINDING_NOT_DRAWN,
 		   (int64_t)(starts.count - min_size(count, starts.count)));

@@ -84,6 +84,32 @@ test("threads with no part in GPU work are left out", () => {
   }
 });
 
+test("a process that holds a thread up for long is shown on the CPU, and only there", () => {
+  const { lines } = modelGame({ frames: 10, stutters: { 3: "cpu-held" } });
+  const turns = spans(lines, ...STATES).filter(({ name }) => name === "cc1plus");
+
+  assert.deepEqual(
+    turns.map(({ phase, context }) => [phase, context]),
+    [["running", "cpu1"]],
+  );
+});
+
+test("a thread that waits while its CPU is free is held by the one process that runs", () => {
+  const change = (at, cpu, text) => line(at, `sched:sched_switch: ${text}`).replace("001", cpu);
+  const lines = [
+    change(0, "000", "swapper/0:0 [120] R ==> cc1plus:50 [120]"),
+    add(1),
+    change(5, "001", "game:9 [120] S ==> swapper/1:0 [120]"),
+    line(10, "sched:sched_waking: comm=game pid=9 prio=120 target_cpu=000"),
+    change(4010, "001", "swapper/1:0 [120] R ==> game:9 [120]"),
+  ];
+
+  assert.deepEqual(
+    spans(lines, "runnable").map(({ reason, quality }) => [reason, quality]),
+    [["cc1plus", "estimated"]],
+  );
+});
+
 test("the other events change nothing about the requests", () => {
   const { lines } = modelGame({ kernel: "stock", frames: 20, stutters: { 5: "engine-held" } });
   const renamed = lines.map((text) => text.replace(/ (sched_|drm_|tracing_mark)/, " other_"));

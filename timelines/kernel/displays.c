@@ -219,9 +219,12 @@ void displays_link_requests(const struct displays *displays, const struct captur
 
 	if (!displays->flips.count)
 		return;
+	/* The kernel's own requests, which have no submitter, draw nothing. */
 	vec_for_each(request, &capture->requests)
-		keyed_add(&by_end, request->done_ns != NEVER ? request->done_ns : request->add_ns,
-			  request - capture->requests.at);
+		if (request->submitter != NONE)
+			keyed_add(&by_end,
+				  request->done_ns != NEVER ? request->done_ns : request->add_ns,
+				  request - capture->requests.at);
 	keyed_sort(&by_end);
 	for (const struct flip *first = displays->flips.at, *end = first;
 	     first <= vec_last(&displays->flips); first = end) {

@@ -10,7 +10,8 @@
 
 struct cpu {
 	VEC(uint32_t) switches;
-	uint32_t track; /* or NONE, until it needs one */
+	uint32_t track;
+	keyed_vec long_waits; /* the spans in which a thread was runnable here for long, by start */
 };
 
 struct emitter {
@@ -29,7 +30,7 @@ static void list_switches(struct emitter *emitter)
 		if (!step_is_switch(step) || step->cpu == NO_CPU)
 			continue;
 		while (emitter->cpus.count <= step->cpu)
-			*vec_push(&emitter->cpus) = (struct cpu){ .track = NONE };
+			*vec_push(&emitter->cpus) = (struct cpu){ 0 };
 		*vec_push(&emitter->cpus.at[step->cpu].switches) = step - log->steps.at;
 	}
 	vec_for_each(task, &capture->tasks)
@@ -37,16 +38,16 @@ static void list_switches(struct emitter *emitter)
 			*map_put(&emitter->leaders, task->pid) = task - capture->tasks.at;
 }
 
-static uint32_t cpu_track(struct emitter *emitter, uint16_t number)
+static void add_cpu_tracks(struct emitter *emitter)
 {
 	struct capture *capture = emitter->threads.capture;
-	struct cpu *cpu = number == NO_CPU ? NULL : &emitter->cpus.at[number];
 
-	if (cpu && cpu->track == NONE)
-		cpu->track = lanes_track(capture, track_named(TRACK_CPU, emitter->source, NONE,
-							      names_printf(&capture->store->names,
-									   "cpu%u", number)));
-	return cpu ? cpu->track : NONE;
+	vec_for_each(cpu, &emitter->cpus)
+		if (cpu->switches.count)
+			cpu->track = lanes_track(
+				capture, track_named(TRACK_CPU, emitter->source, NONE,
+						     names_printf(&capture->store->names, "cpu%td",
+								  cpu - emitter->cpus.at)));
 }
 
 /* The name of the task's process, if the layout gives its pid; else its own. 0 for the idle task.
@@ -132,7 +133,7 @@ static name_t sole_holder(const struct emitter *emitter, struct extent stretch)
  * that CPU was free for long, the thread was queued on another until the load was balanced; or the
  * CPUs are virtual, and share a core.
  */
-static void name_holder(const struct emitter *emitter, const struct cpu_step *step,
+static void name_holder(struct emitter *emitter, const struct cpu_step *step,
 			const struct cpu_step *ending, struct span *span)
 {
 	const struct cpu_step *at = step_is_switch(step) ? step : ending;
@@ -140,7 +141,12 @@ static void name_holder(const struct emitter *emitter, const struct cpu_step *st
 	if (!at || at->cpu == NO_CPU)
 		return;
 	span->reason = holder_of(emitter, &emitter->cpus.at[at->cpu], span_extent(span));
-	if (span_duration_ns(span) >= LONGEST_WAKE_NS && !is_busy(emitter, span->reason)) {
+	if (span_duration_ns(span) < LONGEST_WAKE_NS)
+		return;
+	if (is_busy(emitter, span->reason)) {
+		keyed_add(&emitter->cpus.at[at->cpu].long_waits, span->start_ns,
+			  span - emitter->threads.capture->store->spans.at);
+	} else {
 		span->reason = sole_holder(emitter, span_extent(span));
 		span->quality = span->reason ? QUALITY_ESTIMATED : span->quality;
 	}
@@ -169,14 +175,51 @@ static void emit_state(struct emitter *emitter, struct thread *thread, struct ch
 	store_add_work(capture->store, WORK_OTHER, capture->tasks.at[task].name, track, NONE);
 	span = store_add_span(capture->store, phases[state], extent.start_ns, extent.end_ns);
 	span->quality = ending ? QUALITY_MEASURED : QUALITY_INCOMPLETE;
-	if (state == STATE_RUNNING)
-		span->engine = cpu_track(emitter, step->cpu);
+	if (state == STATE_RUNNING && step->cpu != NO_CPU)
+		span->engine = emitter->cpus.at[step->cpu].track;
 	if (state == STATE_RUNNABLE)
 		name_holder(emitter, step, ending, span);
 	span->flags = thread->hops ? SPAN_EXCERPT : 0;
 	if (state == STATE_BLOCKED && step->kind == STEP_STALL)
 		span->flags |= SPAN_UNINTERRUPTIBLE;
 	change->work = span->work;
+}
+
+/* Shows the long turn that the switch @in began on @cpu, unless its thread's own states do. */
+static void emit_turn(const struct emitter *emitter, const struct cpu *cpu, uint32_t in,
+		      uint32_t out)
+{
+	const struct threads *threads = &emitter->threads;
+	const struct cpu_step *steps = threads->log->steps.at;
+	struct store *store = threads->capture->store;
+
+	if (steps[out].time_ns - steps[in].time_ns < LONGEST_WAKE_NS || steps[in].task == NONE ||
+	    steps[out].other == NONE ||
+	    thread_of_task(threads, steps[in].task) != thread_of_task(threads, steps[out].other) ||
+	    thread_change_at(thread_of_task(threads, steps[in].task), in)->work != NONE)
+		return;
+	store_add_work(store, WORK_OTHER, threads->capture->tasks.at[steps[out].other].name,
+		       cpu->track, NONE);
+	store_add_span(store, PHASE_RUNNING, steps[in].time_ns, steps[out].time_ns)->flags =
+		SPAN_EXCERPT;
+}
+
+/* Other threads are shown only on a CPU, where they kept one that matters waiting. */
+static void emit_holders(const struct emitter *emitter, struct cpu *cpu)
+{
+	const struct cpu_step *steps = emitter->threads.log->steps.at;
+	const uint32_t *switches = cpu->switches.at;
+	size_t next = 1;
+
+	keyed_sort(&cpu->long_waits);
+	vec_for_each(wait, &cpu->long_waits) {
+		int64_t end_ns = emitter->threads.capture->store->spans.at[wait->index].end_ns;
+
+		for (next = max_size(next, switch_after(steps, cpu, wait->key));
+		     next < cpu->switches.count && steps[switches[next - 1]].time_ns < end_ns;
+		     next++)
+			emit_turn(emitter, cpu, switches[next - 1], switches[next]);
+	}
 }
 
 static void emit_wakeup(const struct threads *threads, const struct thread *thread,
@@ -225,13 +268,17 @@ void threads_emit(struct capture *capture, struct cpu_log *log, struct displays 
 		return;
 	threads_replay(&emitter.threads, capture, log, displays);
 	list_switches(&emitter);
+	add_cpu_tracks(&emitter);
 	vec_for_each(thread, &emitter.threads.all)
 		vec_for_each(change, &thread->changes)
 			if (change->work != NONE)
 				emit_state(&emitter, thread, change);
 	emit_edges(&emitter.threads, displays, first_work);
-	vec_for_each(cpu, &emitter.cpus)
+	vec_for_each(cpu, &emitter.cpus) {
+		emit_holders(&emitter, cpu);
 		vec_free(&cpu->switches);
+		vec_free(&cpu->long_waits);
+	}
 	vec_free(&emitter.cpus);
 	map_free(&emitter.leaders);
 	threads_free(&emitter.threads);
