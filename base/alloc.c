@@ -76,8 +76,17 @@ void *xcalloc(size_t count, size_t size)
 
 void *xreallocarray(void *pointer, size_t count, size_t size)
 {
+	void *block;
+
 	size = padded_size(count, size);
-	return prefer_huge_pages(alloc_check(realloc(pointer, size)), size);
+	if (!is_large(size) || is_large(malloc_usable_size(pointer)))
+		return alloc_check(realloc(pointer, size));
+	/* realloc() would copy into the new mapping before it could be given huge pages. */
+	block = prefer_huge_pages(alloc_check(malloc(size)), size);
+	if (pointer)
+		memcpy(block, pointer, malloc_usable_size(pointer));
+	free(pointer);
+	return block;
 }
 
 char *xstrdup(const char *string)

@@ -2,66 +2,99 @@
 
 #include <string.h>
 
-#define DIGIT_BITS 11
-#define DIGIT_VALUES (1U << DIGIT_BITS)
-#define FEW_ITEMS 48
+/* No more than this are sorted by insertion, whatever their order. */
+#define FEW_ITEMS 32
+/* Nor are more, once insertion has moved each past this many others on average. */
+#define MOST_MEAN_MOVES 6
+/* More buckets than this would no longer fit a core's cache. */
+#define MOST_BUCKET_BITS 12
 
-static void insertion_sort(struct keyed *items, size_t count)
+/*
+ * Times from a trace are mostly near their places already. Gives up, with the order of equal keys
+ * kept, if these are not.
+ */
+static bool sort_by_insertion(struct keyed *items, size_t count)
 {
+	size_t moves = 0;
+
 	for (size_t i = 1; i < count; i++) {
 		struct keyed item = items[i];
 		size_t place = i;
 
+		if (items[i - 1].key <= item.key)
+			continue;
 		for (; place && items[place - 1].key > item.key; place--)
 			items[place] = items[place - 1];
 		items[place] = item;
+		moves += i - place;
+		if (moves > FEW_ITEMS * FEW_ITEMS / 2 + i * MOST_MEAN_MOVES)
+			return false;
 	}
+	return true;
 }
 
-static size_t digit_of(struct keyed item, int64_t lowest, int shift)
+/* Equal stretches of the range of some keys. */
+struct buckets {
+	int64_t lowest;
+	int shift;
+	size_t count;
+};
+
+static size_t bucket_of(struct buckets buckets, int64_t key)
 {
-	return ((uint64_t)item.key - (uint64_t)lowest) >> shift & (DIGIT_VALUES - 1);
+	return ((uint64_t)key - (uint64_t)buckets.lowest) >> buckets.shift;
 }
 
-static void radix_sort(keyed_vec *items, int64_t lowest, uint64_t range)
+/* About one for every two items, whose keys must not all be equal. */
+static struct buckets buckets_for(const struct keyed *items, size_t count)
 {
-	size_t count = items->count;
-	struct keyed *from = items->at, *to = xreallocarray(NULL, count, sizeof(*to)), *swap;
+	int bits = (int)min_i64(63 - __builtin_clzll(count), MOST_BUCKET_BITS);
+	struct buckets buckets = { INT64_MAX };
+	int64_t highest = INT64_MIN;
 
-	for (int shift = 0; shift < 64 && range >> shift; shift += DIGIT_BITS) {
-		size_t starts[DIGIT_VALUES + 1] = { 0 };
-
-		for (size_t i = 0; i < count; i++)
-			starts[digit_of(from[i], lowest, shift) + 1]++;
-		for (size_t digit = 1; digit < DIGIT_VALUES; digit++)
-			starts[digit] += starts[digit - 1];
-		for (size_t i = 0; i < count; i++)
-			to[starts[digit_of(from[i], lowest, shift)]++] = from[i];
-		swap = from;
-		from = to;
-		to = swap;
+	for (size_t i = 0; i < count; i++) {
+		buckets.lowest = min_i64(buckets.lowest, items[i].key);
+		highest = max_i64(highest, items[i].key);
 	}
-	free(to);
-	items->at = from;
-	items->capacity = count;
+	buckets.shift = (int)max_i64(64 - __builtin_clzll(bucket_of(buckets, highest)) - bits, 0);
+	buckets.count = bucket_of(buckets, highest) + 1;
+	return buckets;
+}
+
+/* Copies @from into @to a bucket at a time, and sorts each. @from is scratch space afterwards. */
+static void sort_by_buckets(struct keyed *from, struct keyed *to, size_t count)
+{
+	struct buckets buckets = buckets_for(from, count);
+	uint32_t starts[(1 << MOST_BUCKET_BITS) + 2];
+
+	memset(starts, 0, (buckets.count + 2) * sizeof(*starts));
+	for (size_t i = 0; i < count; i++)
+		starts[bucket_of(buckets, from[i].key) + 2]++;
+	for (size_t i = 0; i < buckets.count; i++)
+		starts[i + 2] += starts[i + 1];
+	for (size_t i = 0; i < count; i++)
+		to[starts[bucket_of(buckets, from[i].key) + 1]++] = from[i];
+	for (size_t i = 0; i < buckets.count; i++) {
+		size_t size = starts[i + 1] - starts[i];
+
+		if (sort_by_insertion(to + starts[i], size))
+			continue;
+		memcpy(from, to + starts[i], size * sizeof(*from));
+		sort_by_buckets(from, to + starts[i], size);
+	}
 }
 
 void keyed_sort(keyed_vec *items)
 {
-	int64_t lowest = INT64_MAX, highest = INT64_MIN;
-	bool sorted = true;
+	struct keyed *sorted;
 
-	vec_for_each(item, items) {
-		sorted &= item->key >= highest;
-		lowest = min_i64(lowest, item->key);
-		highest = max_i64(highest, item->key);
-	}
-	if (sorted)
+	if (sort_by_insertion(items->at, items->count))
 		return;
-	if (items->count <= FEW_ITEMS)
-		insertion_sort(items->at, items->count);
-	else
-		radix_sort(items, lowest, (uint64_t)highest - (uint64_t)lowest);
+	sorted = xreallocarray(NULL, items->count, sizeof(*sorted));
+	sort_by_buckets(items->at, sorted, items->count);
+	free(items->at);
+	items->at = sorted;
+	items->capacity = items->count;
 }
 
 size_t keyed_search(const keyed_vec *items, int64_t key)
