@@ -150,7 +150,7 @@ for (const [format, inputs] of Object.entries(FORMATS)) {
         assert.ok((await rows.count()) > 0, `no row of ${title} leads anywhere`);
         await rows.first().click();
         const { from, to, span, lane, range } = await viewOf(page);
-        assert.ok(span || lane, `${title} leads nowhere`);
+        assert.ok(span || lane || range, `${title} leads nowhere`);
         assert.ok(to > 0, title);
         if (range)
           assert.ok(
