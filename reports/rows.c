@@ -7,8 +7,8 @@
 #include "reports/quoted.h"
 
 #define GAP 2
-/* A longer value pushes the rest of its own row along, and no other. */
-#define WIDEST_COLUMN 100
+/* Room for most C++ kernel names. A longer value pushes only the rest of its own row along. */
+#define WIDEST_COLUMN 500
 
 static bool is_number(struct value value)
 {

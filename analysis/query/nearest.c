@@ -31,14 +31,14 @@ static int64_t edit_distance(const char *typed, const char *name)
 	return cost[rows][columns];
 }
 
-/* In hundredths of the longer one. "dur" is nearer to "duration_ns" than its length suggests. */
+/* Relative to the longer one's length. "dur" is nearer to "duration_ns" than that suggests. */
 static int64_t distance(const char *typed, const char *name)
 {
 	bool is_part = strlen(typed) > 2 && strlen(name) > 2 &&
 		       (strcasestr(name, typed) || strcasestr(typed, name));
 
 	return edit_distance(typed, name) * (is_part ? 40 : 100) /
-	       (int64_t)max_size(strlen(typed), strlen(name));
+	       (int64_t)(max_size(strlen(typed), strlen(name)) + 1);
 }
 
 static void suggest(struct error *error, const char *typed, const string_vec *names,
@@ -47,14 +47,15 @@ static void suggest(struct error *error, const char *typed, const string_vec *na
 	struct sink list = sink_to(SINK_MEMORY);
 	keyed_vec order = { 0 };
 
+	if (!names->at)
+		return;
 	vec_for_each(name, names)
 		keyed_add(&order, distance(typed, *name), name - names->at);
 	keyed_sort(&order);
 	for (size_t i = 0; i < min_size(order.count, MOST_SUGGESTIONS); i++)
 		sink_printf(&list, "%s%s", i ? ", " : "", names->at[order.at[i].index]);
-	if (order.count)
-		error_set(error, "%s; the nearest %s are %.*s", error->message, noun,
-			  (int)list.bytes.count, list.bytes.at);
+	error_set(error, "%s; the nearest %s are %.*s", error->message, noun, (int)list.bytes.count,
+		  list.bytes.at);
 	sink_free(&list);
 	vec_free(&order);
 }
