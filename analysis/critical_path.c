@@ -9,14 +9,17 @@ static const struct column columns[] = {
 	{ "subject", "Subject", COLUMN_TEXT },
 	{ "total_ns", "Total", COLUMN_DURATION },
 	{ "percent", "Of the path", COLUMN_PERCENT },
+	{ "advice", NULL, COLUMN_TEXT }, /* for an unknown cause: how to find it out */
 	{ "work", NULL, COLUMN_WORK },
 	{ "track", NULL, COLUMN_TRACK },
 	{ "start", NULL, COLUMN_START },
 	{ "end", NULL, COLUMN_END },
 };
 
-static const struct table_kind path_table = { "critical_path", "Critical path",
-					      TABLE_COLUMNS(columns), .brief_rows = 8 };
+static const struct table_kind path_table = {
+	"critical_path", "Critical path",     TABLE_COLUMNS(columns),
+	.brief_rows = 8, .topic = TOPIC_PATH,
+};
 
 struct critical_path {
 	const struct view *view;
@@ -175,6 +178,7 @@ static void add_table(struct view *view, struct critical_path *path)
 			  { .name = row->subject }, { .integer = row->total_ns },
 			  { .real = 100 * (double)row->total_ns /
 				    (double)extent_length_ns(view->window) },
+			  { .name = view_name(view, walker_advice(path->walker, row->subject)) },
 			  cell_of_index(row->longest.work),
 			  cell_of_index(row->longest.work == NONE ? path->track : NONE),
 			  { .integer = row->longest.extent.start_ns },

@@ -28,8 +28,10 @@ static const struct column late_columns[] = {
 	{ "start", NULL, COLUMN_START },   { "end", NULL, COLUMN_END },
 };
 
-static const struct table_kind late_table = { "late_frames", "Late frames",
-					      TABLE_COLUMNS(late_columns), .brief_rows = 5 };
+static const struct table_kind late_table = {
+	"late_frames",	 "Late frames",		TABLE_COLUMNS(late_columns),
+	.brief_rows = 5, .topic = TOPIC_FRAMES,
+};
 
 /* The late frames that have one cause and subject. */
 struct culprit {
@@ -165,10 +167,10 @@ static char *explain(const struct view *view, const struct segment *worst)
 
 	switch (worst->cause) {
 	case CAUSE_CPU_HELD:
-		return xasprintf("%s had the CPU while %s was waiting for it", subject, owner);
+		return xasprintf("%s had the CPU while %s waited for it", subject, owner);
 	case CAUSE_ENGINE_HELD:
 		return xasprintf(
-			"%s had %s while the frame's work was ready for it", subject,
+			"%s had %s while the frame waited for it", subject,
 			view_string(view,
 				    store->tracks.at[store->works.at[worst->work].engine].name));
 	case CAUSE_CPU_WORK:
@@ -185,7 +187,7 @@ static char *explain(const struct view *view, const struct segment *worst)
 		return xasprintf("the same work took longer while the clock of %s was down",
 				 subject);
 	case CAUSE_UNKNOWN:
-		return xasprintf("the trace does not tell why. The time went to %s", subject);
+		return xasprintf("the trace does not tell why; the time went to %s", subject);
 	default:
 		return xasprintf("%s waited for too long", subject);
 	}

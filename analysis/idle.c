@@ -47,8 +47,9 @@ static const struct column gap_columns[] = {
 	{ "end", NULL, COLUMN_END },
 };
 
-static const struct table_kind causes_table = { "idle", "Idle causes", TABLE_COLUMNS(cause_columns),
-						.brief_rows = 6 };
+static const struct table_kind causes_table = {
+	"idle", "Idle causes", TABLE_COLUMNS(cause_columns), .brief_rows = 6, .topic = TOPIC_IDLE,
+};
 static const struct table_kind gaps_table = { "idle_gaps", "Longest gaps",
 					      TABLE_COLUMNS(gap_columns), .brief_rows = 3 };
 

@@ -3,31 +3,28 @@
 #include "store/stats.h"
 
 static const struct column columns[] = {
-	{ "name", "Name", COLUMN_TEXT },	  { "count", "Count", COLUMN_COUNT },
-	{ "total_ns", "Total", COLUMN_DURATION }, { "p50_ns", "p50", COLUMN_DURATION },
-	{ "p99_ns", "p99", COLUMN_DURATION },	  { "max_ns", "Max", COLUMN_DURATION },
-	{ "slowest", NULL, COLUMN_WORK },	  SPREAD_COLUMNS,
+	{ "name", "Name", COLUMN_TEXT },
+	{ "count", "Count", COLUMN_COUNT },
+	{ "total_ns", "Total", COLUMN_DURATION },
+	{ "p50_ns", "p50", COLUMN_DURATION },
+	{ "p99_ns", "p99", COLUMN_DURATION, .is_optional = true },
+	{ "max_ns", "Max", COLUMN_DURATION, .is_optional = true },
+	{ "slowest", NULL, COLUMN_WORK },
+	SPREAD_COLUMNS,
 };
 
 static const struct table_kind commands_table = {
-	"commands",
-	"Device commands",
-	TABLE_COLUMNS(columns),
-	.brief_rows = 10,
+	"commands",	  "Device commands",	      TABLE_COLUMNS(columns),
+	.brief_rows = 10, .topic = TOPIC_DEVICE_WORK,
 };
 
 static const struct table_kind calls_table = {
-	"calls",
-	"Host calls",
-	TABLE_COLUMNS(columns),
-	.brief_rows = 10,
+	"calls", "Host calls", TABLE_COLUMNS(columns), .brief_rows = 10, .topic = TOPIC_HOST_WORK,
 };
 
 static const struct table_kind kernels_table = {
-	"kernels",
-	"Kernels, in all launch shapes",
-	TABLE_COLUMNS(columns),
-	.brief_rows = 10,
+	"kernels",	  "Kernels, in all launch shapes", TABLE_COLUMNS(columns),
+	.brief_rows = 10, .topic = TOPIC_DEVICE_WORK,
 };
 
 static const struct table_kind operators_table = {

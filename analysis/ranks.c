@@ -7,7 +7,7 @@
 static const struct column rank_columns[] = {
 	{ "rank", "Rank", COLUMN_ID },
 	{ "process", "Process", COLUMN_TEXT },
-	{ "commands", "Commands", COLUMN_COUNT },
+	{ "commands", "Commands", COLUMN_COUNT, .is_optional = true },
 	{ "busy_ns", "Busy time", COLUMN_DURATION },
 	{ "wait_for_ranks_ns", "Waited", COLUMN_DURATION },
 	{ "waited_for_ns", "Held others up", COLUMN_DURATION },
@@ -16,8 +16,10 @@ static const struct column rank_columns[] = {
 	{ "owner", NULL, COLUMN_PROCESS },
 };
 
-static const struct table_kind ranks_table = { "ranks", "Rank imbalance",
-					       TABLE_COLUMNS(rank_columns), .brief_rows = 8 };
+static const struct table_kind ranks_table = {
+	"ranks",	 "Rank imbalance",     TABLE_COLUMNS(rank_columns),
+	.brief_rows = 8, .topic = TOPIC_RANKS,
+};
 
 struct rank {
 	bool is_listed;

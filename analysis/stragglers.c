@@ -210,16 +210,20 @@ static void offer(struct view *view, const struct lateness *lateness)
 	if (extra.own_ns - extra.usual_ns < line.cost_ns / 4) {
 		line.subject = view_name(view, "time outside the recorded calls");
 		verdict_add(view, line,
-			    "%s is waited for, and the time is outside its recorded calls.", who);
+			    "%s is waited for: it loses the time outside its recorded calls.", who);
 	} else if (ratio < 2) {
 		verdict_add(view, line,
 			    "%s is waited for: its %s takes %.0f%% longer than on the others.", who,
 			    view_string(view, extra.subject), 100 * (ratio - 1));
 	} else {
+		int64_t steps = max_i64(line.steps, 1);
+
 		verdict_add(view, line,
-			    "%s is waited for: its %s takes %s in all, and %s on the others.", who,
-			    view_string(view, extra.subject), units_duration(extra.own_ns).text,
-			    units_duration(extra.usual_ns).text);
+			    "%s is waited for: its %s takes %s %s, against %s on the others.", who,
+			    view_string(view, extra.subject),
+			    units_duration(extra.own_ns / steps).text,
+			    line.steps ? "a step" : "in all",
+			    units_duration(extra.usual_ns / steps).text);
 	}
 	free(who);
 }

@@ -77,10 +77,8 @@ static const struct table_kind phases_table = {
 };
 
 static const struct table_kind processes_table = {
-	"processes",
-	"Processes",
-	TABLE_COLUMNS(process_columns),
-	.brief_rows = 5,
+	"processes",	 "Processes",		TABLE_COLUMNS(process_columns),
+	.brief_rows = 5, .topic = TOPIC_OWNERS,
 };
 
 static const struct table_kind contexts_table = {
@@ -88,6 +86,13 @@ static const struct table_kind contexts_table = {
 	"Contexts",
 	TABLE_COLUMNS(context_columns),
 	.brief_rows = 5,
+};
+
+/* What one engine did in the window. */
+struct usage {
+	int64_t requests;
+	struct busy busy;
+	unsigned int phases; /* a bit for each phase that occurs */
 };
 
 /* Enough for a context or a process, of which there may be a million. */
@@ -126,22 +131,12 @@ static void count_for_owner(struct owner_usage *owner, uint32_t work, int64_t ex
 	}
 }
 
-static void count_span(const struct view *view, struct usage *usage, const struct span *span)
-{
-	usage->phase_ns[span->phase] =
-		add_saturating(usage->phase_ns[span->phase], view_visible_ns(view, span));
-	usage->whole_ns[span->phase] =
-		add_saturating(usage->whole_ns[span->phase], span_duration_ns(span));
-	usage->phases |= 1U << span->phase;
-}
-
 /* A launch that is spread over tiles is one request, but each tile's engine has its part. */
 static void count_part(struct tally *tally, const struct span *span)
 {
 	struct usage *engine = engine_usage(tally, span->engine);
 
 	engine->requests++;
-	engine->executed++;
 	for (uint32_t phase = 0; phase < TIMED_PHASES; phase++)
 		*vec_push(&tally->samples) =
 			(struct sample){ phase == PHASE_EXECUTE ? span_duration_ns(span) : 0,
@@ -173,7 +168,6 @@ static void count_request(struct tally *tally, struct span_list spans)
 				add_saturating(phase_ns[span->phase], span_duration_ns(span));
 	}
 	engine->requests++;
-	engine->executed += phases >> PHASE_EXECUTE & 1;
 	count_for_owner(&tally->tracks[work->track], index, phase_ns[PHASE_EXECUTE]);
 	count_for_owner(&tally->all, index, phase_ns[PHASE_EXECUTE]);
 	if (process != NONE)
@@ -196,7 +190,8 @@ void usage_count_requests(struct tally *tally)
 		for_each_work(spans, view->spans) {
 			vec_for_each(span, &spans)
 				if (engine_usage(tally, span->engine))
-					count_span(view, engine_usage(tally, span->engine), span);
+					engine_usage(tally, span->engine)->phases |= 1U
+										     << span->phase;
 			count_request(tally, spans);
 		}
 	}
@@ -247,20 +242,6 @@ static void tally_free(struct tally *tally)
 	free(tally->phase_stats);
 	vec_free(&tally->samples);
 	free(tally);
-}
-
-struct usage *usage_of_engines(const struct view *view, struct busy *all)
-{
-	struct tally *tally = usage_new(view);
-	struct usage *engines = tally->engines;
-
-	usage_count_requests(tally);
-	free(usage_measure_busy(tally).at);
-	join_halves(tally);
-	*all = busy_of_all(tally->busy);
-	tally->engines = NULL;
-	tally_free(tally);
-	return engines;
 }
 
 static double percent_of(struct busy busy, int64_t ns)
@@ -315,7 +296,7 @@ static void add_engines(struct view *view, const struct tally *tally)
 		const struct track *engine = store_engine_at(store, number);
 		const struct usage *usage = &tally->engines[number];
 
-		if (!usage_is_listed(view, engine, usage))
+		if (!usage->requests && !usage->phases && !view_keeps_engine(view, engine))
 			continue;
 		table_add(engines, { .name = store->sources.at[engine->source].path },
 			  { .name = engine->device }, { .name = engine->name },

@@ -1,5 +1,4 @@
 /* The lines that IGT's trace.pl printed, which scripts still parse. */
-#include "analysis/usage.h"
 #include "base/units.h"
 #include "reports/writer.h"
 
@@ -28,79 +27,129 @@ static struct extent window_of_requests(const struct view *view)
 	return extent_length_ns(window) ? window : view->window;
 }
 
-static double percent(const struct view *view, int64_t ns)
-{
-	int64_t duration_ns = extent_length_ns(view->window);
+/* What trace.pl summed for a ring. The summary has no use for these, nor for its window. */
+struct sums {
+	int64_t executed;	/* requests */
+	uint32_t last_executed; /* the latest of them, plus 1 */
+	int64_t inside_ns[PHASE_COUNT];
+	int64_t whole_ns[PHASE_COUNT]; /* with the parts of spans that reach outside the window */
+};
 
-	return duration_ns ? 100.0 * (double)ns / (double)duration_ns : 0;
+/* By engine number. The caller frees it. */
+static struct sums *sum_phases(const struct view *view, struct extent window)
+{
+	const struct store *store = view->store;
+	struct sums *all = xcalloc(store->engines.count, sizeof(*all));
+
+	vec_for_each(span, &view->spans) {
+		int64_t inside_ns = extent_length_ns(extent_overlap(span_extent(span), window));
+		struct sums *sums;
+
+		if (span->engine == NONE || store->tracks.at[span->engine].kind != TRACK_ENGINE)
+			continue;
+		sums = &all[store->tracks.at[span->engine].number];
+		sums->inside_ns[span->phase] =
+			add_saturating(sums->inside_ns[span->phase], inside_ns);
+		sums->whole_ns[span->phase] =
+			add_saturating(sums->whole_ns[span->phase], span_duration_ns(span));
+		if (span->phase == PHASE_EXECUTE && view_counts_work(view, span->work)) {
+			sums->executed += sums->last_executed != span->work + 1;
+			sums->last_executed = span->work + 1;
+		}
+	}
+	return all;
 }
 
-static double mean_us(const struct usage *usage, enum phase phase)
-{
-	int64_t count = phase == PHASE_QUEUED ? usage->requests : usage->executed;
+struct classic {
+	struct sink *out;
+	const struct view *view;
+	const struct table *engines;
+	int64_t window_ns;
+	bool delay_stats;
+};
 
-	return count ? (double)usage->whole_ns[phase] / (double)count / NS_PER_US : 0;
+static double percent(const struct classic *classic, int64_t ns)
+{
+	return classic->window_ns ? 100.0 * (double)ns / (double)classic->window_ns : 0;
+}
+
+static double mean_us(int64_t total_ns, int64_t count)
+{
+	return count ? (double)total_ns / (double)count / NS_PER_US : 0;
 }
 
 /* Time that may have been busy is not idle. */
-static void put_busy(struct sink *out, const struct view *view, struct busy busy)
+static void put_busy(const struct classic *classic, int64_t ns, int64_t min_ns, int64_t max_ns)
 {
-	if (busy.ns != UNKNOWN) {
-		sink_printf(out, "%.2f%% idle, %.2f%% busy", 100 - percent(view, busy.max_ns),
-			    percent(view, busy.ns));
+	double most = percent(classic, min_i64(max_ns, classic->window_ns));
+
+	if (ns != UNKNOWN) {
+		sink_printf(classic->out, "%.2f%% idle, %.2f%% busy", 100 - most,
+			    percent(classic, min_i64(ns, classic->window_ns)));
 		return;
 	}
-	sink_string(out, "unknown idle, unknown busy");
-	if (busy.min_ns != UNKNOWN)
-		sink_printf(out, " (%.2f%% to %.2f%%)", percent(view, busy.min_ns),
-			    percent(view, busy.max_ns));
+	sink_string(classic->out, "unknown idle, unknown busy");
+	if (min_ns != UNKNOWN)
+		sink_printf(classic->out, " (%.2f%% to %.2f%%)", percent(classic, min_ns), most);
 }
 
-static void put_ring(struct sink *out, const struct view *view, const struct track *engine,
-		     const struct usage *usage, bool delay_stats)
+static void put_ring(const struct classic *classic, size_t row, const struct sums *all_sums)
 {
-	bool is_known = usage->busy.ns != UNKNOWN;
+	const struct table *engines = classic->engines;
+	const struct track *engine =
+		&classic->view->store->tracks.at[table_cell(engines, row, "track").integer];
+	const struct sums *sums = &all_sums[engine->number];
+	int64_t requests = table_cell(engines, row, "requests").integer;
+	int64_t busy_ns = table_cell(engines, row, "busy_ns").integer;
+	double queued_us = mean_us(sums->whole_ns[PHASE_QUEUED], requests);
+	double execute_us = mean_us(sums->whole_ns[PHASE_EXECUTE], sums->executed);
+	double save_us = mean_us(sums->whole_ns[PHASE_CTXSAVE], sums->executed);
+	bool is_known = busy_ns != UNKNOWN;
+	struct sink *out = classic->out;
 
-	sink_printf(out, "Ring%s: ", view_string(view, engine->ring ? engine->ring : engine->name));
-	sink_signed(out, usage->requests);
+	sink_printf(out, "Ring%s: ",
+		    view_string(classic->view, engine->ring ? engine->ring : engine->name));
+	sink_signed(out, requests);
 	if (is_known)
-		sink_printf(out, " batches, %.2f (%.2f) avg batch us, ",
-			    mean_us(usage, PHASE_EXECUTE),
-			    mean_us(usage, PHASE_EXECUTE) + mean_us(usage, PHASE_CTXSAVE));
+		sink_printf(out, " batches, %.2f (%.2f) avg batch us, ", execute_us,
+			    execute_us + save_us);
 	else
 		sink_string(out, " batches, unknown avg batch us, ");
-	put_busy(out, view, usage->busy);
+	put_busy(classic, busy_ns, table_cell(engines, row, "busy_min_ns").integer,
+		 table_cell(engines, row, "busy_max_ns").integer);
 	if (is_known)
-		sink_printf(out, ", %.2f%% runnable", percent(view, usage->phase_ns[PHASE_READY]));
+		sink_printf(out, ", %.2f%% runnable",
+			    percent(classic, sums->inside_ns[PHASE_READY]));
 	else
 		sink_string(out, ", unknown runnable");
 	sink_printf(out, ", %.2f%% queued, %.2f%% wait",
-		    percent(view, usage->phase_ns[PHASE_QUEUED]),
-		    percent(view, usage->phase_ns[PHASE_WAIT]));
-	if (delay_stats && is_known)
-		sink_printf(out, ", submit/execute/save-avg=(%.2f/%.2f/%.2f)",
-			    mean_us(usage, PHASE_QUEUED), mean_us(usage, PHASE_READY),
-			    mean_us(usage, PHASE_CTXSAVE));
-	else if (delay_stats)
-		sink_printf(out, ", submit/execute/save-avg=(%.2f/unknown/unknown)",
-			    mean_us(usage, PHASE_QUEUED));
+		    percent(classic, sums->inside_ns[PHASE_QUEUED]),
+		    percent(classic, sums->inside_ns[PHASE_WAIT]));
+	if (classic->delay_stats && is_known)
+		sink_printf(out, ", submit/execute/save-avg=(%.2f/%.2f/%.2f)", queued_us,
+			    mean_us(sums->whole_ns[PHASE_READY], sums->executed), save_us);
+	else if (classic->delay_stats)
+		sink_printf(out, ", submit/execute/save-avg=(%.2f/unknown/unknown)", queued_us);
 	sink_char(out, '\n');
 }
 
 void write_classic(struct sink *out, const struct view *view, const struct report_options *options)
 {
-	struct view own = *view;
-	struct usage *usages;
-	struct busy all;
+	struct extent window = window_of_requests(view);
+	struct classic classic = { out, view, tables_find(&view->tables, "engines"),
+				   extent_length_ns(window), options->delay_stats };
+	struct sums *sums = sum_phases(view, window);
+	bool has_requests = false;
 
-	own.window = window_of_requests(view);
-	usages = usage_of_engines(&own, &all);
+	for (size_t row = 0; row < table_row_count(classic.engines); row++)
+		has_requests |= table_cell(classic.engines, row, "requests").integer > 0;
 	sink_string(out, "GPU: ");
-	put_busy(out, &own, all);
+	if (has_requests)
+		put_busy(&classic, view->busy_ns, view->busy_min_ns, view->busy_max_ns);
+	else
+		put_busy(&classic, 0, 0, 0);
 	sink_char(out, '\n');
-	for (size_t i = 0; i < view->store->engines.count; i++)
-		if (usage_is_listed(view, store_engine_at(view->store, i), &usages[i]))
-			put_ring(out, &own, store_engine_at(view->store, i), &usages[i],
-				 options->delay_stats);
-	free(usages);
+	for (size_t row = 0; row < table_row_count(classic.engines); row++)
+		put_ring(&classic, row, sums);
+	free(sums);
 }

@@ -7,26 +7,18 @@
 
 #include "reports/column_types.h"
 #include "reports/html_data.h"
+#include "reports/json.h"
 
 #define MAX_TABLE_ROWS 2000
 #define MAX_STATEMENTS_PER_KIND 200
 
-/* @string has no control characters. With '<' escaped, it cannot end the element around it. */
 static void put_string(struct sink *out, const char *string)
 {
-	sink_char(out, '"');
-	while (*string) {
-		size_t plain = strcspn(string, "\"\\<");
+	struct sink json = sink_to(SINK_MEMORY);
 
-		sink_text(out, (struct text){ string, plain });
-		string += plain;
-		if (*string == '<')
-			sink_string(out, "\\u003c");
-		else if (*string)
-			sink_string(out, *string == '"' ? "\\\"" : "\\\\");
-		string += *string != '\0';
-	}
-	sink_char(out, '"');
+	sink_json_name(&json, text_of(string));
+	sink_json_in_script(out, sink_contents(&json));
+	sink_free(&json);
 }
 
 /* Begins an element of an array. */

@@ -122,6 +122,16 @@ void sink_json_name(struct sink *out, struct text text)
 	sink_char(out, '"');
 }
 
+void sink_json_in_script(struct sink *out, struct text json)
+{
+	for (const char *bracket; (bracket = memchr(json.at, '<', json.length));) {
+		sink_text(out, text_between(json.at, bracket));
+		sink_string(out, "\\u003c");
+		json = text_between(bracket + 1, text_end(json));
+	}
+	sink_text(out, json);
+}
+
 static void put_cell(struct sink *out, const struct names *names, enum column_type type,
 		     union cell cell)
 {

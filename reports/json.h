@@ -21,5 +21,8 @@ void sink_json(struct sink *out, const json_t *json, size_t flags);
 /* Writes a name from a pool as a string. Those hold no control characters, and are valid UTF-8. */
 void sink_json_name(struct sink *out, struct text text);
 
+/* Copies @json with each "<" escaped, so that it cannot end the script element that holds it. */
+void sink_json_in_script(struct sink *out, struct text json);
+
 /* Writes the summary without its closing brace, so that more keys can follow. */
 void sink_open_summary(struct sink *out, const struct view *view);

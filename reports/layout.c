@@ -4,10 +4,13 @@
 #include <stdio.h>
 
 #include "base/units.h"
+#include "reports/short_names.h"
 
 #define GAP 2
-#define NARROWEST_TEXT 10
-#define ELLIPSIS "..."
+/* A text column is folded no narrower than this, which holds any keyword or number. */
+#define NARROWEST_TEXT 20
+/* How far the further lines of a folded cell are indented. */
+#define FOLD_INDENT 2
 
 /* A cell as people read it. The result is either in @names or in @scratch. */
 static const char *cell_text(const struct names *names, enum column_type type, union cell cell,
@@ -61,24 +64,6 @@ static bool starts_character(char byte)
 	return (byte & 0xc0) != 0x80;
 }
 
-static size_t character_count(struct text text)
-{
-	size_t count = 0;
-
-	for (size_t i = 0; i < text.length; i++)
-		count += starts_character(text.at[i]);
-	return count;
-}
-
-static const char *skip_characters(const char *string, size_t count)
-{
-	while (count--)
-		do
-			string++;
-		while (!starts_character(*string));
-	return string;
-}
-
 static size_t shown_rows(const struct table *table)
 {
 	return table->kind->title ? min_size(table_row_count(table), table->kind->brief_rows) : 0;
@@ -92,113 +77,233 @@ static bool varies(const struct table *table, size_t column)
 	return false;
 }
 
-/* The width that each column needs; 0 for one that is for JSON only or holds nothing known. */
-static size_t *natural_widths(const struct names *names, const struct table *table)
-{
-	size_t *widths = xcalloc(table->kind->column_count, sizeof(*widths));
-
-	for (size_t i = 0; i < table->kind->column_count; i++) {
-		const struct column *column = &table->kind->columns[i];
-
-		if (!column->title || (column->if_it_varies && !varies(table, i)))
-			continue;
-		for (size_t row = 0; row < shown_rows(table); row++) {
-			union cell cell = table_row(table, row)[i];
-			struct quantity scratch;
-
-			if (cell_is_known(column->type, cell))
-				widths[i] =
-					max_size(max_size(widths[i], strlen(column->title)),
-						 character_count(text_of(cell_text(
-							 names, column->type, cell, &scratch))));
-		}
-	}
-	return widths;
-}
-
-/* Narrows the widest text column, a character at a time, until the table fits. */
-static void fit_widths(const struct table_kind *kind, size_t *widths, size_t width)
-{
-	for (size_t i = 0; i < kind->column_count; i++)
-		widths[i] = min_size(widths[i], width);
-	for (;;) {
-		size_t total = 0, *widest = NULL;
-
-		for (size_t i = 0; i < kind->column_count; i++) {
-			total += widths[i] ? widths[i] + GAP : 0;
-			if (kind->columns[i].type == COLUMN_TEXT && widths[i] > NARROWEST_TEXT &&
-			    (!widest || widths[i] > *widest))
-				widest = &widths[i];
-		}
-		if (total <= width || !widest)
-			return;
-		--*widest;
-	}
-}
-
-/* Long names tend to differ at both ends, so it is the middle that gives way. */
-static void put_aligned(struct sink *out, const char *string, size_t width, bool left)
-{
-	size_t length = character_count(text_of(string));
-	int padding = (int)(width - min_size(length, width));
-
-	sink_printf(out, "%*s", GAP + (left ? 0 : padding), "");
-	if (length > width) {
-		size_t kept = width - strlen(ELLIPSIS), front = (kept + 1) / 2;
-
-		sink_text(out, text_between(string, skip_characters(string, front)));
-		sink_string(out, ELLIPSIS);
-		string = skip_characters(string, length - (kept - front));
-	}
-	sink_printf(out, "%s%*s", string, left ? padding : 0, "");
-}
+/* The rows of a table that are shown, with a width for each column. */
+struct grid {
+	const struct names *names;
+	const struct table *table;
+	size_t row_count;
+	VEC(struct grid_column {
+		const struct column *kind;
+		size_t index; /* in the table */
+		size_t width;
+		struct short_names *short_names; /* or NULL, to show names in full */
+		struct quantity scratch;
+		struct text rest; /* what is still to be written of its cell */
+	}) columns;
+};
 
 /* Row -1 holds the titles. */
-static const char *grid_text(const struct names *names, const struct table *table, ptrdiff_t row,
-			     size_t column, struct quantity *scratch)
+static const char *grid_text(const struct grid *grid, ptrdiff_t row, struct grid_column *column)
 {
-	const struct column *kind = &table->kind->columns[column];
+	union cell cell;
 
-	return row < 0 ? kind->title
-		       : cell_text(names, kind->type, table_row(table, row)[column], scratch);
+	if (row < 0)
+		return column->kind->title;
+	cell = table_row(grid->table, row)[column->index];
+	if (column->short_names && cell.name)
+		return short_name_of(column->short_names, cell.name);
+	return cell_text(grid->names, column->kind->type, cell, &column->scratch);
 }
 
-static void put_title(struct sink *out, const struct table *table)
+static void measure(const struct grid *grid, struct grid_column *column)
 {
-	sink_string(out, table->kind->title);
+	column->width = 0;
+	for (ptrdiff_t row = -1; row < (ptrdiff_t)grid->row_count; row++)
+		column->width = max_size(
+			column->width, text_character_count(text_of(grid_text(grid, row, column))));
+}
+
+static void shorten_names(const struct grid *grid, struct grid_column *column, size_t room)
+{
+	name_t *cells;
+
+	if (column->kind->type != COLUMN_TEXT || column->width <= room)
+		return;
+	cells = xreallocarray(NULL, grid->row_count, sizeof(*cells));
+	for (size_t row = 0; row < grid->row_count; row++)
+		cells[row] = table_row(grid->table, row)[column->index].name;
+	short_names_free(column->short_names);
+	column->short_names = short_names_new(grid->names, cells, grid->row_count, room);
+	free(cells);
+	measure(grid, column);
+}
+
+static bool is_whole(const struct table *table)
+{
+	return table->kind->brief_rows == LAYOUT_UNLIMITED;
+}
+
+static bool has_anything(const struct table *table, size_t column)
+{
+	for (size_t row = 0; row < shown_rows(table); row++)
+		if (cell_is_known(table->kind->columns[column].type, table_row(table, row)[column]))
+			return true;
+	return false;
+}
+
+static struct grid grid_of(const struct names *names, const struct table *table, bool with_prose)
+{
+	struct grid grid = { names, table, shown_rows(table) };
+
+	for (size_t i = 0; i < table->kind->column_count; i++) {
+		const struct column *kind = &table->kind->columns[i];
+
+		if (!kind->title || !has_anything(table, i) || (kind->is_prose && !with_prose) ||
+		    (kind->if_it_varies && !varies(table, i)))
+			continue;
+		*vec_push(&grid.columns) = (struct grid_column){ kind, i };
+		measure(&grid, vec_last(&grid.columns));
+		if (!is_whole(table))
+			shorten_names(&grid, vec_last(&grid.columns), READABLE_NAME_LENGTH);
+	}
+	return grid;
+}
+
+static void grid_free(struct grid *grid)
+{
+	vec_for_each(column, &grid->columns)
+		short_names_free(column->short_names);
+	vec_free(&grid->columns);
+}
+
+/* The width of the table, were its text columns no wider than @room. */
+static size_t width_with(const struct grid *grid, size_t room)
+{
+	size_t total = 0;
+
+	vec_for_each(column, &grid->columns)
+		total += GAP + (column->kind->type == COLUMN_TEXT ? min_size(column->width, room)
+								  : column->width);
+	return total;
+}
+
+/* How wide a text column may be, for the table to fit @width. */
+static size_t room_for_text(const struct grid *grid, size_t width)
+{
+	size_t room = width;
+
+	while (room > NARROWEST_TEXT && width_with(grid, room) > width)
+		room--;
+	return room;
+}
+
+static bool drop_optional_column(struct grid *grid)
+{
+	for (size_t i = grid->columns.count; i-- && !is_whole(grid->table);) {
+		struct grid_column *column = &grid->columns.at[i];
+
+		if (!column->kind->is_optional)
+			continue;
+		short_names_free(column->short_names);
+		memmove(column, column + 1, (--grid->columns.count - i) * sizeof(*column));
+		return true;
+	}
+	return false;
+}
+
+/* Names are shortened first; then optional columns go; what is still too wide is folded. */
+static void fit(struct grid *grid, size_t width)
+{
+	size_t room;
+
+	if (width_with(grid, LAYOUT_UNLIMITED) <= width)
+		return;
+	do {
+		room = room_for_text(grid, width);
+		vec_for_each(column, &grid->columns)
+			shorten_names(grid, column, room);
+	} while (width_with(grid, LAYOUT_UNLIMITED) > width && drop_optional_column(grid));
+	room = room_for_text(grid, width);
+	vec_for_each(column, &grid->columns)
+		if (column->kind->type == COLUMN_TEXT)
+			column->width = min_size(column->width, room);
+}
+
+/* How good a place for a fold lies before @at: 0 inside a word or a number, 2 between words. */
+static int fold_merit(const char *at)
+{
+	if (is_digit(at[-1]) && *at == ' ' && strcspn(at + 1, " ,)") <= 2)
+		return 0; /* before a unit */
+	if (*at == ' ' || strchr("([", *at) || at[-1] == '<' ||
+	    (at[-1] == ':' && *at != ':' && !is_digit(*at)))
+		return at[-1] == ' ' ? 0 : 2;
+	return strchr("_/#|", at[-1]) || (at[-1] == '.' && !is_digit(*at));
+}
+
+/* Takes from @rest what fits @width. Only a word that is wider than that is split. */
+static struct text take_line(struct text *rest, size_t width)
+{
+	const char *end = rest->at, *folds[3] = { 0 };
+	struct text line;
+
+	for (size_t count = 1; count <= width && end < text_end(*rest); count++) {
+		do
+			end++;
+		while (!starts_character(*end));
+		/* A poorer place is better than a line that is mostly empty. */
+		if (*end && fold_merit(end))
+			folds[count > width / 3 ? fold_merit(end) : 0] = end;
+	}
+	for (size_t merit = 0; *end && merit < ARRAY_SIZE(folds); merit++)
+		end = folds[merit] ? folds[merit] : end;
+	line = text_between(rest->at, end);
+	*rest = text_between(end + strspn(end, " "), text_end(*rest));
+	return line;
+}
+
+static void put_row(struct sink *out, struct grid *grid, ptrdiff_t row)
+{
+	size_t indent = 0, left;
+
+	vec_for_each(column, &grid->columns)
+		column->rest = text_of(grid_text(grid, row, column));
+	do {
+		size_t blanks = 0;
+
+		left = 0;
+		vec_for_each(column, &grid->columns) {
+			size_t own_indent = column->rest.length ? indent : 0;
+			struct text part = take_line(&column->rest, column->width - own_indent);
+			size_t padding = column->width - text_character_count(part);
+			size_t before = column->kind->type == COLUMN_TEXT ? own_indent : padding;
+
+			blanks += GAP + before;
+			if (part.length) {
+				sink_printf(out, "%*s", (int)blanks, "");
+				sink_text(out, part);
+				blanks = 0;
+			}
+			blanks += padding - before;
+			left += column->rest.length;
+		}
+		sink_char(out, '\n');
+		indent = FOLD_INDENT;
+	} while (left);
+}
+
+static void put_title(struct sink *out, const struct table *table, bool is_markdown)
+{
+	sink_string(out, is_markdown ? "\n### " : "\n");
+	(is_markdown ? layout_markdown_text : sink_string)(out, table->kind->title);
 	if (shown_rows(table) < table_row_count(table))
 		sink_printf(out, " (%zu of %s)", shown_rows(table),
 			    units_count((int64_t)table_row_count(table)).text);
-	sink_char(out, '\n');
+	sink_string(out, is_markdown ? "\n\n" : "\n");
 }
 
 void layout_text_table(struct sink *out, const struct names *names, const struct table *table,
 		       size_t width)
 {
-	struct sink line = sink_to(SINK_MEMORY);
-	struct quantity scratch;
-	size_t *widths;
+	struct grid grid;
 
 	if (!shown_rows(table))
 		return;
-	widths = natural_widths(names, table);
-	for (size_t i = 0; i < table->kind->column_count; i++)
-		if (table->kind->columns[i].is_prose)
-			widths[i] = 0;
-	fit_widths(table->kind, widths, width);
-	sink_char(out, '\n');
-	put_title(out, table);
-	for (ptrdiff_t row = -1; row < (ptrdiff_t)shown_rows(table); row++) {
-		line.bytes.count = 0;
-		for (size_t i = 0; i < table->kind->column_count; i++)
-			if (widths[i])
-				put_aligned(&line, grid_text(names, table, row, i, &scratch),
-					    widths[i], table->kind->columns[i].type == COLUMN_TEXT);
-		sink_text(out, text_trim_end(sink_contents(&line)));
-		sink_char(out, '\n');
-	}
-	sink_free(&line);
-	free(widths);
+	grid = grid_of(names, table, is_whole(table));
+	fit(&grid, width);
+	put_title(out, table, false);
+	for (ptrdiff_t row = -1; row < (ptrdiff_t)grid.row_count; row++)
+		put_row(out, &grid, row);
+	grid_free(&grid);
 }
 
 void layout_markdown_text(struct sink *out, const char *string)
@@ -215,50 +320,68 @@ void layout_markdown_text(struct sink *out, const char *string)
 
 void layout_markdown_table(struct sink *out, const struct names *names, const struct table *table)
 {
-	const struct table_kind *kind = table->kind;
-	struct quantity scratch;
-	size_t *widths;
+	struct grid grid;
 
 	if (!shown_rows(table))
 		return;
-	widths = natural_widths(names, table);
-	sink_string(out, "\n### ");
-	put_title(out, table);
-	sink_char(out, '\n');
-	for (ptrdiff_t row = -1; row < (ptrdiff_t)shown_rows(table); row++) {
-		for (size_t i = 0; i < kind->column_count; i++) {
-			if (!widths[i])
-				continue;
+	grid = grid_of(names, table, true);
+	put_title(out, table, true);
+	for (ptrdiff_t row = -1; row < (ptrdiff_t)grid.row_count; row++) {
+		vec_for_each(column, &grid.columns) {
 			sink_string(out, "| ");
-			layout_markdown_text(out, grid_text(names, table, row, i, &scratch));
+			layout_markdown_text(out, grid_text(&grid, row, column));
 			sink_char(out, ' ');
 		}
 		sink_string(out, "|\n");
-		for (size_t i = 0; row < 0 && i < kind->column_count; i++)
-			if (widths[i])
-				sink_string(out,
-					    kind->columns[i].type == COLUMN_TEXT ? "|---" : "|--:");
-		sink_string(out, row < 0 ? "|\n" : "");
+		if (row >= 0)
+			continue;
+		vec_for_each(column, &grid.columns)
+			sink_string(out, column->kind->type == COLUMN_TEXT ? "|---" : "|--:");
+		sink_string(out, "|\n");
 	}
-	free(widths);
+	grid_free(&grid);
+}
+
+/* A number and its unit are one word. */
+static struct text next_word(const char *prose)
+{
+	const char *end = prose + strcspn(prose, " ");
+
+	if (*end && end[1] && is_digit(end[-1]) && strcspn(end + 1, " ,.;:)") <= 2)
+		end += 1 + strcspn(end + 1, " ");
+	return text_between(prose, end);
+}
+
+void layout_item(struct sink *out, const char *label, const char *prose, size_t indent,
+		 size_t width)
+{
+	size_t column = text_character_count(text_of(label));
+	bool is_first = true;
+
+	sink_string(out, label);
+	while (*(prose += strspn(prose, " "))) {
+		struct text word = next_word(prose);
+		size_t length = text_character_count(word);
+
+		if (!is_first && column + 1 + length > width) {
+			sink_printf(out, "\n%*s", (int)indent, "");
+			column = indent;
+		} else if (!is_first) {
+			sink_char(out, ' ');
+			column++;
+		}
+		sink_text(out, word);
+		column += length;
+		prose = text_end(word);
+		is_first = false;
+	}
+	sink_char(out, '\n');
 }
 
 void layout_paragraph(struct sink *out, const char *prose, size_t indent, size_t width)
 {
-	size_t column = 0;
+	char *blanks = xasprintf("%*s", (int)indent, "");
 
-	while (*(prose += strspn(prose, " "))) {
-		struct text word = { prose, strcspn(prose, " ") };
-		size_t length = character_count(word);
-
-		if (column && column + 1 + length > width) {
-			sink_char(out, '\n');
-			column = 0;
-		}
-		sink_printf(out, "%*s", column ? 1 : (int)indent, "");
-		sink_text(out, word);
-		column += (column ? 1 : indent) + length;
-		prose = text_end(word);
-	}
-	sink_char(out, '\n');
+	layout_item(out, blanks, prose, indent, width);
+	free(blanks);
 }

@@ -1,109 +1,134 @@
-/* The summary for people: as text that fits a terminal, and as Markdown. */
+/* The summary for people, as text and as Markdown: the answer first, and what fits after it. */
 #include "base/units.h"
-#include "reports/layout.h"
+#include "reports/prose.h"
 #include "reports/writer.h"
 
-#define STATEMENTS_PER_KIND 8
+#define MOST_LINES 50
+#define STATEMENTS_IN_ALL 8
 
-static const char *device_noun(const struct store *store)
+/* From the fullest to the briefest: statements, advice, notes, tables, rows. */
+static const struct detail details[] = {
+	{ 5, true, 1, 2, 8 },  { 3, true, 1, 2, 6 },  { 3, true, 1, 2, 5 },  { 3, true, 0, 2, 5 },
+	{ 2, true, 0, 1, 5 },  { 1, true, 0, 1, 4 },  { 1, false, 0, 1, 4 }, { 1, false, 0, 0, 3 },
+	{ 0, false, 0, 0, 3 }, { 0, false, 0, 0, 1 },
+};
+
+/* The table to show for @topic, or NULL. Of several, the last is the most refined. */
+static const struct table *table_on(const struct view *view, enum topic topic)
 {
-	vec_for_each(source, &store->sources)
-		if (source->capabilities.may_be_no_gpu)
-			return "device";
-	return "GPU";
+	const struct table *found = NULL;
+
+	vec_for_each(table, &view->tables)
+		if ((*table)->kind->topic == topic &&
+		    table_row_count(*table) > topic_needs_comparison(topic))
+			found = *table;
+	return found;
 }
 
-static void put_busy(struct sink *out, const struct view *view, double percent_per_ns)
+static void put_suitable_tables(const struct prose *prose)
 {
-	if (view->busy_ns != UNKNOWN)
-		sink_printf(out, "; the %s was busy for %s%.2f%% of it", device_noun(view->store),
-			    view->busy_is_estimate ? "an estimated " : "",
-			    percent_per_ns * (double)view->busy_ns);
-	else if (view->busy_min_ns != UNKNOWN)
-		sink_printf(out,
-			    "; the GPU was busy for between %.1f%% and %.1f%% of it.\n"
-			    "The findings say what to record for a single figure",
-			    percent_per_ns * (double)view->busy_min_ns,
-			    percent_per_ns * (double)view->busy_max_ns);
-}
+	size_t count = 0;
 
-static void put_headline(struct sink *out, const struct view *view)
-{
-	int64_t duration_ns = view_duration_ns(view);
+	for (enum topic topic = TOPIC_NONE + 1; topic < TOPIC_COUNT; topic++) {
+		const struct table *table = table_on(prose->view, topic);
 
-	if (duration_ns == UNKNOWN) {
-		sink_string(out, "The input has no timestamps.\n");
-		return;
+		if (table && count++ < prose->detail.tables)
+			prose_table(prose, table,
+				    min_size(prose->detail.rows, table->kind->brief_rows));
 	}
-	if (!duration_ns && !view->narrowed) {
-		sink_string(out, "Everything in the input has the same timestamp.\n");
-		return;
-	}
-	sink_printf(out, "%s traced", units_duration(duration_ns).text);
-	if (duration_ns && !view->store->has_unrelated_clocks)
-		put_busy(out, view, 100.0 / (double)duration_ns);
-	sink_string(out, ".\n");
 }
 
-/* The run's sentence number @index: its statements, then the advice. NULL after that. */
-static char *run_sentence(const struct view *view, struct finding_run run, size_t index)
+static void put_all_tables(const struct prose *prose)
 {
-	size_t shown = min_size(run.length, STATEMENTS_PER_KIND);
+	vec_for_each(table, &prose->view->tables) {
+		struct table_kind kind = *(*table)->kind;
+		struct table keyed = { &kind };
+		char *title;
 
-	/* A statement that starts with a number has given its own count. */
-	if (index < shown && run.length > 1 && run.first[index].count > 1 &&
-	    !is_digit(*view_string(view, run.first[index].statement)))
-		return xasprintf("%s (%s)", view_string(view, run.first[index].statement),
-				 units_count(run.first[index].count).text);
-	if (index < shown)
-		return xstrdup(view_string(view, run.first[index].statement));
-	if (index == shown && shown < run.length)
-		return xasprintf("The JSON summary has %zu more. %s", run.length - shown,
-				 run.info->advice);
-	return index == shown ? xstrdup(run.info->advice) : NULL;
+		/* The answer has said the verdict in sentences. */
+		if (!kind.title || !strcmp(kind.key, "verdict"))
+			continue;
+		kind.title = title = xasprintf("%s [%s]", kind.title, kind.key);
+		keyed.cells = (*table)->cells;
+		prose_table(prose, &keyed, kind.brief_rows ? kind.brief_rows : prose->detail.rows);
+		free(title);
+	}
+}
+
+/* src/file_kind.c knows a summary by its last sentence. */
+static void put_footer(const struct prose *prose)
+{
+	const struct view *view = prose->view;
+	const struct source *first = view->store->sources.at;
+	size_t count = view->store->sources.count;
+	struct sink text = sink_to(SINK_MEMORY);
+	bool are_alike = count;
+
+	vec_for_each(source, &view->store->sources)
+		are_alike &= source->format == first->format && source->variant == first->variant;
+	if (count == 1)
+		sink_printf(&text, "Read %s", view_string(view, first->path));
+	else
+		sink_printf(&text, "Read %s inputs", units_count((int64_t)count).text);
+	if (are_alike)
+		sink_printf(&text, " (%s%s%s)", view_string(view, first->format),
+			    first->variant ? "; " : "", view_string(view, first->variant));
+	sink_text(&text, (struct text){ ".", sizeof(".") });
+	sink_char(prose->out, '\n');
+	prose_paragraph(prose, text.bytes.at);
+	sink_free(&text);
+	sink_string(prose->out, prose->is_markdown ? "\n" : "");
+	prose_paragraph(prose, prose->detail.is_all
+				       ? "For a whole table, or the findings: gtline --table KEY."
+				       : "For more: gtline --all, -o report.html or --table KEY.");
+}
+
+static void put_summary(const struct prose *prose)
+{
+	prose_problems(prose);
+	prose_answer(prose);
+	if (prose->detail.is_all) {
+		put_all_tables(prose);
+	} else {
+		prose_engine_load(prose);
+		put_suitable_tables(prose);
+	}
+	prose_notes(prose);
+	put_footer(prose);
+}
+
+static bool fits(struct prose prose)
+{
+	struct sink draft = sink_to(SINK_MEMORY);
+	size_t lines = 0;
+
+	prose.out = &draft;
+	put_summary(&prose);
+	vec_for_each(byte, &draft.bytes)
+		lines += *byte == '\n';
+	sink_free(&draft);
+	return lines <= MOST_LINES;
+}
+
+static void write_summary(struct prose prose, const struct report_options *options)
+{
+	if (options->all)
+		prose.detail = (struct detail){ STATEMENTS_IN_ALL, true, STATEMENTS_IN_ALL,
+						.rows = details[0].rows, .is_all = true };
+	for (size_t i = 0; !options->all && i < ARRAY_SIZE(details); i++) {
+		prose.detail = details[i];
+		if (fits(prose))
+			break;
+	}
+	put_summary(&prose);
 }
 
 void write_text(struct sink *out, const struct view *view, const struct report_options *options)
 {
-	put_headline(out, view);
-	vec_for_each(table, &view->tables)
-		layout_text_table(out, view->names, *table, options->width);
-	if (view->findings.count)
-		sink_string(out, "\nFindings\n");
-	for (size_t i = 0; i < view->findings.count;) {
-		struct finding_run run = findings_run_at(&view->findings, i);
-		char *sentence;
-
-		sink_printf(out, "  %s: %s (%s)\n", severity_names[run.info->severity],
-			    run.info->code, units_count(run.count).text);
-		for (size_t n = 0; (sentence = run_sentence(view, run, n)); n++) {
-			layout_paragraph(out, sentence, 4, options->width);
-			free(sentence);
-		}
-		i += run.length;
-	}
+	write_summary((struct prose){ out, view, options->width }, options);
 }
 
 void write_markdown(struct sink *out, const struct view *view, const struct report_options *options)
 {
-	(void)options;
-	put_headline(out, view);
-	vec_for_each(table, &view->tables)
-		layout_markdown_table(out, view->names, *table);
-	if (view->findings.count)
-		sink_string(out, "\n### Findings\n\n");
-	for (size_t i = 0; i < view->findings.count;) {
-		struct finding_run run = findings_run_at(&view->findings, i);
-		char *sentence;
-
-		sink_printf(out, "- **%s: %s** (%s)\n", severity_names[run.info->severity],
-			    run.info->code, units_count(run.count).text);
-		for (size_t n = 0; (sentence = run_sentence(view, run, n)); n++) {
-			sink_string(out, "  - ");
-			layout_markdown_text(out, sentence);
-			sink_char(out, '\n');
-			free(sentence);
-		}
-		i += run.length;
-	}
+	write_summary((struct prose){ out, view, LAYOUT_UNLIMITED, true }, options);
 }

@@ -5,7 +5,9 @@
 #include "store/view.h"
 
 struct report_options {
-	size_t width;	       /* of the terminal, in columns */
+	size_t width;	       /* of the terminal, in columns; SIZE_MAX for any other output */
+	bool all;	       /* text, markdown: every table */
+	const char *table;     /* the key of the one table to write, or NULL */
 	bool delay_stats;      /* classic: append the mean delays */
 	int64_t zoom_width_ns; /* html: the width of the first view; 0 for the whole trace */
 	/* html: the relative URL of a script holding the viewer, or NULL to embed the viewer */

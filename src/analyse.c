@@ -1,6 +1,9 @@
 #include "src/analyse.h"
 
+#include <unistd.h>
+
 #include "analysis/summary.h"
+#include "reports/layout.h"
 #include "src/output.h"
 #include "src/terminal.h"
 
@@ -33,7 +36,7 @@ int analyse_write(struct view *view, const struct writer *writer, const char *pa
 	output_expect(&output, writer->content);
 	if (writer->draws_spans)
 		select_drawn(view, options->hidden_phases, options->max_works);
-	report.width = terminal_width(output.sink.fd);
+	report.width = isatty(output.sink.fd) ? terminal_width(output.sink.fd) : LAYOUT_UNLIMITED;
 	writer->write(&output.sink, view, &report);
 	return output_commit(&output, error);
 }

@@ -35,9 +35,12 @@ static const struct signature whole_formats[] = {
 
 /* A log may begin with one of these and go on with a trace, so they count only if it does not. */
 static const struct signature prose_formats[] = {
+	{ FILE_OUTPUT, "*", "*\nFor *: gtline *--table KEY.\n" },
+	/* The summary of 0.1.0. */
 	{ FILE_OUTPUT, "[0-9]*s traced[;.]*" },
 	{ FILE_OUTPUT, "*\n?(### )Inputs\n*" },
 	{ FILE_OUTPUT, "The input has no timestamps.*" },
+	/* The classic format, and diff. */
 	{ FILE_OUTPUT, "GPU: *% idle, *% busy*" },
 	{ FILE_OUTPUT, "Durations: * slower, * faster, *" },
 	{ FILE_OUTPUT, "Nothing has enough durations in both runs*" },

@@ -48,6 +48,12 @@ static const char *set_format(struct options *options, const char *value)
 	return NULL;
 }
 
+static const char *set_table(struct options *options, const char *value)
+{
+	options->report.table = value;
+	return NULL;
+}
+
 static const char *set_jobs(struct options *options, const char *value)
 {
 	uint64_t count;
@@ -210,6 +216,8 @@ static const struct option_spec {
 } specs[] = {
 	{ "output", 'o', true, ALL & ~FOR(INDEX), set_output, .spares_reports = true },
 	{ "format", 'f', true, ALL & ~FOR(RECORD), set_format, .spares_reports = true },
+	{ "all", 0, false, FOR(REPORT), FLAG(report.all) },
+	{ "table", 0, true, FOR(REPORT), set_table },
 	{ "jobs", 'j', true, READING | FOR(INDEX), set_jobs, .spares_reports = true },
 	{ "quiet", 'q', false, ALL, FLAG(quiet), .spares_reports = true },
 	{ "help", 'h', false, ALL, FLAG(help) },

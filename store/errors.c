@@ -21,6 +21,7 @@ static const struct table_kind errors_table = {
 	"Failed calls",
 	TABLE_COLUMNS(error_columns),
 	.brief_rows = 8,
+	.topic = TOPIC_FAILED_CALLS,
 };
 
 typedef VEC(struct failed_call) failure_vec;

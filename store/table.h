@@ -34,7 +34,35 @@ struct column {
 	bool if_it_varies; /* a text column, which the terminal leaves out if all rows agree */
 	bool is_prose; /* whole sentences, for which the terminal has no room beside other columns
 			*/
+	bool is_optional; /* a narrow terminal leaves it out rather than fold a name */
 };
+
+/*
+ * What a table is about. The short summary shows a table for each of the first topics that the
+ * input has any for, so those that few inputs have come first.
+ */
+enum topic {
+	TOPIC_NONE, /* a detail, for --all */
+	TOPIC_FAILED_CALLS,
+	TOPIC_FRAMES,
+	TOPIC_TESTS,
+	TOPIC_LAST_CALLS,
+	TOPIC_LEAKS,
+	TOPIC_METRICS,
+	TOPIC_RANKS,
+	TOPIC_DEVICE_WORK,
+	TOPIC_OWNERS,
+	TOPIC_PATH,
+	TOPIC_HOST_WORK,
+	TOPIC_IDLE,
+	TOPIC_COUNT,
+};
+
+/* Whether a table on @topic says nothing new unless it has several rows. */
+static inline bool topic_needs_comparison(enum topic topic)
+{
+	return topic == TOPIC_RANKS || topic == TOPIC_OWNERS || topic == TOPIC_PATH;
+}
 
 /* An integer figure that the input cannot support. For a real one it is NAN. */
 #define UNKNOWN INT64_MIN
@@ -55,6 +83,7 @@ struct table_kind {
 				   counts */
 	bool is_object; /* in JSON, one object: the first column has the keys, the second the values
 			 */
+	enum topic topic;
 };
 
 #define TABLE_COLUMNS(array) .columns = (array), .column_count = ARRAY_SIZE(array)
@@ -134,3 +163,8 @@ void table_sort_descending(struct table *table, const char *key);
 
 /* The position of the column @key, which must exist. */
 size_t table_column(const struct table *table, const char *key);
+
+static inline union cell table_cell(const struct table *table, size_t row, const char *key)
+{
+	return table_row(table, row)[table_column(table, key)];
+}

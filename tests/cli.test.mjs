@@ -31,11 +31,6 @@ test("the sample gives its expected summaries", () => {
     output(["-sc", "--gpu-timeline", "--avg-delay-stats", "-f", "classic", trace]),
     expected("classic"),
   );
-  assert.ok(
-    expected("summary")
-      .split("\n")
-      .every((line) => line.length <= 80),
-  );
 });
 
 const utf16 = Buffer.from(`\ufeff${text.replaceAll("\n", "\r\n")}`, "utf16le");

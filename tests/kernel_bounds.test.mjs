@@ -103,7 +103,7 @@ test("bounds that are far apart are a range in every output", () => {
   assert.deepEqual([summary.phases, summary.slowest[0].execute_ns], [[], null]);
   for (const format of ["text", "markdown"]) {
     const text = output(["-f", format], { input });
-    assert.match(text, /busy for between 10\.0% and 30\.0% of it/);
+    assert.match(text, /busy for between 10\.0% and 30\.0% of the time/);
     assert.match(text, /rcs0[ |]+2[ |]+10-30%/);
     assert.match(text, /gtline record/);
   }

@@ -43,3 +43,9 @@ test("the manual's examples print the lines that it shows", () => {
     for (const expected of shown.split("\n")) assert.ok(stdout.includes(expected), expected);
   }
 });
+
+test("the README shows the first lines that the demo prints", () => {
+  const [, input] = source("bootstrap").match(/demo\.html -o - test-data\/(\S+)/);
+  const [, shown] = source("README.md").match(/begins with the answer:\n\n((?: {4}.*\n)+)/);
+  assert.equal(`${output([sample(input)]).split("\n\n")[0]}\n`, shown.replaceAll(/^ {4}/gm, ""));
+});

@@ -296,7 +296,7 @@ START_TEST(an_unknown_metric_set_gives_raw_counters)
 	ck_assert_double_eq(metric("AvgGpuCoreFrequency"), 1e9);
 	ck_assert_int_eq(finding_total(&store, "oa-raw-counters"), 1);
 	text = written(&store, "text");
-	ck_assert_ptr_nonnull(strstr(text, "A35"));
+	ck_assert_ptr_nonnull(strstr(text, "Raw counters"));
 	free(text);
 }
 

@@ -186,7 +186,7 @@ test("cliloader: stages keep their queues, overhead is no call, and a CPU is no 
   );
   assert.equal(worksOf(input)["k GWS[ 8 x 4 ]"].grid, "8,4");
   assert.ok(edgesOf(input).includes(`wait: ${read} > clFinish (estimated)`));
-  assert.doesNotMatch(output([], { input }), /the GPU was/);
+  assert.match(output([], { input }), /The device was busy/);
 });
 
 test("in any other file, tracks named as a GPU's are engines, and flows are edges", () => {

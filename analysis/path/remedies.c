@@ -85,7 +85,7 @@ static bool offer_overlap(struct view *view, const struct turns *turns, int64_t 
 	verdict_add(view,
 		    (struct verdict_line){ CAUSE_SERIALISED, store->tracks.at[limit].name, UNKNOWN,
 					   cost_ns, steps, NONE, turns->active },
-		    "The engines take turns, since the host waits for one before it submits to the "
+		    "The engines take turns: the host waits for one before it submits to the "
 		    "next. With more work in flight, %s would be the limit.",
 		    view_string(view, store->tracks.at[limit].name));
 	return true;
@@ -104,9 +104,9 @@ static void offer_launches(struct view *view, struct verdict_line line, const st
 	int64_t launches = row->segments + row->bursts, steps = max_i64(line.steps, 1);
 
 	verdict_add(
-		view, line, "%s launches %s commands of %s%s, at %s each.",
+		view, line, "%s launches %s commands%s. Each runs for %s, but takes %s to launch.",
 		view_string(view, row->subject), units_count((launches + steps / 2) / steps).text,
-		units_duration(row->launched_ns / row->segments).text, line.steps ? " a step" : "",
+		line.steps ? " a step" : "", units_duration(row->launched_ns / row->segments).text,
 		units_duration(row->total_ns / row->segments).text);
 }
 
@@ -123,8 +123,8 @@ static void offer_host_work(struct view *view, struct verdict_line line)
 	else if (line.work != NONE && view->store->works.at[line.work].kind == WORK_OTHER)
 		verdict_add(view, line, "The device is idle while %s computes.", subject);
 	else if (view->store->engines.count)
-		verdict_add(view, line,
-			    "The device is idle while %s runs code in no recorded call.", subject);
+		verdict_add(view, line, "The device is idle while %s is outside any recorded call.",
+			    subject);
 }
 
 /* Shortening the host's part or a transfer gains only the time in which nothing was computing. */
@@ -139,19 +139,16 @@ static void offer_row(struct view *view, const struct path_row *row, int64_t ste
 	if (!verdict_is_worth(view, line.cost_ns) || verdict_names(view, row->subject))
 		return;
 	if (row->cause == CAUSE_CPU_HELD)
-		verdict_add(view, line, "%s had the CPU while the work was waiting for it.",
-			    subject);
+		verdict_add(view, line, "%s had the CPU while the work waited for it.", subject);
 	else if (row->cause == CAUSE_ENGINE_HELD)
-		verdict_add(view, line, "%s had the engine while the work was ready for it.",
-			    subject);
+		verdict_add(view, line, "%s had the engine while the work waited for it.", subject);
 	else if (row->cause == CAUSE_LOW_FREQUENCY)
 		verdict_add(view, line, "The same work took longer while the clock of %s was down.",
 			    subject);
 	else if (row->cause == CAUSE_CPU_WORK)
 		offer_host_work(view, line);
 	else if (row->cause == CAUSE_COMMUNICATION)
-		verdict_add(view, line, "Communication between ranks (%s) overlaps no compute.",
-			    subject);
+		verdict_add(view, line, "The ranks' %s overlaps no compute.", subject);
 	else if (row->cause == CAUSE_TRANSFER)
 		verdict_add(view, line, "Copies (%s) overlap no compute.", subject);
 	else if (row->cause == CAUSE_SYNC)

@@ -3,17 +3,41 @@
 /* Edges that are inferred, or damaged, can go round in a circle in which no time passes. */
 #define MOST_STILL_MOVES 256
 
-static const char *const lack_names[LACK_COUNT] = {
-	[LACK_TIME] = "time outside the recorded work",
-	[LACK_HOST_CALLS] = "host calls, which were not recorded",
-	[LACK_SCHEDULER] = "scheduler events, which were not recorded",
-	[LACK_DEPENDENCY] = "a dependency that was not recorded",
-	[LACK_COMPLETION] = "completions, which were not recorded",
-	[LACK_WAKER] = "sleep, until a timer or an event that was not recorded",
-	[LACK_OWNER] = "several processes' work, which gtline record would tell apart",
-	[LACK_STALL] = "an uninterruptible sleep, as for a disk",
-	[LACK_IDLE_CPU] = "an idle CPU that was slow to wake",
+static const struct {
+	const char *name;
+	const char *advice;
+} lacks[LACK_COUNT] = {
+	[LACK_TIME] = { "time outside the recorded work",
+			"Record the program's host side too, or leave that time out with --from "
+			"and --to." },
+	[LACK_HOST_CALLS] = { "host calls, which were not recorded",
+			      "Record the host too: unitrace --chrome-call-logging, PyTorch's CPU "
+			      "activity, or gtline record." },
+	[LACK_SCHEDULER] = { "scheduler events, which were not recorded",
+			     "Record with gtline record, or add sched:sched_switch and "
+			     "sched:sched_waking." },
+	[LACK_DEPENDENCY] = { "a dependency that was not recorded",
+			      "Record fences with gtline record, or in PyTorch set "
+			      "enable_cuda_sync_events." },
+	[LACK_COMPLETION] = { "completions, which were not recorded",
+			      "Record with gtline record, without --passive." },
+	[LACK_WAKER] = { "sleep, until a timer or an event that was not recorded",
+			 "The program may be pacing itself, or waiting for input." },
+	[LACK_OWNER] = { "several processes' work, which gtline record would tell apart",
+			 "Record without --passive." },
+	[LACK_STALL] = { "an uninterruptible sleep, as for a disk",
+			 "Look at the program's reads, writes and page faults." },
+	[LACK_IDLE_CPU] = { "an idle CPU that was slow to wake",
+			    "Look at the CPU's idle states, or at the hypervisor." },
 };
+
+const char *walker_advice(const struct walker *walker, name_t subject)
+{
+	for (size_t i = 0; i < LACK_COUNT; i++)
+		if (walker->lacks[i] == subject)
+			return lacks[i].advice;
+	return "";
+}
 
 struct walker *walker_new(const struct view *view)
 {
@@ -31,7 +55,7 @@ struct walker *walker_new(const struct view *view)
 		.next_threads = xreallocarray(NULL, store->tracks.count, sizeof(uint32_t)),
 	};
 	for (size_t i = 0; i < LACK_COUNT; i++)
-		walker->lacks[i] = view_name(view, lack_names[i]);
+		walker->lacks[i] = view_name(view, lacks[i].name);
 	sharing_init(&walker->sharing, store);
 	vec_for_each(edge, &store->edges)
 		if (edge->kind == EDGE_SUBMIT)

@@ -36,6 +36,9 @@ struct walker;
 struct walker *walker_new(const struct view *view);
 void walker_free(struct walker *walker);
 
+/* What to record or look at, if @subject is one of CAUSE_UNKNOWN's; else "". */
+const char *walker_advice(const struct walker *walker, name_t subject);
+
 /* The place of @work: itself if it ran on an engine, and otherwise its thread. */
 struct place place_of_work(const struct store *store, uint32_t work);
 

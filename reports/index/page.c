@@ -21,20 +21,12 @@ static json_t *described(const struct names *names, const struct table *table)
 			 table_to_json(names, table));
 }
 
-/* No "<" may remain inside a script element. In JSON, one can only be part of a string. */
 static void put_data(struct sink *out, const json_t *data)
 {
 	struct sink json = sink_to(SINK_MEMORY);
-	struct text rest;
 
 	sink_json(&json, data, JSON_COMPACT);
-	rest = sink_contents(&json);
-	for (const char *bracket; (bracket = memchr(rest.at, '<', rest.length));) {
-		sink_text(out, text_between(rest.at, bracket));
-		sink_string(out, "\\u003c");
-		rest = text_between(bracket + 1, text_end(rest));
-	}
-	sink_text(out, rest);
+	sink_json_in_script(out, sink_contents(&json));
 	sink_free(&json);
 }
 

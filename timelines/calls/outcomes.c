@@ -12,7 +12,7 @@ static const struct column last_call_columns[] = {
 
 static const struct table_kind last_calls_table = {
 	"last_calls",	 "Where the log stops",	    TABLE_COLUMNS(last_call_columns),
-	.brief_rows = 8, .follows_selection = true,
+	.brief_rows = 8, .follows_selection = true, .topic = TOPIC_LAST_CALLS,
 };
 
 static const struct column failed_process_columns[] = {

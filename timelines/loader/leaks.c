@@ -33,10 +33,8 @@ static const struct column object_columns[] = {
 };
 
 static const struct table_kind objects_table = {
-	"leaked_objects",
-	"Leaked objects",
-	TABLE_COLUMNS(object_columns),
-	.brief_rows = 8,
+	"leaked_objects", "Leaked objects",	TABLE_COLUMNS(object_columns),
+	.brief_rows = 8,  .topic = TOPIC_LEAKS,
 };
 
 /* One object, or several of a kind where the log does not give their handles. */

@@ -27,10 +27,7 @@ static const struct column test_columns[] = {
 };
 
 static const struct table_kind tests_table = {
-	"tests",
-	"Tests",
-	TABLE_COLUMNS(test_columns),
-	.brief_rows = 8,
+	"tests", "Tests", TABLE_COLUMNS(test_columns), .brief_rows = 8, .topic = TOPIC_TESTS,
 };
 
 static const struct column suite_columns[] = {

@@ -29,10 +29,8 @@ static const struct column request_columns[] = {
 };
 
 static const struct table_kind processes_table = {
-	"process_metrics",
-	"Metrics by process",
-	TABLE_COLUMNS(process_columns),
-	.brief_rows = 5,
+	"process_metrics", "Metrics by process",  TABLE_COLUMNS(process_columns),
+	.brief_rows = 5,   .topic = TOPIC_OWNERS,
 };
 
 static const struct table_kind requests_table = {

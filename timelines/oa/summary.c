@@ -48,17 +48,17 @@ static const struct table_kind shown_counters_table = {
 	TABLE_COLUMNS(counter_columns),
 	.brief_rows = OA_MAX_COUNTERS,
 	.is_object = true,
+	.topic = TOPIC_METRICS,
 };
 
 static const struct table_kind metrics_table = {
-	"metrics", "Metrics", TABLE_COLUMNS(metric_columns), .brief_rows = 6, .is_object = true,
+	"metrics",	 "Metrics",	    TABLE_COLUMNS(metric_columns),
+	.brief_rows = 6, .is_object = true, .topic = TOPIC_METRICS,
 };
 
 static const struct table_kind contexts_table = {
-	"context_metrics",
-	"Metrics by hardware context",
-	TABLE_COLUMNS(context_columns),
-	.brief_rows = 5,
+	"context_metrics", "Metrics by hardware context", TABLE_COLUMNS(context_columns),
+	.brief_rows = 5,   .topic = TOPIC_OWNERS,
 };
 
 void oa_recording_free(struct oa_recording *recording)
