@@ -68,8 +68,8 @@ static void add_waiting(const struct view *view, const struct collectives *colle
 		}
 	}
 	keyed_sort(&order);
-	vec_for_each(item, &order) {
-		const struct arrival *wait = &waits.at[item->index];
+	for (size_t i = 0; i < waits.count; i++) {
+		const struct arrival *wait = &waits.at[order.at[i].index];
 		struct rank *rank = &ranks[wait->process];
 
 		rank->is_listed = true;
