@@ -1,5 +1,6 @@
 // The benchmark's inputs. Each is a shell command that writes about `mb` megabytes, all modelled.
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 
 import { buildDir } from "../tests/support.mjs";
 
@@ -8,6 +9,10 @@ const gen = (/** @type {string} */ name) => `'${join(buildDir, "bench", `gen_${n
 /** @param {number} mb @param {number} bytesEach @param {string} options */
 const kernel = (mb, bytesEach, options) =>
   `${gen("kernel")} -n ${Math.ceil((mb * 1e6) / bytesEach)} ${options}`;
+
+/** @param {string} name @param {number} mb */
+const long = (name, mb) =>
+  `node '${fileURLToPath(new URL("gen_long.mjs", import.meta.url))}' ${name} ${mb}`;
 
 /** @typedef {Record<string, (mb: number) => string>} Inputs */
 
@@ -18,6 +23,7 @@ export const formats = {
   xe: (mb) => kernel(mb, 1330, "xe"),
   "unitrace JSON": (mb) => `${gen("unitrace")} kernel-logging ${mb} torn`,
   "unitrace text": (mb) => `${gen("unitrace")} device-timeline ${mb}`,
+  PyTorch: (mb) => long("training", mb),
   loader: (mb) => `${gen("loader")} -m ${mb} results`,
   OA: (mb) => `${gen("oa")} -p ${mb > 100 ? 25 : 250} tgl ${mb}`,
   Mesa: (mb) => `${gen("mesa")} ${mb}`,
@@ -46,6 +52,11 @@ export const shapes = {
   "10,000 contexts": (mb) => kernel(mb, 1060, "-c 10000 -P execlists"),
   "one endless run": (mb) => kernel(mb, 870, "-c 1 -l 2 -d 0 -m 1 5.2"),
   "99% other events": (mb) => kernel(mb, 93000, "-o 99 execlists"),
+  "stock i915": (mb) => kernel(mb, 770, "lazy"),
+  "95% scheduler events": (mb) => long("scheduler", mb),
+  // A frame is 3.4 KB, so ten times the usual size is 100,000 of them.
+  "10,000 frames": (mb) => long("frames", 0.34 * mb),
+  "Python stacks 100 deep": (mb) => long("stacks", mb),
   "512 ranks": (mb) => `${gen("unitrace")} kernel-logging ${mb / 512} | ${RANKS}`,
   "all names distinct": (mb) => `${gen("unitrace")} device-logging ${mb} none 100000000`,
   "names of 4 KB": (mb) =>

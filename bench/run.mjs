@@ -1,18 +1,22 @@
-// The benchmark: node bench/run.mjs [peers] [paths] [query] [shapes] [small]. It prints Markdown.
-// Compare figures only within one run. BENCH_MB sets the size of the inputs, 100 by default.
-// Peers are taken from TRACE_PL, TRACE_PROCESSOR and I915_PERF_READER, where those are set.
+// The benchmark: node bench/run.mjs [SECTION...], with the sections listed at the end of this file.
+// It prints Markdown. Compare figures only within one run. BENCH_MB sets the size of the inputs,
+// 100 by default. Peers are taken from the variables that docs/performance.md names, where set.
 import { spawnSync } from "node:child_process";
 import { readFileSync, statSync } from "node:fs";
 import { cpus } from "node:os";
 import { join } from "node:path";
 
-import { command, scratchDir } from "../tests/support.mjs";
+import { command, scratchDir, sourceDir } from "../tests/support.mjs";
 import { formats, queries, shapes } from "./inputs.mjs";
 
 const MB = Number(process.env.BENCH_MB ?? 100);
 const OUTPUTS = ["json", "csv", "html", "chrome"];
-const MOST_RUNS = 11;
-const BUDGET_MS = 1500;
+const MOST_RUNS = 9;
+const BUDGET_MS = 350;
+/** A run that takes this long is timed only once. */
+const LONG_RUN_MS = 4000;
+/** A virtual machine hands its free memory back to the host within this time. */
+const PAUSE_S = 3;
 const dir = scratchDir();
 
 /** @typedef {{ ms: number, mib: number }} Cost */
@@ -29,36 +33,38 @@ function shell(script) {
   return result.stdout;
 }
 
-/** The median time of a script, and with GNU time its peak memory. @param {string} script @returns {Cost} */
-function measure(script) {
-  const once = `start=$EPOCHREALTIME; { ${script}; } >/dev/null || exit; echo $start $EPOCHREALTIME`;
-  const times = [];
-  // The first run pays for the page cache, and in a virtual machine for memory new to it.
-  shell(once);
-  for (
-    let spent = 0;
-    times.length < 3 || (times.length < MOST_RUNS && spent < BUDGET_MS);
-    spent += times.at(-1)
-  ) {
-    const [start, end] = shell(once).replaceAll(",", ".").split(" ").map(Number);
-    times.push((end - start) * 1000);
-  }
-  return {
-    ms: times.sort((a, b) => a - b)[times.length >> 1],
-    get mib() {
-      shell(`command time -f %M -o peak ${script} >/dev/null`);
-      return Number(readFileSync(join(dir, "peak"), "utf8")) / 1024;
-    },
-  };
+/** @param {string} script @returns {number} milliseconds */
+function timeOnce(script) {
+  const timed = `start=$EPOCHREALTIME; { ${script}; } >/dev/null || exit; echo $start $EPOCHREALTIME`;
+  const [start, end] = shell(timed).replaceAll(",", ".").split(" ").map(Number);
+  return (end - start) * 1000;
 }
 
-/** @param {string} script @returns {number} its size in MB */
+const median = (/** @type {number[]} */ values) =>
+  values.sort((a, b) => a - b)[(values.length - 1) >> 1];
+
+/** The median time of a script, and the peak memory of its first command. @param {string} script @returns {Cost} */
+function measure(script) {
+  // The first run pays for the page cache, and in a virtual machine for memory new to it.
+  const first = timeOnce(`command time -f %M -o peak ${script}`);
+  const peakMib = Number(readFileSync(join(dir, "peak"), "utf8")) / 1024;
+  if (first > LONG_RUN_MS) return { ms: first, mib: peakMib };
+  const runs = [];
+  for (let spent = 0; runs.length < 2 || (runs.length < MOST_RUNS && spent < BUDGET_MS);) {
+    runs.push(timeOnce(script));
+    spent += runs.at(-1);
+  }
+  return { ms: median(runs), mib: peakMib };
+}
+
+/** Removing the last input spares the disk from ever writing it. @param {string} script @returns {number} its size in MB */
 function generate(script) {
-  shell(`{ ${script}; } >in && sync in`);
+  shell(`rm -f in; { ${script}; } >in`);
   return statSync(join(dir, "in")).size / 1e6;
 }
 
 const ms = (/** @type {Cost} */ cost) => `${cost.ms.toFixed(cost.ms < 10 ? 1 : 0)} ms`;
+const mib = (/** @type {Cost} */ cost) => `${cost.mib.toFixed(0)} MiB`;
 const times = (/** @type {number} */ ratio) => `${ratio.toFixed(ratio < 20 ? 1 : 0)}x`;
 const row = (/** @type {unknown[]} */ ...cells) => console.log(`| ${cells.join(" | ")} |`);
 
@@ -84,19 +90,39 @@ function peers() {
   header("Input", "Peer", "Its time", "Its memory", "gtline", "Memory", "Faster by", "With HTML");
   for (const [name, others] of Object.entries(contests)) {
     const size = generate(formats[name](MB));
-    for (const [peer, script] of others.filter(Boolean)) {
-      const [theirs, ours, html] = [script, "$G -q in", "$G -q -o out.html in"].map(measure);
-      row(
-        `${name}, ${size.toFixed(0)} MB`,
-        `\`${peer}\``,
-        ms(theirs),
-        `${theirs.mib.toFixed(0)} MiB`,
-        ms(ours),
-        `${ours.mib.toFixed(0)} MiB`,
-        times(theirs.ms / ours.ms),
-        times(theirs.ms / html.ms),
-      );
-    }
+    for (const [peer, script] of others.filter(Boolean))
+      contest(`${name}, ${size.toFixed(0)} MB`, `\`${peer}\``, script, "in");
+  }
+  if (process.env.HTA) againstHta(process.env.HTA, process.env.HTA_PYTHON ?? "python3");
+}
+
+/** @param {string} input @param {string} peer @param {string} script @param {string} file */
+function contest(input, peer, script, file) {
+  const [theirs, ours, html] = [script, `$G -q ${file}`, `$G -q -o out.html ${file}`].map(measure);
+  const ratios = [ours, html].map((cost) => times(theirs.ms / cost.ms));
+  row(input, peer, ms(theirs), mib(theirs), ms(ours), mib(ours), ...ratios);
+}
+
+/** On a real profile from HTA's own tests. @param {string} checkout @param {string} python */
+function againstHta(checkout, python) {
+  const folder = `'${join(checkout, "tests/data/df_index_resolver")}'`;
+  const hta = `env PYTHONPATH='${checkout}' '${python}' '${join(sourceDir, "bench/hta_peer.py")}'`;
+  const jobs = { load: "load", breakdowns: "and breakdowns", path: "and critical path" };
+  for (const [job, title] of Object.entries(jobs))
+    contest("PyTorch, real, gzip", `HTA: ${title}`, `${hta} ${job} ${folder} 2>log`, folder);
+}
+
+function firstRuns() {
+  header("Input", "Run again at once", "After a pause", "Slower by");
+  for (const name of ["i915", "unitrace JSON"]) {
+    generate(formats[name](MB));
+    const warm = measure("$G -q in");
+    const afterPause = () => {
+      shell(`sleep ${PAUSE_S}`);
+      return timeOnce("$G -q in");
+    };
+    const cold = { ...warm, ms: median([afterPause(), afterPause(), afterPause()]) };
+    row(name, ms(warm), ms(cold), times(cold.ms / warm.ms));
   }
 }
 
@@ -134,26 +160,28 @@ function query() {
   header("On the unitrace JSON", "Time", "Memory", "Faster than `jq empty` by");
   for (const [name, script] of [...scripts, ["`-o run.sqlite`", "$G -q -o run.sqlite in"]]) {
     const ours = measure(script);
-    row(name, ms(ours), `${ours.mib.toFixed(0)} MiB`, times(jq.ms / ours.ms));
+    row(name, ms(ours), mib(ours), times(jq.ms / ours.ms));
   }
 }
 
 function shapesTable() {
-  header("Input", "Summary", ...OUTPUTS, "Memory", "Ten times the input: time", "memory");
+  header("Input", "Summary", ...OUTPUTS, "Memory");
+  for (const [name, script] of Object.entries(shapes)) {
+    generate(script(MB));
+    const summary = measure("$G -q in");
+    row(name, ms(summary), ...outputRatios(summary), mib(summary));
+  }
+}
+
+function growth() {
+  header("Input", "Summary", "Memory", "Ten times the input: time", "memory");
   for (const [name, script] of Object.entries({ ...formats, ...shapes })) {
     const size = generate(script(MB));
-    const summary = measure("$G -q in");
-    const cells = [ms(summary), ...outputRatios(summary)];
-    const { mib } = summary;
-    const growth = generate(script(10 * MB)) / size / 10;
+    const usual = measure("$G -q in");
+    const excess = generate(script(10 * MB)) / size / 10;
     const large = measure("$G -q in");
-    row(
-      name,
-      ...cells,
-      `${mib.toFixed(0)} MiB`,
-      times(large.ms / summary.ms / growth),
-      times(large.mib / mib / growth),
-    );
+    const ratios = [large.ms / usual.ms, large.mib / usual.mib];
+    row(name, ms(usual), mib(usual), ...ratios.map((ratio) => times(ratio / excess)));
   }
 }
 
@@ -167,7 +195,7 @@ function small() {
   }
 }
 
-const sections = { peers, paths, query, shapes: shapesTable, small };
+const sections = { peers, first: firstRuns, paths, query, shapes: shapesTable, growth, small };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(sections);
 console.log(`${cpus().length} cores of ${cpus()[0].model}, inputs of ${MB} MB`);
 for (const name of chosen) sections[name]();
