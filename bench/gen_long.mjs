@@ -59,10 +59,12 @@ const numbers = pieces.map(([, text, key, digits]) => ({
 const rest = body.slice(pieces.at(-1).index + pieces.at(-1)[0].length);
 
 process.stdout.write(head);
-for (let copy = 0, bytes = 0; bytes < Number(megabytes) * 1e6; copy++) {
+for (let copy = 0, left = Number(megabytes) * 1e6; left > 0; copy++) {
   let out = "";
   for (const { text, first, stride } of numbers) out += text + (first + copy * stride);
-  bytes += out.length;
-  if (!process.stdout.write(out + rest, "latin1")) await once(process.stdout, "drain");
+  out += rest;
+  if (out.length > left) out = out.slice(0, out.indexOf("\n", left) + 1);
+  left -= out.length;
+  if (!process.stdout.write(out, "latin1")) await once(process.stdout, "drain");
 }
 process.stdout.write(tail);
