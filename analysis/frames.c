@@ -46,6 +46,10 @@ struct culprits {
 	struct map index;
 };
 
+struct displays_judged {
+	VEC(struct display) all;
+};
+
 static bool is_in_window(const struct view *view, const struct span *span)
 {
 	return span->end_ns >= view->window.start_ns && span->end_ns <= view->window.end_ns;
@@ -206,30 +210,38 @@ static void offer(struct view *view, const struct culprit *culprit)
 	free(explanation);
 }
 
-void frames_summarise(struct view *view)
+struct displays_judged *frames_judge(const struct view *view)
 {
 	const struct store *store = view->store;
-	struct culprits culprits = { 0 };
+	struct displays_judged *judged = xcalloc(1, sizeof(*judged));
 	struct walker *walker = NULL;
 
 	for (uint32_t track = 0; track < store->tracks.count; track++) {
-		struct display display;
-
 		if (store->tracks.at[track].kind != TRACK_DISPLAY)
 			continue;
-		if (!walker) {
+		if (!walker)
 			walker = walker_new(view);
-			view_table(view, &displays_table);
-			view_table(view, &late_table);
-		}
-		display = display_judge(store, walker, track);
-		add_display(view, &culprits, &display);
-		vec_free(&display.frames);
+		*vec_push(&judged->all) = display_judge(store, walker, track);
+	}
+	if (walker)
+		walker_free(walker);
+	return judged;
+}
+
+void frames_summarise(struct view *view, struct displays_judged *judged)
+{
+	struct culprits culprits = { 0 };
+
+	vec_for_each(display, &judged->all) {
+		view_table(view, &displays_table);
+		view_table(view, &late_table);
+		add_display(view, &culprits, display);
+		vec_free(&display->frames);
 	}
 	vec_for_each(culprit, &culprits.all)
 		offer(view, culprit);
-	if (walker)
-		walker_free(walker);
+	vec_free(&judged->all);
+	free(judged);
 	vec_free(&culprits.all);
 	map_free(&culprits.index);
 }

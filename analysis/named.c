@@ -47,7 +47,7 @@ struct group {
 struct grouping {
 	VEC(struct group) groups;
 	struct map by_name;
-	sample_vec samples;
+	bool has_durations;
 };
 
 static struct group *group_of(struct grouping *grouping, name_t name, uint32_t work)
@@ -61,35 +61,49 @@ static struct group *group_of(struct grouping *grouping, name_t name, uint32_t w
 	return &grouping->groups.at[*index];
 }
 
-static void group_spans(const struct view *view, struct grouping *grouping, enum work_kind kind,
-			naming_fn *name_of)
+/* Of the work's spans of @phase; UNKNOWN if none has a length. */
+static int64_t duration_in(struct span_list spans, enum phase phase)
 {
-	enum phase phase = kind == WORK_CALL ? PHASE_CALL : PHASE_EXECUTE;
+	int64_t duration_ns = UNKNOWN;
 
+	vec_for_each(span, &spans)
+		if (span->phase == phase && !(span->flags & SPAN_INSTANT))
+			duration_ns =
+				add_saturating(max_i64(duration_ns, 0), span_duration_ns(span));
+	return duration_ns;
+}
+
+/* Takes a sample, as yet in no group, of each command and each call that @view counts. */
+static void sample_works(const struct view *view, sample_vec *commands, sample_vec *calls)
+{
 	for_each_work(shown, view->spans) {
-		const struct work *work = &view->store->works.at[shown.at->work];
-		struct sample sample = { 0, NONE, shown.at->work };
-		struct span_list spans;
-		struct group *group;
-		name_t name;
+		uint32_t work = shown.at->work;
+		enum work_kind kind = view->store->works.at[work].kind;
+		bool is_call = kind == WORK_CALL;
 
-		if (work->kind != kind || !view_counts_work(view, sample.work))
-			continue;
-		name = name_of(view, sample.work);
+		if ((is_call || kind == WORK_COMMAND) && view_counts_work(view, work))
+			*vec_push(is_call ? calls : commands) =
+				(struct sample){ duration_in(view_whole_work(view, shown),
+							     is_call ? PHASE_CALL : PHASE_EXECUTE),
+						 NONE, work };
+	}
+}
+
+static void group_samples(const struct view *view, struct grouping *grouping, sample_vec *samples,
+			  naming_fn *name_of)
+{
+	vec_for_each(sample, samples) {
+		name_t name = name_of(view, sample->work);
+		struct group *group;
+
+		sample->group = NONE;
 		if (name == NONE)
 			continue;
-		spans = view_whole_work(view, shown);
-		group = group_of(grouping, name, sample.work);
+		group = group_of(grouping, name, sample->work);
 		group->count++;
-		vec_for_each(span, &spans) {
-			if (span->phase != phase || span->flags & SPAN_INSTANT)
-				continue;
-			sample.group = group - grouping->groups.at;
-			sample.duration_ns =
-				add_saturating(sample.duration_ns, span_duration_ns(span));
-		}
-		if (sample.group != NONE)
-			*vec_push(&grouping->samples) = sample;
+		if (sample->duration_ns != UNKNOWN)
+			sample->group = group - grouping->groups.at;
+		grouping->has_durations |= sample->duration_ns != UNKNOWN;
 	}
 }
 
@@ -120,7 +134,7 @@ static void group_totals(const struct view *view, struct grouping *grouping, enu
 {
 	bool has_spans;
 
-	if (kind == WORK_CALL && !grouping->samples.count && has_totals(view->store, kind)) {
+	if (kind == WORK_CALL && !grouping->has_durations && has_totals(view->store, kind)) {
 		map_free(&grouping->by_name);
 		grouping->groups.count = 0;
 	}
@@ -178,19 +192,19 @@ static name_t operator_name(const struct view *view, uint32_t work)
 
 /* Only the tables by a work's own name are there when they are empty. */
 static void summarise_kind(struct view *view, const struct table_kind *table_kind,
-			   enum work_kind kind, naming_fn *name_of)
+			   enum work_kind kind, sample_vec *samples, naming_fn *name_of)
 {
 	struct grouping grouping = { 0 };
 	struct table *table;
 	struct stats *stats;
 
-	group_spans(view, &grouping, kind, name_of);
+	group_samples(view, &grouping, samples, name_of);
 	if (name_of == own_name)
 		group_totals(view, &grouping, kind);
 	else if (!grouping.groups.count)
 		return;
 	table = tables_get(&view->tables, table_kind);
-	stats = stats_by_group(&grouping.samples, grouping.groups.count, view->names);
+	stats = stats_by_group(samples, grouping.groups.count, view->names);
 	for (size_t i = 0; i < grouping.groups.count; i++)
 		add_row(table, &grouping.groups.at[i], stats[i]);
 	table_sort_descending(table, "count");
@@ -198,15 +212,18 @@ static void summarise_kind(struct view *view, const struct table_kind *table_kin
 	free(stats);
 	map_free(&grouping.by_name);
 	vec_free(&grouping.groups);
-	vec_free(&grouping.samples);
 }
 
 void named_summarise(struct view *view)
 {
-	summarise_kind(view, SUMMARY_KIND(&commands_table), WORK_COMMAND, own_name);
-	summarise_kind(view, SUMMARY_KIND(&calls_table), WORK_CALL, own_name);
-	if (!table_row_count(view_table(view, &commands_table)))
-		return;
-	summarise_kind(view, SUMMARY_KIND(&kernels_table), WORK_COMMAND, kernel_name);
-	summarise_kind(view, SUMMARY_KIND(&operators_table), WORK_COMMAND, operator_name);
+	sample_vec commands = { 0 }, calls = { 0 };
+
+	sample_works(view, &commands, &calls);
+	summarise_kind(view, SUMMARY_KIND(&commands_table), WORK_COMMAND, &commands, own_name);
+	summarise_kind(view, SUMMARY_KIND(&calls_table), WORK_CALL, &calls, own_name);
+	vec_free(&calls);
+	summarise_kind(view, SUMMARY_KIND(&kernels_table), WORK_COMMAND, &commands, kernel_name);
+	summarise_kind(view, SUMMARY_KIND(&operators_table), WORK_COMMAND, &commands,
+		       operator_name);
+	vec_free(&commands);
 }

@@ -69,12 +69,15 @@ struct summary {
 	struct tally *tally;
 	struct critical_path *path; /* or NULL */
 	struct sweep *sweep;	    /* or NULL */
+	struct displays_judged *displays;
+	bool has_commands;
 };
 
+/* The longest come first, so that the threads end together. */
 enum part {
+	PART_NAMED,
 	PART_PATH,
 	PART_BUSY,
-	PART_NAMED,
 	PART_REQUESTS,
 	PART_COUNT
 };
@@ -82,6 +85,33 @@ enum part {
 static bool has_marked_steps(const struct store *store)
 {
 	return store->steps.count && store->steps.at->work != NONE;
+}
+
+static bool has_commands_with_roles(const struct store *store)
+{
+	vec_for_each(work, &store->works)
+		if (work->kind == WORK_COMMAND && work->role)
+			return true;
+	return false;
+}
+
+static void add_named_tables(struct summary *summary)
+{
+	struct view *view = summary->view;
+
+	named_summarise(view);
+	if (view->store->engines.count)
+		slowest_summarise(view);
+	/* Frames are a better unit than the cycles that submissions seem to have. */
+	if (!view_has_frames(view) || has_marked_steps(view->store))
+		steps_summarise(view);
+	sequences_summarise(view);
+	threads_summarise(view);
+	frequency_summarise(view);
+	summary->has_commands = has_commands_with_roles(view->store);
+	if (summary->has_commands)
+		transfers_summarise(view);
+	summary->displays = frames_judge(view);
 }
 
 /* Only PART_NAMED adds names and tables, which the others do not read. */
@@ -97,12 +127,7 @@ static void take_part(size_t part, void *data)
 	} else if (part == PART_REQUESTS) {
 		usage_count_requests(summary->tally);
 	} else if (part == PART_NAMED) {
-		named_summarise(view);
-		if (view->store->engines.count)
-			slowest_summarise(view);
-		/* Frames are a better unit than the cycles that submissions seem to have. */
-		if (!view_has_frames(view) || has_marked_steps(view->store))
-			steps_summarise(view);
+		add_named_tables(summary);
 	} else {
 		by_start = usage_measure_busy(summary->tally);
 		/* With some work left out, an engine would seem idle while it ran that. */
@@ -113,19 +138,10 @@ static void take_part(size_t part, void *data)
 	}
 }
 
-static bool has_commands_with_roles(const struct store *store)
-{
-	vec_for_each(work, &store->works)
-		if (work->kind == WORK_COMMAND && work->role)
-			return true;
-	return false;
-}
-
 void summarise(struct view *view, unsigned int threads)
 {
 	struct summary summary = { view, usage_new(view), critical_path_new(view) };
 	struct collectives collectives = collectives_of(view);
-	bool has_commands = has_commands_with_roles(view->store);
 
 	add_sources(view);
 	parallel_for(PART_COUNT, view->spans.count > SPANS_WORTH_A_THREAD ? threads : 1, take_part,
@@ -133,12 +149,7 @@ void summarise(struct view *view, unsigned int threads)
 	usage_summarise(view, summary.tally);
 	if (summary.sweep)
 		idle_summarise(view, summary.sweep);
-	sequences_summarise(view);
-	threads_summarise(view);
-	frequency_summarise(view);
-	if (has_commands)
-		transfers_summarise(view);
-	if (has_commands || collectives.all.count)
+	if (summary.has_commands || collectives.all.count)
 		ranks_summarise(view, &collectives);
 	collectives_summarise(view, &collectives);
 	vec_for_each(analysis, &view->store->analyses)
@@ -146,7 +157,7 @@ void summarise(struct view *view, unsigned int threads)
 	findings_sort(&view->findings);
 
 	verdict_begin(view);
-	frames_summarise(view);
+	frames_summarise(view, summary.displays);
 	stragglers_offer(view, &collectives);
 	if (summary.path)
 		critical_path_summarise(view, summary.path);

@@ -111,6 +111,11 @@ struct tally {
 	struct owner_usage all;
 	sample_vec samples; /* grouped by engine number and timed phase */
 	struct stats *phase_stats;
+	/* Of execution times. Their text is kept apart, since another thread has the view's names.
+	 */
+	struct spread *engine_spreads;
+	struct spread *process_spreads;
+	struct names histograms;
 	struct busy_times *busy; /* from usage_measure_busy() */
 };
 
@@ -180,6 +185,25 @@ static void count_request(struct tally *tally, struct span_list spans)
 					 (engine - tally->engines) * TIMED_PHASES + phase, index };
 }
 
+/* Uses up the samples. */
+static void spread_executions(struct tally *tally)
+{
+	const struct store *store = tally->view->store;
+	sample_vec *samples = &tally->samples;
+
+	samples->count /= TIMED_PHASES;
+	for (size_t i = 0; i < samples->count; i++) {
+		samples->at[i] = samples->at[i * TIMED_PHASES + PHASE_EXECUTE];
+		samples->at[i].group /= TIMED_PHASES;
+	}
+	tally->engine_spreads = spreads_by_group(samples, store->engines.count, &tally->histograms);
+	vec_for_each(sample, samples)
+		sample->group = work_process(store, sample->work);
+	tally->process_spreads =
+		spreads_by_group(samples, store->processes.count, &tally->histograms);
+	vec_free(samples);
+}
+
 void usage_count_requests(struct tally *tally)
 {
 	const struct view *view = tally->view;
@@ -196,6 +220,7 @@ void usage_count_requests(struct tally *tally)
 		}
 	}
 	tally->phase_stats = stats_by_group(&tally->samples, engine_count * TIMED_PHASES, NULL);
+	spread_executions(tally);
 }
 
 keyed_vec usage_measure_busy(struct tally *tally)
@@ -222,6 +247,7 @@ struct tally *usage_new(const struct view *view)
 		.tracks = xcalloc(store->tracks.count, sizeof(*tally->tracks)),
 		.processes = xcalloc(store->processes.count, sizeof(*tally->processes)),
 	};
+	names_init(&tally->histograms);
 	return tally;
 }
 
@@ -240,7 +266,9 @@ static void tally_free(struct tally *tally)
 	free(tally->processes);
 	free(tally->busy);
 	free(tally->phase_stats);
-	vec_free(&tally->samples);
+	free(tally->engine_spreads);
+	free(tally->process_spreads);
+	names_free(&tally->histograms);
 	free(tally);
 }
 
@@ -260,29 +288,11 @@ static name_t describe_range(struct view *view, struct busy busy)
 			    ceil(10 * most) / 10);
 }
 
-/* How execution times are spread, by process or else by engine. The caller frees it. */
-static struct spread *execution_spreads(struct view *view, const struct tally *tally,
-					bool by_process)
+static struct spread spread_in_view(struct view *view, const struct tally *tally,
+				    struct spread spread)
 {
-	const struct store *store = view->store;
-	sample_vec executions = { 0 };
-	struct spread *spreads;
-
-	vec_reserve(&executions, tally->samples.count / TIMED_PHASES);
-	for (size_t i = PHASE_EXECUTE; i < tally->samples.count; i += TIMED_PHASES) {
-		struct sample sample = tally->samples.at[i];
-
-		sample.group =
-			by_process ? store->tracks.at[store->works.at[sample.work].track].process
-				   : sample.group / TIMED_PHASES;
-		if (sample.group != NONE)
-			*vec_push(&executions) = sample;
-	}
-	spreads = spreads_by_group(&executions,
-				   by_process ? store->processes.count : store->engines.count,
-				   view->names);
-	vec_free(&executions);
-	return spreads;
+	spread.histogram = names_add(view->names, names_text(&tally->histograms, spread.histogram));
+	return spread;
 }
 
 static void add_engines(struct view *view, const struct tally *tally)
@@ -290,18 +300,18 @@ static void add_engines(struct view *view, const struct tally *tally)
 	const struct store *store = view->store;
 	struct table *engines = view_table(view, &engines_table);
 	struct table *phases = view_table(view, &phases_table);
-	struct spread *spreads = execution_spreads(view, tally, false);
 
 	for (size_t number = 0; number < store->engines.count; number++) {
 		const struct track *engine = store_engine_at(store, number);
 		const struct usage *usage = &tally->engines[number];
+		struct spread spread = spread_in_view(view, tally, tally->engine_spreads[number]);
 
 		if (!usage->requests && !usage->phases && !view_keeps_engine(view, engine))
 			continue;
 		table_add(engines, { .name = store->sources.at[engine->source].path },
 			  { .name = engine->device }, { .name = engine->name },
 			  { .integer = usage->requests }, BUSY_CELLS(view, usage->busy),
-			  SPREAD_CELLS(spreads[number]), cell_of_index(store->engines.at[number]));
+			  SPREAD_CELLS(spread), cell_of_index(store->engines.at[number]));
 		for (size_t phase = 0; phase < TIMED_PHASES; phase++) {
 			const struct stats *stats =
 				&tally->phase_stats[number * TIMED_PHASES + phase];
@@ -317,7 +327,6 @@ static void add_engines(struct view *view, const struct tally *tally)
 				  { .integer = stats->max_ns }, { .integer = stats->slowest });
 		}
 	}
-	free(spreads);
 }
 
 static void sort_by_use(struct table *table)
@@ -329,20 +338,18 @@ static void sort_by_use(struct table *table)
 static void add_processes(struct view *view, const struct tally *tally)
 {
 	struct table *table = view_table(view, &processes_table);
-	struct spread *spreads = execution_spreads(view, tally, true);
 
 	for (uint32_t i = 0; i < view->store->processes.count; i++) {
 		const struct process *process = &view->store->processes.at[i];
 		const struct owner_usage *usage = &tally->processes[i];
 		struct busy busy = busy_of_process(tally->busy, i);
+		struct spread spread = spread_in_view(view, tally, tally->process_spreads[i]);
 
 		if (usage->requests)
 			table_add(table, { .name = process->name }, { .integer = process->pid },
 				  { .integer = process->rank }, { .integer = usage->requests },
-				  BUSY_CELLS(view, busy), SPREAD_CELLS(spreads[i]),
-				  cell_of_index(i));
+				  BUSY_CELLS(view, busy), SPREAD_CELLS(spread), cell_of_index(i));
 	}
-	free(spreads);
 	sort_by_use(table);
 }
 

@@ -12,11 +12,14 @@ static struct grouped regroup(const sample_vec *samples, size_t group_count)
 				   xcalloc(group_count + 2, sizeof(size_t)) };
 
 	vec_for_each(sample, samples)
-		grouped.starts[sample->group + 2]++;
+		if (sample->group != NONE)
+			grouped.starts[sample->group + 2]++;
 	for (size_t group = 0; group < group_count; group++)
 		grouped.starts[group + 2] += grouped.starts[group + 1];
 	vec_for_each(sample, samples)
-		grouped.durations_ns[grouped.starts[sample->group + 1]++] = sample->duration_ns;
+		if (sample->group != NONE)
+			grouped.durations_ns[grouped.starts[sample->group + 1]++] =
+				sample->duration_ns;
 	return grouped;
 }
 
@@ -34,8 +37,11 @@ struct stats *stats_by_group(const sample_vec *samples, size_t group_count, stru
 	struct grouped grouped = regroup(samples, group_count);
 
 	vec_for_each(sample, samples) {
-		struct stats *stats = &groups[sample->group];
+		struct stats *stats;
 
+		if (sample->group == NONE)
+			continue;
+		stats = &groups[sample->group];
 		if (!stats->count++ || sample->duration_ns > stats->max_ns) {
 			stats->max_ns = sample->duration_ns;
 			stats->slowest = sample->work;
@@ -43,15 +49,16 @@ struct stats *stats_by_group(const sample_vec *samples, size_t group_count, stru
 		stats->total_ns = add_saturating(stats->total_ns, sample->duration_ns);
 	}
 	for (size_t group = 0; group < group_count; group++) {
-		size_t count = (size_t)groups[group].count;
+		size_t count = (size_t)groups[group].count, median = nearest_rank(count, 50);
 		int64_t *own = grouped.durations_ns + grouped.starts[group];
 
 		if (!count)
 			continue;
 		if (names)
 			groups[group].spread = spread_of(names, own, count);
-		groups[group].p99_ns = select_rank(own, count, nearest_rank(count, 99));
-		groups[group].p50_ns = select_rank(own, count, nearest_rank(count, 50));
+		groups[group].p50_ns = select_rank(own, count, median);
+		groups[group].p99_ns =
+			select_rank(own + median, count - median, nearest_rank(count, 99) - median);
 	}
 	free(grouped.durations_ns);
 	free(grouped.starts);

@@ -15,7 +15,7 @@ struct stats {
 
 struct sample {
 	int64_t duration_ns;
-	uint32_t group;
+	uint32_t group; /* or NONE, to be left out */
 	uint32_t work;
 };
 

@@ -6,6 +6,7 @@
  */
 #include "timelines/kernel/dependencies.h"
 
+#include "base/search.h"
 #include "timelines/kernel/collect.h"
 #include "timelines/kernel/passes.h"
 
@@ -137,12 +138,14 @@ void pass_infer_dependencies(struct capture *capture)
 	vec_free(&completions);
 }
 
-/* How much of @request's time on the engine may have been a wait that left no event. */
-static int64_t doubtful_ns(const struct capture *capture, const keyed_vec *completions,
+/*
+ * How much of @request's time on the engine may have been a wait that left no event. The first @end
+ * of @completions came before its own.
+ */
+static int64_t doubtful_ns(const struct capture *capture, const keyed_vec *completions, size_t end,
 			   const struct request *request)
 {
 	int64_t start_ns = capture->slices.at[request->first_slice].start_ns;
-	size_t end = keyed_search(completions, request->done_ns);
 
 	for (size_t i = end;
 	     i-- && end - i <= MOST_COMPLETIONS_SEARCHED && completions->at[i].key > start_ns;) {
@@ -164,6 +167,7 @@ void pass_doubt_dependencies(struct capture *capture, uint32_t first_work)
 		uint32_t first_work;
 	} * doubts;
 	keyed_vec completions;
+	size_t earlier = 0;
 
 	if (capture_shows_submissions(capture))
 		return;
@@ -171,10 +175,13 @@ void pass_doubt_dependencies(struct capture *capture, uint32_t first_work)
 	completions = recorded_completions(capture);
 	vec_for_each(request, &capture->requests) {
 		struct doubt *doubt = &doubts[request->engine];
-		int64_t ns = request->first_slice == NONE || request->add_ns == NEVER
-				     ? 0
-				     : doubtful_ns(capture, &completions, request);
+		int64_t ns;
 
+		if (request->first_slice == NONE || request->add_ns == NEVER)
+			continue;
+		earlier = search_near(i, completions.count, earlier,
+				      completions.at[i].key < request->done_ns);
+		ns = doubtful_ns(capture, &completions, earlier, request);
 		if (ns && !doubt->requests++)
 			doubt->first_work = first_work + (request - capture->requests.at);
 		doubt->total_ns = add_saturating(doubt->total_ns, ns);
