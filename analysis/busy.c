@@ -221,14 +221,26 @@ struct busy_times *busy_measure(const struct view *view, const keyed_vec *by_sta
 	return measure(view, by_start, NULL);
 }
 
-struct busy_outline *busy_outlines(const struct view *view)
+static bool has_busy_range(const struct view *view)
 {
-	struct busy_outline *outlines = xcalloc(view->store->engines.count, sizeof(*outlines));
-	keyed_vec by_start = busy_spans_by_start(view);
+	const struct table *engines = tables_find(&view->tables, "engines");
 
-	free(measure(view, &by_start, outlines));
+	for (size_t row = 0; engines && row < table_row_count(engines); row++)
+		if (table_cell(engines, row, "busy_range").name)
+			return true;
+	return false;
+}
+
+void busy_add_outlines(struct view *view)
+{
+	keyed_vec by_start;
+
+	if (view->busy_outlines || !has_busy_range(view))
+		return;
+	view->busy_outlines = xcalloc(view->store->engines.count, sizeof(*view->busy_outlines));
+	by_start = busy_spans_by_start(view);
+	free(measure(view, &by_start, view->busy_outlines));
 	vec_free(&by_start);
-	return outlines;
 }
 
 static struct busy busy_of(const struct busy_times *times, size_t index, struct extent axis)

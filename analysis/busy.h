@@ -25,13 +25,5 @@ struct busy busy_of_process(const struct busy_times *times, uint32_t process);
 /* How long any engine was busy. */
 struct busy busy_of_all(const struct busy_times *times);
 
-typedef VEC(struct extent) extent_vec;
-
-/* When an engine was certainly busy, and when it may have been. Each is disjoint and in order. */
-struct busy_outline {
-	extent_vec certain;
-	extent_vec possible;
-};
-
-/* One for each engine, by number. The caller frees the array and each of its vectors. */
-struct busy_outline *busy_outlines(const struct view *view);
+/* Sets the busy_outlines of a summarised view, if it gives a range for the load of any engine. */
+void busy_add_outlines(struct view *view);

@@ -31,6 +31,7 @@ static struct extent window_of_requests(const struct view *view)
 struct sums {
 	int64_t executed;	/* requests */
 	uint32_t last_executed; /* the latest of them, plus 1 */
+	int64_t overrun_ns;	/* how far past the window the engine may have been busy */
 	int64_t inside_ns[PHASE_COUNT];
 	int64_t whole_ns[PHASE_COUNT]; /* with the parts of spans that reach outside the window */
 };
@@ -57,6 +58,19 @@ static struct sums *sum_phases(const struct view *view, struct extent window)
 			sums->last_executed = span->work + 1;
 		}
 	}
+	vec_for_each(bounds, &store->bounds) {
+		const struct work *work = &store->works.at[bounds->work];
+		struct extent after = { window.end_ns, view->window.end_ns };
+		struct extent possible = extent_overlap(bounds_possible(bounds),
+							store->sources.at[work->source].recorded);
+		struct sums *sums;
+
+		if (work->engine == NONE || !view_selects_work(view, bounds->work))
+			continue;
+		sums = &all[store->tracks.at[work->engine].number];
+		sums->overrun_ns = max_i64(sums->overrun_ns,
+					   extent_length_ns(extent_overlap(possible, after)));
+	}
 	return all;
 }
 
@@ -67,6 +81,11 @@ struct classic {
 	int64_t window_ns;
 	bool delay_stats;
 };
+
+static const struct track *engine_at(const struct classic *classic, size_t row)
+{
+	return &classic->view->store->tracks.at[table_cell(classic->engines, row, "track").integer];
+}
 
 static double percent(const struct classic *classic, int64_t ns)
 {
@@ -79,9 +98,11 @@ static double mean_us(int64_t total_ns, int64_t count)
 }
 
 /* Time that may have been busy is not idle. */
-static void put_busy(const struct classic *classic, int64_t ns, int64_t min_ns, int64_t max_ns)
+static void put_busy(const struct classic *classic, int64_t ns, int64_t min_ns, int64_t max_ns,
+		     int64_t overrun_ns)
 {
-	double most = percent(classic, min_i64(max_ns, classic->window_ns));
+	double most = percent(classic,
+			      clamp_i64(sub_saturating(max_ns, overrun_ns), 0, classic->window_ns));
 
 	if (ns != UNKNOWN) {
 		sink_printf(classic->out, "%.2f%% idle, %.2f%% busy", 100 - most,
@@ -96,8 +117,7 @@ static void put_busy(const struct classic *classic, int64_t ns, int64_t min_ns, 
 static void put_ring(const struct classic *classic, size_t row, const struct sums *all_sums)
 {
 	const struct table *engines = classic->engines;
-	const struct track *engine =
-		&classic->view->store->tracks.at[table_cell(engines, row, "track").integer];
+	const struct track *engine = engine_at(classic, row);
 	const struct sums *sums = &all_sums[engine->number];
 	int64_t requests = table_cell(engines, row, "requests").integer;
 	int64_t busy_ns = table_cell(engines, row, "busy_ns").integer;
@@ -116,7 +136,7 @@ static void put_ring(const struct classic *classic, size_t row, const struct sum
 	else
 		sink_string(out, " batches, unknown avg batch us, ");
 	put_busy(classic, busy_ns, table_cell(engines, row, "busy_min_ns").integer,
-		 table_cell(engines, row, "busy_max_ns").integer);
+		 table_cell(engines, row, "busy_max_ns").integer, sums->overrun_ns);
 	if (is_known)
 		sink_printf(out, ", %.2f%% runnable",
 			    percent(classic, sums->inside_ns[PHASE_READY]));
@@ -139,15 +159,18 @@ void write_classic(struct sink *out, const struct view *view, const struct repor
 	struct classic classic = { out, view, tables_find(&view->tables, "engines"),
 				   extent_length_ns(window), options->delay_stats };
 	struct sums *sums = sum_phases(view, window);
+	int64_t overrun_ns = 0;
 	bool has_requests = false;
 
-	for (size_t row = 0; row < table_row_count(classic.engines); row++)
+	for (size_t row = 0; row < table_row_count(classic.engines); row++) {
 		has_requests |= table_cell(classic.engines, row, "requests").integer > 0;
+		overrun_ns = max_i64(overrun_ns, sums[engine_at(&classic, row)->number].overrun_ns);
+	}
 	sink_string(out, "GPU: ");
 	if (has_requests)
-		put_busy(&classic, view->busy_ns, view->busy_min_ns, view->busy_max_ns);
+		put_busy(&classic, view->busy_ns, view->busy_min_ns, view->busy_max_ns, overrun_ns);
 	else
-		put_busy(&classic, 0, 0, 0);
+		put_busy(&classic, 0, 0, 0, 0);
 	sink_char(out, '\n');
 	for (size_t row = 0; row < table_row_count(classic.engines); row++)
 		put_ring(&classic, row, sums);

@@ -150,7 +150,7 @@ static bool is_declaration(const cxx_name *name)
 		if (name->at[part].kind == CXX_LAMBDA || text_equal(text, TEXT(" const")))
 			continue;
 		text_skip(&text, TEXT("void "));
-		if (is_qualifier(name, part) || text_ends_with(text, TEXT(" ")) ||
+		if (is_qualifier(name, part) || text_ends_with(name->at[part].text, TEXT(" ")) ||
 		    !consists_of(text, LOWER_CASE UPPER_CASE DIGITS "_$~*& ") ||
 		    (!may_have_type && has_any(text, " ")))
 			return false;
@@ -209,7 +209,7 @@ static void weigh_item(cxx_name *name, uint32_t item)
 		     has_any((struct text){ name->at[before].text.at, 1 }, UPPER_CASE)))
 			name->at[before].weight = CXX_CORE;
 		/* The outermost lambda is the one that its author would count. */
-		if (node->kind == CXX_LAMBDA && lambda == NONE) {
+		if (node->kind == CXX_LAMBDA && lambda == NONE && (word == NONE || part > word)) {
 			lambda = part;
 			node->weight = !item || word == NONE ? CXX_CORE : CXX_DETAIL;
 		}
@@ -254,7 +254,7 @@ cxx_name cxx_name_parse(const char *string)
 	cxx_name *name = &parser.name;
 
 	if (!parse_item(&parser, NONE, 0) || parser.at != parser.end || !is_declaration(name) ||
-	    main_word(name, 0) == NONE) {
+	    main_word(name, 0) == NONE || !name->at[main_word(name, 0)].text.length) {
 		vec_free(name);
 		return *name;
 	}

@@ -31,8 +31,8 @@ struct cxx_node {
 /* Each node comes before its descendants. The texts point into the name that was parsed. */
 typedef VEC(struct cxx_node) cxx_name;
 
-/* The tree of @name; an empty one if that is no C++ name. */
-cxx_name cxx_name_parse(const char *name);
+/* The tree of @string; an empty one if that is no C++ name. */
+cxx_name cxx_name_parse(const char *string);
 
 /* Shows just the nodes of at least weight @least whose ancestors are such too. */
 void cxx_name_keep(cxx_name *name, enum cxx_weight least);

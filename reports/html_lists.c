@@ -1,5 +1,4 @@
 /* The store's other arrays as columns, a line each. reports/viewer/lists.js is the reader. */
-#include "analysis/busy.h"
 #include "base/units.h"
 #include "reports/html_data.h"
 
@@ -106,20 +105,9 @@ static void put_argument_lists(struct sink *out, struct page *page)
 	sink_char(out, '\n');
 }
 
-/* Whether the summary gives a range for the load of any engine. */
-static bool has_busy_range(const struct view *view)
-{
-	const struct table *engines = tables_find(&view->tables, "engines");
-
-	for (size_t row = 0; engines && row < table_row_count(engines); row++)
-		if (table_row(engines, row)[table_column(engines, "busy_range")].name)
-			return true;
-	return false;
-}
-
 /* The time before each extent and then its length, in microseconds, which is fine enough for a
  * load. */
-static void put_extents(struct sink *out, const struct page *page, extent_vec *extents)
+static void put_extents(struct sink *out, const struct page *page, const extent_vec *extents)
 {
 	int64_t last_us = 0;
 
@@ -132,19 +120,17 @@ static void put_extents(struct sink *out, const struct page *page, extent_vec *e
 		last_us = end_us;
 	}
 	sink_char(out, '\n');
-	vec_free(extents);
 }
 
 /* Two lines for each engine: when it was certainly busy, and when it may have been. */
 static void put_busy_outlines(struct sink *out, const struct page *page)
 {
-	struct busy_outline *outlines = busy_outlines(page->view);
+	const struct busy_outline *outlines = page->view->busy_outlines;
 
 	for (size_t i = 0; i < page->store->engines.count; i++) {
 		put_extents(out, page, &outlines[i].certain);
 		put_extents(out, page, &outlines[i].possible);
 	}
-	free(outlines);
 }
 
 void html_put_lists(struct sink *out, struct page *page)
@@ -167,6 +153,6 @@ void html_put_lists(struct sink *out, struct page *page)
 	put_list(out, mark, &store->marks, page_time_ns(page, mark->time_ns), mark->track,
 		 page_name(page, mark->label), mark->finding);
 	put_argument_lists(out, page);
-	if (has_busy_range(page->view))
+	if (page->view->busy_outlines)
 		put_busy_outlines(out, page);
 }

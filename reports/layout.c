@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/units.h"
+#include "reports/fold.h"
 #include "reports/short_names.h"
 
 #define GAP 2
@@ -59,11 +60,6 @@ static const char *cell_text(const struct names *names, enum column_type type, u
 	return scratch->text;
 }
 
-static bool starts_character(char byte)
-{
-	return (byte & 0xc0) != 0x80;
-}
-
 static size_t shown_rows(const struct table *table)
 {
 	return table->kind->title ? min_size(table_row_count(table), table->kind->brief_rows) : 0;
@@ -82,6 +78,7 @@ struct grid {
 	const struct names *names;
 	const struct table *table;
 	size_t row_count;
+	size_t heading_count; /* the first columns, which are written above the rows they are of */
 	VEC(struct grid_column {
 		const struct column *kind;
 		size_t index; /* in the table */
@@ -91,6 +88,11 @@ struct grid {
 		struct text rest; /* what is still to be written of its cell */
 	}) columns;
 };
+
+/* Those that are no headings. */
+#define for_each_column(column, grid)                                                    \
+	for (struct grid_column * (column) = (grid)->columns.at + (grid)->heading_count; \
+	     (column) < (grid)->columns.at + (grid)->columns.count; (column)++)
 
 /* Row -1 holds the titles. */
 static const char *grid_text(const struct grid *grid, ptrdiff_t row, struct grid_column *column)
@@ -171,9 +173,9 @@ static size_t width_with(const struct grid *grid, size_t room)
 {
 	size_t total = 0;
 
-	vec_for_each(column, &grid->columns)
-		total += GAP + (column->kind->type == COLUMN_TEXT ? min_size(column->width, room)
-								  : column->width);
+	for_each_column(column, grid) total +=
+		GAP +
+		(column->kind->type == COLUMN_TEXT ? min_size(column->width, room) : column->width);
 	return total;
 }
 
@@ -201,69 +203,73 @@ static bool drop_optional_column(struct grid *grid)
 	return false;
 }
 
-/* Names are shortened first; then optional columns go; what is still too wide is folded. */
+static bool repeats(const struct grid *grid, const struct grid_column *column, size_t row)
+{
+	return row && table_row(grid->table, row)[column->index].name ==
+			      table_row(grid->table, row - 1)[column->index].name;
+}
+
+/* Whether the first column says only where the next belongs, as a device does for an engine. */
+static bool begins_with_place(const struct grid *grid)
+{
+	const struct grid_column *first = grid->columns.at + grid->heading_count;
+	bool has_repeats = false;
+
+	if (grid->heading_count + 2 > grid->columns.count || first[0].kind->type != COLUMN_TEXT ||
+	    first[1].kind->type != COLUMN_TEXT)
+		return false;
+	for (size_t row = 0; row < grid->row_count; row++)
+		has_repeats |= repeats(grid, first, row);
+	return has_repeats || first->kind->if_it_varies;
+}
+
+/*
+ * Long places become headings; then names are shortened; then optional columns go; and what is
+ * still too wide is folded.
+ */
 static void fit(struct grid *grid, size_t width)
 {
 	size_t room;
 
 	if (width_with(grid, LAYOUT_UNLIMITED) <= width)
 		return;
+	while (begins_with_place(grid) &&
+	       grid->columns.at[grid->heading_count].width > room_for_text(grid, width))
+		grid->heading_count++;
 	do {
 		room = room_for_text(grid, width);
-		vec_for_each(column, &grid->columns)
-			shorten_names(grid, column, room);
+		for_each_column(column, grid) shorten_names(grid, column, room);
 	} while (width_with(grid, LAYOUT_UNLIMITED) > width && drop_optional_column(grid));
 	room = room_for_text(grid, width);
-	vec_for_each(column, &grid->columns)
-		if (column->kind->type == COLUMN_TEXT)
-			column->width = min_size(column->width, room);
+	for_each_column(column, grid) if (column->kind->type == COLUMN_TEXT) column->width =
+		min_size(column->width, room);
 }
 
-/* How good a place for a fold lies before @at: 0 inside a word or a number, 2 between words. */
-static int fold_merit(const char *at)
+static void put_headings(struct sink *out, struct grid *grid, size_t row, size_t width)
 {
-	if (is_digit(at[-1]) && *at == ' ' && strcspn(at + 1, " ,)") <= 2)
-		return 0; /* before a unit */
-	if (*at == ' ' || strchr("([", *at) || at[-1] == '<' ||
-	    (at[-1] == ':' && *at != ':' && !is_digit(*at)))
-		return at[-1] == ' ' ? 0 : 2;
-	return strchr("_/#|", at[-1]) || (at[-1] == '.' && !is_digit(*at));
-}
+	bool is_new = false;
 
-/* Takes from @rest what fits @width. Only a word that is wider than that is split. */
-static struct text take_line(struct text *rest, size_t width)
-{
-	const char *end = rest->at, *folds[3] = { 0 };
-	struct text line;
-
-	for (size_t count = 1; count <= width && end < text_end(*rest); count++) {
-		do
-			end++;
-		while (!starts_character(*end));
-		/* A poorer place is better than a line that is mostly empty. */
-		if (*end && fold_merit(end))
-			folds[count > width / 3 ? fold_merit(end) : 0] = end;
+	for (size_t i = 0; i < grid->heading_count; i++) {
+		is_new |= !repeats(grid, &grid->columns.at[i], row);
+		if (is_new)
+			layout_paragraph(out, grid_text(grid, (ptrdiff_t)row, &grid->columns.at[i]),
+					 1, width);
 	}
-	for (size_t merit = 0; *end && merit < ARRAY_SIZE(folds); merit++)
-		end = folds[merit] ? folds[merit] : end;
-	line = text_between(rest->at, end);
-	*rest = text_between(end + strspn(end, " "), text_end(*rest));
-	return line;
 }
 
 static void put_row(struct sink *out, struct grid *grid, ptrdiff_t row)
 {
 	size_t indent = 0, left;
 
-	vec_for_each(column, &grid->columns)
-		column->rest = text_of(grid_text(grid, row, column));
+	for_each_column(column, grid) column->rest = text_of(grid_text(grid, row, column));
 	do {
 		size_t blanks = 0;
 
 		left = 0;
-		vec_for_each(column, &grid->columns) {
+		for_each_column(column, grid)
+		{
 			size_t own_indent = column->rest.length ? indent : 0;
-			struct text part = take_line(&column->rest, column->width - own_indent);
+			struct text part = fold_line(&column->rest, column->width - own_indent);
 			size_t padding = column->width - text_character_count(part);
 			size_t before = column->kind->type == COLUMN_TEXT ? own_indent : padding;
 
@@ -281,28 +287,34 @@ static void put_row(struct sink *out, struct grid *grid, ptrdiff_t row)
 	} while (left);
 }
 
-static void put_title(struct sink *out, const struct table *table, bool is_markdown)
+/* Such as "Calls (8 of 31)". The caller frees it. */
+static char *title_of(const struct table *table)
 {
-	sink_string(out, is_markdown ? "\n### " : "\n");
-	(is_markdown ? layout_markdown_text : sink_string)(out, table->kind->title);
-	if (shown_rows(table) < table_row_count(table))
-		sink_printf(out, " (%zu of %s)", shown_rows(table),
-			    units_count((int64_t)table_row_count(table)).text);
-	sink_string(out, is_markdown ? "\n\n" : "\n");
+	if (shown_rows(table) == table_row_count(table))
+		return xstrdup(table->kind->title);
+	return xasprintf("%s (%zu of %s)", table->kind->title, shown_rows(table),
+			 units_count((int64_t)table_row_count(table)).text);
 }
 
 void layout_text_table(struct sink *out, const struct names *names, const struct table *table,
 		       size_t width)
 {
 	struct grid grid;
+	char *title;
 
 	if (!shown_rows(table))
 		return;
 	grid = grid_of(names, table, is_whole(table));
 	fit(&grid, width);
-	put_title(out, table, false);
-	for (ptrdiff_t row = -1; row < (ptrdiff_t)grid.row_count; row++)
-		put_row(out, &grid, row);
+	title = title_of(table);
+	sink_char(out, '\n');
+	layout_paragraph(out, title, 0, width);
+	free(title);
+	put_row(out, &grid, -1);
+	for (size_t row = 0; row < grid.row_count; row++) {
+		put_headings(out, &grid, row, width);
+		put_row(out, &grid, (ptrdiff_t)row);
+	}
 	grid_free(&grid);
 }
 
@@ -321,11 +333,16 @@ void layout_markdown_text(struct sink *out, const char *string)
 void layout_markdown_table(struct sink *out, const struct names *names, const struct table *table)
 {
 	struct grid grid;
+	char *title;
 
 	if (!shown_rows(table))
 		return;
 	grid = grid_of(names, table, true);
-	put_title(out, table, true);
+	title = title_of(table);
+	sink_string(out, "\n### ");
+	layout_markdown_text(out, title);
+	sink_string(out, "\n\n");
+	free(title);
 	for (ptrdiff_t row = -1; row < (ptrdiff_t)grid.row_count; row++) {
 		vec_for_each(column, &grid.columns) {
 			sink_string(out, "| ");
@@ -340,48 +357,4 @@ void layout_markdown_table(struct sink *out, const struct names *names, const st
 		sink_string(out, "|\n");
 	}
 	grid_free(&grid);
-}
-
-/* A number and its unit are one word. */
-static struct text next_word(const char *prose)
-{
-	const char *end = prose + strcspn(prose, " ");
-
-	if (*end && end[1] && is_digit(end[-1]) && strcspn(end + 1, " ,.;:)") <= 2)
-		end += 1 + strcspn(end + 1, " ");
-	return text_between(prose, end);
-}
-
-void layout_item(struct sink *out, const char *label, const char *prose, size_t indent,
-		 size_t width)
-{
-	size_t column = text_character_count(text_of(label));
-	bool is_first = true;
-
-	sink_string(out, label);
-	while (*(prose += strspn(prose, " "))) {
-		struct text word = next_word(prose);
-		size_t length = text_character_count(word);
-
-		if (!is_first && column + 1 + length > width) {
-			sink_printf(out, "\n%*s", (int)indent, "");
-			column = indent;
-		} else if (!is_first) {
-			sink_char(out, ' ');
-			column++;
-		}
-		sink_text(out, word);
-		column += length;
-		prose = text_end(word);
-		is_first = false;
-	}
-	sink_char(out, '\n');
-}
-
-void layout_paragraph(struct sink *out, const char *prose, size_t indent, size_t width)
-{
-	char *blanks = xasprintf("%*s", (int)indent, "");
-
-	layout_item(out, blanks, prose, indent, width);
-	free(blanks);
 }

@@ -7,11 +7,11 @@
 /* How much to say. The summary takes the most that fits its lines. */
 struct detail {
 	size_t statements; /* of each kind of error or warning */
-	bool with_advice;  /* for those */
 	size_t notes;	   /* statements of each kind of info; 0 to list only the codes */
 	size_t tables;	   /* after engine load */
 	size_t rows;	   /* of each table, and of the verdict */
-	bool is_all;
+	bool with_advice;  /* for errors and warnings */
+	bool is_all;	   /* every table, and advice for notes too */
 };
 
 struct prose {

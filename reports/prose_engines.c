@@ -60,6 +60,7 @@ static load_vec loads_of(const struct view *view, const struct table *engines, b
 	struct map places = { 0 };
 	load_vec loads = { 0 };
 
+	vec_reserve(&loads, table_row_count(engines));
 	for (size_t row = 0; row < table_row_count(engines); row++) {
 		uint32_t *place =
 			map_put(&places, by_name ? table_cell(engines, row, "name").name : row);

@@ -4,14 +4,15 @@
 #include "reports/writer.h"
 
 #define MOST_LINES 50
-#define STATEMENTS_IN_ALL 8
 
-/* From the fullest to the briefest: statements, advice, notes, tables, rows. */
+/* From the fullest to the briefest: statements, notes, tables, rows, advice. */
 static const struct detail details[] = {
-	{ 5, true, 1, 2, 8 },  { 3, true, 1, 2, 6 },  { 3, true, 1, 2, 5 },  { 3, true, 0, 2, 5 },
-	{ 2, true, 0, 1, 5 },  { 1, true, 0, 1, 4 },  { 1, false, 0, 1, 4 }, { 1, false, 0, 0, 3 },
-	{ 0, false, 0, 0, 3 }, { 0, false, 0, 0, 1 },
+	{ 5, 1, 2, 8, true }, { 3, 1, 2, 6, true }, { 3, 1, 2, 5, true }, { 3, 0, 2, 5, true },
+	{ 2, 0, 1, 5, true }, { 1, 0, 1, 4, true }, { 1, 0, 1, 4 },	  { 1, 0, 0, 3 },
+	{ 0, 0, 0, 3 },	      { 0, 0, 0, 1 },
 };
+
+static const struct detail all_detail = { 8, 8, .rows = 8, .with_advice = true, .is_all = true };
 
 /* The table to show for @topic, or NULL. Of several, the last is the most refined. */
 static const struct table *table_on(const struct view *view, enum topic topic)
@@ -112,9 +113,7 @@ static bool fits(struct prose prose)
 
 static void write_summary(struct prose prose, const struct report_options *options)
 {
-	if (options->all)
-		prose.detail = (struct detail){ STATEMENTS_IN_ALL, true, STATEMENTS_IN_ALL,
-						.rows = details[0].rows, .is_all = true };
+	prose.detail = all_detail;
 	for (size_t i = 0; !options->all && i < ARRAY_SIZE(details); i++) {
 		prose.detail = details[i];
 		if (fits(prose))

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "analysis/busy.h"
 #include "analysis/summary.h"
 #include "reports/layout.h"
 #include "src/output.h"
@@ -36,6 +37,8 @@ int analyse_write(struct view *view, const struct writer *writer, const char *pa
 	output_expect(&output, writer->content);
 	if (writer->draws_spans)
 		select_drawn(view, options->hidden_phases, options->max_works);
+	if (writer->write == write_html)
+		busy_add_outlines(view);
 	report.width = isatty(output.sink.fd) ? terminal_width(output.sink.fd) : LAYOUT_UNLIMITED;
 	writer->write(&output.sink, view, &report);
 	return output_commit(&output, error);

@@ -46,6 +46,11 @@ void view_free(struct view *view)
 	free(view->counted_works);
 	free(view->matching_names);
 	free(view->path_rows);
+	for (size_t i = 0; view->busy_outlines && i < view->store->engines.count; i++) {
+		vec_free(&view->busy_outlines[i].certain);
+		vec_free(&view->busy_outlines[i].possible);
+	}
+	free(view->busy_outlines);
 	tables_free(&view->tables);
 	findings_free(&view->findings);
 }

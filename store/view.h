@@ -9,6 +9,14 @@
 
 #include "store/store.h"
 
+typedef VEC(struct extent) extent_vec;
+
+/* When an engine was certainly busy, and when it may have been. Each is disjoint and in order. */
+struct busy_outline {
+	extent_vec certain;
+	extent_vec possible;
+};
+
 struct view {
 	const struct store *store;
 	struct names *names; /* the store's. Tables and findings add to it, which changes no fact */
@@ -33,6 +41,7 @@ struct view {
 	int64_t busy_ns; /* how long any engine was executing; UNKNOWN if the input cannot tell */
 	int64_t busy_min_ns; /* what the evidence allows; both UNKNOWN if there is none */
 	int64_t busy_max_ns;
+	struct busy_outline *busy_outlines; /* by engine number, for the page to draw; or NULL */
 	bool busy_is_estimate;
 };
 

@@ -68,6 +68,7 @@ test("C++ names lose what says least", () => {
       "scan::lambda0",
     [elementwise("(anonymous namespace)::SoftplusBackwardFunctor<float>")]:
       "vectorized_elementwise_kernel<SoftplusBackwardFunctor>",
+    [`${submitted("main", 2)}::operator()(sycl::_V1::nd_item<1>) const::Stencil`]: "Stencil",
     "std::enable_if<!(false), void>::type blas::gemv<int, float, 7>(int, float const*)":
       "gemv<int, float, 7>",
   };
@@ -94,6 +95,50 @@ test("names keep just what tells them apart", () => {
     "vectorized_elementwise_kernel<CUDAFunctorOnSelf_add<double>>",
     ...["first::copy", "second::copy", "fill(int)", "fill(long)", names[6], "sum"],
   ]);
+});
+
+test("different names never look the same, however they are damaged", () => {
+  let state = 1;
+  const below = (count) => (state = (state * 48271) % 2147483647) % count;
+  const pieces = [
+    "<",
+    ">",
+    "(",
+    ")",
+    "::",
+    ", ",
+    "{lambda(",
+    "'lambda",
+    "[",
+    "]",
+    "int",
+    "Op",
+    "é",
+  ];
+  const seeds = [elementwise("AddFunctor<float>"), submitted("lib::Net<float>::encode", 1)];
+  const names = new Set();
+  while (names.size < 400) {
+    const seed = seeds[below(2)];
+    const at = 1 + below(seed.length - 2);
+    names.add(seed.slice(0, at) + pieces[below(pieces.length)] + seed.slice(at + below(2)));
+  }
+  const text = onTerminal(
+    150,
+    "-q",
+    "--table",
+    "commands",
+    save("many.json", profileOf([...names])),
+  );
+  const cells = lines(text)
+    .slice(2)
+    .map((row) => row.replace(/(\S) {2}.*/, "$1"));
+  const shown = cells
+    .join("\n")
+    .replaceAll(/\n {4}/g, "")
+    .split("\n");
+  assert.equal(shown.length, names.size);
+  assert.equal(new Set(shown).size, names.size);
+  assert.ok(shown.filter((name) => name.length < 90).length > 20);
 });
 
 test("what is no C++ name stays whole, and a terminal folds it between words", () => {
@@ -136,6 +181,28 @@ test("the engines of 1,024 ranks take one row, which names the busiest", () => {
   const text = output([join(dir, "job")]);
   assert.match(rowsOf(text, "Engine load").join("\n"), /^ {2}stream 7 +1,024 .*% +rank 700 .*$/);
   assert.ok(lines(text).length <= 50);
+});
+
+test("a long device name is written once, above its engines", () => {
+  const name = "A device whose maker gave it a very long name indeed, with 128 GB";
+  const traceEvents = [7, 8].map((stream) => ({
+    ...{ ph: "X", cat: "kernel", name: "k", pid: 0, tid: stream, ts: 0, dur: 5 },
+    args: { device: 0, stream },
+  }));
+  const profile = { schemaVersion: 1, deviceProperties: [{ id: 0, name }], traceEvents };
+  const text = onTerminal(
+    80,
+    "-q",
+    "--table",
+    "engines",
+    save("long.json", JSON.stringify(profile)),
+  );
+  assert.deepEqual(
+    lines(text)
+      .slice(2)
+      .map((row) => row.replace(/(\S) {2}.*/, "$1")),
+    [` GPU 0 ${name}`, "  stream 7", "  stream 8"],
+  );
 });
 
 const damaged = save("damaged.txt", `CPU:0 [3 EVENTS DROPPED]\n${fs.readFileSync(desktop)}`);
