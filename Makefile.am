@@ -30,11 +30,14 @@ include base/local.am
 include bench/local.am
 include man/local.am
 include parsers/local.am
+include parsers/binary/local.am
 include parsers/ci/local.am
 include parsers/kernel/local.am
 include parsers/loader/local.am
 include parsers/mesa/local.am
 include parsers/oa/local.am
+include parsers/perf/local.am
+include parsers/trace_dat/local.am
 include parsers/trace_event/local.am
 include parsers/unitrace/local.am
 include reports/local.am

@@ -12,7 +12,8 @@ AC_SYS_LARGEFILE
 AC_SEARCH_LIBS([llround], [m])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 
-PKG_CHECK_MODULES([DEPS], [jansson >= 2.11 libarchive >= 3.3.3 libisal >= 2.30 libpcre2-8 sqlite3 >= 3.36])
+PKG_CHECK_MODULES([DEPS], [jansson >= 2.11 libarchive >= 3.3.3 libisal >= 2.30 libpcre2-8
+	libtraceevent >= 1.5 libzstd >= 1.4 sqlite3 >= 3.36])
 PKG_CHECK_MODULES([CHECK], [check >= 0.12], [],
 	[AC_MSG_WARN([Check was not found, so `make check' will not build])])
 

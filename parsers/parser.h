@@ -71,6 +71,8 @@ struct format {
 	const char *refusal;
 	/* The length of the longest part of @bytes that probably ends between records, or 0. */
 	size_t (*cut)(struct text bytes);
+	/* In place of cut(), for a file whose records must first be found and put in order. */
+	const struct binary_reader *binary;
 	/* Emits the chunk's events. Returns how many bytes it used: all of them if chunk->last. */
 	size_t (*parse)(struct chunk *chunk);
 };

@@ -25,6 +25,8 @@ struct walk {
 	char *block;		     /* for reading fd */
 	struct input *file;	     /* the outermost layer */
 	struct archive *file_reader; /* once libarchive reads fd itself */
+	int64_t file_start;	     /* where in fd that began */
+	int64_t file_bytes;	     /* from there on */
 	int64_t unpacked_bytes;
 	int64_t nul_bytes;
 };
@@ -65,16 +67,46 @@ void input_watch(struct input *input, input_watch_fn *watch, void *data)
 	input->watch_data = data;
 }
 
+bool input_is_watched(const struct input *input)
+{
+	return input->watch;
+}
+
+int input_plain_file(const struct input *input, int64_t *start, int64_t *size)
+{
+	const struct walk *walk = input->walk;
+
+	if (!input->archive || input->archive != walk->file_reader || input->is_member)
+		return -1;
+	*start = walk->file_start;
+	*size = walk->file_bytes;
+	return walk->fd;
+}
+
+static int check_expansion(int64_t bytes, int64_t packed_bytes, struct error *error)
+{
+	if (bytes <= EXPANSION_FREE_BYTES || bytes / MAX_EXPANSION <= packed_bytes)
+		return 0;
+	return error_set(error, "unpacks to over %d times its size, which is the limit",
+			 MAX_EXPANSION);
+}
+
+int input_count_unpacked(struct input *input, size_t bytes, struct error *error)
+{
+	struct walk *walk = input->walk;
+
+	walk->unpacked_bytes += (int64_t)bytes;
+	return check_expansion(walk->unpacked_bytes,
+			       max_i64(input_position(input), walk->file_bytes), error);
+}
+
 static void limit_expansion(struct input *input, int64_t bytes)
 {
 	struct error error;
 
-	if (bytes <= EXPANSION_FREE_BYTES || bytes / MAX_EXPANSION <= input_position(input))
+	if (!check_expansion(bytes, input_position(input), &error))
 		return;
-	error_set(&error,
-		  "unpacks to over %d times its size, which is the limit; "
-		  "if that is right, unpack it into a pipe",
-		  MAX_EXPANSION);
+	error_set(&error, "%s; if that is right, unpack it into a pipe", error.message);
 	byte_stream_fail(&input->stream, DAMAGE_FATAL, error.message);
 }
 
@@ -209,6 +241,8 @@ static int open_archive(struct archive *archive, struct input *source, bool may_
 	if (may_seek && source == walk->file && !fstat(walk->fd, &file) && S_ISREG(file.st_mode) &&
 	    file.st_size && lseek(walk->fd, -(off_t)source->stream.pending.length, SEEK_CUR) >= 0) {
 		walk->file_reader = archive;
+		walk->file_start = lseek(walk->fd, 0, SEEK_CUR);
+		walk->file_bytes = file.st_size - walk->file_start;
 		return archive_read_open_fd(archive, walk->fd, STREAM_BLOCK_BYTES);
 	}
 	/* So that the stream and libarchive count from the same byte. */

@@ -31,6 +31,17 @@ ssize_t input_read(struct input *input, void *bytes, size_t length, struct error
 typedef void input_watch_fn(const void *bytes, size_t length, void *data);
 void input_watch(struct input *input, input_watch_fn *watch, void *data);
 
+bool input_is_watched(const struct input *input);
+
+/*
+ * If the stream is simply a regular file, from @start to its end, returns the descriptor for
+ * pread(). Otherwise -1.
+ */
+int input_plain_file(const struct input *input, int64_t *start, int64_t *size);
+
+/* Counts @bytes that a parser itself unpacked towards MAX_EXPANSION, and fails past that. */
+int input_count_unpacked(struct input *input, size_t bytes, struct error *error);
+
 /* Once the stream has been read: whether it is cut or corrupt, and how. Otherwise NULL. */
 const struct damage *input_damage(const struct input *input);
 

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "src/actions.h"
-#include "src/capture.h"
 
 struct load {
 	struct store *store;
@@ -22,14 +21,11 @@ int load_walk(const struct input_file *file, input_visit_fn *visit, void *data, 
 {
 	int fd = !path_is_standard(file->path) ? open(file->path, O_RDONLY | O_CLOEXEC)
 					       : dup(STDIN_FILENO);
-	const struct capture_tool *tool;
 	int status;
 
 	if (fd < 0)
 		return error_set(error, "%s", strerror(errno));
-	tool = capture_tool_for(fd);
-	status = tool ? capture_walk(tool, file->path, visit, data, error)
-		      : input_walk(fd, visit, data, error);
+	status = input_walk(fd, visit, data, error);
 	close(fd);
 	return status;
 }
@@ -75,7 +71,11 @@ static int load_stream(struct input *input, const char *member, void *data)
 		load->result = READ_TRACE;
 	} else if (load->result == READ_DAMAGED && (member || position || load->file->in_folder)) {
 		/* The rest of a folder or an archive is still worth reading. */
-		reader_state_damage(load->store, name, input_damage(input));
+		if (input_damage(input))
+			reader_state_damage(load->store, name, input_damage(input));
+		else
+			finding_state(load->store, FINDING_CUT_INPUT, 1, NONE, "%s %s.", name,
+				      load->error->message);
 		load->result = READ_TRACE;
 	} else if (member && load->result != READ_TRACE) {
 		error_set(load->error, "%s: %s", member, load->error->message);

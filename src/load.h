@@ -4,10 +4,7 @@
 #include "src/paths.h"
 #include "src/reader.h"
 
-/*
- * Opens @file and visits its streams, as input_walk() does. For a perf.data or trace.dat, the
- * stream is what its tool prints. An error does not name the file.
- */
+/* Opens @file and visits its streams, as input_walk() does. An error does not name the file. */
 int load_walk(const struct input_file *file, input_visit_fn *visit, void *data,
 	      struct error *error);
 

@@ -3,8 +3,10 @@
 #include <pthread.h>
 
 #include "base/parallel.h"
+#include "parsers/binary/sequence.h"
 #include "parsers/diagnose.h"
 #include "src/decoder.h"
+#include "src/spool.h"
 
 #define SLOTS_PER_THREAD 3
 
@@ -25,6 +27,8 @@ struct reader {
 	struct decoder decoder;
 	struct sink unread; /* read from the input, from unread_start on not yet in a chunk */
 	size_t unread_start;
+	struct spool spool; /* these two are for a binary format */
+	struct sequence sequence;
 
 	/* These belong to the one thread that is merging. */
 	struct build build;
@@ -102,6 +106,21 @@ static int fill(struct reader *reader, struct slot *slot, struct error *error)
 	return 0;
 }
 
+static int fill_with_records(struct reader *reader, struct slot *slot, struct error *error)
+{
+	int status;
+
+	slot->buffer.bytes.count = 0;
+	status = sequence_fill(&reader->sequence, &slot->buffer, reader->options->chunk_bytes,
+			       error);
+	slot->chunk.last = status > 0;
+	if (reader->options->progress)
+		reader->options->progress(
+			max_i64(input_position(reader->decoder.input),
+				reader->spool.is_temporary ? 0 : reader->spool.read_bytes));
+	return status < 0 ? -1 : 0;
+}
+
 static void parse(const struct reader *reader, struct slot *slot, uint64_t state)
 {
 	struct chunk *chunk = &slot->chunk;
@@ -177,7 +196,8 @@ static void fill_and_parse(struct reader *reader)
 	struct slot *slot = &reader->slots[reader->filled % reader->slot_count];
 
 	slot->chunk.first = !reader->filled++;
-	run_exclusively(reader, slot, &reader->filling, fill);
+	run_exclusively(reader, slot, &reader->filling,
+			reader->format->binary ? fill_with_records : fill);
 	if (reader->failed)
 		return;
 	reader->all_filled = slot->chunk.last;
@@ -268,11 +288,53 @@ void reader_state_damage(struct store *store, const char *path, const struct dam
 			      damage->message);
 }
 
+/* Says why a binary capture that was opened gave no event. */
+static enum read_result explain_no_events(struct reader *reader)
+{
+	const struct sequence *sequence = &reader->sequence;
+	const char *name = sequence->reader->file_name;
+
+	if (sequence->is_cut) {
+		error_set(reader->error, "is a %s that is cut before its first event", name);
+		return READ_DAMAGED;
+	}
+	if (sequence->is_damaged || sequence->has_damage)
+		return error_set(reader->error, "is a %s so damaged that no event can be read",
+				 name);
+	error_set(reader->error,
+		  "is a %s in which no event was recorded; "
+		  "check that the GPU was in use while it was made",
+		  name);
+	return READ_NO_TRACE;
+}
+
+static enum read_result read_binary(struct reader *reader, struct text head)
+{
+	const struct binary_reader *binary = reader->format->binary;
+	struct sequence *sequence = &reader->sequence;
+	enum read_result result = READ_FAILED;
+
+	if (!spool_open(&reader->spool, reader->decoder.input, head,
+			binary->is_sequential && binary->is_sequential(head), reader->error)) {
+		if (sequence_open(sequence, binary, &reader->spool.source, reader->options->threads,
+				  reader->error))
+			result = sequence->is_cut ? READ_DAMAGED : READ_FAILED;
+		else if (!run_threads(reader))
+			result = sequence->has_events ? READ_TRACE : explain_no_events(reader);
+		if (result != READ_FAILED && spool_finish(&reader->spool, reader->error))
+			result = READ_FAILED;
+		sequence_close(sequence);
+	}
+	spool_close(&reader->spool);
+	return result;
+}
+
 static enum read_result read_stream(struct reader *reader, struct sink *head)
 {
 	struct build *build = &reader->build;
 	size_t source_count = build->store->sources.count;
 	const struct damage *damage;
+	enum read_result result;
 
 	if (decoder_read(&reader->decoder, head, HEAD_BYTES, reader->error))
 		return READ_FAILED;
@@ -283,11 +345,13 @@ static enum read_result read_stream(struct reader *reader, struct sink *head)
 	reader->format = format_recognise(sink_contents(head));
 	if (reader->format->refusal)
 		return error_set(reader->error, "%s", reader->format->refusal);
-	if (run_threads(reader))
-		return READ_FAILED;
+	result = reader->format->binary ? read_binary(reader, sink_contents(head))
+					: run_threads(reader);
 	build->error = reader->error;
-	if (build_finish(build))
+	if (result == READ_FAILED || build_finish(build))
 		return READ_FAILED;
+	if (result != READ_TRACE)
+		return result;
 
 	damage = input_damage(reader->decoder.input);
 	if (build->store->sources.count == source_count) {
@@ -295,7 +359,14 @@ static enum read_result read_stream(struct reader *reader, struct sink *head)
 			return cannot_unpack(reader);
 		if (reader->options->is_companion)
 			*reader->options->is_companion = diagnose_is_companion(sink_contents(head));
-		diagnose_no_trace(sink_contents(head), build->refusal.message, reader->error);
+		if (!reader->format->binary)
+			diagnose_no_trace(sink_contents(head), build->refusal.message,
+					  reader->error);
+		else if (*build->refusal.message)
+			*reader->error = build->refusal;
+		else
+			return error_set(reader->error, "has no GPU requests among the events that "
+							"can be read; the rest is damaged");
 		return READ_NO_TRACE;
 	}
 	if (damage)

@@ -1,33 +1,16 @@
-// Binary captures and gtline record, with stand-ins for perf, trace-cmd and tracefs.
+// gtline record, with stand-ins for perf and tracefs.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
-import { chmodSync, closeSync, copyFileSync, existsSync, mkdirSync, openSync } from "node:fs";
+import { chmodSync, copyFileSync, existsSync, mkdirSync } from "node:fs";
 import { readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
-import { gzipSync } from "node:zlib";
 
-import {
-  command,
-  corpusDir,
-  findingTotal,
-  needsCorpus,
-  run,
-  scratchDir,
-  spansOf,
-  spawn,
-  summaryOf,
-} from "./support.mjs";
+import { command, run, scratchDir, spawn } from "./support.mjs";
+import { perfData, request } from "./support_captures.mjs";
 
-const PERF_DATA = "PERFILE2 and so on";
-const TRACE_DAT = "\x17\x08Dtracing6";
-const REQUEST = "dev=0, engine=0:0, ctx=57, seqno=12";
-const PRINT_TRACE = `
-  echo 'demo 41 [003] 812.000000100: i915:i915_request_add: ${REQUEST}, tail=0'
-  echo 'demo 41 [003] 812.000000200: i915:i915_request_in: ${REQUEST}, prio=0, port=0'
-  echo 'demo 41 [003] 812.000000900: i915:i915_request_out: ${REQUEST}, completed?=1'`;
-const WRITE_CAPTURE = `while [ "$1" != -o ]; do shift; done; echo '${PERF_DATA}' > "$2"`;
-const perfThatRecords = (script) => `if [ "$1" = script ]; then ${PRINT_TRACE}; else ${script}; fi`;
+const CAPTURE = join(scratchDir(), "capture");
+writeFileSync(CAPTURE, perfData(request(1)));
+const WRITE_CAPTURE = `while [ "$1" != -o ]; do shift; done; command -p cat '${CAPTURE}' > "$2"`;
 
 const STOCK_I915 = ["i915/i915_request_add", "i915/i915_request_retire", "i915/i915_reg_rw"];
 const LOW_LEVEL = [...STOCK_I915, "i915/i915_request_in", "dma_fence/dma_fence_signaled"];
@@ -56,75 +39,11 @@ function assertFails(result, message) {
   assert.equal(result.stdout, "");
 }
 
-for (const [tool, name] of [
-  ["perf", "made-up.perf.data"],
-  ["perf", "made-up-g.perf.data"],
-  ["trace-cmd", "made-up.dat"],
-]) {
-  const skip = needsCorpus.skip || (spawnSync(tool, ["--version"]).error && `no ${tool}`);
-  test(`the real ${tool} reads ${name}, to the nanosecond and with its losses`, { skip }, () => {
-    const path = join(corpusDir, "kernel/layouts", name);
-    const summary = summaryOf([path]);
-    assert.equal(summary.sources[0].format, "i915-tracepoints");
-    assert.ok(findingTotal(summary, "lost-events"));
-    assert.ok(spansOf([path]).some((span) => span.end_ns % 1000n));
-
-    const fd = openSync(path);
-    assert.deepEqual(summaryOf([], { stdio: [fd] }).contexts, summary.contexts);
-    closeSync(fd);
-  });
-}
-
-test("a capture's name reaches its tool as a file name, whatever it holds", () => {
-  const here = machine({ perf: PRINT_TRACE, "trace-cmd": PRINT_TRACE });
-  for (const [bytes, subcommand] of [
-    [PERF_DATA, "script"],
-    [TRACE_DAT, "report"],
-  ]) {
-    const name = "--help; $(echo) 'a'";
-    writeFileSync(join(here.cwd, name), bytes);
-    assert.equal(summaryOf(["--", name], here).busy_ns, 700);
-    assert.deepEqual(argumentsOf(here, subcommand).slice(-2), ["-i", `./${name}`]);
-  }
-});
-
-test("a missing, failing or silent tool is named", () => {
-  for (const [tools, bytes, message] of [
-    [{}, PERF_DATA, /capture: needs perf, which is not installed/],
-    [{}, TRACE_DAT, /capture: needs trace-cmd, which is not installed/],
-    [{ perf: "echo too new >&2; exit 3" }, PERF_DATA, /perf script exited with status 3: too new/],
-    [
-      { perf: `printf "%9999s\\n"; ${PRINT_TRACE}; kill $$` },
-      PERF_DATA,
-      /perf script was ended by signal 15/,
-    ],
-    [{ "trace-cmd": "echo cpus=2; exit 1" }, TRACE_DAT, /trace-cmd report exited with status 1/],
-    [{ perf: "" }, PERF_DATA, /perf script finds no events/],
-  ]) {
-    const here = machine(tools);
-    writeFileSync(join(here.cwd, "capture"), bytes);
-    const result = run(["capture"], here);
-    assertFails(result, message);
-    assert.doesNotMatch(result.stderr, /To capture/);
-  }
-});
-
-test("a tool whose output is refused is stopped, and is not blamed", () => {
-  const here = machine({ perf: 'while :; do printf "%99999s" x; done' });
-  writeFileSync(join(here.cwd, "capture"), PERF_DATA);
-  assertFails(run(["capture"], here), /capture: has a line or record of more than/);
-});
-
-test("a capture in a pipe or compressed gets a message that says what to do", () => {
-  assertFails(run([], { input: PERF_DATA }), /is a perf.data.*run gtline on that file/);
-  assertFails(run([], { input: gzipSync(TRACE_DAT) }), /is a trace.dat.*unpack it/);
-});
-
 test("record asks for the events that the kernel has, on the monotonic clock, and reports", () => {
   const events = [...LOW_LEVEL, "xe/xe_sched_job_run", "xe/xe_hw_fence_try_signal"];
   events.push("i915/intel_pipe_update_end", "drm/drm_vblank_event");
   events.push("sched/sched_switch", "sched/sched_waking", "sched/sched_stat_runtime");
-  const here = machine({ perf: perfThatRecords(WRITE_CAPTURE) }, events);
+  const here = machine({ perf: WRITE_CAPTURE }, events);
   const { status, stdout, stderr } = run(["record", "--", "demo", "-q", "a b"], here);
   assert.equal(status, 0, stderr);
   assert.match(stdout, /rcs0/);
@@ -140,7 +59,7 @@ test("record asks for the events that the kernel has, on the monotonic clock, an
 });
 
 test("--trace is record, and names the kernel option that is missing", () => {
-  const here = machine({ perf: perfThatRecords(WRITE_CAPTURE) }, STOCK_I915);
+  const here = machine({ perf: WRITE_CAPTURE }, STOCK_I915);
   const { status, stderr } = run(["--trace", "demo", "--html"], here);
   assert.equal(status, 0, stderr);
   assert.match(stderr, /CONFIG_DRM_I915_LOW_LEVEL_TRACEPOINTS/);
@@ -148,7 +67,7 @@ test("--trace is record, and names the kernel option that is missing", () => {
 });
 
 test("record's -o names reports and the capture", () => {
-  const here = machine({ perf: perfThatRecords(WRITE_CAPTURE) }, LOW_LEVEL);
+  const here = machine({ perf: WRITE_CAPTURE }, LOW_LEVEL);
   assert.equal(run(["record", "-o", "run.data", "-o", "run.json", "demo"], here).status, 0);
   assert.ok(existsSync(join(here.cwd, "run.data")));
   assert.equal(JSON.parse(readFileSync(join(here.cwd, "run.json"))).busy_ns, 700);
@@ -157,7 +76,7 @@ test("record's -o names reports and the capture", () => {
 });
 
 test("record keeps every earlier capture, and checks its outputs before it starts", () => {
-  const here = machine({ perf: perfThatRecords(WRITE_CAPTURE) }, LOW_LEVEL);
+  const here = machine({ perf: WRITE_CAPTURE }, LOW_LEVEL);
   for (const [args, status] of [
     [["-o", "report.htm"], 2],
     [["-o", "missing/r.html"], 1],
@@ -184,7 +103,7 @@ const AWAIT_POLL = `until [ -s ${DROP_CACHES} ]; do :; done`;
 
 /** A stock i915, whose kprobe list and debugfs are plain files. They keep what is written. */
 function stockMachine(script, files = {}, events = STOCK_I915) {
-  const here = machine({ perf: perfThatRecords(`${WRITE_CAPTURE}; ${script}`) }, events);
+  const here = machine({ perf: `${WRITE_CAPTURE}; ${script}` }, events);
   const all = { [KPROBES]: USERS_PROBE, [DROP_CACHES]: "", ...files };
   for (const [name, text] of Object.entries(all).filter(([, text]) => text !== null)) {
     mkdirSync(dirname(join(here.cwd, name)), { recursive: true });
@@ -277,7 +196,7 @@ test("record reports on a command that failed or was interrupted", () => {
     ["exit 7", /demo or perf exited with status 7/],
     ["kill -INT $PPID $$", /signal 2/],
   ]) {
-    const here = machine({ perf: perfThatRecords(`${WRITE_CAPTURE}; ${ending}`) }, LOW_LEVEL);
+    const here = machine({ perf: `${WRITE_CAPTURE}; ${ending}` }, LOW_LEVEL);
     const { stdout, stderr } = run(["record", "demo"], here);
     assert.match(stderr, message);
     assert.match(stdout, /rcs0/);
@@ -289,12 +208,12 @@ test("record explains what stands in its way, and never reports on an old captur
     [{}, [], /mount -t tracefs.*CONFIG_EVENT_TRACING/],
     [{}, ["dma_fence/dma_fence_init"], /no i915 or xe tracepoints/],
     [{}, LOW_LEVEL, /recording needs perf, which is not installed/],
-    [{ perf: perfThatRecords("exit 255") }, LOW_LEVEL, /status 255 and captured nothing/],
+    [{ perf: "exit 255" }, LOW_LEVEL, /status 255 and captured nothing/],
   ]) {
     const here = machine(tools, events);
-    writeFileSync(join(here.cwd, "perf.data"), PERF_DATA);
+    writeFileSync(join(here.cwd, "perf.data"), "earlier");
     assertFails(run(["record", "demo"], here), message);
-    assert.equal(readFileSync(join(here.cwd, "perf.data"), "utf8"), PERF_DATA);
+    assert.equal(readFileSync(join(here.cwd, "perf.data"), "utf8"), "earlier");
   }
 });
 

@@ -64,7 +64,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-	if (glob(SOURCE_DIR "/test-data/*/*.{txt,json,log,record,csv,bin}", GLOB_BRACE, NULL,
+	if (glob(SOURCE_DIR "/test-data/*/*.{txt,json,log,record,csv,bin,dat,data}", GLOB_BRACE, NULL,
 		 &samples))
 		abort();
 	tcase_add_loop_test(tests, a_damaged_sample_gives_a_sound_report_or_a_message, 0,

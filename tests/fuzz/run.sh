@@ -6,7 +6,8 @@ cd "$(dirname "$0")/../.."
 
 declare -A seeds=(
 	[i915]='kernel/*.txt' [xe]='xe/*.txt' [unitrace-json]='unitrace/*.json' [unitrace-text]='unitrace/*.txt'
-	[loader]='loader/*.log' [oa]='oa/*.record' [mesa]='mesa/*.csv' [trace-event]='trace_event/*'
+	[loader]='loader/*.log' [oa]='oa/*.record' [mesa]='mesa/*.csv'
+	[perf-data]='captures/*.data' [trace-dat]='captures/*.dat' [trace-event]='trace_event/*'
 )
 seconds=${1:?how many seconds for each parser}
 shift
@@ -21,6 +22,6 @@ for parser in "$@"; do
 	mkdir -p "corpus/$parser"
 	# shellcheck disable=SC2086
 	cp ../test-data/${seeds[$parser]} "corpus/$parser"
-	tests/fuzz/target -max_total_time="$seconds" -max_len=8192 -timeout=10 -verbosity=0 -print_final_stats=1 \
+	tests/fuzz/target -max_total_time="$seconds" -max_len=25000 -timeout=10 -verbosity=0 -print_final_stats=1 \
 		-artifact_prefix="$parser-" "corpus/$parser"
 done
