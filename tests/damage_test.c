@@ -64,8 +64,8 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-	if (glob(SOURCE_DIR "/test-data/*/*.{txt,json,log,record,csv,bin,dat,data}", GLOB_BRACE, NULL,
-		 &samples))
+	if (glob(SOURCE_DIR "/test-data/*/*.{txt,json,log,record,csv,bin,dat,data}", GLOB_BRACE,
+		 NULL, &samples))
 		abort();
 	tcase_add_loop_test(tests, a_damaged_sample_gives_a_sound_report_or_a_message, 0,
 			    (int)samples.gl_pathc);
