@@ -4,7 +4,7 @@ import { test } from "node:test";
 
 import { modelGame } from "../bench/gen_game.mjs";
 import { output, parseCsv, spansOf } from "./support.mjs";
-import { file, line, summarise, without } from "./support_traces.mjs";
+import { file, line, summarise, without, xeQueue } from "./support_traces.mjs";
 
 const us = (ns) => Number(ns - 100_000_000_000n) / 1000;
 const add = (at, seqno = 2, task = "game 9") =>
@@ -133,6 +133,30 @@ test("lines out of order, or missing, give no state that did not happen", () => 
   for (const state of thinned.filter((s) => !/runnable/.test(s)))
     assert.ok(whole.has(state), state);
   assert.equal(summarise(without(/sched_waking/, lines)).threads.length, 2);
+});
+
+test("on xe, the path goes from a woken thread to the job whose signal woke it", () => {
+  const queue = xeQueue({ id: 2, context: 40 });
+  const change = (at, text) => line(at, `sched:sched_switch: ${text}`);
+  const lines = [
+    change(0, "swapper/1:0 [120] R ==> game:900 [120]"),
+    queue.start(100, 1),
+    change(110, "game:900 [120] S ==> swapper/1:0 [120]"),
+    queue.end(5000, 1),
+    line(5002, "sched:sched_waking: comm=game pid=900 prio=120 target_cpu=001"),
+    change(5005, "swapper/1:0 [120] R ==> game:900 [120]"),
+    queue.start(5100, 2),
+    queue.end(6000, 2),
+  ];
+
+  assert.deepEqual(
+    summarise(lines).critical_path.map((row) => [row.cause, row.subject, row.total_ns / 1000]),
+    [
+      ["gpu-work", "game", 5800],
+      ["cpu-work", "game", 195],
+      ["sync", "game", 5],
+    ],
+  );
 });
 
 const mark = (at, text, task = "game 9") =>

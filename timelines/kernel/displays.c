@@ -59,11 +59,11 @@ struct display {
 	keyed_vec events;
 	size_t counts[DISPLAY_KIND_COUNT];
 	size_t announced_flips; /* deliveries to a program that answer no request */
-	uint32_t track;
 
 	const struct display_event *update; /* the latest, until it is shown */
 	const struct display_event *shown;  /* the latest frame's */
 	uint32_t vblanks;		    /* since then */
+	uint32_t track;
 };
 
 /*

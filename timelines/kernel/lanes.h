@@ -8,8 +8,8 @@ name_t lanes_engine_name(struct capture *capture, uint32_t engine);
 
 /* These three are for once the contexts have their tracks. Each adds what is new. */
 uint32_t lanes_track(struct capture *capture, struct track track);
-/* The track of the thread number @task, whether or not it submits or waits. */
-uint32_t lanes_task(struct capture *capture, uint32_t task, uint32_t source);
+/* The track of the thread number @index, whether or not it submits or waits. */
+uint32_t lanes_task(struct capture *capture, uint32_t index, uint32_t source);
 /* A series of @points, which may be out of order. */
 void lanes_series(struct store *store, uint32_t source, name_t name, const char *unit,
 		  const struct point *points, size_t count);
