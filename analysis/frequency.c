@@ -20,10 +20,19 @@ struct weighted {
 	double ns;
 };
 
-bool series_is_engine_clock(const struct store *store, const struct series *series)
+const struct series **engine_clocks(const struct store *store)
 {
-	return store->sources.at[series->source].capabilities.has_exclusive_engines &&
-	       !strcmp(store_string(store, series->unit), "MHz");
+	const struct series **clocks = NULL;
+
+	vec_for_each(series, &store->series) {
+		if (!store->sources.at[series->source].capabilities.has_exclusive_engines ||
+		    strcmp(store_string(store, series->unit), "MHz") != 0)
+			continue;
+		if (!clocks)
+			clocks = xcalloc(store->sources.count, sizeof(const struct series *));
+		clocks[series->source] = series;
+	}
+	return clocks;
 }
 
 /* The point that holds at @time_ns, or else the first. */
@@ -67,19 +76,8 @@ double series_mean(const struct series *series, struct extent stretch)
 	return mean_of(weighted);
 }
 
-static double busy_mean(const struct view *view, const struct series *series)
-{
-	struct weighted weighted = { 0 };
-
-	vec_for_each(span, &view->spans)
-		if (span->phase == PHASE_EXECUTE &&
-		    view->store->works.at[span->work].source == series->source)
-			weigh(&weighted, series, extent_overlap(span_extent(span), view->window));
-	return mean_of(weighted);
-}
-
 /* The row leads to where the clock was first at its lowest. */
-static void add_row(struct view *view, const struct series *series)
+static void add_row(struct view *view, const struct series *series, double busy_mhz)
 {
 	const struct source *source = &view->store->sources.at[series->source];
 	struct extent window = extent_overlap(view->window, source->recorded), lowest;
@@ -98,14 +96,30 @@ static void add_row(struct view *view, const struct series *series)
 	lowest = held_in(series, low, window);
 	table_add(view_table(view, &frequency_table), { .name = source->path },
 		  { .integer = (int64_t)points[low].value },
-		  { .real = series_mean(series, window) }, { .real = busy_mean(view, series) },
+		  { .real = series_mean(series, window) }, { .real = busy_mhz },
 		  { .integer = (int64_t)points[high].value }, { .integer = changes },
 		  { .integer = lowest.start_ns }, { .integer = lowest.end_ns });
 }
 
 void frequency_summarise(struct view *view)
 {
-	vec_for_each(series, &view->store->series)
-		if (series_is_engine_clock(view->store, series))
-			add_row(view, series);
+	const struct store *store = view->store;
+	const struct series **clocks = engine_clocks(store);
+	struct weighted *busy;
+
+	if (!clocks)
+		return;
+	busy = xcalloc(store->sources.count, sizeof(*busy));
+	vec_for_each(span, &view->spans) {
+		uint32_t source = store->works.at[span->work].source;
+
+		if (span->phase == PHASE_EXECUTE && clocks[source])
+			weigh(&busy[source], clocks[source],
+			      extent_overlap(span_extent(span), view->window));
+	}
+	for (size_t source = 0; source < store->sources.count; source++)
+		if (clocks[source])
+			add_row(view, clocks[source], mean_of(busy[source]));
+	free(busy);
+	free(clocks);
 }

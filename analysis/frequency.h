@@ -3,7 +3,9 @@
 
 #include "store/view.h"
 
-bool series_is_engine_clock(const struct store *store, const struct series *series);
+/* By source: the series of its engines' clock, or NULL. The caller frees it. NULL if none has one.
+ */
+const struct series **engine_clocks(const struct store *store);
 
 /* The mean of @series over the part of @stretch from its first point on; NAN if there is none. */
 double series_mean(const struct series *series, struct extent stretch);

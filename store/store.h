@@ -200,8 +200,9 @@ static inline struct span_list store_spans_of(const struct store *store, uint32_
 {
 	const uint32_t *first = &store->index.first_spans[work];
 
-	return (struct span_list){ first[1] > first[0] ? store->spans.at + first[0] : NULL,
-				   first[1] - first[0] };
+	if (first[1] == first[0])
+		return (struct span_list){ NULL, 0 };
+	return (struct span_list){ store->spans.at + first[0], first[1] - first[0] };
 }
 
 /* The edges that lead to @work, in a sealed store. */

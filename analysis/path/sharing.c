@@ -32,23 +32,30 @@ static double mhz_during(const struct engine_clock *clock, struct extent stretch
 	return clock->series ? series_mean(clock->series, stretch) : NAN;
 }
 
-static void find_usual_clock(const struct store *store, uint32_t source, struct engine_clock *clock)
+static void find_usual_clocks(struct sharing *sharing, const struct series **series)
 {
-	VEC(int64_t) all_mhz = { 0 };
+	const struct store *store = sharing->store;
+	VEC(int64_t) *seen_mhz = xcalloc(store->sources.count, sizeof(*seen_mhz));
 
 	vec_for_each(span, &store->spans) {
-		double mhz =
-			span->phase == PHASE_EXECUTE && store->works.at[span->work].source == source
-				? mhz_during(clock, span_extent(span))
-				: NAN;
+		uint32_t source = store->works.at[span->work].source;
+		double mhz = span->phase == PHASE_EXECUTE && series[source]
+				     ? series_mean(series[source], span_extent(span))
+				     : NAN;
 
 		if (!isnan(mhz))
-			*vec_push(&all_mhz) = (int64_t)mhz;
+			*vec_push(&seen_mhz[source]) = (int64_t)mhz;
 	}
-	if (all_mhz.count)
-		clock->usual_mhz =
-			(double)select_rank(all_mhz.at, all_mhz.count, all_mhz.count / 2);
-	vec_free(&all_mhz);
+	for (size_t i = 0; i < store->sources.count; i++) {
+		if (seen_mhz[i].count)
+			sharing->clocks[i] = (struct engine_clock){
+				series[i],
+				(double)select_rank(seen_mhz[i].at, seen_mhz[i].count,
+						    seen_mhz[i].count / 2),
+			};
+		vec_free(&seen_mhz[i]);
+	}
+	free(seen_mhz);
 }
 
 static void note_execution(struct sharing *sharing, const struct span *span)
@@ -89,6 +96,7 @@ static void count_handovers(struct sharing *sharing)
 
 void sharing_init(struct sharing *sharing, const struct store *store)
 {
+	const struct series **series;
 	bool is_shared = false;
 
 	*sharing = (struct sharing){ store };
@@ -98,12 +106,10 @@ void sharing_init(struct sharing *sharing, const struct store *store)
 		return;
 	sharing->habits = xcalloc(store->tracks.count, sizeof(*sharing->habits));
 	sharing->clocks = xcalloc(store->sources.count, sizeof(*sharing->clocks));
-	vec_for_each(series, &store->series) {
-		if (series_is_engine_clock(store, series)) {
-			sharing->clocks[series->source].series = series;
-			find_usual_clock(store, series->source, &sharing->clocks[series->source]);
-		}
-	}
+	series = engine_clocks(store);
+	if (series)
+		find_usual_clocks(sharing, series);
+	free(series);
 	vec_for_each(span, &store->spans) {
 		if (span->phase == PHASE_PENDING)
 			keyed_add(&sharing->pending, span->start_ns, span - store->spans.at);

@@ -82,7 +82,8 @@ static const struct tracepoint_field cpu_fields[] = {
 
 static const struct tracepoint_field display_fields[] = {
 	{ "crtc", AT(display.crtc) },
-	{ "pipe", AT(display.crtc) }, /* printed as "pipe A" */
+	{ "pipe", AT(display.crtc) },
+	{ "pipe_name", AT(display.pipe_name) }, /* either is printed as "pipe A" */
 	{ "seq", AT(display.sequence) },
 	{ "frame", AT(display.sequence) },
 	{ "file", AT(display.file), FIELD_POINTER },

@@ -185,7 +185,7 @@ static __attribute__((noinline)) void read_display(struct kernel_event *event, s
 {
 	read_pairs(event, payload, memo);
 	if (event->kind == DISPLAY_PIPE_UPDATE && fields_after(&payload, TEXT("pipe ")))
-		store(event, &event->fields.display.crtc, (unsigned char)(*payload.at - 'A'));
+		store(event, &event->fields.display.pipe_name, (unsigned char)*payload.at);
 }
 
 /* trace-cmd puts the function that wrote the text before it, or its address if that is unknown. */

@@ -46,7 +46,7 @@ static bool read_atrace(struct kernel_event *event, struct text text)
 	static const enum marker_kind kinds[] = { MARKER_NOTE,	  MARKER_BEGIN, MARKER_END,
 						  MARKER_COUNTER, MARKER_START, MARKER_FINISH };
 	struct marker_fields *fields = &event->fields.marker;
-	const char *letter = memchr(letters, *text.at, strlen(letters));
+	const char *letter = *text.at ? strchr(letters, *text.at) : NULL;
 	struct text value;
 
 	if (text_equal(text, TEXT("E")) || text_starts_with(text, TEXT("E|"))) {

@@ -31,10 +31,11 @@ uint32_t displays_handle(struct displays *displays, struct capture *capture,
 			 const struct kernel_event *event)
 {
 	const struct display_fields *fields = &event->fields.display;
-	struct vblank_request about = { or_zero(fields->file), fields->crtc, fields->sequence };
+	uint64_t crtc = fields->pipe_name == ABSENT ? fields->crtc : fields->pipe_name - 'A';
+	struct vblank_request about = { or_zero(fields->file), crtc, fields->sequence };
 	bool is_update = event->kind == DISPLAY_PIPE_UPDATE;
 
-	if (fields->crtc >= MOST_CRTCS || fields->sequence == ABSENT)
+	if (crtc >= MOST_CRTCS || fields->sequence == ABSENT)
 		return NONE;
 	if (event->kind == DISPLAY_QUEUED) {
 		note_request(displays, about);

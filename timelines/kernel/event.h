@@ -205,9 +205,10 @@ enum display_kind {
 };
 
 struct display_fields {
-	uint64_t crtc;	   /* or the pipe, from 0 */
-	uint64_t sequence; /* of a pipe update, the hardware's own count */
-	uint64_t file;	   /* a pointer */
+	uint64_t crtc;	    /* or the pipe, from 0 */
+	uint64_t pipe_name; /* a letter, in place of that */
+	uint64_t sequence;  /* of a pipe update, the hardware's own count */
+	uint64_t file;	    /* a pointer */
 };
 
 enum marker_kind {
