@@ -43,6 +43,7 @@ test("record asks for the events that the kernel has, on the monotonic clock, an
   const events = [...LOW_LEVEL, "xe/xe_sched_job_run", "xe/xe_hw_fence_try_signal"];
   events.push("i915/intel_pipe_update_end", "drm/drm_vblank_event");
   events.push("sched/sched_switch", "sched/sched_waking", "sched/sched_stat_runtime");
+  events.push("printk/console");
   const here = machine({ perf: WRITE_CAPTURE }, events);
   const { status, stdout, stderr } = run(["record", "--", "demo", "-q", "a b"], here);
   assert.equal(status, 0, stderr);
@@ -52,7 +53,7 @@ test("record asks for the events that the kernel has, on the monotonic clock, an
     ...["record", "-a", "-B", "-k", "CLOCK_MONOTONIC", "-e"],
     "i915:i915_request_add,i915:i915_request_in,i915:i915_request_retire," +
       "i915:intel_pipe_update_end,xe:xe_sched_job_run,dma_fence:dma_fence_signaled," +
-      "drm:drm_vblank_event,sched:sched_switch,sched:sched_waking",
+      "drm:drm_vblank_event,sched:sched_switch,sched:sched_waking,printk:console",
     ...(process.getuid() ? [] : ["--mmap-pages=4M"]),
     ...["-o", "perf.data", "--", "demo", "-q", "a b"],
   ]);

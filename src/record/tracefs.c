@@ -27,6 +27,8 @@ static const struct subsystem {
 	{ "gpu_scheduler", "drm_*" },
 	{ "drm", "drm_vblank_event?(_queued|_delivered)" },
 	{ "sched", "sched_@(switch|waking)" },
+	/* i915 tells of a hang only in the kernel's log. */
+	{ "printk", "console" },
 };
 
 void tracefs_add_event(struct tracefs_events *events, const char *name)
