@@ -83,7 +83,8 @@ static const struct near_miss recordings[] = {
 /* What prose about a trace may hold too. */
 static const struct near_miss mentions[] = {
 	{ { "draw_start" },
-	  "names INTEL_MEASURE's columns, but has no rows of them separated by commas" },
+	  "names INTEL_MEASURE's columns, but has no rows of them separated by commas; semicolons "
+	  "and tabs are read only with draw_start first" },
 	{ { " i915_" }, "has i915 events, but none about requests, such as i915_request_add" },
 	{ { "i915:" }, "has i915 events, but none about requests, such as i915_request_add" },
 };

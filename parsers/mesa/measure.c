@@ -15,7 +15,7 @@ line_parser_fn parse_mesa_line;
 /* Spreadsheets put quotes around fields, and Mesa pads some numbers. */
 static const char *skip_wrapping(const char *at, const char *end)
 {
-	while (at < end && (is_blank(*at) || *at == '"'))
+	while (at < end && (*at == ' ' || *at == '"'))
 		at++;
 	return at;
 }
@@ -40,9 +40,9 @@ static bool take_number(struct mesa_event *row, struct text *rest)
 	at = is_hex ? scan_hex(start + 2, number) : scan_decimal(start, number);
 	if (at == start || at - start > MOST_DIGITS)
 		return false;
-	has_fraction = *at == '.';
+	has_fraction = *at == '.' || (*at == ',' && row->separator != ',');
 	at = skip_wrapping(has_fraction ? scan_thousandths(at + 1, number) : at, end);
-	if (at < end && *at != ',')
+	if (at < end && *at != row->separator)
 		return false;
 	row->hex_count += is_hex;
 	row->fractional |= (uint32_t)has_fraction << row->field_count;
@@ -50,65 +50,67 @@ static bool take_number(struct mesa_event *row, struct text *rest)
 	return true;
 }
 
-/* A row is numbers, but for the one field that has the event's type. */
+/* A row is numbers, but for the field that has the event's type, and any that a user added. */
 static bool read_row(struct mesa_event *row, struct text line)
 {
-	while (line.length && text_end(line)[-1] == ',')
+	struct text whole = line;
+
+	while (line.length && text_end(line)[-1] == row->separator)
 		line.length--;
 	for (; line.length; row->field_count++) {
 		if (row->field_count == MESA_MOST_FIELDS)
 			return false;
 		if (take_number(row, &line))
 			continue;
-		if (row->text.at)
-			return false;
-		row->text = mesa_take_field(&line);
-		row->text_field = row->field_count;
+		row->text = mesa_take_field(&line, row->separator);
+		row->text_fields |= (uint32_t)1 << row->field_count;
 	}
 	/* A name and then decimal numbers is a row of one of unitrace's tables. */
-	if (!row->text.at || row->field_count < LEAST_FIELDS ||
-	    !(row->text_field || row->hex_count))
+	if (!row->text_fields || (row->text_fields & 1 && !row->hex_count) ||
+	    row->field_count - __builtin_popcount(row->text_fields) < LEAST_FIELDS - 1)
 		return false;
+	if (!mesa_has_one_text(row))
+		row->text = whole;
 	row->text_hash = text_hash(row->text);
 	return true;
 }
 
-static bool is_header(struct text line)
+static bool is_header(struct text line, char separator)
 {
 	while (line.length)
-		if (text_equal(mesa_take_field(&line), TEXT("draw_start")))
+		if (text_equal(mesa_take_field(&line, separator), TEXT("draw_start")))
 			return true;
 	return false;
 }
 
 /* It begins with a timestamp, or has the zeros of the shaders that a draw does not use. */
-static bool is_part_of_row(struct text line)
+static bool is_part_of_row(struct text line, char separator)
 {
 	uint64_t number;
 	const char *end = scan_decimal(line.at, &number);
 
-	return (end - line.at >= LEAST_TIMESTAMP_DIGITS && *end == ',' && is_digit(end[1])) ||
+	return (end - line.at >= LEAST_TIMESTAMP_DIGITS && *end == separator && is_digit(end[1])) ||
 	       text_find(line, TEXT(",0x0,0x0,"));
 }
 
-static bool emit(struct chunk *chunk, enum mesa_line kind, struct text line)
+static bool emit(struct chunk *chunk, enum mesa_line kind, struct text line, char separator)
 {
 	*(struct mesa_event *)chunk_emit(chunk, &mesa_builder) =
-		(struct mesa_event){ .text = line, .line = kind };
+		(struct mesa_event){ .text = line, .line = kind, .separator = separator };
 	return true;
 }
 
-static bool parse_fields(struct chunk *chunk, struct text line)
+static bool parse_fields(struct chunk *chunk, struct text line, char separator)
 {
-	struct mesa_event row = { .line = MESA_LINE_ROW };
+	struct mesa_event row = { .line = MESA_LINE_ROW, .separator = separator };
 
 	if (read_row(&row, line)) {
 		*(struct mesa_event *)chunk_emit(chunk, &mesa_builder) = row;
 		return true;
 	}
-	if (text_find(line, TEXT("draw_start")) && is_header(line))
-		return emit(chunk, MESA_LINE_HEADER, line);
-	return is_part_of_row(line) && emit(chunk, MESA_LINE_TORN, line);
+	if (text_find(line, TEXT("draw_start")) && is_header(line, separator))
+		return emit(chunk, MESA_LINE_HEADER, line, separator);
+	return is_part_of_row(line, separator) && emit(chunk, MESA_LINE_TORN, line, separator);
 }
 
 /* Logs and prose put a space after a comma. Mesa does so only to pad numbers. */
@@ -120,13 +122,32 @@ static bool may_be_csv(struct text line)
 			 text_starts_with(line, TEXT("draw_start")));
 }
 
+/* A spreadsheet may save with semicolons or tabs. Returns 0 if @line is no list of fields. */
+static char separator_of(struct text line)
+{
+	const char *at = line.at + (*line.at == '"');
+	uint64_t number;
+
+	if (is_digit(*at))
+		at = scan_decimal(at, &number);
+	else if (text_starts_with(text_between(at, text_end(line)), TEXT("draw_start")))
+		at += strlen("draw_start");
+	at += *at == '"';
+	if (at > line.at && at < text_end(line) && (*at == ';' || *at == '\t'))
+		return *at;
+	return may_be_csv(line) ? ',' : 0;
+}
+
 bool parse_mesa_line(struct chunk *chunk, struct text line)
 {
+	char separator;
+
 	/* Processes that truncate and write the same file leave runs of NUL in it. */
 	while (line.length && !*line.at)
 		line = text_between(line.at + 1, text_end(line));
 	if (text_starts_with(line, TEXT("WARNING: ")))
 		return text_find(line, TEXT("INTEL_MEASURE")) &&
-		       emit(chunk, MESA_LINE_WARNING, line);
-	return may_be_csv(line) && parse_fields(chunk, line);
+		       emit(chunk, MESA_LINE_WARNING, line, ',');
+	separator = separator_of(line);
+	return separator && parse_fields(chunk, line, separator);
 }

@@ -103,6 +103,17 @@ static ALWAYS_INLINE const char *scan_text(struct scan *scan, const char *at, st
 	return at;
 }
 
+/* A pid or a tid. What has passed through pandas or a spreadsheet has 7101.0 for 7101. */
+static ALWAYS_INLINE const char *scan_identifier(struct scan *scan, const char *at,
+						 struct text *text, struct trace_record *record)
+{
+	const char *after = scan_text(scan, at, text, record);
+
+	if (after && *at != '"' && text_ends_with(*text, TEXT(".0")))
+		text->length -= 2;
+	return after;
+}
+
 static inline const char *scan_name(struct scan *scan, const char *at, const struct draft *draft)
 {
 	struct trace_record *record = draft->record;
@@ -163,9 +174,9 @@ static inline const char *scan_member(struct scan *scan, const char *at, struct 
 		draft->phase = text.length == 1 ? *text.at : '?';
 		return at;
 	case MEMBER_PID:
-		return scan_text(scan, at, &record->pid, record);
+		return scan_identifier(scan, at, &record->pid, record);
 	case MEMBER_TID:
-		return scan_text(scan, at, &record->tid, record);
+		return scan_identifier(scan, at, &record->tid, record);
 	case MEMBER_NAME:
 		return scan_name(scan, at, draft);
 	case MEMBER_CAT:

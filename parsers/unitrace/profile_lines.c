@@ -133,7 +133,7 @@ bool parse_profile_line(struct chunk *chunk, struct text line)
 {
 	struct profile_line event = { .kind = PROFILE_DAMAGED, .id = UNKNOWN };
 
-	if (!scan_line(without_debug_prefix(text_trim(line)), &event))
+	if (!scan_line(without_debug_prefix(without_rank_label(text_trim(line))), &event))
 		return false;
 	*(struct profile_line *)chunk_emit(chunk, &profile_builder) = event;
 	return true;

@@ -85,7 +85,7 @@ static bool take_row(struct store *store, struct mesa_input *input, const struct
 	if (row.values[MESA_START] >= MOST_NS ||
 	    (!row.on_cpu && !time_on_gpu(input, row.values, &draw)))
 		return false;
-	draw.type = names_add_hashed(&store->names, event->text, event->text_hash);
+	draw.type = mesa_row_type(&store->names, &input->columns, event);
 	*vec_push(row.on_cpu ? &input->on_cpu : &input->on_gpu) = draw;
 	return true;
 }
@@ -96,7 +96,7 @@ static int add(struct build *build, void *data, const void *events, size_t count
 
 	for (const struct mesa_event *event = events; count--; event++) {
 		if (event->line == MESA_LINE_HEADER) {
-			input->columns = mesa_columns_from_header(event->text);
+			input->columns = mesa_columns_from_header(event->text, event->separator);
 			input->has_header = true;
 		} else if (event->line == MESA_LINE_WARNING) {
 			input->warnings++;
@@ -255,7 +255,9 @@ static int finish(struct build *build, void *data)
 	if (!input->on_gpu.count && !input->on_cpu.count)
 		return input->has_header && input->damaged
 			       ? error_set(build->error,
-					   "has an INTEL_MEASURE header, but no row that fits it")
+					   "has an INTEL_MEASURE header, but no row that fits it: "
+					   "each needs a type, and "
+					   "numbers with no exponent or thousands separator")
 			       : 0;
 	if (input->on_gpu.count && add_gpu_source(build, input))
 		return -1;

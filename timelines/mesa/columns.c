@@ -46,20 +46,24 @@ static const struct shape {
 /* Rows on the CPU's clock have no mark but their start: no machine draws so soon after booting. */
 #define LEAST_CPU_NS 1000000000
 
-struct mesa_columns mesa_columns_from_header(struct text header)
+struct mesa_columns mesa_columns_from_header(struct text header, char separator)
 {
 	struct mesa_columns columns = { 0 };
 
 	memset(columns.fields, MESA_ABSENT, sizeof(columns.fields));
 	for (size_t field = 0; header.length && field < MESA_MOST_FIELDS; field++) {
-		struct text name = mesa_take_field(&header);
+		struct text name = mesa_take_field(&header, separator);
 
 		if (name.length)
 			columns.field_count = field + 1;
+		/* Rows on the CPU's clock end with it. */
+		if (text_equal(name, TEXT("count")))
+			columns.least_field_count = field + 1;
 		for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 			if (!text_equal(name, text_of(names[i].name)))
 				continue;
 			columns.fields[names[i].column] = field;
+			columns.least_field_count = field + 1;
 			columns.in_microseconds[names[i].column] = names[i].in_microseconds;
 		}
 	}
@@ -75,13 +79,25 @@ static bool has_decimal_commas(const struct mesa_event *event, size_t field_coun
 struct mesa_columns mesa_columns_from_shape(const struct mesa_event *event)
 {
 	for (const struct shape *shape = shapes; shape < shapes + ARRAY_SIZE(shapes); shape++)
-		if (event->text_field == shape->type_field &&
+		if (event->text_fields == (uint32_t)1 << shape->type_field &&
 		    event->hex_count == shape->hex_count &&
 		    (event->field_count == shape->field_count ||
 		     has_decimal_commas(event, shape->field_count)) &&
 		    (shape->hex_count || (event->numbers[0] >= LEAST_CPU_NS && !event->fractional)))
-			return mesa_columns_from_header(text_of(shape->header));
+			return mesa_columns_from_header(text_of(shape->header), ',');
 	return (struct mesa_columns){ 0 };
+}
+
+name_t mesa_row_type(struct names *pool, const struct mesa_columns *columns,
+		     const struct mesa_event *event)
+{
+	struct text rest = event->text;
+
+	if (mesa_has_one_text(event))
+		return names_add_hashed(pool, event->text, event->text_hash);
+	for (size_t field = 0; field < columns->fields[MESA_TYPE]; field++)
+		mesa_take_field(&rest, event->separator);
+	return names_add(pool, mesa_take_field(&rest, event->separator));
 }
 
 bool mesa_read_row(const struct mesa_columns *columns, const struct mesa_event *event,
@@ -92,14 +108,18 @@ bool mesa_read_row(const struct mesa_columns *columns, const struct mesa_event *
 		     columns->fields[MESA_IDLE] == count - 2 &&
 		     columns->fields[MESA_TIME] == count - 1;
 
-	if ((event->field_count != count && !split) || columns->fields[MESA_START] == MESA_ABSENT ||
-	    event->text_field != columns->fields[MESA_TYPE])
+	if ((event->field_count > count && !split) ||
+	    event->field_count < columns->least_field_count ||
+	    columns->fields[MESA_START] == MESA_ABSENT || columns->fields[MESA_TYPE] == MESA_ABSENT)
 		return false;
 	for (size_t column = 0; column < MESA_COLUMN_COUNT; column++) {
 		size_t field = columns->fields[column];
 		uint64_t *value = &row->values[column];
 		bool fractional = field != MESA_ABSENT && event->fractional >> field & 1;
 
+		if (field != MESA_ABSENT &&
+		    (event->text_fields >> field & 1) != (column == MESA_TYPE))
+			return false;
 		*value = field == MESA_ABSENT ? 0 : event->numbers[field];
 		if (fractional && !columns->in_microseconds[column])
 			*value /= 1000;

@@ -21,6 +21,7 @@ enum mesa_column {
 /* A zeroed one fits no row. */
 struct mesa_columns {
 	size_t field_count;
+	size_t least_field_count;	   /* the cells of columns that a user added may be empty */
 	uint8_t fields[MESA_COLUMN_COUNT]; /* or MESA_ABSENT */
 	bool in_microseconds[MESA_COLUMN_COUNT];
 };
@@ -31,10 +32,14 @@ struct mesa_row {
 	bool on_cpu; /* it has no end, and starts on the CPU's clock */
 };
 
-struct mesa_columns mesa_columns_from_header(struct text header);
+struct mesa_columns mesa_columns_from_header(struct text header, char separator);
 
 /* The columns of the Mesa release whose rows look like @event. They fit no row if none does. */
 struct mesa_columns mesa_columns_from_shape(const struct mesa_event *event);
+
+/* The type of @event, which fits @columns. */
+name_t mesa_row_type(struct names *pool, const struct mesa_columns *columns,
+		     const struct mesa_event *event);
 
 /* Fills in @row, except for its type. Returns false if @event does not fit the columns. */
 bool mesa_read_row(const struct mesa_columns *columns, const struct mesa_event *event,

@@ -3,7 +3,7 @@
 
 #include "timelines/builder.h"
 
-/* The widest header has 20. */
+/* The widest header has 20, and a user may add some. */
 #define MESA_MOST_FIELDS 26
 
 enum mesa_line {
@@ -15,26 +15,34 @@ enum mesa_line {
 
 /* Only the header says what a row's fields mean, and it may be in another chunk. */
 struct mesa_event {
-	struct text text; /* a row's one field that is no number; a header's whole line */
+	/* A row's one field that is no number. If it has several, or is a header, its whole line.
+	 */
+	struct text text;
 	uint64_t text_hash;
 	uint64_t numbers[MESA_MOST_FIELDS]; /* in thousandths, if written with a point */
 	uint32_t fractional;		    /* a bit for each of those */
+	uint32_t text_fields;		    /* a bit for each field that is no number */
 	uint8_t line;			    /* enum mesa_line */
 	uint8_t field_count;
-	uint8_t text_field;
+	char separator;
 	uint8_t hex_count; /* of the fields that begin with 0x */
 };
 
 extern const struct builder mesa_builder;
 
-/* Takes a field and its comma off the front of @rest. Returns it without blanks or quotes. */
-static inline struct text mesa_take_field(struct text *rest)
+static inline bool mesa_has_one_text(const struct mesa_event *row)
+{
+	return row->text_fields && !(row->text_fields & (row->text_fields - 1));
+}
+
+/* Takes a field and its separator off the front of @rest. Returns it without blanks or quotes. */
+static inline struct text mesa_take_field(struct text *rest, char separator)
 {
 	const char *end = rest->at;
 	struct text field;
 
-	while (end < text_end(*rest) && *end != ',')
-		end++;
+	for (bool quoted = false; end < text_end(*rest) && (quoted || *end != separator); end++)
+		quoted ^= *end == '"';
 	field = text_trim(text_between(rest->at, end));
 	*rest = text_between(end + (end < text_end(*rest)), text_end(*rest));
 	if (field.length >= 2 && field.at[0] == '"' && text_end(field)[-1] == '"')
