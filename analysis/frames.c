@@ -158,7 +158,7 @@ static bool is_pending(const struct store *store, uint32_t work)
 {
 	struct span_list spans = store_spans_of(store, work);
 
-	return vec_last(&spans)->phase == PHASE_PENDING;
+	return spans.count && vec_last(&spans)->phase == PHASE_PENDING;
 }
 
 /* What made frames late. The caller frees it. */
