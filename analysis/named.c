@@ -11,6 +11,7 @@ static const struct column columns[] = {
 	{ "max_ns", "Max", COLUMN_DURATION, .is_optional = true },
 	{ "slowest", NULL, COLUMN_WORK },
 	SPREAD_COLUMNS,
+	{ "role", NULL, COLUMN_TEXT },
 };
 
 static const struct table_kind commands_table = {
@@ -145,8 +146,12 @@ static void group_totals(const struct view *view, struct grouping *grouping, enu
 			add_total(&group_of(grouping, total->name, NONE)->given, total);
 }
 
-static void add_row(struct table *table, const struct group *group, struct stats stats)
+static void add_row(struct view *view, struct table *table, const struct group *group,
+		    struct stats stats)
 {
+	enum role role = group->first_work == NONE ? ROLE_NONE
+						   : view->store->works.at[group->first_work].role;
+
 	if (!group->count)
 		stats = (struct stats){ group->given.count,
 					group->given.total_ns,
@@ -160,7 +165,7 @@ static void add_row(struct table *table, const struct group *group, struct stats
 		  { .integer = stats.total_ns }, { .integer = stats.p50_ns },
 		  { .integer = stats.p99_ns }, { .integer = stats.max_ns },
 		  { .integer = stats.slowest == NONE ? UNKNOWN : stats.slowest },
-		  SPREAD_CELLS(stats.spread));
+		  SPREAD_CELLS(stats.spread), { .name = view_name(view, role_names[role]) });
 }
 
 /* Steps are one row, whatever their numbers. */
@@ -206,7 +211,7 @@ static void summarise_kind(struct view *view, const struct table_kind *table_kin
 	table = tables_get(&view->tables, table_kind);
 	stats = stats_by_group(samples, grouping.groups.count, view->names);
 	for (size_t i = 0; i < grouping.groups.count; i++)
-		add_row(table, &grouping.groups.at[i], stats[i]);
+		add_row(view, table, &grouping.groups.at[i], stats[i]);
 	table_sort_descending(table, "count");
 	table_sort_descending(table, "total_ns");
 	free(stats);

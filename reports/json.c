@@ -168,8 +168,7 @@ static void put_row(struct sink *out, const struct names *names, const struct ta
 	sink_char(out, '}');
 }
 
-/* A row at a time and one to a line: a table may have a million. */
-static void put_table(struct sink *out, const struct names *names, const struct table *table)
+void sink_json_table(struct sink *out, const struct names *names, const struct table *table)
 {
 	size_t count = table_row_count(table);
 
@@ -197,7 +196,7 @@ void sink_open_summary(struct sink *out, const struct view *view)
 
 		sink_printf(out, "%s\n \"%s\": ", separator, key);
 		if (table)
-			put_table(out, view->names, table);
+			sink_json_table(out, view->names, table);
 		else
 			sink_json(out, value, 0);
 		separator = ",";

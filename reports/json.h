@@ -24,5 +24,8 @@ void sink_json_name(struct sink *out, struct text text);
 /* Copies @json with each "<" escaped, so that it cannot end the script element that holds it. */
 void sink_json_in_script(struct sink *out, struct text json);
 
+/* Writes an array of objects, one to a line, or one object if the table's kind says so. */
+void sink_json_table(struct sink *out, const struct names *names, const struct table *table);
+
 /* Writes the summary without its closing brace, so that more keys can follow. */
 void sink_open_summary(struct sink *out, const struct view *view);

@@ -5,4 +5,4 @@
 
 typedef int command_fn(const struct options *options);
 
-command_fn cmd_report, cmd_batch, cmd_index, cmd_diff, cmd_query, cmd_record;
+command_fn cmd_report, cmd_batch, cmd_index, cmd_diff, cmd_trend, cmd_query, cmd_record;

@@ -30,7 +30,6 @@ static const struct signature whole_formats[] = {
 	{ FILE_OUTPUT, JSON_START "\"batch\":*" },
 	{ FILE_OUTPUT, JSON_START "\"failures\":*" },
 	{ FILE_OUTPUT, JSON_START "\"threshold_percent\":*" },
-	{ FILE_OUTPUT, JSON_START "\"changes\":*" },
 };
 
 /* A log may begin with one of these and go on with a trace, so they count only if it does not. */
@@ -42,6 +41,8 @@ static const struct signature prose_formats[] = {
 	{ FILE_OUTPUT, "The input has no timestamps.*" },
 	/* The classic format, and diff. */
 	{ FILE_OUTPUT, "GPU: *% idle, *% busy*" },
+	{ FILE_OUTPUT, "@(Frame|Step|Cycle|Run) time*: * before, * after*" },
+	{ FILE_OUTPUT, "Trend of * runs: *" },
 	{ FILE_OUTPUT, "Durations: * slower, * faster, *" },
 	{ FILE_OUTPUT, "Nothing has enough durations in both runs*" },
 };

@@ -13,9 +13,13 @@ static const struct subcommand {
 	enum command command;
 	command_fn *run;
 } subcommands[] = {
-	{ "report", COMMAND_REPORT, cmd_report },  { "batch", COMMAND_BATCH, cmd_batch },
-	{ "index", COMMAND_INDEX, cmd_index },	   { "diff", COMMAND_DIFF, cmd_diff },
-	{ "query", COMMAND_QUERY, cmd_query },	   { "record", COMMAND_RECORD, cmd_record },
+	{ "report", COMMAND_REPORT, cmd_report },
+	{ "batch", COMMAND_BATCH, cmd_batch },
+	{ "index", COMMAND_INDEX, cmd_index },
+	{ "diff", COMMAND_DIFF, cmd_diff },
+	{ "trend", COMMAND_TREND, cmd_trend },
+	{ "query", COMMAND_QUERY, cmd_query },
+	{ "record", COMMAND_RECORD, cmd_record },
 	{ "--trace", COMMAND_RECORD, cmd_record }, /* as trace.pl spelled it */
 };
 

@@ -199,7 +199,7 @@ static const char *set_tick_bits(struct options *options, const char *value)
 }
 
 #define FOR(command) (1U << COMMAND_##command)
-#define READING (FOR(REPORT) | FOR(BATCH) | FOR(DIFF) | FOR(QUERY))
+#define READING (FOR(REPORT) | FOR(BATCH) | FOR(DIFF) | FOR(TREND) | FOR(QUERY))
 #define DRAWING (FOR(REPORT) | FOR(BATCH))
 #define ALL (~0U)
 #define FLAG(member) .flag_offset = offsetof(struct options, member)
@@ -232,12 +232,12 @@ static const struct option_spec {
 	{ "tick-hz", 0, true, READING, set_tick_hz },
 	{ "tick-bits", 0, true, READING, set_tick_bits },
 	{ "fail-on", 0, true, DRAWING | FOR(INDEX) | FOR(QUERY), set_gate, .spares_reports = true },
-	{ "threshold", 0, true, FOR(DIFF), set_threshold },
+	{ "threshold", 0, true, FOR(DIFF) | FOR(TREND), set_threshold },
 	{ "shard", 0, true, FOR(BATCH), set_shard, .spares_reports = true },
 	{ "passive", 0, false, FOR(RECORD), FLAG(passive) },
 	{ "log-pattern", 0, true, READING, set_log_pattern },
 	/* trace.pl's */
-	{ "html", 0, false, FOR(REPORT) | FOR(DIFF), set_format },
+	{ "html", 0, false, FOR(REPORT) | FOR(DIFF) | FOR(TREND), set_format },
 	{ "split-requests", 's', false, DRAWING },
 	{ "colour-contexts", 'c', false, DRAWING },
 	{ "color-contexts", 0, false, DRAWING },

@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "reports/json.h"
-#include "reports/saved.h"
+#include "store/saved.h"
 
 #define BLOCK_BYTES ((size_t)64 << 10)
 

@@ -1,7 +1,7 @@
 /* Comparing runs: seeded pairs with and without a planted slowdown, and the order of calls. */
 #include "analysis/diff/divergence.h"
+#include "analysis/diff/read.h"
 #include "bench/random.h"
-#include "reports/diff/read.h"
 #include "reports/json.h"
 #include "tests/support.h"
 
@@ -96,8 +96,9 @@ static struct diff compared(const json_t *before, json_t *after)
 	struct diff diff;
 
 	diff_init(&diff, THRESHOLD_PERCENT);
-	diff_read(&diff, before, after);
-	diff_compare(&diff);
+	profile_read_saved(&diff.before, &diff.names, before);
+	profile_read_saved(&diff.after, &diff.names, after);
+	diff_compare(&diff, NULL);
 	json_decref(after);
 	return diff;
 }

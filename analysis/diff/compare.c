@@ -2,38 +2,24 @@
 
 #include "analysis/diff/divergence.h"
 #include "analysis/diff/evidence.h"
+#include "analysis/diff/identity.h"
 
-/*
- * How often chance alone may pass for a slowdown, over all the names together. Each test gets an
- * equal part (Bonferroni), so a run with many kernels raises no more false alarms.
- */
-#define FALSE_ALARM_RATE 0.01
-/* A slowdown that is real must also be beyond the threshold, with this much doubt at most. */
-#define THRESHOLD_DOUBT 0.05
-/* No number of samples shows a smaller change: whole runs differ by that much, as do buckets. */
-#define TYPICAL_MARGIN 1.02
 #define TAIL_MARGIN 1.25
 #define COUNT_MARGIN 1.1
-/* Clocks whose steps differ by this factor agree only on durations of so many steps. */
+/* Clocks whose steps differ by this factor are unlike. */
 #define UNLIKE_CLOCKS 10
-#define LEAST_COARSE_STEPS 50
 /* What is worth mentioning though unproven, if no threshold says. */
 #define NOTABLE_PERCENT 10
+/* A cause is listed if it changed by this much of a step. */
+#define LEAST_CAUSE_PERCENT 1
 
-static const char *const kind_names[ITEM_KIND_COUNT] = {
-	"command", "call", "engine", "process", "error", "leak", "finding", "test",
-};
-
-static const struct column duration_columns[] = {
-	{ "kind", "Kind", COLUMN_TEXT },
-	{ "name", "Name", COLUMN_TEXT },
-	{ "change", "Change", COLUMN_TEXT },
-	{ "figure", "In", COLUMN_TEXT },
+static const struct column cause_columns[] = {
+	{ "cause", "Cause", COLUMN_TEXT },
+	{ "subject", "Subject", COLUMN_TEXT },
+	{ "rank", "Rank", COLUMN_ID },
 	{ "before_ns", "Before", COLUMN_DURATION },
 	{ "after_ns", "After", COLUMN_DURATION },
-	{ "change_percent", "By", COLUMN_PERCENT },
-	{ "effect_ns", "Effect", COLUMN_DURATION },
-	{ "p_value", NULL, COLUMN_NUMBER },
+	{ "change_ns", "Change", COLUMN_DURATION },
 };
 
 static const struct column count_columns[] = {
@@ -55,36 +41,38 @@ static const struct column compared_columns[] = {
 };
 
 static const struct table_kind table_kinds[DIFF_TABLE_COUNT] = {
+	[DIFF_PACE] = { "pace", "Pace", TABLE_COLUMNS(shift_columns), 8 },
 	[DIFF_PROBLEMS] = { "problems", "Tests, errors, leaks and findings",
 			    TABLE_COLUMNS(count_columns), 20 },
-	[DIFF_DURATIONS] = { "durations", "Slower or faster", TABLE_COLUMNS(duration_columns), 20 },
+	[DIFF_DURATIONS] = { "durations", "Slower or faster", TABLE_COLUMNS(shift_columns), 20 },
 	[DIFF_COUNTS] = { "counts", "More or fewer", TABLE_COLUMNS(count_columns), 20 },
 	[DIFF_UNDECIDED] = { "undecided", "Too few samples to tell from chance",
-			     TABLE_COLUMNS(duration_columns), 5 },
+			     TABLE_COLUMNS(shift_columns), 5 },
+	[DIFF_WAITS] = { "waits", "Waited for something else", TABLE_COLUMNS(shift_columns), 5 },
 	[DIFF_COMPARED] = { "compared", "All that both runs have",
 			    TABLE_COLUMNS(compared_columns) },
 };
 
+/* By the unit in which the causes are counted. */
+static const struct table_kind cause_kinds[] = {
+	[ITEM_FRAME] = { "causes", "Causes, in the mean frame", TABLE_COLUMNS(cause_columns), 8 },
+	[ITEM_STEP] = { "causes", "Causes, in the mean step", TABLE_COLUMNS(cause_columns), 8 },
+	[ITEM_CYCLE] = { "causes", "Causes, in the mean cycle", TABLE_COLUMNS(cause_columns), 8 },
+	[ITEM_RUN] = { "causes", "Causes", TABLE_COLUMNS(cause_columns), 8 },
+};
+
 struct comparison {
 	struct diff *diff;
-	double duration_level; /* the chance below which a difference counts */
+	/*
+	 * The chance below which a difference counts. Each test gets an equal part of the rate of
+	 * false alarms (Bonferroni), so a run with many kernels raises no more of them.
+	 */
+	double duration_level;
 	double count_level;
+	double steps_ratio;   /* how many more steps the later run has; 1 without steps */
 	bool commands_differ; /* in which ran, or how often */
-};
-
-struct pair {
-	const struct item *before;
-	const struct item *after;
-};
-
-/* A difference in one figure. */
-struct shift {
-	const char *figure;
-	int64_t before_ns;
-	int64_t after_ns;
-	double ratio;
-	double effect_ns;
-	double chance;
+	bool commands_waited; /* so that their engines were busy for longer, or less */
+	struct map blamed;    /* the subjects of the causes that are listed: to their rows */
 };
 
 void diff_init(struct diff *diff, double threshold_percent)
@@ -92,33 +80,32 @@ void diff_init(struct diff *diff, double threshold_percent)
 	*diff = (struct diff){ .threshold_percent = threshold_percent };
 	names_init(&diff->names);
 	for (size_t i = 0; i < DIFF_TABLE_COUNT; i++)
-		diff->tables[i].kind = i == DIFF_DIVERGENCES ? &divergences_table : &table_kinds[i];
+		diff->tables[i].kind = &table_kinds[i];
+	diff->tables[DIFF_CAUSES].kind = &cause_kinds[ITEM_RUN];
+	diff->tables[DIFF_DIVERGENCES].kind = &divergences_table;
 }
 
 void diff_free(struct diff *diff)
 {
 	for (size_t i = 0; i < DIFF_TABLE_COUNT; i++)
 		vec_free(&diff->tables[i].cells);
+	vec_free(&diff->causes);
 	profile_free(&diff->before);
 	profile_free(&diff->after);
 	names_free(&diff->names);
 }
 
-static name_t word(struct diff *diff, const char *string)
+static bool counts_differ(int64_t a, int64_t b, double level)
 {
-	return names_add(&diff->names, text_of(string));
+	return chance_of_more(min_i64(a, b), max_i64(a, b), COUNT_MARGIN) < level;
 }
 
-static int64_t whole_ns(double ns)
+/* In all, and for each step: a run with more steps has more of everything. */
+static bool occurs_otherwise(const struct comparison *comparison, int64_t old, int64_t new)
 {
-	return isnan(ns) ? UNKNOWN : llround(fmax(fmin(ns, 9e18), -9e18));
-}
-
-static double mean_ns(const struct item *item)
-{
-	if (item->total_ns == UNKNOWN || !item->count)
-		return NAN;
-	return (double)item->total_ns / (double)item->count;
+	return counts_differ(old, new, comparison->count_level) &&
+	       counts_differ(whole_ns((double)old * comparison->steps_ratio), new,
+			     comparison->count_level);
 }
 
 /* @before or @after is NULL for what only the other run has. */
@@ -129,55 +116,32 @@ static void compare_counts(struct comparison *comparison, const struct item *bef
 	const struct item *item = before ? before : after;
 	int64_t old = before ? before->count : 0, new = after ? after->count : 0;
 	bool is_problem = item->kind >= ITEM_ERROR;
-	bool supported = chance_of_more(min_i64(old, new), max_i64(old, new), COUNT_MARGIN) <
-			 comparison->count_level;
+	bool supported = occurs_otherwise(comparison, old, new);
 	const char *change = new > old ? "more" : "fewer";
 
-	if (!before || !after)
+	if (item->is_reshaped)
+		change = before ? "old shape" : "new shape";
+	else if (!before || !after)
 		change = before ? "vanished" : "new";
-	else if (is_problem ? old == new || item->kind == ITEM_FINDING : !supported)
+	else if (is_problem
+			 ? old == new || item->kind == ITEM_FINDING
+			 : !supported || (item->kind >= ITEM_ENGINE && comparison->commands_differ))
 		return;
 	comparison->commands_differ |= supported && item->kind == ITEM_COMMAND;
 	table_add(&diff->tables[is_problem ? DIFF_PROBLEMS : DIFF_COUNTS],
-		  { .name = word(diff, kind_names[item->kind]) }, { .name = item->name },
-		  { .name = word(diff, change) }, { .integer = old }, { .integer = new },
-		  { .integer = whole_ns((double)(new - old) * mean_ns(item)) });
-}
-
-static void add_shift(struct diff *diff, enum diff_table table, const struct item *item,
-		      const char *change, struct shift shift)
-{
-	table_add(&diff->tables[table], { .name = word(diff, kind_names[item->kind]) },
-		  { .name = item->name }, { .name = word(diff, change) },
-		  { .name = word(diff, shift.figure) }, { .integer = shift.before_ns },
-		  { .integer = shift.after_ns }, { .real = round(1e4 * (shift.ratio - 1)) / 100 },
-		  { .integer = whole_ns(shift.effect_ns) }, { .real = shift.chance });
+		  word_cell(&diff->names, item_kind_names[item->kind]), { .name = item->name },
+		  word_cell(&diff->names, change), { .integer = old }, { .integer = new },
+		  { .integer = whole_ns((double)(new - old) * item_mean_ns(item)) });
 }
 
 /* Mentions a large difference in the means, for a pair that cannot be tested. */
 static void add_undecided(struct diff *diff, struct pair pair)
 {
-	double before_ns = mean_ns(pair.before), after_ns = mean_ns(pair.after);
 	double notable = isnan(diff->threshold_percent) ? NOTABLE_PERCENT : diff->threshold_percent;
+	struct shift shift = mean_shift(pair);
 
-	if (before_ns > 0 && fabs(after_ns / before_ns - 1) > notable / 100)
-		add_shift(diff, DIFF_UNDECIDED, pair.after, "",
-			  (struct shift){ "mean", whole_ns(before_ns), whole_ns(after_ns),
-					  after_ns / before_ns,
-					  (after_ns - before_ns) * (double)pair.after->count,
-					  NAN });
-}
-
-static struct shift typical_shift(struct pair pair, double level)
-{
-	struct shift shift = { "p50", pair.before->p50_ns, pair.after->p50_ns, 1 };
-
-	shift.chance = fmin(chance_of_longer(pair.before, pair.after, TYPICAL_MARGIN),
-			    chance_of_longer(pair.after, pair.before, TYPICAL_MARGIN));
-	if (shift.chance < level)
-		shift.ratio = typical_ratio(pair.before, pair.after);
-	shift.effect_ns = mean_ns(pair.after) * (double)pair.after->count * (1 - 1 / shift.ratio);
-	return shift;
+	if (shift.before_ns > 0 && fabs(shift.ratio - 1) > notable / 100)
+		shift_add(&diff->tables[DIFF_UNDECIDED], &diff->names, pair, "", shift);
 }
 
 /* A change in the slowest few, beyond the @typical ratio by which all have changed. */
@@ -212,25 +176,66 @@ static bool is_over_threshold(struct pair pair, double typical, double tail,
 		chance_of_longer_tail(pair.before, pair.after, limit) < THRESHOLD_DOUBT);
 }
 
-/* Returns the verdict. */
-static const char *test_durations(struct diff *diff, struct pair pair, double level)
+/*
+ * A change on one rank of many leaves the median alone, and one in a rare command has too few
+ * samples. It counts if the critical path blames the
+ * name for a change of pace, and the mean agrees.
+ */
+static struct shift blamed_shift(const struct comparison *comparison, struct pair pair)
 {
-	struct shift typical = typical_shift(pair, level);
-	const struct shift shifts[] = { typical, tail_shift(pair, typical.ratio, level) };
-	double worst = fmax(shifts[0].ratio, shifts[1].ratio);
+	uint32_t row = map_get(&comparison->blamed, pair.after->name);
+	struct shift shift = mean_shift(pair);
+
+	if (row == NONE || pair.after->kind > ITEM_CALL ||
+	    !(fabs(log(shift.ratio)) > log(1 + NOTABLE_PERCENT / 100.0)) ||
+	    (shift.ratio > 1) != (cause_growth_ns(&comparison->diff->causes.at[row]) > 0))
+		shift.ratio = 1;
+	return shift;
+}
+
+static bool waited(const struct diff *diff, struct pair pair, struct shift shift)
+{
+	const struct item *pace = diff->pace.pair.after;
+	const struct item *item = pair.after->role ? pair.after : pair.before;
+
+	/* Every rank waits, but the path passes through one. */
+	return pace && only_waited(&diff->causes, item->role,
+				   shift.effect_ns / (double)pace->count / diff->after.rank_count);
+}
+
+/* Returns the verdict. */
+static const char *test_durations(struct comparison *comparison, struct pair pair)
+{
+	struct diff *diff = comparison->diff;
+	struct shift typical = can_be_ranked(pair, comparison->duration_level)
+				       ? typical_shift(pair, comparison->duration_level)
+				       : (struct shift){ .ratio = 1 };
+	struct shift tail = tail_shift(pair, typical.ratio, comparison->duration_level);
+	bool is_plain = typical.ratio != 1 || tail.ratio != 1;
+	const struct shift shifts[] = { is_plain ? typical : blamed_shift(comparison, pair), tail };
+	bool is_slower = fmax(shifts[0].ratio, tail.ratio) > 1, is_wait;
 
 	diff->tested++;
-	if (shifts[0].ratio == 1 && shifts[1].ratio == 1)
+	if (shifts[0].ratio == 1 && tail.ratio == 1)
 		return "no change shown";
-	for (size_t i = 0; i < ARRAY_SIZE(shifts); i++)
-		if (shifts[i].ratio != 1)
-			add_shift(diff, DIFF_DURATIONS, pair.after,
-				  shifts[i].ratio > 1 ? "slower" : "faster", shifts[i]);
-	diff->slower += worst > 1;
-	diff->faster += worst <= 1;
+	is_wait = waited(diff, pair, shifts[shifts[0].ratio == 1]);
+	for (const struct shift *shift = shifts; shift < shifts + ARRAY_SIZE(shifts); shift++)
+		if (shift->ratio != 1)
+			shift_add(&diff->tables[is_wait ? DIFF_WAITS : DIFF_DURATIONS],
+				  &diff->names, pair,
+				  shift->ratio > 1 ? (is_wait ? "longer" : "slower")
+						   : (is_wait ? "shorter" : "faster"),
+				  *shift);
+	if (is_wait) {
+		diff->waited++;
+		comparison->commands_waited |= pair.after->kind < ITEM_CALL;
+		return is_slower ? "waited longer" : "waited less";
+	}
+	diff->slower += is_slower;
+	diff->faster += !is_slower;
 	diff->over_threshold +=
-		is_over_threshold(pair, shifts[0].ratio, shifts[1].ratio, diff->threshold_percent);
-	return worst > 1 ? "slower" : "faster";
+		is_over_threshold(pair, typical.ratio, tail.ratio, diff->threshold_percent);
+	return is_slower ? "slower" : "faster";
 }
 
 static bool has_samples(struct pair pair)
@@ -249,7 +254,7 @@ static bool is_below_clock(const struct profile *run, const struct profile *othe
 		       (steps - 0.5) * run->shortest_ns;
 }
 
-static void compare_durations(const struct comparison *comparison, struct pair pair)
+static void compare_durations(struct comparison *comparison, struct pair pair)
 {
 	struct diff *diff = comparison->diff;
 	const char *verdict = "too few samples";
@@ -259,20 +264,26 @@ static void compare_durations(const struct comparison *comparison, struct pair p
 	else if (is_below_clock(&diff->before, &diff->after, pair) ||
 		 is_below_clock(&diff->after, &diff->before, pair))
 		verdict = "too short for the clock";
+	/* Dropping short commands would look like slowing down. */
 	else if (pair.after->kind >= ITEM_ENGINE && comparison->commands_differ)
-		verdict = "ran other commands"; /* Dropping short ones would look like slowing down.
-						 */
-	else if (has_samples(pair) &&
-		 least_chance_of_longer(pair.before, pair.after) < comparison->duration_level)
-		verdict = test_durations(diff, pair, comparison->duration_level);
+		verdict = "ran other commands";
+	else if (pair.after->kind >= ITEM_ENGINE && comparison->commands_waited)
+		verdict = "includes waiting";
+	/* Half as many launches may each do twice as much. */
+	else if (pair.after->kind == ITEM_KERNEL &&
+		 occurs_otherwise(comparison, pair.before->count, pair.after->count))
+		verdict = "launched otherwise";
+	else if (can_be_ranked(pair, comparison->duration_level) ||
+		 blamed_shift(comparison, pair).ratio != 1)
+		verdict = test_durations(comparison, pair);
 	else
 		add_undecided(diff, pair);
 	table_add(&diff->tables[DIFF_COMPARED],
-		  { .name = word(diff, kind_names[pair.after->kind]) },
+		  word_cell(&diff->names, item_kind_names[pair.after->kind]),
 		  { .name = pair.after->name }, { .integer = pair.before->count },
 		  { .integer = pair.after->count }, { .integer = pair.before->total_ns },
 		  { .integer = pair.after->total_ns }, { .integer = pair.before->p50_ns },
-		  { .integer = pair.after->p50_ns }, { .name = word(diff, verdict) });
+		  { .integer = pair.after->p50_ns }, word_cell(&diff->names, verdict));
 }
 
 static void sort_by_effect(struct table *table)
@@ -294,16 +305,64 @@ static void sort_by_effect(struct table *table)
 	*table = sorted;
 }
 
-void diff_compare(struct diff *diff)
+static void find_causes(struct comparison *comparison)
 {
-	struct comparison comparison = { diff };
+	struct diff *diff = comparison->diff;
+	struct pair pace = diff->pace.pair;
+
+	diff->tables[DIFF_CAUSES].kind = &cause_kinds[pace.after->kind];
+	comparison->steps_ratio = (double)pace.after->count / (double)pace.before->count;
+	diff->causes = divide_change(
+		&diff->names,
+		(struct paced_run){ &diff->before, pace.before->kind, pace.before->count },
+		(struct paced_run){ &diff->after, pace.after->kind, pace.after->count },
+		diff->pace.shift.ratio > 1);
+	vec_for_each(change, &diff->causes) {
+		if (!diff->pace.is_shown || 100 * fabs(cause_growth_ns(change)) <
+						    LEAST_CAUSE_PERCENT * item_mean_ns(pace.before))
+			continue;
+		if (map_get(&comparison->blamed, change->subject) == NONE)
+			*map_put(&comparison->blamed, change->subject) = change - diff->causes.at;
+		table_add(&diff->tables[DIFF_CAUSES],
+			  word_cell(&diff->names, cause_name(change->cause)),
+			  { .name = change->subject }, { .integer = change->rank },
+			  { .integer = whole_ns(change->before_ns) },
+			  { .integer = whole_ns(change->after_ns) },
+			  { .integer = whole_ns(cause_growth_ns(change)) });
+	}
+}
+
+static void match_items(struct diff *diff, const struct match *match)
+{
+	bool *matches = match ? match_names(match, &diff->names) : NULL;
+
+	match_engines(&diff->before, &diff->after);
+	match_shapes(&diff->before, &diff->after, &diff->names);
+	if (matches) {
+		profile_keep_named(&diff->before, matches);
+		profile_keep_named(&diff->after, matches);
+	}
+	free(matches);
+}
+
+void diff_compare(struct diff *diff, const struct match *match)
+{
+	struct comparison comparison = { diff, .steps_ratio = 1 };
 	VEC(struct pair) pairs = { 0 };
 	double tests = 0;
+
+	match_items(diff, match);
+	diff->pace = compare_pace(&diff->tables[DIFF_PACE], &diff->names, &diff->before,
+				  &diff->after, diff->threshold_percent);
+	if (diff->pace.pair.after)
+		find_causes(&comparison);
 
 	comparison.count_level = FALSE_ALARM_RATE / (double)max_size(diff->after.items.count, 1);
 	vec_for_each(after, &diff->after.items) {
 		struct pair pair = { profile_find(&diff->before, after), after };
 
+		if (item_is_pace(after))
+			continue;
 		compare_counts(&comparison, pair.before, after);
 		if (!pair.before || after->kind >= ITEM_ERROR)
 			continue;
@@ -311,14 +370,15 @@ void diff_compare(struct diff *diff)
 		tests += has_samples(pair);
 	}
 	vec_for_each(before, &diff->before.items)
-		if (!profile_find(&diff->after, before))
+		if (!item_is_pace(before) && !profile_find(&diff->after, before))
 			compare_counts(&comparison, before, NULL);
 
 	comparison.duration_level = FALSE_ALARM_RATE / fmax(tests, 1);
 	vec_for_each(pair, &pairs)
 		compare_durations(&comparison, *pair);
 	vec_free(&pairs);
-	for (enum diff_table table = DIFF_DURATIONS; table <= DIFF_UNDECIDED; table++)
+	map_free(&comparison.blamed);
+	for (enum diff_table table = DIFF_DURATIONS; table <= DIFF_WAITS; table++)
 		sort_by_effect(&diff->tables[table]);
 	diverge_threads(diff);
 }

@@ -7,10 +7,17 @@
 #define WIDEST_LOG_RATIO 45.0
 #define FINEST_LOG_RATIO 1e-5
 
-/* The chance that a normal variable is over @excess above its mean. */
-static double upper_tail(double excess, double variance)
+double upper_tail(double excess, double variance)
 {
 	return variance > 0 ? erfc(excess / sqrt(2 * variance)) / 2 : 1;
+}
+
+/* Wallace's transformation of t to a normal variable. */
+double student_tail(double excess, double variance, double freedom)
+{
+	double z = sqrt(freedom * log1p(excess * excess / variance / freedom));
+
+	return upper_tail(copysign(z, excess) * (8 * freedom + 1) / (8 * freedom + 3), 1);
 }
 
 /* The least difference between the durations of two histograms: a coarse clock's step. */
@@ -103,6 +110,35 @@ double chance_of_longer_tail(const struct item *low, const struct item *high, do
 	}
 	return upper_tail(highs_in_tail - in_tail * fair - 0.5,
 			  in_tail * fair * (1 - fair) * (1 - in_tail / all));
+}
+
+double variance_of(const struct item *item)
+{
+	double mean_ns = item_mean_ns(item), squares = 0;
+
+	if (item->histogram.count < 2)
+		return (double)item->count * pow((double)item->max_ns - mean_ns, 2);
+	vec_for_each(bucket, &item->histogram.buckets)
+		squares += bucket->index * pow((double)bucket->key - mean_ns, 2);
+	return squares / (double)(item->histogram.count - 1);
+}
+
+static double sample_count(const struct item *item)
+{
+	return item->independent_count > 0 ? fmax(item->independent_count, 2) : (double)item->count;
+}
+
+double chance_of_longer_mean(const struct item *low, const struct item *high, double margin)
+{
+	double low_ns = item_mean_ns(low), high_ns;
+
+	if (low->count < 2 || high->count < 2 || low->max_ns == UNKNOWN || high->max_ns == UNKNOWN)
+		return 1;
+	high_ns = ((double)high->total_ns - (double)high->max_ns) / (double)(high->count - 1);
+	return student_tail(high_ns / margin - low_ns,
+			    fmax(variance_of(low), pow(low_ns * LEAST_DEVIATION, 2)) *
+				    (1 / sample_count(low) + 1 / sample_count(high)),
+			    sample_count(low) - 1);
 }
 
 double chance_of_more(int64_t low, int64_t high, double margin)

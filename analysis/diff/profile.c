@@ -2,6 +2,11 @@
 
 #include "base/units.h"
 
+const char *const item_kind_names[ITEM_KIND_COUNT] = {
+	"frame",  "step",   "cycle",   "run",	"command", "kernel",  "call",
+	"engine", "engine", "process", "error", "leak",	   "finding", "test",
+};
+
 static void merge(struct item *item, const struct item *row)
 {
 	item->count = add_saturating(item->count, row->count);
@@ -10,26 +15,39 @@ static void merge(struct item *item, const struct item *row)
 	else
 		item->total_ns = add_saturating(item->total_ns, row->total_ns);
 	item->p50_ns = item->p99_ns = UNKNOWN;
+	item->max_ns = max_i64(item->max_ns, row->max_ns);
+	item->independent_count += row->independent_count;
 }
 
-void profile_add(struct profile *profile, struct item row, const char *histogram)
+void profile_add(struct profile *profile, const struct item *row)
 {
-	uint32_t *index = map_put(&profile->by_name, map_key(row.kind, row.name));
-	struct item *item;
-	int64_t old_count;
+	uint32_t *index = map_put(&profile->by_name, map_key(row->kind, row->name));
+	struct histogram *histogram;
 
 	if (*index == NONE) {
 		*index = profile->items.count;
-		*vec_push(&profile->items) = row;
-		vec_last(&profile->items)->independent_count = 0;
+		*vec_push(&profile->items) = *row;
+		vec_last(&profile->items)->histogram = (struct histogram){ 0 };
 	} else {
-		merge(&profile->items.at[*index], &row);
+		merge(&profile->items.at[*index], row);
 	}
-	item = &profile->items.at[*index];
-	old_count = item->histogram.count;
-	if (histogram_add(&item->histogram, histogram))
-		item->independent_count +=
-			fmin(row.independent_count, (double)(item->histogram.count - old_count));
+	histogram = &profile->items.at[*index].histogram;
+	vec_for_each(bucket, &row->histogram.buckets)
+		*vec_push(&histogram->buckets) = *bucket;
+	histogram->count += row->histogram.count;
+}
+
+static void measure_work(struct profile *profile)
+{
+	enum item_kind kind = profile_first(profile, ITEM_PROCESS) ? ITEM_PROCESS : ITEM_CALL;
+
+	profile->work_count = profile->work_ns = 0;
+	vec_for_each(item, &profile->items) {
+		if (item->kind == kind)
+			profile->work_count += (double)item->count;
+		if (item->kind == ITEM_COMMAND && item->total_ns != UNKNOWN)
+			profile->work_ns += (double)item->total_ns;
+	}
 }
 
 void profile_finish(struct profile *profile)
@@ -48,25 +66,41 @@ void profile_finish(struct profile *profile)
 		if (item->p99_ns == UNKNOWN)
 			item->p99_ns = histogram_percentile_ns(&item->histogram, 99);
 	}
+	keyed_sort(&profile->devices);
+	measure_work(profile);
+}
+
+/* @kept_names may be NULL, to keep any name. */
+static void drop_items(struct profile *profile, enum item_kind kind, const bool *kept_names)
+{
+	size_t count = 0;
+
+	vec_for_each(item, &profile->items) {
+		if (item->kind == kind || (kept_names && !kept_names[item->name]))
+			vec_free(&item->histogram.buckets);
+		else
+			profile->items.at[count++] = *item;
+	}
+	if (count == profile->items.count)
+		return;
+	profile->items.count = count;
+	map_free(&profile->by_name);
+	vec_for_each(item, &profile->items)
+		*map_put(&profile->by_name, map_key(item->kind, item->name)) =
+			item - profile->items.at;
 }
 
 void profile_keep_named(struct profile *profile, const bool *kept_names)
 {
-	size_t count = 0;
-
-	map_free(&profile->by_name);
-	vec_for_each(item, &profile->items) {
-		if (!kept_names[item->name]) {
-			vec_free(&item->histogram.buckets);
-			continue;
-		}
-		*map_put(&profile->by_name, map_key(item->kind, item->name)) = count;
-		profile->items.at[count++] = *item;
-	}
-	profile->items.count = count;
+	drop_items(profile, ITEM_KIND_COUNT, kept_names);
 }
 
-void profile_free(struct profile *profile)
+void profile_drop_kind(struct profile *profile, enum item_kind kind)
+{
+	drop_items(profile, kind, NULL);
+}
+
+void profile_free_details(struct profile *profile)
 {
 	vec_for_each(item, &profile->items)
 		vec_free(&item->histogram.buckets);
@@ -77,9 +111,26 @@ void profile_free(struct profile *profile)
 	map_free(&profile->by_name);
 }
 
+void profile_free(struct profile *profile)
+{
+	profile_free_details(profile);
+	vec_free(&profile->path);
+	vec_free(&profile->verdict);
+	vec_free(&profile->warnings);
+	vec_free(&profile->devices);
+}
+
 const struct item *profile_find(const struct profile *profile, const struct item *other)
 {
 	uint32_t index = map_get(&profile->by_name, map_key(other->kind, other->name));
 
 	return index == NONE ? NULL : &profile->items.at[index];
+}
+
+const struct item *profile_first(const struct profile *profile, enum item_kind kind)
+{
+	vec_for_each(item, &profile->items)
+		if (item->kind == kind)
+			return item;
+	return NULL;
 }

@@ -18,6 +18,9 @@ enum cause {
 	CAUSE_COUNT,
 };
 
+/* The subject of CAUSE_UNKNOWN before a program's first work and after its last. */
+#define SUBJECT_OUTSIDE_WORK "time outside the recorded work"
+
 static inline const char *cause_name(enum cause cause)
 {
 	static const char *const names[CAUSE_COUNT] = {

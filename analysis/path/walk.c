@@ -7,7 +7,7 @@ static const struct {
 	const char *name;
 	const char *advice;
 } lacks[LACK_COUNT] = {
-	[LACK_TIME] = { "time outside the recorded work",
+	[LACK_TIME] = { SUBJECT_OUTSIDE_WORK,
 			"Record the program's host side too, or leave that time out with --from "
 			"and --to." },
 	[LACK_HOST_CALLS] = { "host calls, which were not recorded",

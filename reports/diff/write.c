@@ -1,40 +1,32 @@
 #include "reports/diff/write.h"
 
-#include "analysis/diff/divergence.h"
 #include "base/units.h"
-#include "reports/index/page.h"
+#include "reports/column_types.h"
+#include "reports/embed.h"
 #include "reports/json.h"
 #include "reports/layout.h"
+#include "reports/page_template.h"
+#include "reports/short_names.h"
 
 #define WIDEST_PROSE 80
 
-static struct quantity count_of(size_t count)
-{
-	return units_count((int64_t)count);
-}
+EMBED(diff_script, "reports/diff/diff.bundle");
 
 /* The caller frees it. */
-static char *headline(const struct diff *diff)
+static char *headline_of(const struct change_report *report)
 {
-	size_t unlike = table_row_count(&diff->tables[DIFF_DIVERGENCES]);
-	struct sink line = sink_to(SINK_MEMORY);
+	const char *long_name = names_string(report->names, report->blamed);
+	const char *found = strstr(report->headline, long_name);
+	struct short_names *short_names =
+		short_names_new(report->names, &report->blamed, 1, NAME_LENGTH_IN_PROSE);
+	char *headline =
+		found ? xasprintf("%.*s%s%s", (int)(found - report->headline), report->headline,
+				  short_name_of(short_names, report->blamed),
+				  found + strlen(long_name))
+		      : xstrdup(report->headline);
 
-	if (diff->tested)
-		sink_printf(&line,
-			    "Durations: %s slower, %s faster, %s with no change beyond chance.",
-			    count_of(diff->slower).text, count_of(diff->faster).text,
-			    count_of(diff->tested - diff->slower - diff->faster).text);
-	else
-		sink_string(&line, "Nothing has enough durations in both runs to show a change.");
-	if (diff->tested && !isnan(diff->threshold_percent))
-		sink_printf(&line, " Clearly over the threshold of %g%%: %s.",
-			    diff->threshold_percent, count_of(diff->over_threshold).text);
-	if (unlike || diff->threads_alike)
-		sink_printf(&line, " Threads that made the same calls: %s of %s.",
-			    count_of(diff->threads_alike).text,
-			    count_of(diff->threads_alike + unlike).text);
-	sink_char(&line, '\0');
-	return line.bytes.at;
+	short_names_free(short_names);
+	return headline;
 }
 
 static void put_labelled(struct sink *out, const char *label, const char *text, size_t width)
@@ -46,99 +38,148 @@ static void put_labelled(struct sink *out, const char *label, const char *text, 
 	free(line);
 }
 
-/* The names of calls are what matters here, and columns would cut them short. */
-static void put_divergence(struct sink *out, const struct names *names, const union cell *row,
-			   size_t width)
+static const char *text_at(const struct names *names, const struct table *table, size_t row,
+			   const char *key)
 {
-	const char *process = names_string(names, row[DIVERGENCE_PROCESS].name);
-	const char *before = names_string(names, row[DIVERGENCE_BEFORE_THREAD].name);
-	const char *after = names_string(names, row[DIVERGENCE_AFTER_THREAD].name);
-	bool has_next = row[DIVERGENCE_BEFORE_CALL].name || row[DIVERGENCE_AFTER_CALL].name;
-	int64_t common = row[DIVERGENCE_COMMON_COUNT].integer;
+	return names_string(names, table_cell(table, row, key).name);
+}
+
+static void put_divergence(struct sink *out, const struct names *names, const struct table *table,
+			   size_t row, size_t width)
+{
+	const char *process = text_at(names, table, row, "process");
+	const char *before = text_at(names, table, row, "before_thread");
+	const char *after = text_at(names, table, row, "after_thread");
+	const char *next[] = { text_at(names, table, row, "before_call"),
+			       text_at(names, table, row, "after_call") };
+	int64_t common = table_cell(table, row, "common_calls").integer;
 	char *alike = xasprintf("alike for %s, up to", units_count(common).text);
 	char *title =
 		xasprintf("%s%sthread%s%s%s%s: %s", process, *process ? ", " : "",
 			  *before || *after ? " " : "", before, *before && *after ? " / " : "",
-			  after, names_string(names, row[DIVERGENCE_OUTCOME].name));
+			  after, text_at(names, table, row, "outcome"));
 
 	layout_paragraph(out, title, 2, width);
-	put_labelled(out, alike, names_string(names, row[DIVERGENCE_LAST_COMMON].name), width);
-	for (size_t i = DIVERGENCE_BEFORE_CALL; has_next && i <= DIVERGENCE_AFTER_CALL; i++)
-		put_labelled(out, i == DIVERGENCE_BEFORE_CALL ? "before" : "after",
-			     row[i].name	 ? names_string(names, row[i].name)
-			     : common == UNKNOWN ? ""
-						 : "no more calls",
-			     width);
+	put_labelled(out, alike, text_at(names, table, row, "last_common"), width);
+	for (size_t i = 0; (*next[0] || *next[1]) && i < ARRAY_SIZE(next); i++)
+		put_labelled(out, i ? "after" : "before",
+			     *next[i] || common == UNKNOWN ? next[i] : "no more calls", width);
 	free(alike);
 	free(title);
 }
 
-static void write_diff_text(struct sink *out, const struct diff *diff, size_t width)
+/* The names of calls are what matters here, and columns have no room for them. */
+static void put_divergences(struct sink *out, const struct names *names, const struct table *table,
+			    size_t width)
 {
-	const struct table *divergences = &diff->tables[DIFF_DIVERGENCES];
-	size_t count = table_row_count(divergences), shown = divergences->kind->brief_rows;
-	char *line = headline(diff);
+	size_t count = table_row_count(table), shown = table->kind->brief_rows;
 
-	layout_paragraph(out, line, 0, min_size(width, WIDEST_PROSE));
-	free(line);
 	if (count)
-		sink_printf(out, "\n%s\n", divergences->kind->title);
+		sink_printf(out, "\n%s\n", table->kind->title);
 	for (size_t row = 0; row < min_size(count, shown); row++)
-		put_divergence(out, &diff->names, table_row(divergences, row), width);
+		put_divergence(out, names, table, row, width);
 	if (count > shown)
 		sink_printf(out, "  The JSON and HTML formats have %zu more.\n", count - shown);
-	for (size_t i = DIFF_DIVERGENCES + 1; i < DIFF_TABLE_COUNT; i++)
-		layout_text_table(out, &diff->names, &diff->tables[i], width);
 }
 
-static void write_diff_markdown(struct sink *out, const struct diff *diff, size_t width)
+static void write_text(struct sink *out, const struct change_report *report, size_t width)
 {
-	char *line = headline(diff);
+	char *headline = headline_of(report), *rest = headline;
+
+	while (rest)
+		layout_paragraph(out, strsep(&rest, "\n"), 0, min_size(width, WIDEST_PROSE));
+	free(headline);
+	for (size_t i = 0; i < report->table_count; i++) {
+		if (!strcmp(report->tables[i].kind->key, "divergences"))
+			put_divergences(out, report->names, &report->tables[i], width);
+		else
+			layout_text_table(out, report->names, &report->tables[i], width);
+	}
+}
+
+static void write_markdown(struct sink *out, const struct change_report *report, size_t width)
+{
+	char *headline = headline_of(report), *rest = headline;
 
 	(void)width;
-	sink_printf(out, "%s\n", line);
-	free(line);
-	for (size_t i = 0; i < DIFF_TABLE_COUNT; i++)
-		layout_markdown_table(out, &diff->names, &diff->tables[i]);
+	while (rest) {
+		layout_markdown_text(out, strsep(&rest, "\n"));
+		sink_string(out, rest ? "\n\n" : "\n");
+	}
+	free(headline);
+	for (size_t i = 0; i < report->table_count; i++)
+		layout_markdown_table(out, report->names, &report->tables[i]);
 }
 
-static void write_diff_json(struct sink *out, const struct diff *diff, size_t width)
+/* Writes @members, which it releases, and then the tables. */
+static void put_object(struct sink *out, const struct change_report *report, json_t *members)
 {
-	json_t *json =
-		json_pack("{si so sI sI sI sI sI}", "schema", DIFF_SCHEMA, "threshold_percent",
-			  json_real(diff->threshold_percent) ?: json_null(), "over_threshold",
-			  (json_int_t)diff->over_threshold, "tested", (json_int_t)diff->tested,
-			  "slower", (json_int_t)diff->slower, "faster", (json_int_t)diff->faster,
-			  "threads_alike", (json_int_t)diff->threads_alike);
+	const char *key, *separator = "{";
+	json_t *value;
+
+	json_object_foreach(members, key, value) {
+		sink_printf(out, "%s\n \"%s\": ", separator, key);
+		sink_json(out, value, 0);
+		separator = ",";
+	}
+	for (size_t i = 0; i < report->table_count; i++) {
+		sink_printf(out, ",\n \"%s\": ", report->tables[i].kind->key);
+		sink_json_table(out, report->names, &report->tables[i]);
+	}
+	sink_string(out, "\n}\n");
+	json_decref(members);
+}
+
+static void write_json_changes(struct sink *out, const struct change_report *report, size_t width)
+{
+	json_t *members = json_pack("{si so}", "schema", DIFF_SCHEMA, "threshold_percent",
+				    json_real(report->threshold_percent) ?: json_null());
 
 	(void)width;
-	for (size_t i = 0; i < DIFF_TABLE_COUNT; i++)
-		json_object_set_new(json, diff->tables[i].kind->key,
-				    table_to_json(&diff->names, &diff->tables[i]));
-	sink_json(out, json, JSON_INDENT(1));
-	sink_char(out, '\n');
-	json_decref(json);
+	json_object_update(members, report->counts);
+	put_object(out, report, members);
 }
 
-static void write_diff_html(struct sink *out, const struct diff *diff, size_t width)
+static json_t *described(const struct table_kind *kind)
 {
-	char *line = headline(diff);
+	json_t *columns = json_array();
+
+	for (const struct column *at = kind->columns; at < kind->columns + kind->column_count; at++)
+		if (at->title)
+			json_array_append_new(columns, json_pack("{ss ss ss}", "key", at->key,
+								 "title", at->title, "type",
+								 column_type_name(at->type)));
+	return json_pack("{ss ss so}", "key", kind->key, "title", kind->title, "columns", columns);
+}
+
+static void write_page(struct sink *out, const struct change_report *report, size_t width)
+{
+	struct sink data = sink_to(SINK_MEMORY);
+	char *headline = headline_of(report);
+	json_t *tables = json_array();
 
 	(void)width;
-	page_write(out, "gtline diff", line, &diff->names, diff->tables, DIFF_TABLE_COUNT);
-	free(line);
+	for (size_t i = 0; i < report->table_count; i++)
+		if (report->tables[i].kind->title && table_row_count(&report->tables[i]))
+			json_array_append_new(tables, described(report->tables[i].kind));
+	put_object(&data, report,
+		   json_pack("{ss ss sO? so}", "command", report->command, "headline", headline,
+			     "inputs", report->inputs, "tables", tables));
+	page_fill(out, diff_script, sink_contents(&data));
+	sink_free(&data);
+	free(headline);
 }
 
-diff_writer_fn *diff_writer_by_name(const char *name)
+change_writer_fn *change_writer_by_name(const char *name)
 {
 	static const struct {
 		const char *name;
-		diff_writer_fn *write;
+		change_writer_fn *write;
 	} writers[] = {
-		{ "text", write_diff_text },
-		{ "markdown", write_diff_markdown },
-		{ "json", write_diff_json },
-		{ "html", write_diff_html },
+		{ "text", write_text },
+		{ "markdown", write_markdown },
+		{ "json", write_json_changes },
+		{ "html", write_page },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(writers); i++)

@@ -4,7 +4,7 @@
 #include "reports/index/index.h"
 #include "reports/index/signature.h"
 #include "reports/index/tests.h"
-#include "reports/saved.h"
+#include "store/saved.h"
 
 static int by_path(const void *left, const void *right)
 {

@@ -3,7 +3,7 @@
 #include "base/units.h"
 #include "reports/index/dates.h"
 #include "reports/index/index.h"
-#include "reports/saved.h"
+#include "store/saved.h"
 
 /* GitHub refuses a job summary of over 1 MiB. */
 #define BRIEF_INPUTS 50

@@ -2,7 +2,7 @@
 
 #include "base/map.h"
 #include "reports/index/dates.h"
-#include "reports/saved.h"
+#include "store/saved.h"
 
 /* The jobs of one night start within this time of one another. */
 #define NIGHT_S (12 * 3600)

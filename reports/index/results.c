@@ -1,6 +1,6 @@
 #include "reports/index/results.h"
 
-#include "reports/saved.h"
+#include "store/saved.h"
 
 #define SUITE_END TEXT(" :: ")
 

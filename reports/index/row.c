@@ -3,8 +3,8 @@
 #include "reports/index/dates.h"
 #include "reports/index/index.h"
 #include "reports/index/results.h"
-#include "reports/saved.h"
 #include "store/errors.h"
+#include "store/saved.h"
 
 #define MOST_NOTES 8
 /* A clock that counts from boot stays far below this, which is in 2001. */

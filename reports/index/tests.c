@@ -1,7 +1,7 @@
 #include "reports/index/tests.h"
 
 #include "base/sink.h"
-#include "reports/saved.h"
+#include "store/saved.h"
 
 /* A flake that fails half its runs fails this many in a row once in 32 times. */
 #define FAILURES_TO_BE_BROKEN 5

@@ -5,7 +5,7 @@
 #include "reports/index/page.h"
 #include "reports/json.h"
 #include "reports/layout.h"
-#include "reports/saved.h"
+#include "store/saved.h"
 
 #define BRIEF_VARIANTS 3
 #define NOTHING_NEW "Nothing fails in the latest runs that has not failed before."

@@ -6,9 +6,9 @@
 #include "reports/index/dates.h"
 #include "reports/index/index.h"
 #include "reports/json.h"
-#include "reports/saved.h"
 #include "src/analyse.h"
 #include "src/terminal.h"
+#include "store/saved.h"
 
 bool batch_is_stopped(struct batch *batch)
 {

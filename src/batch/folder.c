@@ -6,11 +6,11 @@
 #include <unistd.h>
 
 #include "reports/json.h"
-#include "reports/saved.h"
 #include "src/file_kind.h"
 #include "src/output.h"
 #include "src/paths.h"
 #include "src/saved.h"
+#include "store/saved.h"
 
 #define SAFE_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 #define HASH_DIGITS 16

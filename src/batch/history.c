@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/alloc.h"
-#include "reports/saved.h"
+#include "store/saved.h"
 
 struct checksum note_checksum(const json_t *note)
 {

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 #include "base/alloc.h"
-#include "reports/saved.h"
+#include "store/saved.h"
 
 void legacy_init(struct legacy *legacy, const char *folder, uint64_t fingerprint)
 {

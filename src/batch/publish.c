@@ -4,12 +4,12 @@
 
 #include "base/parallel.h"
 #include "reports/index/index.h"
-#include "reports/saved.h"
 #include "src/batch/folder.h"
 #include "src/output.h"
 #include "src/overwrite.h"
 #include "src/saved.h"
 #include "src/terminal.h"
+#include "store/saved.h"
 
 #define JSON_EXTENSION TEXT(".json")
 

@@ -1,0 +1,171 @@
+#include "analysis/diff/pace.h"
+
+#include "analysis/diff/evidence.h"
+#include "base/units.h"
+
+/* Of two ratios, what both show: the one nearer to 1, or 1 if they disagree. */
+static double agreed_ratio(double a, double b)
+{
+	return fmax(fmin(a, b), fmin(fmax(a, b), 1));
+}
+
+double ratio_for_same_work(double ratio, const struct profile *before, const struct profile *after)
+{
+	double work = before->work_count && after->work_count
+			      ? after->work_count / before->work_count
+			      : 1;
+
+	/* Many more launches that take the device no longer are the same work, done worse. */
+	if (before->work_ns && after->work_ns)
+		work = agreed_ratio(work, after->work_ns / before->work_ns);
+	return agreed_ratio(ratio, ratio / work);
+}
+
+bool is_telling_pace(const struct profile *profile, const struct item *item)
+{
+	const struct item *run = item->kind == ITEM_CYCLE ? profile_first(profile, ITEM_RUN) : NULL;
+
+	/* A log with no path may count milliseconds, and have too few calls to show that. */
+	if (!profile->path.count && item->total_ns % NS_PER_MS == 0 &&
+	    item->total_ns < LEAST_COARSE_STEPS * NS_PER_MS)
+		return false;
+	return item->total_ns > 0 && item->count && (!run || item->total_ns > run->total_ns / 2) &&
+	       !profile_is_coarse_for(profile, item->total_ns);
+}
+
+static void name_change(struct pace_change *pace)
+{
+	pace->is_shown = pace->shift.chance < FALSE_ALARM_RATE;
+	pace->change = !pace->is_shown	       ? "no change shown"
+		       : pace->shift.ratio > 1 ? "slower"
+					       : "faster";
+}
+
+/* The median shows a change in every step, and the mean one that only some steps have. */
+static struct pace_change compare_steps(struct pair pair, double limit)
+{
+	struct pace_change pace = { pair, mean_shift(pair) };
+	bool is_longer = pace.shift.ratio > 1;
+	struct shift typical;
+	double of_medians;
+
+	pace.shift.chance =
+		chance_of_longer_mean(is_longer ? pair.before : pair.after,
+				      is_longer ? pair.after : pair.before, TYPICAL_MARGIN);
+	name_change(&pace);
+	pace.is_over_threshold =
+		pace.is_shown && pace.shift.ratio > limit &&
+		chance_of_longer_mean(pair.before, pair.after, limit) < THRESHOLD_DOUBT;
+	if (!can_be_ranked(pair, FALSE_ALARM_RATE)) {
+		if (!pace.is_shown && fabs(log(pace.shift.ratio)) > log(TYPICAL_MARGIN))
+			pace.change = "too few to tell";
+		return pace;
+	}
+	typical = typical_shift(pair, FALSE_ALARM_RATE);
+	of_medians = (double)typical.after_ns / (double)typical.before_ns;
+	/* The headline has the two medians, and its percentage should be theirs. */
+	if (isfinite(of_medians) && log(of_medians) / log(typical.ratio) > 0.5 &&
+	    typical.ratio != 1)
+		typical.ratio = of_medians;
+	pace.is_over_threshold |=
+		typical.ratio > limit &&
+		chance_of_longer(pair.before, pair.after, limit) < THRESHOLD_DOUBT;
+	if (pace.is_shown && (typical.ratio == 1 ||
+			      (is_longer && pace.shift.ratio > typical.ratio * TYPICAL_MARGIN)))
+		return pace;
+	pace.shift = typical;
+	name_change(&pace);
+	if (!pace.is_shown) {
+		pace.shift.ratio = of_medians;
+		pace.shift.effect_ns = NAN;
+	}
+	return pace;
+}
+
+/* Of the sum of what @own spent on things of @kind. What is too rare to have a spread may be any.
+ */
+static double variance_of_sum(const struct profile *own, const struct profile *other,
+			      enum item_kind kind)
+{
+	double variance = 0;
+
+	vec_for_each(item, &own->items) {
+		const struct item *twin = profile_find(other, item);
+
+		if (item->kind != kind || item->total_ns == UNKNOWN)
+			continue;
+		if (item->independent_count > 0)
+			variance += variance_of(item) * pow((double)item->count, 2) /
+				    item->independent_count;
+		else if (twin && twin->total_ns != UNKNOWN)
+			variance += pow((double)item->total_ns - (double)twin->total_ns, 2) / 2;
+	}
+	return variance;
+}
+
+/*
+ * Each run has one length. What chance does to it is judged by the spread of the work inside it, so
+ * a few wild kernels are no slowdown, while time in which nothing ran counts in full.
+ */
+static struct pace_change compare_runs(struct pair pair, const struct profile *before,
+				       const struct profile *after, double limit)
+{
+	struct pace_change pace = { pair, mean_shift(pair) };
+	enum item_kind parts = profile_first(after, ITEM_COMMAND)   ? ITEM_COMMAND
+			       : profile_first(after, ITEM_PROCESS) ? ITEM_PROCESS
+								    : ITEM_CALL;
+	double before_ns = (double)pair.before->total_ns, whole = pace.shift.ratio;
+	double ratio = ratio_for_same_work(whole, before, after);
+	double variance = variance_of_sum(before, after, parts) +
+			  variance_of_sum(after, before, parts) +
+			  pow(before_ns * LEAST_DEVIATION, 2);
+
+	pace.shift.figure = "total";
+	pace.shift.chance =
+		upper_tail(before_ns * (fabs(ratio - 1) - (TYPICAL_MARGIN - 1)), variance);
+	name_change(&pace);
+	if (pace.is_shown) {
+		pace.shift.ratio = ratio;
+		pace.shift.effect_ns = (double)pair.after->total_ns * (1 - 1 / ratio);
+	} else if (fabs(log(whole / ratio)) > log(TYPICAL_MARGIN)) {
+		pace.change = "not the same work";
+	}
+	pace.is_over_threshold = pace.is_shown && upper_tail(before_ns * (ratio - limit),
+							     variance) < THRESHOLD_DOUBT;
+	return pace;
+}
+
+/* A slowdown leads over a gain, and that over no change. Among equals, the first leads. */
+static int gravity(const struct pace_change *pace)
+{
+	return pace->is_over_threshold + (pace->is_shown ? 1 + (pace->shift.ratio > 1) : 0);
+}
+
+struct pace_change compare_pace(struct table *table, struct names *names,
+				const struct profile *before, const struct profile *after,
+				double threshold_percent)
+{
+	double limit = 1 + threshold_percent / 100;
+	struct pace_change lead = { 0 };
+	bool is_marked = false;
+
+	/* Where the program marks its frames or steps, the rest of the run is start-up. */
+	for (enum item_kind kind = ITEM_FRAME; kind <= ITEM_RUN && !is_marked; kind++) {
+		vec_for_each(item, &after->items) {
+			struct pair pair = { item->kind == kind ? profile_find(before, item) : NULL,
+					     item };
+			struct pace_change pace;
+
+			if (!pair.before || !is_telling_pace(before, pair.before) ||
+			    !is_telling_pace(after, item))
+				continue;
+			pace = kind == ITEM_RUN ? compare_runs(pair, before, after, limit)
+						: compare_steps(pair, limit);
+			shift_add(table, names, pair, pace.change, pace.shift);
+			is_marked |= kind < ITEM_CYCLE && pair.before->count > 1 && item->count > 1;
+			if (!lead.pair.after || gravity(&pace) > gravity(&lead))
+				lead = pace;
+		}
+	}
+	return lead;
+}
