@@ -41,30 +41,38 @@ static inline struct text record_payload(const struct record *record)
 	return (struct text){ (const char *)(record + 1), record->payload_bytes };
 }
 
-/* Appends @record and @payload to @records. */
-static inline void record_add(struct sink *records, struct record record, struct text payload)
+/*
+ * Appends a record, and returns it for the caller to fill in further. That is done in place because
+ * copying a struct whose members were just written stalls the CPU.
+ */
+static ALWAYS_INLINE struct record *record_add(struct sink *records, enum record_kind kind,
+					       int64_t time_ns, struct text payload)
 {
-	char *at;
+	size_t size = sizeof(struct record) + ((payload.length + 7) & ~(size_t)7);
+	struct record *record = (struct record *)sink_reserve(records, size);
 
-	record.payload_bytes = payload.length;
-	at = sink_reserve(records, record_bytes(&record));
-	memset(at + record_bytes(&record) - 8, 0, 8);
-	*(struct record *)at = record;
-	memcpy(at + sizeof(record), payload.at, payload.length);
-	sink_commit(records, at + record_bytes(&record));
+	records->bytes.count += size;
+	*record = (struct record){ time_ns,	  .tid = NONE,
+				   .pid = NONE,	  .payload_bytes = payload.length,
+				   .cpu = NO_CPU, .kind = kind };
+	memcpy(record + 1, payload.at, payload.length);
+	return record;
 }
 
-/* Appends an event whose tracepoint wrote @raw, or a RECORD_DAMAGED if that does not fit. */
-static inline void record_add_event(struct sink *records, struct record record, struct text raw)
+/* Likewise for an event whose tracepoint wrote @raw. If that does not fit, it is damaged. */
+static ALWAYS_INLINE struct record *record_add_event(struct sink *records,
+						     const struct layout *layout, int64_t time_ns,
+						     struct text raw)
 {
-	const struct layout *layout = record.layout;
+	struct record *record;
 
 	if (!layout || (layout->tracepoint && raw.length < layout->least_bytes))
-		record.kind = RECORD_DAMAGED;
-	else if (layout->tracepoint && record.tid == NONE && layout->tid.size == 4)
-		record.tid = load_le(raw.at + layout->tid.offset, 4);
-	record_add(records, record,
-		   record.kind == RECORD_EVENT && layout->tracepoint ? raw : TEXT(""));
+		return record_add(records, RECORD_DAMAGED, time_ns, TEXT(""));
+	record = record_add(records, RECORD_EVENT, time_ns, layout->tracepoint ? raw : TEXT(""));
+	record->layout = layout;
+	if (layout->tid.size == 4)
+		record->tid = load_le(raw.at + layout->tid.offset, 4);
+	return record;
 }
 
 /* The parse() of a format whose chunks sequence_fill() makes. */

@@ -120,9 +120,9 @@ static bool is_first_due(const struct sequence *sequence)
 static void add_last_notices(const struct sequence *sequence, struct sink *out)
 {
 	if (sequence->is_damaged)
-		record_add(out, (struct record){ .kind = RECORD_DAMAGED }, TEXT(""));
+		record_add(out, RECORD_DAMAGED, 0, TEXT(""));
 	if (sequence->is_cut)
-		record_add(out, (struct record){ .kind = RECORD_CUT }, TEXT(""));
+		record_add(out, RECORD_CUT, 0, TEXT(""));
 }
 
 /*

@@ -79,8 +79,8 @@ void perf_events_free(struct perf_events *events)
 }
 
 /* All events have their id at the same place. Records that perf itself made have the id 0. */
-static const struct perf_event *event_with_id(const struct perf_events *events, struct text bytes,
-					      size_t id_at)
+static inline const struct perf_event *event_with_id(const struct perf_events *events,
+						     struct text bytes, size_t id_at)
 {
 	uint32_t index;
 
@@ -126,7 +126,7 @@ static bool find_raw(const struct perf_event *event, struct text sample, struct 
 }
 
 const struct perf_event *perf_read_sample(const struct perf_events *events, struct text sample,
-					  struct record *record, struct text *raw)
+					  struct text *raw)
 {
 	const struct perf_event *event =
 		events->all.count ? event_with_id(events, sample, events->all.at->id_at) : NULL;
@@ -136,13 +136,6 @@ const struct perf_event *perf_read_sample(const struct perf_events *events, stru
 	    (event->is_tracepoint && !find_raw(event, sample, raw)) ||
 	    (event->time_at && load_le64(sample.at + event->time_at) > LATEST_RECORD_NS))
 		return NULL;
-	*record = (struct record){
-		.time_ns = event->time_at ? (int64_t)load_le64(sample.at + event->time_at) : 0,
-		.layout = event->layout,
-		.pid = event->tid_at ? load_le(sample.at + event->tid_at, 4) : NONE,
-		.tid = event->tid_at ? load_le(sample.at + event->tid_at + 4, 4) : NONE,
-		.cpu = event->cpu_at ? load_le(sample.at + event->cpu_at, 2) : NO_CPU,
-	};
 	return event;
 }
 

@@ -30,9 +30,9 @@ int perf_events_add(struct perf_events *events, struct layouts *layouts, struct 
 		    struct text ids, struct error *error);
 void perf_events_free(struct perf_events *events);
 
-/* Fills in @record and @raw from a whole PERF_RECORD_SAMPLE. Returns its event, or NULL. */
+/* The event of a whole PERF_RECORD_SAMPLE that has all its fields, or NULL. Sets @raw. */
 const struct perf_event *perf_read_sample(const struct perf_events *events, struct text sample,
-					  struct record *record, struct text *raw);
+					  struct text *raw);
 
 /* The time of any other whole record of the kernel's, or 0. */
 int64_t perf_read_time(const struct perf_events *events, struct text bytes);

@@ -52,12 +52,10 @@ static inline struct sink *run_for(struct sequence *sequence, struct perf_reader
 	return &reader->run;
 }
 
-static void go_astray(struct sequence *sequence, struct perf_reader *reader)
+static void go_astray(struct perf_reader *reader)
 {
 	if (!reader->is_astray)
-		record_add(run_for(sequence, reader, reader->previous_ns),
-			   (struct record){ reader->previous_ns, .kind = RECORD_DAMAGED },
-			   TEXT(""));
+		record_add(&reader->run, RECORD_DAMAGED, reader->previous_ns, TEXT(""));
 	reader->is_astray = true;
 }
 
@@ -71,41 +69,55 @@ static bool is_of_event(const struct layouts *layouts, const struct perf_event *
 
 static bool take_sample(struct sequence *sequence, struct perf_reader *reader, struct text bytes)
 {
-	struct record record;
 	struct text raw;
-	const struct perf_event *event = perf_read_sample(&reader->events, bytes, &record, &raw);
+	const struct perf_event *event = perf_read_sample(&reader->events, bytes, &raw);
+	struct record *record;
+	int64_t time_ns;
 
 	if (!event || (reader->is_astray && !is_of_event(&sequence->layouts, event, raw)))
 		return false;
 	reader->is_astray = false;
-	if (event->time_at)
-		record_add_event(run_for(sequence, reader, record.time_ns), record, raw);
+	if (!event->time_at)
+		return true;
+	time_ns = (int64_t)load_le64(bytes.at + event->time_at);
+	record = record_add_event(run_for(sequence, reader, time_ns), event->layout, time_ns, raw);
+	if (event->tid_at) {
+		record->pid = load_le(bytes.at + event->tid_at, 4);
+		record->tid = load_le(bytes.at + event->tid_at + 4, 4);
+	}
+	if (event->cpu_at)
+		record->cpu = load_le(bytes.at + event->cpu_at, 2);
 	return true;
+}
+
+static struct record *add_for(struct sequence *sequence, struct perf_reader *reader,
+			      struct text bytes, enum record_kind kind, struct text payload)
+{
+	int64_t time_ns = perf_read_time(&reader->events, bytes) ?: reader->previous_ns;
+
+	return record_add(run_for(sequence, reader, time_ns), kind, time_ns, payload);
 }
 
 static void take_kernel_record(struct sequence *sequence, struct perf_reader *reader, uint32_t type,
 			       struct text bytes)
 {
 	const char *body = bytes.at + HEADER_BYTES;
-	struct text payload = TEXT("");
-	struct record record;
+	struct record *record;
 
 	if (bytes.length < HEADER_BYTES + 16)
 		return;
 	if (type == PERF_RECORD_LOST) {
-		record = (struct record){ .kind = RECORD_LOST, .number = load_le64(body + 8) };
+		record = add_for(sequence, reader, bytes, RECORD_LOST, TEXT(""));
+		record->number = load_le64(body + 8);
 	} else if (type == PERF_RECORD_COMM) {
-		record = (struct record){ .kind = RECORD_NAME, .tid = load_le(body + 4, 4) };
-		payload = text_until_nul(text_between(body + 8, text_end(bytes)));
+		record = add_for(sequence, reader, bytes, RECORD_NAME,
+				 text_until_nul(text_between(body + 8, text_end(bytes))));
+		record->tid = load_le(body + 4, 4);
 	} else if (type == PERF_RECORD_FORK) {
-		record = (struct record){ .kind = RECORD_FORK,
-					  .tid = load_le(body + 8, 4),
-					  .number = load_le(body + 12, 4) };
-	} else {
-		return;
+		record = add_for(sequence, reader, bytes, RECORD_FORK, TEXT(""));
+		record->tid = load_le(body + 8, 4);
+		record->number = load_le(body + 12, 4);
 	}
-	record.time_ns = perf_read_time(&reader->events, bytes) ?: reader->previous_ns;
-	record_add(run_for(sequence, reader, record.time_ns), record, payload);
 }
 
 /* perf has emptied every buffer once. Nothing still to come is older than the round before. */
@@ -225,7 +237,7 @@ static inline int take_record(struct sequence *sequence, struct perf_reader *rea
 			return 0;
 		}
 	}
-	go_astray(sequence, reader);
+	go_astray(reader);
 	cursor_skip(cursor, 1);
 	return 0;
 }

@@ -93,9 +93,7 @@ static void read_blocks(size_t worker, void *data)
 					     pages, block->unpacked_bytes);
 		sink_reserve(&block->records, 2 * pages.length);
 		if (pages.length != block->unpacked_bytes)
-			record_add(&block->records,
-				   (struct record){ buffer->latest_ns, .kind = RECORD_DAMAGED },
-				   TEXT(""));
+			record_add(&block->records, RECORD_DAMAGED, buffer->latest_ns, TEXT(""));
 		block->latest_ns =
 			pages_read(&reader->file, reader->layouts, buffer, pages, &block->records);
 	}

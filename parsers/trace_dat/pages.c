@@ -22,16 +22,15 @@ struct page_reader {
 	const struct trace_dat *file;
 	const struct layouts *layouts;
 	struct sink *records;
-	struct record record; /* the latest */
+	const struct cpu_buffer *buffer;
+	int64_t latest_ns;
 	bool follows_loss;
 	uint64_t lost_count;
 };
 
 static void add_notice(struct page_reader *reader, enum record_kind kind, uint64_t number)
 {
-	record_add(reader->records,
-		   (struct record){ reader->record.time_ns, .kind = kind, .number = number },
-		   TEXT(""));
+	record_add(reader->records, kind, reader->latest_ns, TEXT(""))->number = number;
 }
 
 static uint64_t to_ns(const struct trace_dat *file, uint64_t time)
@@ -52,15 +51,20 @@ static bool add_event(struct page_reader *reader, uint64_t time, struct text raw
 {
 	struct place id = reader->layouts->id;
 	uint64_t time_ns = to_ns(reader->file, time);
+	const struct layout *layout;
+	struct record *record;
 
 	if (time_ns > LATEST_RECORD_NS || id.size != 2 || raw.length < id.offset + 2U)
 		return false;
-	reader->record.time_ns = (int64_t)time_ns;
-	reader->record.layout = layouts_find(reader->layouts, load_le(raw.at + id.offset, 2));
+	reader->latest_ns = (int64_t)time_ns;
+	layout = layouts_find(reader->layouts, load_le(raw.at + id.offset, 2));
 	if (reader->follows_loss)
 		add_notice(reader, RECORD_LOST, reader->lost_count);
 	reader->follows_loss = false;
-	record_add_event(reader->records, reader->record, raw);
+	record = record_add_event(reader->records, layout, reader->latest_ns, raw);
+	record->cpu = reader->buffer->cpu;
+	record->has_counter_time =
+		reader->buffer->has_counter_time && !reader->file->clock_multiplier;
 	return true;
 }
 
@@ -125,11 +129,7 @@ static bool read_page(struct page_reader *reader, struct text page, size_t page_
 int64_t pages_read(const struct trace_dat *file, const struct layouts *layouts,
 		   const struct cpu_buffer *buffer, struct text pages, struct sink *records)
 {
-	struct page_reader reader = { file, layouts, records,
-				      .record = { buffer->latest_ns, .tid = NONE, .pid = NONE,
-						  .cpu = buffer->cpu,
-						  .has_counter_time = buffer->has_counter_time &&
-								      !file->clock_multiplier } };
+	struct page_reader reader = { file, layouts, records, buffer, buffer->latest_ns };
 
 	for (size_t at = 0; at < pages.length; at += buffer->page_bytes) {
 		struct text page = { pages.at + at,
@@ -140,5 +140,5 @@ int64_t pages_read(const struct trace_dat *file, const struct layouts *layouts,
 	}
 	if (reader.follows_loss)
 		add_notice(&reader, RECORD_LOST, reader.lost_count);
-	return reader.record.time_ns;
+	return reader.latest_ns;
 }
