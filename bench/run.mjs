@@ -4,7 +4,7 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync, statSync } from "node:fs";
 import { cpus } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 
 import { command, scratchDir, sourceDir } from "../tests/support.mjs";
 import { formats, queries, shapes } from "./inputs.mjs";
@@ -92,6 +92,14 @@ function peers() {
     const size = generate(formats[name](MB));
     for (const [peer, script] of others.filter(Boolean))
       contest(`${name}, ${size.toFixed(0)} MB`, `\`${peer}\``, script, "in");
+  }
+  for (const [variable, name, peer] of [
+    ["PERF_DATA", "perf.data", "perf script"],
+    ["TRACE_DAT", "trace.dat", "trace-cmd report"],
+  ]) {
+    if (!process.env[variable]) continue;
+    const size = generate(`cat '${resolve(process.env[variable])}'`);
+    contest(`${name}, ${size.toFixed(0)} MB`, `\`${peer}\``, `${peer} -i in`, "in");
   }
   if (process.env.HTA) againstHta(process.env.HTA, process.env.HTA_PYTHON ?? "python3");
 }

@@ -152,6 +152,13 @@ test("markers are read from a trace.dat", () => {
   assert.equal(JSON.parse(trace).traceEvents.find(({ name }) => name === "draw").dur, 8);
 });
 
+test("a pipe that is recorded by its letter gets its number", () => {
+  const update = (frame) => at(frame * 16667, "intel_pipe_update_end", { frame, pipe_name: 66 });
+  const input = perfData([...requests(1), ...[1, 2, 3, 4].map(update)]);
+  const [display] = summaryOf([], { input }).displays;
+  assert.deepEqual([display.crtc, display.frames], [1, 4]);
+});
+
 test("a file, a pipe, gzip and an archive give the same, on any number of threads", () => {
   const events = requests(4000);
   for (const bytes of [

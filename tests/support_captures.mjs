@@ -53,6 +53,7 @@ const TRACEPOINTS = {
     "prev_comm=%s:prev_comm prev_pid=%d:prev_pid prev_prio=%d:prev_prio prev_state=%ld:prev_state " +
       "==> next_comm=%s:next_comm next_pid=%d:next_pid next_prio=%d:next_prio",
   ],
+  "i915:intel_pipe_update_end": ["u32 frame,u8 pipe_name", "pipe %c:pipe_name, frame=%u:frame"],
   "irq:softirq_entry": ["u32 vec", "vec=%u:vec"],
 };
 

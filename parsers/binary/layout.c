@@ -1,27 +1,10 @@
 #include "parsers/binary/layout.h"
 
-#include <event-parse.h>
-#include <pthread.h>
+#include "parsers/binary/description.h"
 
 /* A tracepoint's id, and each offset in its records, has 16 bits. */
 #define MOST_ID UINT16_MAX
 #define LONGEST_NAME 128
-
-/* libtraceevent keeps the state of its parser in global variables. */
-static pthread_mutex_t library_lock = PTHREAD_MUTEX_INITIALIZER;
-
-static struct tep_handle *library_begin(void)
-{
-	pthread_mutex_lock(&library_lock);
-	tep_set_loglevel(TEP_LOG_NONE);
-	return alloc_check(tep_alloc());
-}
-
-static void library_end(struct tep_handle *library)
-{
-	tep_free(library);
-	pthread_mutex_unlock(&library_lock);
-}
 
 static bool is_number(struct place place)
 {
@@ -113,28 +96,10 @@ static void place_all(struct layouts *layouts, struct layout *layout, struct tep
 		place_fields(layout, format, &layouts->arena);
 		return;
 	}
-	for (const struct tep_format_field *field = format->format.fields; field;
+	for (const struct tep_format_field *field = format->format.common_fields; field;
 	     field = field->next)
 		if (!layout->message.storage)
 			layout->message = find_place(layout, format, field->name, is_text);
-}
-
-/*
- * The print format is left out. Nothing here needs it, and libtraceevent evaluates its expressions,
- * which a damaged file can make it crash on.
- */
-static void parse_fields(struct layouts *layouts, struct layout *layout, struct text description)
-{
-	const char *print = text_find(description, TEXT("\nprint fmt:"));
-	struct tep_handle *library = library_begin();
-	char *fields = xasprintf("%.*s\nprint fmt: \"\"\n",
-				 (int)(print ? print - description.at : 0), description.at);
-	struct tep_event *format = NULL;
-
-	if (!tep_parse_format(library, &format, fields, strlen(fields), "") && format)
-		place_all(layouts, layout, format);
-	library_end(library);
-	free(fields);
 }
 
 static struct layout *new_layout(struct layouts *layouts, struct text name)
@@ -168,23 +133,26 @@ static void add_format(struct layouts *layouts, struct text description)
 		return;
 	layout = new_layout(layouts, text_between(name.at, name_end));
 	layout->tracepoint = catalog_find(layout->name);
-	if (layout->tracepoint || !layouts->id.storage)
-		parse_fields(layouts, layout, description);
+	if (layout->tracepoint || !layouts->id.storage) {
+		struct tep_event *format = description_parse(description);
+
+		place_all(layouts, layout, format);
+		description_free(format);
+	}
 	*map_put(&layouts->by_id, id) = layouts->all.count;
 	*vec_push(&layouts->all) = layout;
 }
 
 void layouts_read_headers(struct layouts *layouts, struct cursor *cursor)
 {
-	struct tep_handle *library;
-	struct text page;
+	const struct tep_format_field *commit;
+	struct tep_event *page;
 
 	cursor_string(cursor);
-	page = cursor_take(cursor, cursor_number(cursor, 8));
-	library = library_begin();
-	if (page.length && !tep_parse_header_page(library, (char *)page.at, page.length, 8))
-		layouts->commit_bytes = (size_t)tep_get_header_page_size(library);
-	library_end(library);
+	page = description_parse(cursor_take(cursor, cursor_number(cursor, 8)));
+	commit = tep_find_any_field(page, "commit");
+	layouts->commit_bytes = commit ? (size_t)commit->size : 0;
+	description_free(page);
 	cursor_string(cursor);
 	cursor_skip(cursor, cursor_number(cursor, 8));
 }

@@ -23,6 +23,7 @@ struct perf_events {
 	VEC(struct perf_event) all;
 	struct map by_id;
 	size_t id_count;
+	bool are_described; /* the formats of the tracepoints have been read */
 };
 
 /* Adds the event with this struct perf_event_attr, and these 64-bit @ids. */

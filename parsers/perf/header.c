@@ -34,6 +34,9 @@ void perf_read_tracing_data(struct sequence *sequence, struct perf_events *event
 {
 	struct layouts *layouts = &sequence->layouts;
 
+	if (events->are_described)
+		return;
+	events->are_described = true;
 	cursor_skip(cursor, TRACING_MAGIC_BYTES);
 	cursor_string(cursor);
 	/* The byte order, and the sizes of a long and of a page. */

@@ -24,7 +24,6 @@ struct perf_reader {
 	struct perf_events events;
 	struct cursor file;
 	bool is_astray; /* since damage, no sample has shown where records begin */
-	bool has_descriptions;
 
 	/* With -z, one zstd stream runs through all compressed records, and holds the kernel's. */
 	ZSTD_DCtx *zstd;
@@ -128,15 +127,6 @@ static void finish_round(struct sequence *sequence, struct perf_reader *reader)
 	reader->latest_of_last_round_ns = reader->latest_ns;
 }
 
-static void take_tracing_data(struct sequence *sequence, struct perf_reader *reader, uint64_t size)
-{
-	struct cursor data = cursor_in_memory(cursor_take(&reader->file, size));
-
-	if (!reader->has_descriptions)
-		perf_read_tracing_data(sequence, &reader->events, &data);
-	reader->has_descriptions = true;
-}
-
 static int take_attributes(struct sequence *sequence, struct perf_reader *reader, struct text body,
 			   struct error *error)
 {
@@ -167,7 +157,8 @@ static int take_tool_record(struct sequence *sequence, struct perf_reader *reade
 		return perf_read_feature(sequence, &reader->events, cursor_number(&body, 8), &body,
 					 error);
 	case TOOL_TRACING_DATA:
-		take_tracing_data(sequence, reader, cursor_number(&body, 4));
+		body = cursor_in_memory(cursor_take(&reader->file, cursor_number(&body, 4)));
+		perf_read_tracing_data(sequence, &reader->events, &body);
 		break;
 	case TOOL_FINISHED_ROUND:
 		finish_round(sequence, reader);

@@ -1,51 +1,13 @@
 #include "parsers/trace_dat/header.h"
 
 #include "base/units.h"
+#include "parsers/trace_dat/sections.h"
 
 #define MOST_BUFFERS 8192
-#define MOST_SECTION_BYTES ((size_t)64 << 20)
 #define LEAST_PAGE_BYTES 64
 #define MOST_PAGE_BYTES ((size_t)1 << 20)
-#define SECTION_HEADER_BYTES 16
-#define SECTION_IS_COMPRESSED 1
 /* Version 6 has "options  ", "flyrecord" or "latency  ", and a NUL. */
 #define LABEL_BYTES 10
-
-/* An option that points to a section has the section's id. */
-enum option {
-	OPTION_DONE = 0, /* as a section, the options */
-	OPTION_DATE = 1,
-	OPTION_BUFFER = 3,
-	OPTION_CLOCK = 4,
-	OPTION_OFFSET = 7,
-	OPTION_TSC_TO_NS = 14,
-	OPTION_HEADERS = 16,
-	OPTION_FTRACE_FORMATS = 17,
-	OPTION_FORMATS = 18,
-	OPTION_TASK_NAMES = 21,
-	OPTION_TEXT_BUFFER = 22,
-};
-
-struct header {
-	struct sequence *sequence;
-	struct trace_dat *file;
-	int version;
-	uint32_t page_bytes;
-	bool has_counter_time; /* unless a buffer names a clock of its own */
-	bool has_text;
-	bool has_too_many_buffers;
-	uint64_t buffer_bytes;
-	uint64_t last_buffer_section;
-	uint32_t sections_read;	 /* a bit for each id */
-	VEC(uint64_t) instances; /* of version 6: where the table of each one's CPUs is */
-};
-
-struct section {
-	uint64_t id;
-	bool is_compressed;
-	uint64_t start;
-	uint64_t end; /* 0 if it is not in the file */
-};
 
 static bool is_counter(struct text clock)
 {
@@ -64,7 +26,7 @@ static void read_clocks(struct header *header, struct text clocks)
 }
 
 /* Lines of "4107 Web Content". */
-static void read_task_names(struct header *header, struct cursor *cursor)
+void header_read_task_names(struct header *header, struct cursor *cursor)
 {
 	struct text rest = cursor_take(cursor, cursor_number(cursor, 8));
 
@@ -79,7 +41,7 @@ static void read_task_names(struct header *header, struct cursor *cursor)
 }
 
 /* A buffer that is cut lacks events from all through the capture, not only from its end. */
-static void add_buffer(struct header *header, struct cpu_buffer buffer, uint64_t size)
+void header_add_buffer(struct header *header, struct cpu_buffer buffer, uint64_t size)
 {
 	struct sequence *sequence = header->sequence;
 	uint64_t file_bytes = sequence->source->size;
@@ -107,31 +69,6 @@ static void add_buffer(struct header *header, struct cpu_buffer buffer, uint64_t
 		*vec_push(&header->file->buffers) = buffer;
 }
 
-/* The @size bytes at @offset as a number, or 0 if the file ends before them. */
-static uint64_t number_at(const struct header *header, uint64_t offset, size_t size)
-{
-	struct cursor cursor = cursor_in_file(header->sequence->source, offset, size);
-	uint64_t number = cursor_number(&cursor, size);
-
-	cursor_free(&cursor);
-	return number;
-}
-
-static struct section section_at(const struct header *header, uint64_t offset)
-{
-	uint64_t file_bytes = header->sequence->source->size, size;
-
-	if (offset > file_bytes || file_bytes - offset < SECTION_HEADER_BYTES)
-		return (struct section){ 0 };
-	size = number_at(header, offset + 8, 8);
-	return (struct section){
-		number_at(header, offset, 2),
-		number_at(header, offset + 2, 2) & SECTION_IS_COMPRESSED,
-		offset + SECTION_HEADER_BYTES,
-		offset + SECTION_HEADER_BYTES + (size < file_bytes ? size : file_bytes),
-	};
-}
-
 static void read_buffer_option(struct header *header, struct cursor *option)
 {
 	uint64_t offset = cursor_number(option, 8);
@@ -143,7 +80,7 @@ static void read_buffer_option(struct header *header, struct cursor *option)
 	}
 	if (offset > header->last_buffer_section)
 		header->last_buffer_section = offset;
-	buffer.is_compressed = section_at(header, offset).is_compressed;
+	buffer.is_compressed = sections_is_compressed(header, offset);
 	cursor_string(option);
 	buffer.has_counter_time = is_counter(cursor_string(option));
 	buffer.page_bytes = cursor_number(option, 4);
@@ -154,7 +91,7 @@ static void read_buffer_option(struct header *header, struct cursor *option)
 		buffer.offset = cursor_number(option, 8);
 		size = cursor_number(option, 8);
 		/* trace-cmd leaves the count of blocks out of the size. */
-		add_buffer(header, buffer, size && buffer.is_compressed ? size + 4 : size);
+		header_add_buffer(header, buffer, size && buffer.is_compressed ? size + 4 : size);
 	}
 	header->sequence->is_damaged |= option->failed;
 }
@@ -168,12 +105,9 @@ static uint64_t number_in(struct text text)
 	return number;
 }
 
-static uint64_t read_section(struct header *header, struct section section);
-
 static void read_option(struct header *header, uint64_t id, struct cursor option)
 {
 	struct trace_dat *file = header->file;
-	struct section section;
 
 	switch (id) {
 	case OPTION_DATE:
@@ -199,17 +133,15 @@ static void read_option(struct header *header, uint64_t id, struct cursor option
 	case OPTION_FTRACE_FORMATS:
 	case OPTION_FORMATS:
 	case OPTION_TASK_NAMES:
-		section = section_at(header, cursor_number(&option, 8));
-		if (header->version == 7 && section.id == id)
-			read_section(header, section);
+		if (header->version == 7)
+			sections_read_one(header, id, cursor_number(&option, 8));
 		break;
 	default:
 		break;
 	}
 }
 
-/* Returns where the next section of options is, or 0 if there is none; UINT64_MAX on failure. */
-static uint64_t read_options(struct header *header, struct cursor *cursor)
+uint64_t header_read_options(struct header *header, struct cursor *cursor)
 {
 	for (;;) {
 		uint64_t id = cursor_number(cursor, 2);
@@ -226,132 +158,6 @@ static uint64_t read_options(struct header *header, struct cursor *cursor)
 	}
 }
 
-static struct text unpack_section(struct header *header, struct cursor *cursor,
-				  struct unpacker *unpacker)
-{
-	struct byte_source *source = header->sequence->source;
-	uint64_t packed_bytes = cursor_number(cursor, 4), size = cursor_number(cursor, 4);
-
-	if (size > MOST_SECTION_BYTES || !source->may_unpack(source, size))
-		return TEXT("");
-	return unpacker_run(unpacker, header->file->compression, cursor_take(cursor, packed_bytes),
-			    size);
-}
-
-/* For a section of options, returns what read_options() does. Any other is read only once. */
-static uint64_t read_section(struct header *header, struct section section)
-{
-	struct cursor packed = cursor_in_file(header->sequence->source, section.start,
-					      section.end - section.start);
-	struct layouts *layouts = &header->sequence->layouts;
-	struct cursor unpacked, *cursor = &packed;
-	struct unpacker unpacker = { 0 };
-	uint64_t next = 0;
-
-	if (section.id != OPTION_DONE && header->sections_read >> section.id & 1)
-		return 0;
-	header->sections_read |= 1U << section.id;
-	if (section.is_compressed) {
-		unpacked = cursor_in_memory(unpack_section(header, &packed, &unpacker));
-		cursor = &unpacked;
-	}
-	if (section.id == OPTION_DONE)
-		next = read_options(header, cursor);
-	else if (section.id == OPTION_HEADERS)
-		layouts_read_headers(layouts, cursor);
-	else if (section.id == OPTION_FTRACE_FORMATS)
-		layouts_read_system(layouts, cursor);
-	else if (section.id == OPTION_FORMATS)
-		layouts_read_systems(layouts, cursor);
-	else
-		read_task_names(header, cursor);
-	header->sequence->is_damaged |= cursor->failed && section.id != OPTION_DONE;
-	unpacker_free(&unpacker);
-	cursor_free(&packed);
-	return next;
-}
-
-/* Where the buffer that begins at @offset ends: after its blocks, or where time starts again. */
-static uint64_t find_buffer_end(const struct header *header, struct section section,
-				uint64_t offset)
-{
-	uint64_t previous = 0, time;
-
-	if (section.is_compressed) {
-		uint64_t count = number_at(header, offset, 4);
-
-		for (offset += 4; count && offset < section.end; count--)
-			offset += BLOCK_HEADER_BYTES + number_at(header, offset, 4);
-		return offset;
-	}
-	for (; offset < section.end && (time = number_at(header, offset, 8)) >= previous;
-	     offset += header->page_bytes)
-		previous = time;
-	return offset;
-}
-
-/* Each buffer begins at a page of the file. CPUs are numbered as if none had been left out. */
-static void find_buffers(struct header *header, struct section section)
-{
-	struct cpu_buffer buffer = { .page_bytes = header->page_bytes,
-				     .is_compressed = section.is_compressed,
-				     .has_counter_time = header->has_counter_time };
-	uint64_t file_bytes = header->sequence->source->size;
-
-	header->sequence->is_damaged |= section.end > file_bytes;
-	section.end = section.end < file_bytes ? section.end : file_bytes;
-	for (uint64_t end = section.start; !header->has_too_many_buffers; buffer.cpu++) {
-		buffer.offset =
-			(end + buffer.page_bytes - 1) / buffer.page_bytes * buffer.page_bytes;
-		if (buffer.offset >= section.end)
-			break;
-		end = find_buffer_end(header, section, buffer.offset);
-		add_buffer(header, buffer, end - buffer.offset);
-	}
-}
-
-/* The options that point to the buffers are written last, so a file that is cut is searched. */
-static void find_sections(struct header *header, uint64_t offset)
-{
-	for (struct section section; (section = section_at(header, offset)).end;
-	     offset = section.end) {
-		if (section.id == OPTION_BUFFER && offset > header->last_buffer_section)
-			find_buffers(header, section);
-		else if ((section.id >= OPTION_HEADERS && section.id <= OPTION_FORMATS) ||
-			 section.id == OPTION_TASK_NAMES)
-			read_section(header, section);
-	}
-}
-
-static int read_version_7(struct header *header, struct cursor *cursor, struct error *error)
-{
-	struct text compression = cursor_string(cursor);
-	uint64_t offset, earliest = 0;
-
-	if (text_equal(compression, TEXT("zstd")))
-		header->file->compression = COMPRESSION_ZSTD;
-	else if (text_equal(compression, TEXT("zlib")))
-		header->file->compression = COMPRESSION_ZLIB;
-	else if (!text_equal(compression, TEXT("none")) && !cursor->failed)
-		return error_set(
-			error, "is a trace.dat compressed with neither zstd nor zlib, "
-			       "which gtline does not read; pipe trace-cmd report -t into gtline");
-	cursor_string(cursor);
-	offset = cursor_number(cursor, 8);
-	do {
-		struct section section = section_at(header, offset);
-
-		if (!section.end || section.id != OPTION_DONE || !offset || offset < earliest) {
-			header->sequence->is_cut = true;
-			find_sections(header, cursor_offset(cursor));
-			break;
-		}
-		earliest = section.end;
-		offset = read_section(header, section);
-	} while (offset);
-	return 0;
-}
-
 /* Reads the table of a version 6 instance's CPUs, with any options before it. */
 static void read_instance(struct header *header, struct cursor *cursor, uint64_t cpu_count)
 {
@@ -359,7 +165,7 @@ static void read_instance(struct header *header, struct cursor *cursor, uint64_t
 	struct cpu_buffer buffer = { .page_bytes = header->page_bytes };
 
 	if (text_starts_with(label, TEXT("options"))) {
-		read_options(header, cursor);
+		header_read_options(header, cursor);
 		label = cursor_take(cursor, LABEL_BYTES);
 	}
 	if (text_starts_with(label, TEXT("latency"))) {
@@ -367,7 +173,7 @@ static void read_instance(struct header *header, struct cursor *cursor, uint64_t
 	} else if (text_starts_with(label, TEXT("flyrecord"))) {
 		for (; buffer.cpu < cpu_count && !cursor->failed; buffer.cpu++) {
 			buffer.offset = cursor_number(cursor, 8);
-			add_buffer(header, buffer, cursor_number(cursor, 8));
+			header_add_buffer(header, buffer, cursor_number(cursor, 8));
 		}
 	} else {
 		header->sequence->is_damaged = true;
@@ -387,7 +193,7 @@ static void read_version_6(struct header *header, struct cursor *cursor)
 	/* The kernel's symbols, and the formats of trace_printk(). */
 	cursor_skip(cursor, cursor_number(cursor, 4));
 	cursor_skip(cursor, cursor_number(cursor, 4));
-	read_task_names(header, cursor);
+	header_read_task_names(header, cursor);
 	cpu_count = min_size(cursor_number(cursor, 4), MOST_BUFFERS + 1);
 	read_instance(header, cursor, cpu_count);
 	/* The list of clocks, if it is there. Else there is padding, which reads as an empty list.
@@ -431,7 +237,7 @@ static int read_all(struct header *header, struct cursor *cursor, struct error *
 	else if (header->version == 6)
 		read_version_6(header, cursor);
 	else
-		return read_version_7(header, cursor, error);
+		return sections_read_all(header, cursor, error);
 	return 0;
 }
 
