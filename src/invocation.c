@@ -84,6 +84,7 @@ int invocation_load(struct invocation *invocation, target_check_fn *check)
 
 	if (status)
 		return status;
+	read.offsets = &invocation->options->seal.offsets;
 	read.progress = invocation->options->quiet ? NULL : show_progress;
 	result = load_files(&invocation->store, &invocation->files, &read, &invocation->error);
 	if (result == READ_TRACE)

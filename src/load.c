@@ -6,11 +6,30 @@
 #include <unistd.h>
 
 #include "src/actions.h"
+#include "store/parts.h"
+
+/* Where one of the store's parts came from. */
+struct part_origin {
+	const struct input_file *file;
+	char *name;
+	bool is_member;
+	bool is_traceless;    /* on its own; it may still begin the recording that follows it */
+	struct error refusal; /* if so */
+};
+
+/* One pass over all the files. */
+struct loading {
+	struct store *store;
+	const input_files *files;
+	const struct read_options *options;
+	struct error *error;
+	VEC(struct part_origin) origins;
+};
 
 struct load {
+	struct loading *all;
 	struct store *store;
 	const struct input_file *file;
-	const struct read_options *options;
 	struct error *error;
 	enum read_result result; /* of the latest stream */
 	struct download download;
@@ -51,10 +70,34 @@ static char *stream_name(const struct input_file *file, const char *member)
 	return member ? xasprintf("%s/%s", file->name, member) : xstrdup(file->name);
 }
 
+static void report_no_trace(struct store *store, const char *name, bool is_companion)
+{
+	finding_state(store, FINDING_NO_TRACE, !is_companion, NONE, "%s holds no trace.", name);
+}
+
+static void name_file_in(struct error *error, const struct input_file *file, const char *message)
+{
+	error_set(error, "%s: %s", !path_is_standard(file->path) ? file->path : "standard input",
+		  message);
+}
+
+static void note_part(struct load *load, const char *name, bool is_member)
+{
+	struct part_origin *origin = vec_push(&load->all->origins);
+
+	*origin = (struct part_origin){ load->file, xstrdup(name), is_member,
+					load->result == READ_NO_TRACE };
+	if (!origin->is_traceless)
+		return;
+	name_file_in(&origin->refusal, load->file, load->error->message);
+	load->result = READ_TRACE;
+}
+
 static int load_stream(struct input *input, const char *member, void *data)
 {
 	struct load *load = data;
-	struct read_options options = *load->options;
+	struct read_options options = *load->all->options;
+	size_t part_count = store_parts(load->store)->count;
 	bool is_companion = false;
 	size_t position = load->position++;
 	char *name;
@@ -63,11 +106,14 @@ static int load_stream(struct input *input, const char *member, void *data)
 		return 0;
 	name = stream_name(load->file, member);
 	options.is_companion = &is_companion;
+	options.offset_ns = clocks_offset_for(options.offsets, name,
+					      !member && load->file == vec_last(load->all->files));
 	load->result = reader_read(load->store, input, name, &options, load->error);
 	download_note(&load->download, position, load->result == READ_TRACE);
+	if (store_parts(load->store)->count > part_count)
+		note_part(load, name, member);
 	if (load->result == READ_NO_TRACE && (member || load->file->in_folder)) {
-		finding_state(load->store, FINDING_NO_TRACE, !is_companion, NONE,
-			      "%s holds no trace.", name);
+		report_no_trace(load->store, name, is_companion);
 		load->result = READ_TRACE;
 	} else if (load->result == READ_DAMAGED && (member || position || load->file->in_folder)) {
 		/* The rest of a folder or an archive is still worth reading. */
@@ -95,10 +141,10 @@ static void report_repeated_members(const struct load *load)
 	}
 }
 
-static enum read_result load_file(struct store *store, const struct input_file *file,
-				  const struct read_options *options, struct error *error)
+static enum read_result load_file(struct loading *all, const struct input_file *file)
 {
-	struct load load = { store, file, options, error, READ_FAILED, { can_walk_again(file) } };
+	struct error *error = all->error;
+	struct load load = { all, all->store, file, error, READ_FAILED, { can_walk_again(file) } };
 	int status;
 
 	do {
@@ -109,24 +155,113 @@ static enum read_result load_file(struct store *store, const struct input_file *
 	download_free(&load.download);
 	if (!status)
 		return READ_TRACE;
-	error_set(error, "%s: %s", !path_is_standard(file->path) ? file->path : "standard input",
-		  error->message);
+	name_file_in(error, file, error->message);
 	return load.result == READ_NO_TRACE ? READ_NO_TRACE : READ_FAILED;
 }
 
-enum read_result load_files(struct store *store, const input_files *files,
-			    const struct read_options *options, struct error *error)
+static enum read_result load_each(struct loading *all)
 {
+	const input_files *files = all->files;
 	enum read_result result = READ_TRACE;
 	bool *repeats = actions_find_repeats(files);
 
 	for (size_t i = 0; result == READ_TRACE && i < files->count; i++) {
 		if (repeats[i])
-			report_repeat(store, files->at[i].name);
+			report_repeat(all->store, files->at[i].name);
 		else
-			result = load_file(store, &files->at[i], options, error);
+			result = load_file(all, &files->at[i]);
 	}
 	free(repeats);
+	return result;
+}
+
+static void forget_origins(struct loading *all)
+{
+	vec_for_each(origin, &all->origins)
+		free(origin->name);
+	vec_free(&all->origins);
+}
+
+static bool can_load_again(const struct loading *all)
+{
+	vec_for_each(origin, &all->origins)
+		if (origin->is_member)
+			return false;
+	vec_for_each(file, all->files)
+		if (!can_walk_again(file))
+			return false;
+	return !all->options->diverted || !all->options->diverted->bytes.count;
+}
+
+/* Lists the files in @sorted, with the parts together and in @order where the first part was. */
+static void sort_files(const struct loading *all, const keyed_vec *order, input_files *sorted)
+{
+	const struct part_origin *origins = all->origins.at;
+	size_t passed = 0;
+
+	vec_for_each(file, all->files) {
+		if (passed == all->origins.count || file != origins[passed].file)
+			*vec_push(sorted) = *file;
+		else if (!passed++)
+			vec_for_each(item, order)
+				*vec_push(sorted) = *origins[item->index].file;
+	}
+}
+
+/*
+ * Only reading shows when a part begins and ends, so parts that came out of order are read twice.
+ * @sorted borrows the names of the files.
+ */
+static enum read_result join_parts(struct loading *all, input_files *sorted)
+{
+	keyed_vec order = parts_better_order(store_parts(all->store));
+
+	if (order.count && can_load_again(all))
+		sort_files(all, &order, sorted);
+	else if (order.count)
+		finding_count(all->store, FINDING_UNJOINED_PARTS, (int64_t)order.count);
+	vec_free(&order);
+	if (!sorted->count)
+		return READ_TRACE;
+	forget_origins(all);
+	store_free(all->store);
+	store_init(all->store);
+	all->files = sorted;
+	return load_each(all);
+}
+
+static enum read_result refuse_unused_parts(const struct loading *all)
+{
+	const struct part *parts;
+
+	store_conclude(all->store);
+	parts = vec_last(store_parts(all->store)) + 1 - all->origins.count;
+	vec_for_each(origin, &all->origins) {
+		if (!origin->is_traceless || parts[origin - all->origins.at].is_used)
+			continue;
+		if (!origin->is_member && !origin->file->in_folder) {
+			*all->error = origin->refusal;
+			return READ_NO_TRACE;
+		}
+		report_no_trace(all->store, origin->name, false);
+	}
+	return READ_TRACE;
+}
+
+enum read_result load_files(struct store *store, const input_files *files,
+			    const struct read_options *options, struct error *error)
+{
+	struct loading all = { store, files, options, error };
+	bool was_empty = !store->sources.count && !store_parts(store)->count;
+	enum read_result result = load_each(&all);
+	input_files sorted = { 0 };
+
+	if (result == READ_TRACE && was_empty)
+		result = join_parts(&all, &sorted);
+	if (result == READ_TRACE && all.origins.count)
+		result = refuse_unused_parts(&all);
+	forget_origins(&all);
+	vec_free(&sorted);
 	if (result != READ_TRACE || store->sources.count)
 		return result;
 	vec_for_each(finding, &store->findings)

@@ -4,6 +4,7 @@
 #include "base/sink.h"
 #include "parsers/parser.h"
 #include "src/input.h"
+#include "store/clocks.h"
 
 /* The longest line or record. */
 #define MAX_RECORD_BYTES ((size_t)16 << 20)
@@ -14,6 +15,8 @@ struct read_options {
 	size_t chunk_bytes;
 	bool raw;
 	struct tick_options ticks;
+	const offset_vec *offsets; /* from --offset, or NULL */
+	int64_t offset_ns;	   /* the one of those for this input */
 	struct parse_options parse;
 	/* An input whose head this accepts is not parsed, but appended to @diverted. Or NULL. */
 	bool (*diverts)(struct text head);

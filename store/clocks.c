@@ -12,14 +12,6 @@ struct placement {
 	struct extent group; /* of a leader: that of all on its clock */
 };
 
-static struct extent moved(struct extent extent, int64_t ns)
-{
-	if (extent_is_empty(extent))
-		return extent;
-	return (struct extent){ add_saturating(extent.start_ns, ns),
-				add_saturating(extent.end_ns, ns) };
-}
-
 static void measure(const struct store *store, struct placement *placements)
 {
 	for (size_t i = 0; i < store->sources.count; i++) {
@@ -42,6 +34,20 @@ static bool ends_in_path(struct text path, struct text end)
 	       (path.length == end.length || path.at[path.length - end.length - 1] == '/');
 }
 
+static bool names_path(struct text input, struct text path)
+{
+	return ends_in_path(path, input) || (input.at[0] == '/' && ends_in_path(input, path));
+}
+
+int64_t clocks_offset_for(const offset_vec *offsets, const char *path, bool is_last)
+{
+	for (size_t i = offsets ? offsets->count : 0; i--;)
+		if (offsets->at[i].input.length ? names_path(offsets->at[i].input, text_of(path))
+						: is_last)
+			return offsets->at[i].ns;
+	return 0;
+}
+
 static int apply_offset(struct store *store, struct placement *placements, struct offset offset,
 			struct error *error)
 {
@@ -51,10 +57,7 @@ static int apply_offset(struct store *store, struct placement *placements, struc
 	bool found = false;
 
 	vec_for_each(source, &store->sources) {
-		struct text path = names_text(&store->names, source->path);
-
-		if (ends_in_path(path, input) ||
-		    (input.at[0] == '/' && ends_in_path(input, path))) {
+		if (names_path(input, names_text(&store->names, source->path))) {
 			source->shift_ns = source->offset_ns = offset.ns;
 			found = placements[source - store->sources.at].has_offset = true;
 		}
@@ -83,7 +86,7 @@ static void group_by_clock(const struct store *store, struct placement *placemen
 			own->leader = leaders[source->timebase] = i;
 		else
 			own->leader = leaders[source->timebase];
-		own->extent = moved(own->extent, source->offset_ns);
+		own->extent = extent_moved(own->extent, source->offset_ns);
 		extent_widen(&placements[own->leader].group, own->extent);
 	}
 	free(leaders);
@@ -117,7 +120,7 @@ static void place_groups(struct store *store, struct placement *placements)
 
 			shifts_ns[i] =
 				sub_saturating(add_saturating(all.end_ns, gap_ns), group->start_ns);
-			*group = moved(*group, shifts_ns[i]);
+			*group = extent_moved(*group, shifts_ns[i]);
 			store->has_unrelated_clocks = true;
 			finding_state(store, FINDING_CLOCKS_UNRELATED, is_timed && has_timed, NONE,
 				      "%s (%s) is on a clock that cannot be related to those "
@@ -185,7 +188,7 @@ static void apply_shifts(struct store *store)
 		shift(&spot->end_ns, store, spot->source);
 	}
 	vec_for_each(source, &store->sources)
-		source->recorded = moved(source->recorded, source->shift_ns);
+		source->recorded = extent_moved(source->recorded, source->shift_ns);
 	vec_for_each(mark, &store->marks)
 		shift(&mark->time_ns, store, mark->source);
 }

@@ -11,6 +11,9 @@ struct offset {
 
 typedef VEC(struct offset) offset_vec;
 
+/* What @offsets, which may be NULL, add to the input called @path. */
+int64_t clocks_offset_for(const offset_vec *offsets, const char *path, bool is_last);
+
 /*
  * Sources on the same clock stay as they are, and so do those that an offset brings there.
  * Each other clock is moved to come after them. Sets each source's shift, and the axis of each

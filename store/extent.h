@@ -33,3 +33,11 @@ static inline struct extent extent_overlap(struct extent a, struct extent b)
 {
 	return (struct extent){ max_i64(a.start_ns, b.start_ns), min_i64(a.end_ns, b.end_ns) };
 }
+
+static inline struct extent extent_moved(struct extent extent, int64_t ns)
+{
+	if (extent_is_empty(extent))
+		return extent;
+	return (struct extent){ add_saturating(extent.start_ns, ns),
+				add_saturating(extent.end_ns, ns) };
+}

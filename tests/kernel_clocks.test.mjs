@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { buildDir, findingTotal, spansOf, spawn, summaryOf } from "./support.mjs";
+import { buildDir, findingTotal, run, spansOf, spawn, summaryOf } from "./support.mjs";
 import { file, findingsOf, line, summarise } from "./support_traces.mjs";
 
 const generate = (...args) =>
@@ -60,6 +60,38 @@ for (const kernel of ["execlists", "guc", "xe"]) {
     assert.deepEqual(figures(spansOf(parts)), figures(spansOf([file("whole.txt", lines)])));
   });
 
+  test(`the parts of a capture may come in any order (${kernel})`, () => {
+    const cuts = [0, 300, 304, 700, lines.length];
+    const parts = [0, 1, 2, 3].map((i) => file(`piece${i}.txt`, lines.slice(cuts[i], cuts[i + 1])));
+
+    for (const order of [
+      [3, 2, 1, 0],
+      [0, 2, 1, 3],
+      [1, 3, 0, 2],
+    ])
+      assert.deepEqual(summaryOf(order.map((i) => parts[i])), summaryOf(parts), `${order}`);
+    const piped = summaryOf([parts[1], "-"], { input: `${lines.slice(0, 300).join("\n")}\n` });
+    assert.equal(findingTotal(piped, "unjoined-parts"), 2);
+  });
+
+  test(`captures that --offset overlays keep their own engines (${kernel})`, () => {
+    const files = [
+      file("first.txt", lines),
+      file(
+        "later.txt",
+        lines.map((text) => shifted(text, 5)),
+      ),
+    ];
+
+    for (const offset of ["-5s", "later.txt=-5s", "first.txt=5s"]) {
+      const summary = summaryOf([`--offset=${offset}`, ...files]);
+
+      assert.equal(summary.engines.length, 2 * whole.engines.length, offset);
+      assert.equal(total(summary, "busy_ns"), 2 * total(whole, "busy_ns"), offset);
+    }
+    assert.equal(summaryOf(["--offset=-1s", ...files]).engines.length, whole.engines.length);
+  });
+
   test(`captures share engines and processes, unless they overlap (${kernel})`, () => {
     const first = file("first.txt", lines);
     const later = file(
@@ -86,6 +118,23 @@ const runOf = (seqno, fromUs, toUs) => [
   request(fromUs, "in", seqno, ", port=0"),
   request(toUs, "out", seqno, ", completed?=1"),
 ];
+
+test("a part with no requests is read if the capture goes on, and else refused", () => {
+  const quiet = file(
+    "quiet.txt",
+    [0, 10].map((us) => line(us, "irq:softirq_entry: vec=1")),
+  );
+  const busy = file("busy.txt", runOf(2, 750, 1000));
+
+  for (const files of [
+    [quiet, busy],
+    [busy, quiet],
+  ])
+    assert.equal(summaryOf(files).engines[0].busy_percent, 25);
+  const { status, stderr } = run([quiet, file("much-later.txt", runOf(2, 9e6, 1e7))]);
+  assert.equal(status, 1);
+  assert.match(stderr, /quiet.txt: is a kernel trace with no GPU requests/);
+});
 
 test("a clamped span says so, and --raw shows it as recorded", () => {
   const path = file("late.txt", [runOf(2, 0, 1e9), runOf(4, 100, 200)]);

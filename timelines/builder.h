@@ -38,6 +38,7 @@ struct build {
 	bool raw;	      /* repairs will be undone, so report none */
 	unsigned int threads; /* that a pass may use */
 	struct tick_options ticks;
+	int64_t offset_ns;     /* that --offset will add to its times */
 	uint32_t lines_before; /* in the chunks before the one whose events are being added */
 	struct error *error;
 	struct error refusal; /* what the input is, if a builder knows it and made no trace of it */

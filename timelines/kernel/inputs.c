@@ -3,6 +3,7 @@
  * as after a reboot, and one capture may have been cut into several inputs. So its state stays in
  * the store, and a capture is concluded only once it is clear that no input continues it.
  */
+#include "store/parts.h"
 #include "timelines/kernel/stream.h"
 
 #define MOST_RESTARTS 1000
@@ -11,6 +12,7 @@
 /* What is known of the input that is being read. */
 struct reading {
 	bool has_begun;
+	bool has_part;
 	bool has_new_events; /* in the capture, since the input last became a source */
 	bool has_log_lines;
 	bool has_source;
@@ -25,6 +27,7 @@ struct inputs {
 	struct timestamps stamps;
 	struct failures failures;
 	VEC(uint32_t) sources; /* that the capture is in */
+	size_t first_part;     /* of the capture, in the store's */
 	bool has_own_clock;
 	bool raw;
 	uint32_t count;
@@ -45,7 +48,10 @@ static const struct annex_kind inputs_annex = { sizeof(struct inputs), release_i
 static void end_capture(struct inputs *inputs)
 {
 	struct store *store = inputs->stream.capture.store;
+	part_vec *parts = store_parts(store);
 
+	for (; inputs->first_part < parts->count; inputs->first_part++)
+		parts->at[inputs->first_part].is_used = inputs->sources.count;
 	if (inputs->sources.count)
 		stream_conclude(&inputs->stream, inputs->sources.at[0], inputs->raw);
 	vec_for_each(source, &inputs->sources)
@@ -79,6 +85,7 @@ static void add_source(struct build *build, struct inputs *inputs, struct readin
 	source = store_add_source(store, build->path, stream_format(&inputs->stream),
 				  inputs->stream.has_counter_clock ? CLOCK_KIND_NONE
 								   : CLOCK_KIND_KERNEL);
+	store->sources.at[source].offset_ns = build->offset_ns;
 	if (inputs->has_own_clock)
 		store->sources.at[source].timebase = source;
 	*vec_push(&inputs->sources) = source;
@@ -136,6 +143,12 @@ static void pass_on_held(struct build *build, struct inputs *inputs, struct read
 			end_capture(inputs);
 		else if (held.place == PLACE_RESTARTS)
 			restart(build, inputs, reading);
+		if (!reading->has_part)
+			*vec_push(store_parts(build->store)) =
+				(struct part){ { held.event.time_ns },
+					       build->offset_ns,
+					       held.place == PLACE_CONTINUES };
+		reading->has_part = true;
 		if (held.event.time_ns != held.recorded_ns)
 			*vec_push(&inputs->stream.clamps) =
 				(struct clamp){ held.event.time_ns, held.recorded_ns };
@@ -185,19 +198,28 @@ static int check_limits(struct build *build, const struct inputs *inputs,
 	return build_check_lanes(build, capture->engines.count + capture->timelines.count);
 }
 
+static void begin_input(struct build *build, struct inputs *inputs)
+{
+	const part_vec *parts = store_parts(build->store);
+
+	if (!inputs->count++)
+		stream_begin(&inputs->stream, build->store, &inputs->failures);
+	timestamps_begin_input(&inputs->stamps);
+	/* Inputs that are to be moved apart are not one capture. */
+	if (parts->count && vec_last(parts)->offset_ns != build->offset_ns)
+		inputs->stamps.has_events = false;
+	inputs->raw = build->raw;
+	build->store->conclude = NULL;
+}
+
 static int add(struct build *build, void *state, const void *events, size_t count)
 {
 	struct inputs *inputs = store_annex(build->store, &inputs_annex);
 	struct reading *reading = state;
 
-	if (!reading->has_begun) {
-		if (!inputs->count++)
-			stream_begin(&inputs->stream, build->store, &inputs->failures);
-		timestamps_begin_input(&inputs->stamps);
-		inputs->raw = build->raw;
-		build->store->conclude = NULL;
-		reading->has_begun = true;
-	}
+	if (!reading->has_begun)
+		begin_input(build, inputs);
+	reading->has_begun = true;
 	for (const struct kernel_event *event = events; count--; event++) {
 		if (event->is_untimed) {
 			take_untimed(build->store, inputs, reading, event);
@@ -239,6 +261,9 @@ static int finish(struct build *build, void *state)
 	pass_on_held(build, inputs, reading, true);
 	if (check_limits(build, inputs, reading))
 		return -1;
+	if (reading->has_part)
+		vec_last(store_parts(build->store))->extent.end_ns =
+			reading->restarts ? INT64_MAX : inputs->stamps.previous_ns;
 	if (reading->has_new_events)
 		stream_add_notices(&inputs->stream, reading->notices);
 	if (inputs->stream.capture.start_ns < NS_PER_MS &&

@@ -133,7 +133,10 @@ static uint32_t process_of(struct store *store, const struct track *context,
 					       .is_private = context->is_private });
 }
 
-/* Captures that cover the same time are of different machines or boots, whatever their names. */
+/*
+ * Captures that cover the same time are of different machines or boots, whatever their names. Those
+ * that --offset lays over each other cannot share an engine either.
+ */
 static bool overlaps_another(const struct store *store, uint32_t index)
 {
 	const struct source *source = &store->sources.at[index];
@@ -141,7 +144,9 @@ static bool overlaps_another(const struct store *store, uint32_t index)
 	for (const struct source *other = store->sources.at; other < source; other++)
 		if (other->timebase == source->timebase &&
 		    other->capabilities.has_exclusive_engines &&
-		    extent_length_ns(extent_overlap(other->recorded, source->recorded)))
+		    extent_length_ns(
+			    extent_overlap(extent_moved(other->recorded, other->offset_ns),
+					   extent_moved(source->recorded, source->offset_ns))))
 			return true;
 	return false;
 }

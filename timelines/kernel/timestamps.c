@@ -1,11 +1,11 @@
 #include "timelines/kernel/timestamps.h"
 
+#include "store/parts.h"
+
 /* No merging of buffers puts an event this far out of place. */
 #define FAR_NS (10 * NS_PER_S)
 /* Order cannot contradict a first event that is too early, or a last that is too late. */
 #define LONE_NS (300 * NS_PER_S)
-/* Two CPUs' clocks, and so the two sides of a cut, disagree by less. */
-#define SKEW_NS NS_PER_MS
 #define FOLLOWERS 2
 
 static char *copy_text(char *to, struct text *text)
@@ -51,8 +51,7 @@ static bool is_trusted(const struct timestamps *stamps)
 static void judge_first(struct timestamps *stamps)
 {
 	struct held_event *first = &stamps->held[0];
-	/* An input that goes back over much of a short capture is another capture. */
-	int64_t skew_ns = clamp_i64((stamps->previous_ns - stamps->first_ns) / 16, 0, SKEW_NS);
+	struct extent so_far = { stamps->first_ns, stamps->previous_ns };
 
 	if (stamps->held_count > FOLLOWERS &&
 	    llabs(held_ns(stamps, 2) - held_ns(stamps, 1)) < FAR_NS &&
@@ -60,8 +59,7 @@ static void judge_first(struct timestamps *stamps)
 	     (held_ns(stamps, 1) - held_ns(stamps, 0) > LONE_NS &&
 	      stamps->held_count > ORDER_WITNESSES)))
 		first->event.time_ns = max_i64(held_ns(stamps, 1) - 1, 0);
-	if (!stamps->has_events || first->event.time_ns < stamps->previous_ns - skew_ns ||
-	    first->event.time_ns > stamps->previous_ns + JUMP_NS)
+	if (!stamps->has_events || !part_follows(so_far, first->event.time_ns))
 		first->place = PLACE_OPENS_INPUT;
 }
 
