@@ -24,6 +24,7 @@ EXTRA_DIST = LICENSE README.md CHANGELOG.md bootstrap debian docs test-data pack
 
 include analysis/local.am
 include analysis/diff/local.am
+include analysis/job/local.am
 include analysis/path/local.am
 include analysis/query/local.am
 include base/local.am

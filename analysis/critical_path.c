@@ -76,7 +76,7 @@ static bool *find_working_threads(const struct store *store)
 	return is_working;
 }
 
-static const struct span *last_to_end(const struct view *view)
+const struct span *critical_path_last_span(const struct view *view)
 {
 	const struct store *store = view->store;
 	bool *is_working = find_working_threads(store);
@@ -113,15 +113,40 @@ static void add_to_steps(struct critical_path *path, const struct segment *segme
 	}
 }
 
-static void take_segment(const struct segment *segment, void *data)
+/* @segment has been tallied in @row. */
+static void note_segment(struct critical_path *path, const struct segment *segment, uint32_t row)
 {
-	struct critical_path *path = data;
-	uint32_t row = tally_add(&path->tally, segment);
-
 	if (segment->work != NONE && !path->rows[segment->work])
 		path->rows[segment->work] = row + 1;
 	add_to_steps(path, segment, row);
 	turns_add(&path->turns, segment);
+}
+
+void critical_path_add(struct critical_path *path, const struct segment *segment)
+{
+	note_segment(path, segment, tally_add(&path->tally, segment));
+}
+
+void critical_path_add_sum(struct critical_path *path, const struct path_row *sum)
+{
+	note_segment(path, &sum->longest, tally_add_sum(&path->tally, sum));
+}
+
+static void take_segment(const struct segment *segment, void *path)
+{
+	critical_path_add(path, segment);
+}
+
+void critical_path_add_gap(struct critical_path *path, struct extent gap)
+{
+	walk_path(path->walker, (struct place){ NONE, NONE, NONE }, gap, take_segment, path);
+}
+
+void critical_path_end_in(struct critical_path *path, uint32_t process)
+{
+	if (process != NONE)
+		path->steps = view_steps_of(path->view, process);
+	path->steps_left = path->steps.count;
 }
 
 struct critical_path *critical_path_new(const struct view *view)
@@ -135,6 +160,7 @@ struct critical_path *critical_path_new(const struct view *view)
 	*path = (struct critical_path){
 		view,
 		walker_new(view),
+		.track = NONE,
 		.turns = { xcalloc(store->tracks.count, sizeof(int64_t)), NO_EXTENT, NONE },
 		.rows = xcalloc(store->works.count, sizeof(*path->rows)),
 	};
@@ -145,7 +171,7 @@ struct critical_path *critical_path_new(const struct view *view)
 void critical_path_walk(struct critical_path *path)
 {
 	const struct view *view = path->view;
-	const struct span *last = last_to_end(view);
+	const struct span *last = critical_path_last_span(view);
 	struct place nowhere = { NONE, NONE, NONE };
 	struct place place = last ? place_of_work(view->store, last->work) : nowhere;
 	struct extent window = view->window;
@@ -153,11 +179,8 @@ void critical_path_walk(struct critical_path *path)
 		last ? clamp_i64(last->end_ns, window.start_ns, window.end_ns) : window.end_ns;
 
 	path->track = last ? view->store->works.at[last->work].track : NONE;
-	if (place.process != NONE)
-		path->steps = view_steps_of(view, place.process);
-	path->steps_left = path->steps.count;
-	walk_path(path->walker, nowhere, (struct extent){ end_ns, window.end_ns }, take_segment,
-		  path);
+	critical_path_end_in(path, place.process);
+	critical_path_add_gap(path, (struct extent){ end_ns, window.end_ns });
 	walk_path(path->walker, place, (struct extent){ window.start_ns, end_ns }, take_segment,
 		  path);
 }

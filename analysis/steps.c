@@ -28,18 +28,9 @@ struct step_usage {
 	struct coverage communication;
 	struct coverage either;
 	struct coverage busy; /* during the step, with any of the process's commands */
-	struct coverage waiting;
 };
 
-/* By step, in the order of store.steps. */
-static struct step_usage *usage_at(const struct store *store, struct step_usage *usages,
-				   uint32_t process, int64_t time_ns)
-{
-	const struct step *step = store_step_at(store, process, time_ns);
-
-	return step ? &usages[step - store->steps.at] : NULL;
-}
-
+/* @usages are those of the steps of @process. */
 static void add_commands(const struct store *store, struct step_usage *usages, uint32_t process)
 {
 	struct span_order executions = store_process_timeline(store, process);
@@ -49,8 +40,9 @@ static void add_commands(const struct store *store, struct step_usage *usages, u
 	vec_for_each(index, &executions) {
 		const struct span *span = &store->spans.at[*index];
 		const struct work *work = &store->works.at[span->work];
-		struct step_usage *usage =
-			usage_at(store, usages, process, store_launch_ns(store, span->work));
+		const struct step *launcher =
+			store_step_at(store, process, store_launch_ns(store, span->work));
+		struct step_usage *usage = launcher ? &usages[launcher - steps.at] : NULL;
 
 		if (usage && (work_computes(work) || work->role == ROLE_COMMUNICATION)) {
 			coverage_add(work_computes(work) ? &usage->compute : &usage->communication,
@@ -63,7 +55,7 @@ static void add_commands(const struct store *store, struct step_usage *usages, u
 			struct extent part = extent_overlap(span_extent(span), during->extent);
 
 			if (!extent_is_empty(part))
-				coverage_add(&usages[during - store->steps.at].busy, part.start_ns,
+				coverage_add(&usages[during - steps.at].busy, part.start_ns,
 					     part.end_ns);
 			if (during->extent.end_ns <= span->start_ns)
 				step = during + 1;
@@ -71,8 +63,34 @@ static void add_commands(const struct store *store, struct step_usage *usages, u
 	}
 }
 
-static void add_waiting(const struct store *store, struct step_usage *usages)
+void steps_measure(const struct store *store, uint32_t process, struct step_figures *figures)
 {
+	struct step_list steps = store_steps_of(store, process);
+	struct step_usage *usages = xcalloc(steps.count, sizeof(*usages));
+
+	if (steps.count)
+		add_commands(store, usages, process);
+	for (size_t i = 0; i < steps.count; i++) {
+		const struct step_usage *usage = &usages[i];
+		int64_t sum_ns =
+			add_saturating(usage->compute.covered_ns, usage->communication.covered_ns);
+
+		figures[i] = (struct step_figures){
+			usage->compute.covered_ns,
+			usage->communication.covered_ns,
+			sub_saturating(sum_ns, usage->either.covered_ns),
+			extent_length_ns(steps.at[i].extent) - usage->busy.covered_ns,
+		};
+		if (!store_process_timeline(store, process).count)
+			figures[i] = (struct step_figures){ UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN };
+	}
+	free(usages);
+}
+
+/* How long each of the store's steps waited for other ranks. The caller frees it. */
+static struct coverage *measure_waiting(const struct store *store)
+{
+	struct coverage *waiting = xcalloc(store->steps.count, sizeof(*waiting));
 	keyed_vec waits = { 0 };
 
 	vec_for_each(edge, &store->edges)
@@ -82,48 +100,44 @@ static void add_waiting(const struct store *store, struct step_usage *usages)
 	keyed_sort(&waits);
 	vec_for_each(wait, &waits) {
 		const struct edge *edge = &store->edges.at[wait->index];
-		struct step_usage *usage = usage_at(store, usages, work_process(store, edge->to),
-						    store_launch_ns(store, edge->to));
+		const struct step *step = store_step_at(store, work_process(store, edge->to),
+							store_launch_ns(store, edge->to));
 
-		if (usage)
-			coverage_add(&usage->waiting, wait->key,
+		if (step)
+			coverage_add(&waiting[step - store->steps.at], wait->key,
 				     store_work_extent(store, edge->from).start_ns);
 	}
 	vec_free(&waits);
+	return waiting;
 }
 
-static void add_row(struct view *view, const struct step *step, const struct step_usage *usage,
-		    bool has_commands)
+static void add_row(struct view *view, const struct step *step, const struct step_figures *figures,
+		    int64_t waiting_ns)
 {
 	const struct process *process = &view->store->processes.at[step->process];
-	int64_t length_ns = extent_length_ns(step->extent);
-	int64_t overlap_ns = sub_saturating(
-		add_saturating(usage->compute.covered_ns, usage->communication.covered_ns),
-		usage->either.covered_ns);
 
 	table_add(view_table(view, &steps_table), { .integer = process->rank },
 		  { .name = process->name }, { .integer = step->number },
 		  { .integer = sub_saturating(step->extent.start_ns, view->origin_ns) },
-		  { .integer = length_ns },
-		  { .integer = has_commands ? usage->compute.covered_ns : UNKNOWN },
-		  { .integer = has_commands ? usage->communication.covered_ns : UNKNOWN },
-		  { .integer = has_commands ? overlap_ns : UNKNOWN },
-		  { .integer = has_commands ? length_ns - usage->busy.covered_ns : UNKNOWN },
-		  { .integer = usage->waiting.covered_ns }, cell_of_index(step->process),
-		  { .integer = step->extent.start_ns }, { .integer = step->extent.end_ns });
+		  { .integer = extent_length_ns(step->extent) }, { .integer = figures->compute_ns },
+		  { .integer = figures->communication_ns }, { .integer = figures->overlap_ns },
+		  { .integer = figures->idle_ns }, { .integer = waiting_ns },
+		  cell_of_index(step->process), { .integer = step->extent.start_ns },
+		  { .integer = step->extent.end_ns });
 }
 
-void steps_summarise(struct view *view)
+void steps_summarise_figures(struct view *view, const struct step_figures *figures)
 {
 	const struct store *store = view->store;
-	struct step_usage *usages = xcalloc(store->steps.count, sizeof(*usages));
 	struct step_list longest = { 0 };
 	int64_t longest_ns = 0, process_count = 0;
 	keyed_vec by_rank = { 0 };
+	struct coverage *waiting;
 
-	if (store->steps.count)
-		add_waiting(store, usages);
-	for (uint32_t i = 0; store->steps.count && i < store->processes.count; i++)
+	if (!store->steps.count)
+		return;
+	waiting = measure_waiting(store);
+	for (uint32_t i = 0; i < store->processes.count; i++)
 		keyed_add(&by_rank, store->processes.at[i].rank, i);
 	keyed_sort(&by_rank);
 	vec_for_each(item, &by_rank) {
@@ -133,10 +147,9 @@ void steps_summarise(struct view *view)
 		if (!steps.count ||
 		    (view->selected_processes && !view->selected_processes[item->index]))
 			continue;
-		add_commands(store, usages, item->index);
 		vec_for_each(step, &steps) {
-			add_row(view, step, &usages[step - store->steps.at],
-				store_process_timeline(store, item->index).count);
+			add_row(view, step, &figures[step - store->steps.at],
+				waiting[step - store->steps.at].covered_ns);
 			total_ns = add_saturating(total_ns, extent_length_ns(step->extent));
 		}
 		process_count++;
@@ -148,5 +161,20 @@ void steps_summarise(struct view *view)
 	if (longest.count)
 		pace_add_steps(view, longest, process_count);
 	vec_free(&by_rank);
-	free(usages);
+	free(waiting);
+}
+
+void steps_summarise(struct view *view)
+{
+	const struct store *store = view->store;
+	struct step_figures *figures = xcalloc(store->steps.count, sizeof(*figures));
+
+	for (size_t first = 0; first < store->steps.count;) {
+		uint32_t process = store->steps.at[first].process;
+
+		steps_measure(store, process, figures + first);
+		first += store_steps_of(store, process).count;
+	}
+	steps_summarise_figures(view, figures);
+	free(figures);
 }

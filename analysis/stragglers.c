@@ -95,26 +95,20 @@ static bool is_habitual(const struct lateness *lateness)
 	return lateness->rounds > 1 && 3 * lateness->late_rounds > 2 * lateness->rounds;
 }
 
-/* What ranks spend their own time on: kernels, and ranges or calls on the host. */
-struct habits {
+struct own_times {
+	own_time_vec all;
 	struct map places; /* from a subject, and whether it is on the device */
-	VEC(struct habit {
-		name_t subject;
-		bool on_device;
-		int64_t ns[MOST_PEERS + 1]; /* the straggler's, then its peers' */
-	}) all;
 };
 
-static void add_time(struct habits *habits, size_t column, name_t subject, bool on_device,
-		     int64_t ns)
+static void add_time(struct own_times *times, name_t subject, bool on_device, int64_t ns)
 {
-	uint32_t *place = map_put(&habits->places, map_key(subject, on_device));
+	uint32_t *place = map_put(&times->places, map_key(subject, on_device));
 
 	if (*place == NONE) {
-		*place = habits->all.count;
-		*vec_push(&habits->all) = (struct habit){ subject, on_device };
+		*place = times->all.count;
+		*vec_push(&times->all) = (struct own_time){ subject, on_device };
 	}
-	habits->all.at[*place].ns[column] = add_saturating(habits->all.at[*place].ns[column], ns);
+	times->all.at[*place].ns = add_saturating(times->all.at[*place].ns, ns);
 }
 
 /* Waiting for the device or for other ranks is no time of a rank's own. */
@@ -130,10 +124,10 @@ static name_t own_subject(const struct store *store, uint32_t call)
 	return host_subject(store, store->works.at[call].track, call);
 }
 
-static void add_process(const struct view *view, struct habits *habits, size_t column,
-			uint32_t process)
+own_time_vec stragglers_own_times(const struct view *view, uint32_t process)
 {
 	const struct store *store = view->store;
+	struct own_times times = { 0 };
 	struct span_order executions = store_process_timeline(store, process);
 
 	vec_for_each(index, &executions) {
@@ -141,7 +135,7 @@ static void add_process(const struct view *view, struct habits *habits, size_t c
 		const struct work *work = &store->works.at[span->work];
 
 		if (work->role != ROLE_COMMUNICATION)
-			add_time(habits, column, work_kernel_name(store, work), true,
+			add_time(&times, work_kernel_name(store, work), true,
 				 view_visible_ns(view, span));
 	}
 	vec_for_each(track, &store->tracks) {
@@ -154,11 +148,37 @@ static void add_process(const struct view *view, struct habits *habits, size_t c
 			const struct span *span = &store->spans.at[*index];
 			int64_t ns = view_visible_ns(view, span);
 
-			add_time(habits, column, own_subject(store, span->work), false, ns);
-			add_time(habits, column,
-				 own_subject(store, store->index.parents[span->work]), false, -ns);
+			add_time(&times, own_subject(store, span->work), false, ns);
+			add_time(&times, own_subject(store, store->index.parents[span->work]),
+				 false, -ns);
 		}
 	}
+	map_free(&times.places);
+	return times.all;
+}
+
+/* The own times of a straggler and of its peers, side by side. */
+struct habits {
+	struct map places;
+	VEC(struct habit {
+		name_t subject;
+		int64_t ns[MOST_PEERS + 1]; /* the straggler's first */
+	}) all;
+};
+
+/* Frees @times. */
+static void add_column(struct habits *habits, size_t column, own_time_vec times)
+{
+	vec_for_each(time, &times) {
+		uint32_t *place = map_put(&habits->places, map_key(time->subject, time->on_device));
+
+		if (*place == NONE) {
+			*place = habits->all.count;
+			*vec_push(&habits->all) = (struct habit){ time->subject };
+		}
+		habits->all.at[*place].ns[column] = time->ns;
+	}
+	vec_free(&times);
 }
 
 struct extra {
@@ -167,16 +187,18 @@ struct extra {
 	int64_t usual_ns;
 };
 
-static struct extra find_extra(const struct view *view, const struct collective *worst)
+static struct extra find_extra(const struct view *view, const struct collective *worst,
+			       own_times_fn *own_times, void *data)
 {
 	size_t peers = min_size(worst->count - 1, MOST_PEERS);
 	struct habits habits = { 0 };
 	struct extra most = { 0 };
 
-	add_process(view, &habits, 0, collective_last(worst)->process);
+	add_column(&habits, 0, own_times(view, collective_last(worst)->process, data));
 	for (size_t i = 0; i < peers; i++)
-		add_process(view, &habits, i + 1,
-			    worst->arrivals[i * (worst->count - 1) / peers].process);
+		add_column(&habits, i + 1,
+			   own_times(view, worst->arrivals[i * (worst->count - 1) / peers].process,
+				     data));
 	vec_for_each(habit, &habits.all) {
 		struct extra extra = { habit->subject, habit->ns[0],
 				       max_i64(select_rank(habit->ns + 1, peers, peers / 2), 0) };
@@ -190,11 +212,10 @@ static struct extra find_extra(const struct view *view, const struct collective 
 	return most;
 }
 
-static void offer(struct view *view, const struct lateness *lateness)
+static void offer(struct view *view, const struct lateness *lateness, struct extra extra)
 {
 	const struct arrival *last = collective_last(lateness->worst);
 	const struct process *process = &view->store->processes.at[last->process];
-	struct extra extra = find_extra(view, lateness->worst);
 	struct verdict_line line = { CAUSE_STRAGGLER,
 				     extra.subject,
 				     process->rank,
@@ -228,12 +249,24 @@ static void offer(struct view *view, const struct lateness *lateness)
 	free(who);
 }
 
-void stragglers_offer(struct view *view, const struct collectives *collectives)
+void stragglers_offer_from(struct view *view, const struct collectives *collectives,
+			   own_times_fn *own_times, void *data)
 {
 	struct lateness *all = measure(view, collectives);
 
 	for (uint32_t i = 0; i < view->store->processes.count; i++)
 		if (verdict_is_worth(view, all[i].delay.covered_ns) && is_habitual(&all[i]))
-			offer(view, &all[i]);
+			offer(view, &all[i], find_extra(view, all[i].worst, own_times, data));
 	free(all);
+}
+
+static own_time_vec own_times_in_store(const struct view *view, uint32_t process, void *data)
+{
+	(void)data;
+	return stragglers_own_times(view, process);
+}
+
+void stragglers_offer(struct view *view, const struct collectives *collectives)
+{
+	stragglers_offer_from(view, collectives, own_times_in_store, NULL);
 }

@@ -2,12 +2,13 @@
 // It prints Markdown. Compare figures only within one run. BENCH_MB sets the size of the inputs,
 // 100 by default. Peers are taken from the variables that docs/performance.md names, where set.
 import { spawnSync } from "node:child_process";
-import { readFileSync, statSync } from "node:fs";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { join, resolve } from "node:path";
 
 import { command, scratchDir, sourceDir } from "../tests/support.mjs";
 import { formats, queries, shapes } from "./inputs.mjs";
+import { train } from "./training.mjs";
 
 const MB = Number(process.env.BENCH_MB ?? 100);
 const OUTPUTS = ["json", "csv", "html", "chrome"];
@@ -203,7 +204,36 @@ function small() {
   }
 }
 
-const sections = { peers, first: firstRuns, paths, query, shapes: shapesTable, growth, small };
+/** A job with one straggler: read at once, and in shards that an index then joins. */
+function ranks() {
+  const SHARDS = 8;
+  header("Ranks", "Traces", "One load", "Memory", "One of 8 shards", "`index`", "Memory", "Named");
+  for (const count of [1024, 4096]) {
+    const straggler = count - 300;
+    const { profiles } = train({ ranks: count, gemmUs: (r) => (r === straggler ? 5200 : 4000) });
+    shell("rm -rf job b; mkdir job");
+    profiles.forEach((text, rank) => writeFileSync(join(dir, "job", `rank${rank}.json`), text));
+    const load = measure("$G -q job");
+    const shard = measure(`rm -rf b; $G batch -q -o b --shard 1/${SHARDS} job`);
+    shell(`for i in $(seq ${SHARDS}); do $G batch -q -o b --shard $i/${SHARDS} job; done`);
+    const index = measure("$G index b");
+    const [{ cause, rank }] = JSON.parse(readFileSync(join(dir, "b/index.json"), "utf8")).verdict;
+    if (cause !== "straggler" || rank !== straggler) throw new Error(`${cause} of rank ${rank}`);
+    const size = `${(profiles.reduce((sum, text) => sum + text.length, 0) / 1e6).toFixed(0)} MB`;
+    row(count, size, ms(load), mib(load), ms(shard), ms(index), mib(index), `rank ${rank}`);
+  }
+}
+
+const sections = {
+  peers,
+  first: firstRuns,
+  paths,
+  query,
+  shapes: shapesTable,
+  growth,
+  ranks,
+  small,
+};
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(sections);
 console.log(`${cpus().length} cores of ${cpus()[0].model}, inputs of ${MB} MB`);
 for (const name of chosen) sections[name]();

@@ -14,8 +14,7 @@ static json_t *cell_to_json(const struct names *names, enum column_type type, un
 	return column_is_real(type) ? json_real(cell.real) : json_integer(cell.integer);
 }
 
-static json_t *row_to_json(const struct names *names, const struct table_kind *kind,
-			   const union cell *row)
+json_t *row_to_json(const struct names *names, const struct table_kind *kind, const union cell *row)
 {
 	json_t *object = json_object();
 

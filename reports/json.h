@@ -12,6 +12,9 @@
 /* The summary of a summarised view. The caller releases it with json_decref(). */
 json_t *summary_to_json(const struct view *view);
 
+json_t *row_to_json(const struct names *names, const struct table_kind *kind,
+		    const union cell *row);
+
 /* A table as an array of objects, or as one object if its kind says so. */
 json_t *table_to_json(const struct names *names, const struct table *table);
 

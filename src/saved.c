@@ -73,19 +73,20 @@ int saved_load(const char *path, json_t **summary, struct error *error)
 	return status;
 }
 
-json_t *saved_load_note(const char *path)
+json_t *saved_load_member(const char *path, const char *key)
 {
 	/* Inside a JSON string, the quotes would be escaped. */
-	const struct text key = TEXT("\"batch\":");
+	char *quoted = xasprintf("\"%s\":", key);
 	struct sink bytes = sink_to(SINK_MEMORY);
 	struct error ignored;
 	struct text rest = read_summary(path, &bytes, &ignored) ? TEXT("") : sink_contents(&bytes);
-	json_t *note = NULL;
+	json_t *member = NULL;
 
-	for (const char *found; !note && (found = text_find(rest, key));) {
-		rest = text_between(found + key.length, text_end(rest));
-		note = json_loadb(rest.at, rest.length, JSON_DISABLE_EOF_CHECK, NULL);
+	for (const char *found; !member && (found = text_find(rest, text_of(quoted)));) {
+		rest = text_between(found + strlen(quoted), text_end(rest));
+		member = json_loadb(rest.at, rest.length, JSON_DISABLE_EOF_CHECK, NULL);
 	}
 	sink_free(&bytes);
-	return note;
+	free(quoted);
+	return member;
 }

@@ -15,5 +15,5 @@ json_t *saved_parse(struct text bytes, struct error *error);
 /* Sets *@summary from the file at @path; to NULL if that is something else, or on failure. */
 int saved_load(const char *path, json_t **summary, struct error *error);
 
-/* Only the note that a batch added to the summary at @path, which is far quicker; or NULL. */
-json_t *saved_load_note(const char *path);
+/* Only what a batch added under @key to the summary at @path, which is far quicker; or NULL. */
+json_t *saved_load_member(const char *path, const char *key);

@@ -9,6 +9,7 @@ static const struct {
 	[KEY_CORRELATION] = { "correlation", ARGUMENT_INTEGER },
 	[KEY_DIRECTION] = { "direction", ARGUMENT_TEXT },
 	[KEY_GRID] = { "grid", ARGUMENT_TEXT },
+	[KEY_GROUP] = { "Process Group Name", ARGUMENT_TEXT },
 	[KEY_KERNEL] = { "kernel", ARGUMENT_TEXT },
 	[KEY_STEP] = { "step", ARGUMENT_INTEGER },
 	[KEY_TILE] = { "tile", ARGUMENT_INTEGER },

@@ -36,6 +36,7 @@ enum {
 	KEY_CORRELATION, /* integer: the id by which the tool links a command to its call */
 	KEY_DIRECTION,	 /* text: of a copy or fill, such as "H2D" */
 	KEY_GRID,	 /* text */
+	KEY_GROUP,	 /* text: the process group of a collective */
 	KEY_KERNEL,	 /* text: a command's name without its launch shape */
 	KEY_STEP,	 /* integer */
 	KEY_TILE,	 /* integer */

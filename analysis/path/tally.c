@@ -71,26 +71,59 @@ static void keep_longer(struct segment *longest, const struct segment *segment)
 		*longest = *segment;
 }
 
-uint32_t tally_add(struct path_tally *tally, const struct segment *segment)
+static uint32_t row_of(struct path_tally *tally, enum cause cause, name_t subject)
 {
-	uint32_t *index = map_put(&tally->row_index, map_key(segment->cause, segment->subject));
-	struct path_row *row;
+	uint32_t *index = map_put(&tally->row_index, map_key(cause, subject));
 
 	if (*index == NONE) {
 		*index = tally->rows.count;
-		*vec_push(&tally->rows) = (struct path_row){ segment->cause, segment->subject };
+		*vec_push(&tally->rows) = (struct path_row){ cause, subject };
 		*vec_push(&tally->latest_shares) = NONE;
 	}
-	row = &tally->rows.at[*index];
-	row->total_ns = add_saturating(row->total_ns, extent_length_ns(segment->extent));
-	row->exposed_ns = add_saturating(row->exposed_ns, exposed_ns(tally, segment));
-	row->bursts += !row->segments++ || segment->extent.end_ns != row->earliest_ns;
-	row->earliest_ns = segment->extent.start_ns;
-	if (segment->cause == CAUSE_LAUNCH_BOUND)
-		row->launched_ns +=
-			extent_length_ns(store_work_extent(tally->store, segment->work));
-	keep_longer(&row->longest, segment);
 	return *index;
+}
+
+static void add_to_row(struct path_row *row, const struct path_row *sum)
+{
+	row->total_ns = add_saturating(row->total_ns, sum->total_ns);
+	row->exposed_ns = add_saturating(row->exposed_ns, sum->exposed_ns);
+	row->segments = add_saturating(row->segments, sum->segments);
+	row->bursts = add_saturating(row->bursts, sum->bursts);
+	row->launched_ns = add_saturating(row->launched_ns, sum->launched_ns);
+	row->earliest_ns = sum->longest.extent.start_ns;
+	keep_longer(&row->longest, &sum->longest);
+}
+
+uint32_t tally_add(struct path_tally *tally, const struct segment *segment)
+{
+	uint32_t index = row_of(tally, segment->cause, segment->subject);
+	struct path_row *row = &tally->rows.at[index];
+	struct path_row sum = {
+		.total_ns = extent_length_ns(segment->extent),
+		.exposed_ns = exposed_ns(tally, segment),
+		.segments = 1,
+		.bursts = !row->segments || segment->extent.end_ns != row->earliest_ns,
+		.longest = *segment,
+	};
+
+	if (segment->cause == CAUSE_LAUNCH_BOUND)
+		sum.launched_ns = extent_length_ns(store_work_extent(tally->store, segment->work));
+	add_to_row(row, &sum);
+	return index;
+}
+
+uint32_t tally_add_sum(struct path_tally *tally, const struct path_row *sum)
+{
+	uint32_t index = row_of(tally, sum->cause, sum->subject);
+
+	add_to_row(&tally->rows.at[index], sum);
+	return index;
+}
+
+void tally_clear(struct path_tally *tally)
+{
+	tally->rows.count = tally->shares.count = tally->latest_shares.count = 0;
+	map_free(&tally->row_index);
 }
 
 void tally_add_to_cycle(struct path_tally *tally, const struct segment *segment, uint32_t row,

@@ -40,6 +40,12 @@ void tally_free(struct path_tally *tally);
 /* Counts @segment in the totals, and returns its row. */
 uint32_t tally_add(struct path_tally *tally, const struct segment *segment);
 
+/* Counts segments that @sum has already added up, and returns their row. */
+uint32_t tally_add_sum(struct path_tally *tally, const struct path_row *sum);
+
+/* Forgets all that was counted. */
+void tally_clear(struct path_tally *tally);
+
 /* Counts @segment, which is of @row, for @cycle. A cycle's segments must come together. */
 void tally_add_to_cycle(struct path_tally *tally, const struct segment *segment, uint32_t row,
 			uint32_t cycle);

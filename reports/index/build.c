@@ -109,8 +109,9 @@ json_t *index_build(json_t *rows)
 	groups = grouped_failures(&order);
 	failures = sorted_values(groups, commonest_first);
 	link_inputs(inputs, failures);
-	index = json_pack("{si so so so}", "schema", INDEX_SCHEMA, "failures", failures, "tests",
-			  tests_to_json(&results, &order, failures), "inputs", inputs);
+	index = json_pack("{si so so so s[]}", "schema", INDEX_SCHEMA, "failures", failures,
+			  "tests", tests_to_json(&results, &order, failures), "inputs", inputs,
+			  "jobs");
 	saved_for_each(input, inputs) {
 		json_object_set_new(input, "latest", json_false());
 		json_object_del(input, ROW_RESULTS);

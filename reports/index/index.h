@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "base/sink.h"
+#include "reports/index/jobs.h"
 
 /* Raised only when a key changes its meaning; added keys leave it alone. */
 #define INDEX_SCHEMA 1
@@ -24,7 +24,8 @@ json_t *index_row(const json_t *summary, const char *place, bool has_report);
 json_t *index_build(json_t *rows);
 
 /* Text is laid out in @width columns. */
-typedef void index_writer_fn(struct sink *out, const json_t *index, size_t width);
+typedef void index_writer_fn(struct sink *out, const json_t *index, const job_vec *jobs,
+			     size_t width);
 
 /* The writer with this name, or NULL. */
 index_writer_fn *index_writer_by_name(const char *name);

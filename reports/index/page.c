@@ -7,9 +7,8 @@
 EMBED(index_page, "reports/index/page.html");
 EMBED(index_script, "reports/index/index.bundle");
 
-static json_t *described(const struct names *names, const struct table *table)
+json_t *page_columns(const struct table_kind *kind)
 {
-	const struct table_kind *kind = table->kind;
 	json_t *columns = json_array();
 
 	for (const struct column *at = kind->columns; at < kind->columns + kind->column_count; at++)
@@ -17,8 +16,13 @@ static json_t *described(const struct names *names, const struct table *table)
 			json_array_append_new(columns, json_pack("{ss ss ss}", "key", at->key,
 								 "title", at->title, "type",
 								 column_type_name(at->type)));
-	return json_pack("{ss so so}", "title", kind->title, "columns", columns, "rows",
-			 table_to_json(names, table));
+	return columns;
+}
+
+static json_t *described(const struct names *names, const struct table *table)
+{
+	return json_pack("{ss so so}", "title", table->kind->title, "columns",
+			 page_columns(table->kind), "rows", table_to_json(names, table));
 }
 
 static void put_data(struct sink *out, const json_t *data)
@@ -51,10 +55,11 @@ static void put_page(struct sink *out, json_t *data)
 	json_decref(data);
 }
 
-void page_write_index(struct sink *out, const char *headline, const json_t *index)
+void page_write_index(struct sink *out, const char *headline, const json_t *index,
+		      json_t *job_tables)
 {
-	put_page(out, json_pack("{ss ss sO}", "title", "gtline batch", "headline", headline,
-				"index", index));
+	put_page(out, json_pack("{ss ss sO so}", "title", "gtline batch", "headline", headline,
+				"index", index, "jobTables", job_tables));
 }
 
 void page_write(struct sink *out, const char *title, const char *headline,

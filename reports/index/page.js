@@ -1,19 +1,24 @@
 // The page of a batch or of a comparison: a header with a filter, and a section for each table.
 import { byId, el, fill } from "../viewer/dom.js";
 import { chosen, fragmentWith, only } from "./fragment.js";
+import { jobSections, missingRanks } from "./jobs.js";
 import styles from "./page.css";
 import { plainSection } from "./plain.js";
 import { Section } from "./section.js";
 import { stripLegend } from "./strip.js";
 import { Triage } from "./triage.js";
 
-/** @type {{title: string, headline: string, index?: Index, tables?: import("./plain.js").KeyedTable[]}} */
+/**
+ * @type {{title: string, headline: string, index?: Index,
+ *   jobTables?: import("./jobs.js").JobTable[], tables?: import("./plain.js").KeyedTable[]}}
+ */
 const data = JSON.parse(byId("data").textContent ?? "");
 const box = /** @type {HTMLInputElement} */ (byId("filter"));
 const triage = data.index && new Triage(data.index);
-const sections = (triage?.sections() ?? data.tables?.map(plainSection) ?? []).map(
-  (section) => new Section(section, choose),
-);
+const sections = [
+  ...(triage?.sections(jobSections(triage.index, data.jobTables ?? [])) ?? []),
+  ...(data.tables?.map(plainSection) ?? []),
+].map((section) => new Section(section, choose));
 
 function show() {
   const keys = chosen();
@@ -43,7 +48,10 @@ function followFragment() {
 
 document.head.append(el("style", {}, styles));
 document.title = byId("title").textContent = data.title;
-byId("headline").textContent = data.headline;
+byId("headline").textContent = [
+  data.headline,
+  ...(data.index ? missingRanks(data.index) : []),
+].join("");
 byId("tables").append(...sections.map(({ node }) => node));
 byId("jumps").append(...sections.map(({ jump }) => jump));
 if (data.index?.tests.some(({ results }) => results)) sections[0].heading.after(stripLegend());

@@ -80,8 +80,11 @@ export class Triage {
     );
   }
 
-  sections() {
-    return [this.tests(), this.failures(), this.inputs()].filter(({ rowCount }) => rowCount);
+  /** @param {SectionData[]} ofJobs */
+  sections(ofJobs) {
+    return [this.tests(), this.failures(), ...ofJobs, this.inputs()].filter(
+      ({ rowCount }) => rowCount,
+    );
   }
 
   /** A line on what fails for the first time, if the folder has earlier runs to tell by. */

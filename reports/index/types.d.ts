@@ -4,6 +4,14 @@ interface Index {
   tests: IndexTest[];
   failures: IndexFailure[];
   inputs: IndexInput[];
+  jobs: IndexJob[];
+}
+
+interface IndexJob {
+  name: string;
+  ranks: number;
+  missing_ranks: number;
+  inputs: number[];
 }
 
 interface IndexTest {
@@ -42,5 +50,7 @@ interface IndexInput {
   report: string | null;
   format?: string;
   notes: string | null;
+  job?: number;
+  rank?: number | null;
   failures: number[];
 }

@@ -86,7 +86,8 @@ static void put_news(struct sink *out, const struct listing *listing)
 		sink_printf(out, "  and %zu more\n", count - LISTING_BRIEF_ROWS);
 }
 
-static void write_index_text(struct sink *out, const json_t *index, size_t width)
+static void write_index_text(struct sink *out, const json_t *index, const job_vec *jobs,
+			     size_t width)
 {
 	struct listing listing = listing_of(index);
 	size_t test_count = 0, other_count = 0, left_count;
@@ -110,14 +111,15 @@ static void write_index_text(struct sink *out, const json_t *index, size_t width
 		sink_char(out, '\n');
 		layout_paragraph(out, LISTING_LEGEND, 0, width);
 	}
+	jobs_write_prose(out, index, jobs, width, false);
 	listing_free(&listing);
 }
 
-static void write_index_markdown(struct sink *out, const json_t *index, size_t width)
+static void write_index_markdown(struct sink *out, const json_t *index, const job_vec *jobs,
+				 size_t width)
 {
 	struct listing listing = listing_of(index);
 
-	(void)width;
 	if (listing.has_latest_runs && !table_row_count(&listing.news))
 		sink_string(out, NOTHING_NEW "\n");
 	layout_markdown_table(out, &listing.names, &listing.news);
@@ -126,24 +128,31 @@ static void write_index_markdown(struct sink *out, const json_t *index, size_t w
 	if (table_row_count(&listing.tests))
 		sink_string(out, "\n" LISTING_LEGEND "\n");
 	layout_markdown_table(out, &listing.names, &listing.failures);
+	jobs_write_prose(out, index, jobs, width, true);
 	layout_markdown_table(out, &listing.names, &listing.inputs);
 	listing_free(&listing);
 }
 
-void write_index_html(struct sink *out, const json_t *index, size_t width)
+void write_index_html(struct sink *out, const json_t *index, const job_vec *jobs, size_t width)
 {
 	char *headline = listing_headline(index);
 
 	(void)width;
-	page_write_index(out, headline, index);
+	page_write_index(out, headline, index, jobs_to_page(jobs));
 	free(headline);
 }
 
-void write_index_json(struct sink *out, const json_t *index, size_t width)
+void write_index_json(struct sink *out, const json_t *index, const job_vec *jobs, size_t width)
 {
+	struct sink object = sink_to(SINK_MEMORY);
+
 	(void)width;
-	sink_json(out, index, JSON_INDENT(1));
-	sink_char(out, '\n');
+	sink_json(&object, index, JSON_INDENT(1));
+	object.bytes.count -= strlen("\n}");
+	sink_text(out, sink_contents(&object));
+	jobs_write_json(out, jobs);
+	sink_string(out, "\n}\n");
+	sink_free(&object);
 }
 
 index_writer_fn *index_writer_by_name(const char *name)

@@ -7,6 +7,7 @@
 #include "reports/index/index.h"
 #include "reports/json.h"
 #include "src/analyse.h"
+#include "src/batch/jobs.h"
 #include "src/terminal.h"
 #include "store/saved.h"
 
@@ -47,6 +48,9 @@ static void list(struct batch *batch, const char *stem, const json_t *summary, b
 	char *place = xasprintf(REPORTS_FOLDER "/%s.json", stem);
 	json_t *row = index_row(summary, is_stored ? place : NULL, true);
 
+	/* A shard has only some of a job's ranks, and would blame the slowest of those. */
+	if (batch->options.shard_count == 1)
+		jobs_note_outline(row, summary, place);
 	pthread_mutex_lock(&batch->lock);
 	if (saved_is(row, "status", "failed")) {
 		terminal_say("%s: %s", saved_string(row, "path"), saved_string(row, "message"));
@@ -215,6 +219,7 @@ enum outcome convert_stream(const struct conversion *conversion, struct input *i
 	if (outcome == OUTCOME_OK) {
 		sink_open_summary(&written, &view);
 		summary = noted(summary_to_json(&view), new_note(conversion, "ok", NULL));
+		jobs_add_outline(&view, summary, &written);
 	} else if (outcome == OUTCOME_FAILED) {
 		*stem = convert_failure(conversion, error.message, true);
 	} else if (!conversion->only_if_trace) {

@@ -127,7 +127,7 @@ json_t *folder_load_notes(const char *folder)
 	vec_for_each(file, &files) {
 		char *name = file->path + strlen(reports), *extension = strchrnul(name, '.');
 		json_t *note = is_stem(name, '.') && !strcmp(extension, ".json")
-				       ? saved_load_note(file->path)
+				       ? saved_load_member(file->path, "batch")
 				       : NULL;
 
 		*extension = '\0';

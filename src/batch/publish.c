@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "reports/index/index.h"
 #include "src/batch/folder.h"
+#include "src/batch/jobs.h"
 #include "src/output.h"
 #include "src/overwrite.h"
 #include "src/saved.h"
@@ -98,8 +99,10 @@ static void gather_file(size_t index, void *data)
 				    "failed", "message", index_text(error.message));
 		found->is_damaged = true;
 	}
-	if (describes_input(summary))
+	if (describes_input(summary)) {
 		found->row = index_row(summary, place, has_report(path));
+		jobs_note_outline(found->row, summary, place);
+	}
 	json_decref(summary);
 }
 
@@ -160,15 +163,15 @@ int publish_judge(json_t *rows, const struct gate *gate)
 }
 
 /* A NULL @name stands for standard output. */
-static int write_index(const json_t *index, index_writer_fn *write, const char *folder,
-		       const char *name, struct error *error)
+static int write_index(const json_t *index, const job_vec *jobs, index_writer_fn *write,
+		       const char *folder, const char *name, struct error *error)
 {
 	char *path = name ? xasprintf("%s/%s", folder, name) : NULL;
 	struct output output;
 	int status = output_open(&output, path, error);
 
 	if (!status) {
-		write(&output.sink, index, terminal_width(output.sink.fd));
+		write(&output.sink, index, jobs, terminal_width(output.sink.fd));
 		status = output_commit(&output, error);
 	}
 	free(path);
@@ -178,16 +181,19 @@ static int write_index(const json_t *index, index_writer_fn *write, const char *
 int publish_index(json_t *rows, const char *folder, const struct options *options)
 {
 	json_t *index = index_build(rows);
-	int status = EXIT_DONE;
+	struct jobs jobs = { 0 };
 	struct error error;
+	int status;
 
 	terminal_clear_progress();
-	if (write_index(index, write_index_json, folder, "index.json", &error) ||
-	    write_index(index, write_index_html, folder, "index.html", &error) ||
-	    write_index(index, chosen_writer(options), folder, NULL, &error)) {
+	status = jobs_gather(&jobs, index, folder);
+	if (write_index(index, &jobs.views, write_index_json, folder, "index.json", &error) ||
+	    write_index(index, &jobs.views, write_index_html, folder, "index.html", &error) ||
+	    write_index(index, &jobs.views, chosen_writer(options), folder, NULL, &error)) {
 		terminal_say("%s", error.message);
 		status = EXIT_FAILED;
 	}
+	jobs_free(&jobs);
 	json_decref(index);
 	return status;
 }

@@ -3,7 +3,6 @@
  * step is one collective on all of them. A rank's part is a communication kernel or, where the
  * library works on the host, the outermost communication call.
  */
-#include "base/sort.h"
 #include "timelines/training/passes.h"
 
 struct part {
@@ -13,7 +12,6 @@ struct part {
 
 struct matcher {
 	struct store *store;
-	uint32_t group_key;
 	struct map kinds;	/* from a name and a group, to a number */
 	struct map series;	/* from a kind and a step, to a number */
 	struct map collectives; /* from a series and a place in it, to a number */
@@ -40,8 +38,7 @@ static uint32_t outermost_communication(const struct store *store, uint32_t call
 	return found;
 }
 
-/* The parts of all processes, keyed by when they were launched. */
-static keyed_vec list_parts(const struct store *store)
+keyed_vec collective_parts(const struct store *store)
 {
 	struct map launchers = { 0 };
 	keyed_vec parts = { 0 }, calls = { 0 };
@@ -77,7 +74,7 @@ static uint32_t series_of(struct matcher *matcher, uint32_t process, const struc
 {
 	const struct store *store = matcher->store;
 	const struct work *work = &store->works.at[part->index];
-	const union argument_value *group = work_argument(store, work, matcher->group_key);
+	const union argument_value *group = work_argument(store, work, KEY_GROUP);
 	const struct step *step = store_step_at(store, process, part->key);
 	bool is_marked =
 		step && step->work != NONE && store->works.at[step->work].role == ROLE_STEP;
@@ -91,7 +88,7 @@ static uint32_t series_of(struct matcher *matcher, uint32_t process, const struc
 static void number_parts(struct matcher *matcher)
 {
 	const struct store *store = matcher->store;
-	keyed_vec parts = list_parts(store);
+	keyed_vec parts = collective_parts(store);
 	struct map places = { 0 };
 
 	vec_for_each(part, &parts) {
@@ -140,8 +137,6 @@ void pass_match_collectives(struct store *store)
 	vec_for_each(edge, &store->edges)
 		if (edge->kind == EDGE_COLLECTIVE)
 			return;
-	matcher.group_key =
-		store_argument_key(store, store_name(store, "Process Group Name"), ARGUMENT_TEXT);
 	number_parts(&matcher);
 	link_parts(&matcher);
 	if (matcher.parts.count)

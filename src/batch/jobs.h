@@ -1,0 +1,24 @@
+/* Jobs of many ranks: what `batch` keeps of each rank, and how `index` puts them together. */
+#pragma once
+
+#include "analysis/job/job.h"
+#include "reports/index/jobs.h"
+
+struct jobs {
+	VEC(struct job *) all;
+	job_vec views;
+};
+
+/* If @view shows one rank, adds its outline to @summary, and to the same as far as it is @written.
+ */
+void jobs_add_outline(const struct view *view, json_t *summary, struct sink *written);
+
+/* Notes in @row, for jobs_gather(), if @summary has an outline. @place is as for index_row(). */
+void jobs_note_outline(json_t *row, const json_t *summary, const char *place);
+
+/*
+ * Adds to @jobs and to @index each job among its inputs, from their summaries in @folder. Says what
+ * could not be read, and returns an enum exit_status.
+ */
+int jobs_gather(struct jobs *jobs, json_t *index, const char *folder);
+void jobs_free(struct jobs *jobs);
