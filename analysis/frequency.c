@@ -1,5 +1,7 @@
 #include "analysis/frequency.h"
 
+#include "base/search.h"
+
 static const struct column columns[] = {
 	{ "source", "Input", COLUMN_TEXT, .if_it_varies = true },
 	{ "min_mhz", "Min MHz", COLUMN_COUNT },
@@ -18,6 +20,7 @@ static const struct table_kind frequency_table = { "frequency", "GPU frequency",
 struct weighted {
 	double sum;
 	double ns;
+	size_t cursor; /* the point at the start of the latest stretch */
 };
 
 const struct series **engine_clocks(const struct store *store)
@@ -36,9 +39,10 @@ const struct series **engine_clocks(const struct store *store)
 }
 
 /* The point that holds at @time_ns, or else the first. */
-static size_t point_at(const struct series *series, int64_t time_ns)
+static size_t point_at(const struct series *series, int64_t time_ns, size_t guess)
 {
-	size_t after = vec_lower_bound(&series->points, time_ns, add_saturating(time_ns, 1));
+	size_t after = search_near(i, series->points.count, guess,
+				   series->points.at[i].time_ns <= time_ns);
 
 	return after ? after - 1 : 0;
 }
@@ -54,7 +58,8 @@ static struct extent held_in(const struct series *series, size_t index, struct e
 
 static void weigh(struct weighted *weighted, const struct series *series, struct extent stretch)
 {
-	for (size_t i = point_at(series, stretch.start_ns);
+	weighted->cursor = point_at(series, stretch.start_ns, weighted->cursor);
+	for (size_t i = weighted->cursor;
 	     i < series->points.count && series->points.at[i].time_ns < stretch.end_ns; i++) {
 		double ns = (double)extent_length_ns(held_in(series, i, stretch));
 
@@ -68,11 +73,12 @@ static double mean_of(struct weighted weighted)
 	return weighted.ns > 0 ? weighted.sum / weighted.ns : NAN;
 }
 
-double series_mean(const struct series *series, struct extent stretch)
+double series_mean(const struct series *series, struct extent stretch, size_t *cursor)
 {
-	struct weighted weighted = { 0 };
+	struct weighted weighted = { .cursor = *cursor };
 
 	weigh(&weighted, series, stretch);
+	*cursor = weighted.cursor;
 	return mean_of(weighted);
 }
 
@@ -82,7 +88,7 @@ static void add_row(struct view *view, const struct series *series, double busy_
 	const struct source *source = &view->store->sources.at[series->source];
 	struct extent window = extent_overlap(view->window, source->recorded), lowest;
 	const struct point *points = series->points.at;
-	size_t first = point_at(series, window.start_ns), low = first, high = first;
+	size_t first = point_at(series, window.start_ns, 0), low = first, high = first;
 	int64_t changes = 0;
 
 	if (extent_is_empty(window) || !series->points.count || points->time_ns > window.end_ns)
@@ -96,7 +102,7 @@ static void add_row(struct view *view, const struct series *series, double busy_
 	lowest = held_in(series, low, window);
 	table_add(view_table(view, &frequency_table), { .name = source->path },
 		  { .integer = (int64_t)points[low].value },
-		  { .real = series_mean(series, window) }, { .real = busy_mhz },
+		  { .real = series_mean(series, window, &first) }, { .real = busy_mhz },
 		  { .integer = (int64_t)points[high].value }, { .integer = changes },
 		  { .integer = lowest.start_ns }, { .integer = lowest.end_ns });
 }

@@ -7,8 +7,11 @@
  */
 const struct series **engine_clocks(const struct store *store);
 
-/* The mean of @series over the part of @stretch from its first point on; NAN if there is none. */
-double series_mean(const struct series *series, struct extent stretch);
+/*
+ * The mean of @series over the part of @stretch from its first point on; NAN if there is none.
+ * @cursor, which may start out as 0, keeps the place for the next call.
+ */
+double series_mean(const struct series *series, struct extent stretch, size_t *cursor);
 
 /* Adds the table `frequency`, if the clock was recorded. */
 void frequency_summarise(struct view *view);

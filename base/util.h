@@ -9,8 +9,18 @@
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
+/* How many turns early a loop asks for memory that the processor could not foresee. */
+#define FETCH_AHEAD 12
+#define CACHE_LINE_BYTES 64
+
 /* An index that refers to nothing. */
 #define NONE UINT32_MAX
+
+static ALWAYS_INLINE void prefetch_object(const void *object, size_t size)
+{
+	for (size_t at = 0; at < size; at += CACHE_LINE_BYTES)
+		__builtin_prefetch((const char *)object + at);
+}
 
 static inline int64_t min_i64(int64_t a, int64_t b)
 {

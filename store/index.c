@@ -1,10 +1,9 @@
+#include "base/parallel.h"
+#include "base/search.h"
 #include "base/sort.h"
 #include "store/store.h"
 
-/* How far before a guess timeline_count_before() looks, before it searches. */
-#define NEAR_SPANS 8
-
-static void index_first_spans(struct store *store)
+static void index_works(struct store *store)
 {
 	uint32_t *first = xreallocarray(NULL, store->works.count + 1, sizeof(*first));
 	size_t span = 0;
@@ -15,6 +14,9 @@ static void index_first_spans(struct store *store)
 		first[work] = span;
 	}
 	store->index.first_spans = first;
+	store->index.parents = xreallocarray(NULL, store->works.count, sizeof(uint32_t));
+	memset(store->index.parents, 0xff, store->works.count * sizeof(uint32_t));
+	edges_sort(store);
 }
 
 static size_t states_list(const struct store *store, uint32_t thread)
@@ -23,7 +25,8 @@ static size_t states_list(const struct store *store, uint32_t thread)
 }
 
 /* Sets the lists that @span is in, and returns how many they are. */
-static size_t lists_of(const struct store *store, const struct span *span, uint32_t lists[2])
+static ALWAYS_INLINE size_t lists_of(const struct store *store, const struct span *span,
+				     uint32_t lists[2])
 {
 	const struct work *work = &store->works.at[span->work];
 
@@ -46,101 +49,131 @@ static size_t lists_of(const struct store *store, const struct span *span, uint3
 	       store->tracks.at[work->track].kind == TRACK_THREAD;
 }
 
-static void fill_lists(struct store *store, size_t list_count)
+static size_t list_count(const struct store *store)
 {
-	uint32_t *starts = xcalloc(list_count + 2, sizeof(*starts)), own[2];
-
-	vec_for_each(span, &store->spans)
-		for (size_t i = lists_of(store, span, own); i--;)
-			starts[own[i] + 2]++;
-	for (size_t list = 0; list < list_count; list++)
-		starts[list + 2] += starts[list + 1];
-	store->index.lists = xreallocarray(NULL, starts[list_count + 1], sizeof(uint32_t));
-	vec_for_each(span, &store->spans)
-		for (size_t i = lists_of(store, span, own); i--;)
-			store->index.lists[starts[own[i] + 1]++] = span - store->spans.at;
-	store->index.list_starts = starts;
+	return states_list(store, store->tracks.count);
 }
 
-static void sort_list(const struct store *store, uint32_t *list, size_t count, keyed_vec *order)
+static void fill_lists(struct store *store)
 {
-	const struct span *spans = store->spans.at;
+	uint32_t *starts = xcalloc(list_count(store) + 1, sizeof(*starts)), own[2];
+	uint32_t *counts = xcalloc(list_count(store), sizeof(*counts)), *lists;
 
-	order->count = 0;
-	for (size_t i = 0; i < count; i++)
-		keyed_add(order, spans[list[i]].start_ns, list[i]);
+	vec_for_each(span, &store->spans)
+		for (size_t i = lists_of(store, span, own); i--;)
+			starts[own[i] + 1]++;
+	for (size_t list = 0; list < list_count(store); list++)
+		starts[list + 1] += starts[list];
+	lists = xreallocarray(NULL, starts[list_count(store)], sizeof(*lists));
+	vec_for_each(span, &store->spans)
+		for (size_t i = lists_of(store, span, own); i--;)
+			lists[starts[own[i]] + counts[own[i]]++] = span - store->spans.at;
+	store->index.lists = lists;
+	store->index.list_starts = starts;
+	store->index.list_counts = counts;
+}
+
+/* Orders @list by the keys of @order, which has its members, and empties that. */
+static void apply_order(uint32_t *list, keyed_vec *order)
+{
 	keyed_sort(order);
-	for (size_t first = 0, end; first < count; first = end) {
-		keyed_vec ties = { 0 };
+	for (size_t i = 0; i < order->count; i++)
+		list[i] = order->at[i].index;
+	order->count = 0;
+}
 
-		list[first] = order->at[first].index;
-		for (end = first + 1; end < count && order->at[end].key == order->at[first].key;)
-			end++;
-		for (size_t i = first; end - first > 1 && i < end; i++)
-			keyed_add(&ties, ~spans[order->at[i].index].end_ns, order->at[i].index);
-		keyed_sort(&ties);
-		for (size_t i = 0; i < ties.count; i++)
-			list[first + i] = ties.at[i].index;
-		vec_free(&ties);
+static void sort_by_start(const struct store *store, uint32_t *list, size_t count)
+{
+	keyed_vec order = { 0 };
+
+	vec_reserve(&order, count);
+	for (size_t i = 0; i < count; i++)
+		keyed_add(&order, store->spans.at[list[i]].start_ns, list[i]);
+	apply_order(list, &order);
+	vec_free(&order);
+}
+
+/* Of spans that start together, puts the longest first. Gives up if @list is not by start. */
+static bool break_ties(const struct store *store, uint32_t *list, size_t count)
+{
+	keyed_vec ties = { 0 };
+	int64_t start_ns = INT64_MIN;
+	size_t done = 0;
+
+	for (; done < count; done++) {
+		const struct span *span =
+			timeline_span(store, (struct span_order){ list, count }, done);
+
+		if (span->start_ns < start_ns)
+			break;
+		if (span->start_ns > start_ns && ties.count > 1)
+			apply_order(list + done - ties.count, &ties);
+		else if (span->start_ns > start_ns)
+			ties.count = 0;
+		start_ns = span->start_ns;
+		keyed_add(&ties, ~span->end_ns, list[done]);
 	}
+	apply_order(list + done - ties.count, &ties);
+	vec_free(&ties);
+	return done == count;
 }
 
 /*
- * Sets the parents of a thread's calls, and writes those that are not too deep to @kept, returning
- * its new end. Rounding can make a call end after its parent, so only its start decides.
+ * Sets the parents of a thread's calls, drops from @list those that are too deep, and returns how
+ * many are left. Rounding can make a call end after its parent, so only its start decides.
  */
-static uint32_t *nest_calls(struct store *store, struct span_order calls, uint32_t *kept)
+static size_t nest_calls(struct store *store, uint32_t *list, size_t count)
 {
 	const struct span *open[MOST_CALL_DEPTH];
-	size_t depth = 0;
+	size_t depth = 0, kept = 0;
 
-	vec_for_each(index, &calls) {
-		const struct span *call = &store->spans.at[*index];
+	for (size_t i = 0; i < count; i++) {
+		const struct span *call =
+			timeline_span(store, (struct span_order){ list, count }, i);
 
 		while (depth && open[depth - 1]->end_ns <= call->start_ns)
 			depth--;
 		store->index.parents[call->work] = depth ? open[depth - 1]->work : NONE;
 		if (depth < MOST_CALL_DEPTH) {
 			open[depth++] = call;
-			*kept++ = *index;
+			list[kept++] = list[i];
 		}
 	}
 	return kept;
 }
 
+static void order_list(size_t number, void *data)
+{
+	struct store *store = data;
+	uint32_t *list = store->index.lists + store->index.list_starts[number];
+	uint32_t *count = &store->index.list_counts[number];
+
+	if (!break_ties(store, list, *count)) {
+		sort_by_start(store, list, *count);
+		break_ties(store, list, *count);
+	}
+	if (number < store->tracks.count && store->tracks.at[number].kind == TRACK_THREAD)
+		*count = nest_calls(store, list, *count);
+}
+
 static struct span_order list_at(const struct store *store, size_t list)
 {
-	const uint32_t *starts = store->index.list_starts;
+	return (struct span_order){ store->index.lists + store->index.list_starts[list],
+				    store->index.list_counts[list] };
+}
 
-	return (struct span_order){ store->index.lists + starts[list],
-				    starts[list + 1] - starts[list] };
+static void index_half(size_t half, void *store)
+{
+	if (half)
+		index_works(store);
+	else
+		fill_lists(store);
 }
 
 void store_build_index(struct store *store)
 {
-	struct index *index = &store->index;
-	size_t list_count = states_list(store, store->tracks.count);
-	keyed_vec order = { 0 };
-	uint32_t *kept;
-
-	index_first_spans(store);
-	fill_lists(store, list_count);
-	index->parents = xreallocarray(NULL, store->works.count, sizeof(*index->parents));
-	memset(index->parents, 0xff, store->works.count * sizeof(*index->parents));
-	kept = index->lists;
-	for (size_t i = 0; i < list_count; i++) {
-		struct span_order list = list_at(store, i);
-
-		sort_list(store, index->lists + index->list_starts[i], list.count, &order);
-		index->list_starts[i] = kept - index->lists;
-		if (i < store->tracks.count && store->tracks.at[i].kind == TRACK_THREAD)
-			kept = nest_calls(store, list, kept);
-		else
-			kept = (uint32_t *)memmove(kept, list.at, list.count * sizeof(*kept)) +
-			       list.count;
-	}
-	index->list_starts[list_count] = kept - index->lists;
-	vec_free(&order);
+	parallel_for(2, store->threads, index_half, store);
+	parallel_for(list_count(store), store->threads, order_list, store);
 }
 
 void store_free_index(struct store *store)
@@ -149,6 +182,7 @@ void store_free_index(struct store *store)
 	free(store->index.first_edges);
 	free(store->index.parents);
 	free(store->index.list_starts);
+	free(store->index.list_counts);
 	free(store->index.lists);
 }
 
@@ -170,22 +204,8 @@ struct span_order store_process_timeline(const struct store *store, uint32_t pro
 size_t timeline_count_before(const struct store *store, struct span_order timeline, int64_t time_ns,
 			     size_t guess)
 {
-	const struct span *spans = store->spans.at;
-	size_t low = 0, high = timeline.count;
-
-	if (guess < high && spans[timeline.at[guess]].start_ns >= time_ns)
-		high = guess;
-	if (high > NEAR_SPANS && spans[timeline.at[high - NEAR_SPANS]].start_ns < time_ns)
-		low = high - NEAR_SPANS;
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (spans[timeline.at[middle]].start_ns < time_ns)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return search_near(i, timeline.count, guess,
+			   store->spans.at[timeline.at[i]].start_ns < time_ns);
 }
 
 struct extent store_work_extent(const struct store *store, uint32_t work)

@@ -16,6 +16,7 @@ struct index {
 	/* Lists of spans, end to end: one for each track, for each process, and for each track
 	 * again. */
 	uint32_t *list_starts;
+	uint32_t *list_counts;
 	uint32_t *lists;
 };
 
@@ -25,6 +26,7 @@ struct span_order {
 	size_t count;
 };
 
+/* Sorts the edges too. */
 void store_build_index(struct store *store);
 void store_free_index(struct store *store);
 
@@ -40,7 +42,7 @@ struct span_order store_thread_states(const struct store *store, uint32_t thread
 /* The executions of a process, on any engine. */
 struct span_order store_process_timeline(const struct store *store, uint32_t process);
 
-/* How many of @timeline's spans start before @time_ns. Quick if that is @guess or a little less. */
+/* How many of @timeline's spans start before @time_ns. Quick if that is near @guess. */
 size_t timeline_count_before(const struct store *store, struct span_order timeline, int64_t time_ns,
 			     size_t guess);
 

@@ -24,7 +24,6 @@ int store_seal(struct store *store, const struct seal_options *options, struct e
 	if (clocks_align(store, &options->offsets, error))
 		return -1;
 	store_build_index(store);
-	edges_sort(store);
 	if (store->last_pass)
 		store->last_pass(store);
 	return 0;

@@ -123,6 +123,7 @@ struct store {
 	VEC(struct annex) annexes;
 	/* Adds what a builder holds back in case the next input continues it; or NULL. */
 	void (*conclude)(struct store *store);
+	unsigned int threads; /* that a pass may use; 0 is 1 */
 	bool has_unrelated_clocks;
 };
 
@@ -203,6 +204,16 @@ static inline struct span_list store_spans_of(const struct store *store, uint32_
 	if (first[1] == first[0])
 		return (struct span_list){ NULL, 0 };
 	return (struct span_list){ store->spans.at + first[0], first[1] - first[0] };
+}
+
+/* The span in place @at of @timeline, for a loop over it: they lie far apart, so this fetches
+ * ahead. */
+static inline const struct span *timeline_span(const struct store *store,
+					       struct span_order timeline, size_t at)
+{
+	__builtin_prefetch(
+		&store->spans.at[timeline.at[min_size(at + FETCH_AHEAD, timeline.count - 1)]]);
+	return &store->spans.at[timeline.at[at]];
 }
 
 /* The edges that lead to @work, in a sealed store. */

@@ -39,6 +39,7 @@ static void find_structure(struct store *store)
 int build_finish(struct build *build)
 {
 	build->store->last_pass = find_structure;
+	build->store->threads = max_size(build->store->threads, build->threads);
 	vec_for_each(active, &build->active) {
 		if (!active->builder->spans_inputs)
 			store_conclude(build->store);

@@ -20,6 +20,7 @@ struct context_habit {
 struct engine_clock {
 	const struct series *series; /* or NULL */
 	double usual_mhz;	     /* during the median execution */
+	size_t cursor;		     /* in the series */
 };
 
 static uint32_t process_of(const struct store *store, uint32_t work)
@@ -27,20 +28,22 @@ static uint32_t process_of(const struct store *store, uint32_t work)
 	return store->tracks.at[store->works.at[work].track].process;
 }
 
-static double mhz_during(const struct engine_clock *clock, struct extent stretch)
+static double mhz_during(struct engine_clock *clock, struct extent stretch)
 {
-	return clock->series ? series_mean(clock->series, stretch) : NAN;
+	return clock->series ? series_mean(clock->series, stretch, &clock->cursor) : NAN;
 }
 
-static void find_usual_clocks(struct sharing *sharing, const struct series **series)
+static void find_usual_clocks(struct sharing *sharing)
 {
 	const struct store *store = sharing->store;
+	const struct series **series = sharing->series;
 	VEC(int64_t) *seen_mhz = xcalloc(store->sources.count, sizeof(*seen_mhz));
 
 	vec_for_each(span, &store->spans) {
 		uint32_t source = store->works.at[span->work].source;
 		double mhz = span->phase == PHASE_EXECUTE && series[source]
-				     ? series_mean(series[source], span_extent(span))
+				     ? series_mean(series[source], span_extent(span),
+						   &sharing->clocks[source].cursor)
 				     : NAN;
 
 		if (!isnan(mhz))
@@ -61,7 +64,7 @@ static void find_usual_clocks(struct sharing *sharing, const struct series **ser
 static void note_execution(struct sharing *sharing, const struct span *span)
 {
 	const struct work *work = &sharing->store->works.at[span->work];
-	const struct engine_clock *clock = &sharing->clocks[work->source];
+	struct engine_clock *clock = &sharing->clocks[work->source];
 	struct context_habit *habit = &sharing->habits[work->track];
 	double mhz = mhz_during(clock, span_extent(span));
 	typeof(habit->at_low_clock) *sum =
@@ -96,20 +99,22 @@ static void count_handovers(struct sharing *sharing)
 
 void sharing_init(struct sharing *sharing, const struct store *store)
 {
-	const struct series **series;
+	*sharing = (struct sharing){ store, .series = engine_clocks(store) };
+}
+
+void sharing_study(struct sharing *sharing)
+{
+	const struct store *store = sharing->store;
 	bool is_shared = false;
 
-	*sharing = (struct sharing){ store };
 	vec_for_each(source, &store->sources)
 		is_shared |= source->capabilities.has_exclusive_engines;
 	if (!is_shared)
 		return;
 	sharing->habits = xcalloc(store->tracks.count, sizeof(*sharing->habits));
 	sharing->clocks = xcalloc(store->sources.count, sizeof(*sharing->clocks));
-	series = engine_clocks(store);
-	if (series)
-		find_usual_clocks(sharing, series);
-	free(series);
+	if (sharing->series)
+		find_usual_clocks(sharing);
 	vec_for_each(span, &store->spans) {
 		if (span->phase == PHASE_PENDING)
 			keyed_add(&sharing->pending, span->start_ns, span - store->spans.at);
@@ -126,6 +131,7 @@ void sharing_free(struct sharing *sharing)
 	vec_free(&sharing->pending);
 	free(sharing->habits);
 	free(sharing->clocks);
+	free(sharing->series);
 }
 
 bool sharing_feeds(const struct sharing *sharing, uint32_t process, uint32_t other)
@@ -188,7 +194,7 @@ int64_t sharing_slowdown_ns(const struct sharing *sharing, const struct span *ex
 			    struct extent part)
 {
 	const struct work *work = &sharing->store->works.at[execution->work];
-	const struct engine_clock *clock = sharing->clocks ? &sharing->clocks[work->source] : NULL;
+	struct engine_clock *clock = sharing->clocks ? &sharing->clocks[work->source] : NULL;
 	const struct context_habit *habit;
 	double by_clock, by_work;
 

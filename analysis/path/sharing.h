@@ -10,9 +10,12 @@ struct sharing {
 	keyed_vec pending;    /* the spans of requests whose time on the engine is unknown */
 	struct context_habit *habits; /* by track; NULL if no source has exclusive engines */
 	struct engine_clock *clocks;  /* by source */
+	const struct series **series; /* from engine_clocks() */
 };
 
 void sharing_init(struct sharing *sharing, const struct store *store);
+/* Does the work, and reads no names, so that it can run beside whatever adds to those. */
+void sharing_study(struct sharing *sharing);
 void sharing_free(struct sharing *sharing);
 
 /* Whether the work of @process is part of that of @other, as a game's is of its compositor's. */

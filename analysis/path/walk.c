@@ -48,7 +48,6 @@ struct walker *walker_new(const struct view *view)
 		.store = store,
 		.copy = view_name(view, "copy"),
 		.vblank = view_name(view, "vblank"),
-		.launched = xcalloc(store->works.count, sizeof(uint32_t)),
 		.cursors =
 			xcalloc(2 * store->tracks.count + store->processes.count, sizeof(uint32_t)),
 		.first_threads = xreallocarray(NULL, store->processes.count, sizeof(uint32_t)),
@@ -57,9 +56,6 @@ struct walker *walker_new(const struct view *view)
 	for (size_t i = 0; i < LACK_COUNT; i++)
 		walker->lacks[i] = view_name(view, lacks[i].name);
 	sharing_init(&walker->sharing, store);
-	vec_for_each(edge, &store->edges)
-		if (edge->kind == EDGE_SUBMIT)
-			walker->launched[edge->from] = edge->to + 1;
 	memset(walker->first_threads, 0xff, store->processes.count * sizeof(uint32_t));
 	for (uint32_t i = store->tracks.count; i--;) {
 		const struct track *track = &store->tracks.at[i];
@@ -182,11 +178,25 @@ bool walk_collective(struct walker *walker, uint32_t part)
 	return true;
 }
 
+/* This is left to the first walk, which may be on a thread of its own. */
+static void study_store(struct walker *walker)
+{
+	const struct store *store = walker->store;
+
+	sharing_study(&walker->sharing);
+	walker->launched = xcalloc(store->works.count, sizeof(*walker->launched));
+	vec_for_each(edge, &store->edges)
+		if (edge->kind == EDGE_SUBMIT)
+			walker->launched[edge->from] = edge->to + 1;
+}
+
 void walk_path(struct walker *walker, struct place place, struct extent stretch, segment_fn *take,
 	       void *data)
 {
 	size_t still_moves = 0;
 
+	if (!walker->launched)
+		study_store(walker);
 	walker->place = place;
 	walker->now_ns = stretch.end_ns;
 	walker->start_ns = stretch.start_ns;

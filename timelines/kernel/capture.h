@@ -303,6 +303,14 @@ static inline struct request *capture_request_at(const struct capture *capture, 
 	return &capture->requests.at[capture->sequence[position]];
 }
 
+/* Asks for the request at @position, if there is one, ahead of its use. Its neighbours are not
+ * near. */
+static ALWAYS_INLINE void capture_prefetch(const struct capture *capture, uint32_t position)
+{
+	if (position < capture->requests.count)
+		prefetch_object(capture_request_at(capture, position), sizeof(struct request));
+}
+
 /* The request before @request in its context, or NULL. */
 static inline const struct request *request_predecessor(const struct capture *capture,
 							const struct request *request)

@@ -168,6 +168,7 @@ void pass_find_completions(struct capture *capture)
 		for (uint32_t i = timeline->count; i--;) {
 			struct request *request = capture_request_at(capture, timeline->first + i);
 
+			capture_prefetch(capture, timeline->first + i - FETCH_AHEAD);
 			read_own_events(capture, request);
 			if (request->done_ns >= later_ns - BURST_NS)
 				request->done_ns = NEVER;
@@ -207,6 +208,7 @@ static void raise_earliest_ends(struct capture *capture, const struct timeline *
 	for (uint32_t i = 0; i < timeline->count; i++) {
 		struct request *request = capture_request_at(capture, timeline->first + i);
 
+		capture_prefetch(capture, timeline->first + i + FETCH_AHEAD);
 		earlier_ns = max_i64(earlier_ns, request->earliest_end_ns);
 		request->earliest_end_ns = earlier_ns;
 		request->bound_ns = max_i64(request->bound_ns, earlier_ns);

@@ -195,6 +195,7 @@ void pass_place_by_completion(struct capture *capture)
 	for (size_t i = 0; i < capture->requests.count; i++) {
 		const struct request *request = capture_request_at(capture, i);
 
+		capture_prefetch(capture, i + FETCH_AHEAD);
 		if (!request->finished && request->done_ns != NEVER)
 			keyed_add(&order, request->done_ns, capture->sequence[i]);
 	}
@@ -208,6 +209,9 @@ void pass_place_by_completion(struct capture *capture)
 	vec_for_each(item, &order) {
 		const struct request *request = &capture->requests.at[item->index];
 
+		if (item + FETCH_AHEAD < order.at + order.count)
+			prefetch_object(&capture->requests.at[item[FETCH_AHEAD].index],
+					sizeof(*request));
 		if (request->done_ns == NEVER)
 			placing.engines[request->engine].unseen_ns = request->bound_ns;
 		else

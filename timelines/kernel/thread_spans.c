@@ -1,4 +1,5 @@
 /* Turns the states that threads.c kept into spans, and their wake-ups into edges. */
+#include "base/search.h"
 #include "timelines/kernel/lanes.h"
 #include "timelines/kernel/polls.h"
 #include "timelines/kernel/threads.h"
@@ -10,6 +11,7 @@
 
 struct cpu {
 	VEC(uint32_t) switches;
+	size_t cursor; /* among those: where the last search ended */
 	uint32_t track;
 	keyed_vec long_waits; /* the spans in which a thread was runnable here for long, by start */
 };
@@ -61,23 +63,15 @@ static name_t process_name(const struct emitter *emitter, uint32_t task)
 }
 
 /* The first of @cpu's switches that comes after @time_ns; their count if none does. */
-static size_t switch_after(const struct cpu_step *steps, const struct cpu *cpu, int64_t time_ns)
+static size_t switch_after(const struct cpu_step *steps, struct cpu *cpu, int64_t time_ns)
 {
-	size_t low = 0, high = cpu->switches.count;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (steps[cpu->switches.at[middle]].time_ns <= time_ns)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	cpu->cursor = search_near(i, cpu->switches.count, cpu->cursor,
+				  steps[cpu->switches.at[i]].time_ns <= time_ns);
+	return cpu->cursor;
 }
 
 /* The process that had @cpu for most of @stretch; 0 if it was mostly idle. */
-static name_t holder_of(const struct emitter *emitter, const struct cpu *cpu, struct extent stretch)
+static name_t holder_of(const struct emitter *emitter, struct cpu *cpu, struct extent stretch)
 {
 	const struct cpu_step *steps = emitter->threads.log->steps.at;
 	int64_t stride_ns = extent_length_ns(stretch) / HOLDER_SAMPLES + 1;

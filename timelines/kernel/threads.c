@@ -4,6 +4,8 @@
  */
 #include "timelines/kernel/threads.h"
 
+#include "base/search.h"
+
 #define FAR_HOPS UINT8_MAX
 #define SIMULTANEOUS_STEPS 64
 #define WAKES_A_GPU_WAKE 8
@@ -38,16 +40,16 @@ enum thread_state thread_state(const struct threads *threads, const struct threa
 	return !ending || leaves_cpu == (state == STATE_RUNNING) ? state : STATE_UNKNOWN;
 }
 
-struct change *thread_change_at(const struct thread *thread, uint32_t step)
+struct change *thread_change_at(struct thread *thread, uint32_t step)
 {
-	size_t after = vec_lower_bound(&thread->changes, step, step + 1);
-
-	return after ? &thread->changes.at[after - 1] : NULL;
+	thread->cursor = search_near(i, thread->changes.count, thread->cursor,
+				     thread->changes.at[i].step <= step);
+	return thread->cursor ? &thread->changes.at[thread->cursor - 1] : NULL;
 }
 
 static struct change *running_at(const struct threads *threads, uint32_t task, uint32_t step)
 {
-	const struct thread *thread = thread_of_task(threads, task);
+	struct thread *thread = thread_of_task(threads, task);
 	struct change *change = thread_change_at(thread, step);
 
 	return change && thread_state(threads, thread, change) == STATE_RUNNING ? change : NULL;

@@ -13,6 +13,7 @@ struct change {
 
 struct thread {
 	VEC(struct change) changes;
+	size_t cursor;	     /* among those: where the last search ended */
 	uint32_t task;	     /* one with its tid that has a track, if any has */
 	uint32_t early_wake; /* a step that woke it while it was still running, or NONE */
 	uint32_t wakes;
@@ -65,7 +66,7 @@ enum thread_state thread_state(const struct threads *threads, const struct threa
 			       const struct change *change);
 
 /* The last change of @thread up to @step, or NULL. */
-struct change *thread_change_at(const struct thread *thread, uint32_t step);
+struct change *thread_change_at(struct thread *thread, uint32_t step);
 
 /* The state in which another thread ended the blocked state @change, or NULL if none did. */
 struct change *thread_waker(const struct threads *threads, const struct thread *thread,

@@ -37,8 +37,9 @@ static keyed_vec list_submissions(const struct store *store, uint32_t process)
 	struct span_order executions = store_process_timeline(store, process);
 	keyed_vec submissions = { 0 };
 
-	vec_for_each(index, &executions) {
-		const struct span *span = &store->spans.at[*index];
+	vec_reserve(&submissions, executions.count);
+	for (size_t i = 0; i < executions.count; i++) {
+		const struct span *span = timeline_span(store, executions, i);
 		const struct span *first = store_spans_of(store, span->work).at;
 
 		while (first->phase != PHASE_EXECUTE)

@@ -120,13 +120,26 @@ static void add_repeats(struct store *store, uint32_t process, const struct repe
 		store->steps.count--;
 }
 
+/* By track. The caller frees it. */
+static bool *find_tracks_with_ranges(const struct store *store)
+{
+	bool *has_ranges = xcalloc(store->tracks.count, sizeof(*has_ranges));
+
+	vec_for_each(work, &store->works)
+		if (work->role == ROLE_STEP || work->role == ROLE_RANGE)
+			has_ranges[work->track] = true;
+	return has_ranges;
+}
+
 void pass_find_steps(struct store *store)
 {
 	struct finder finder = { store, xcalloc(store->processes.count, sizeof(*finder.marked)),
 				 xcalloc(store->processes.count, sizeof(*finder.best)) };
+	bool *has_ranges = find_tracks_with_ranges(store);
 
 	vec_for_each(track, &store->tracks)
-		if (track->kind == TRACK_THREAD && track->process != NONE)
+		if (track->kind == TRACK_THREAD && track->process != NONE &&
+		    has_ranges[track - store->tracks.at])
 			survey_thread(&finder, track - store->tracks.at, track->process);
 	for (uint32_t process = 0; process < store->processes.count; process++) {
 		if (finder.marked[process].count)
@@ -139,4 +152,5 @@ void pass_find_steps(struct store *store)
 	}
 	free(finder.marked);
 	free(finder.best);
+	free(has_ranges);
 }
