@@ -70,7 +70,8 @@ static bool may_unpack(struct byte_source *source, size_t bytes)
 
 static int copy_to_temporary(struct spool *spool, struct error *error)
 {
-	const char *folder = getenv("TMPDIR") && *getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp";
+	const char *chosen = getenv("TMPDIR");
+	const char *folder = chosen && *chosen ? chosen : "/tmp";
 	char *path = xasprintf("%s/gtline-XXXXXX", folder);
 	struct sink copy = sink_to(mkostemp(path, O_CLOEXEC));
 	int failure = errno;

@@ -41,6 +41,7 @@ static void advance(struct sequence *sequence)
 		runs->time_ns = ((struct record *)runs->at)->time_ns;
 	} else {
 		sequence->held_bytes -= (size_t)(runs->end - runs->start) + RUN_OVERHEAD_BYTES;
+		/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): no two runs share memory */
 		free(runs->start);
 		*runs = runs[--sequence->runs.count];
 	}

@@ -36,7 +36,7 @@ static bool ends_with_driver(struct text text, struct text driver)
 {
 	return text_ends_with(text, driver) &&
 	       (text.length == driver.length ||
-		!isalnum((unsigned char)text_end(text)[-driver.length - 1]));
+		!isalnum((unsigned char)text.at[text.length - driver.length - 1]));
 }
 
 /*
