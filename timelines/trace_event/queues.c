@@ -4,6 +4,7 @@
  */
 #include "timelines/trace_event/trace.h"
 #include "timelines/unitrace/inferred.h"
+#include "timelines/unitrace/twins.h"
 
 static const struct {
 	const char *suffix;
@@ -215,9 +216,9 @@ static void release(void *state)
 }
 
 const struct dialect onetrace_dialect = {
-	"onetrace-json", "onetrace", true, take, prepare, link, .release = release,
+	FORMAT_ONETRACE_JSON, "onetrace", true, take, prepare, link, .release = release,
 };
 
 const struct dialect cliloader_dialect = {
-	"cliloader-json", "cliloader", false, take, prepare, link, .release = release,
+	FORMAT_CLILOADER_JSON, "cliloader", false, take, prepare, link, .release = release,
 };

@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "timelines/unitrace/dump.h"
 #include "timelines/unitrace/timer.h"
+#include "timelines/unitrace/twins.h"
 
 #define USUAL_TICK_BITS 32
 /* The CPU reads a wider counter than a command writes. */
@@ -239,7 +240,7 @@ static void commit(struct build *build, const profiled_vec *commands, enum profi
 	struct dump dump;
 	bool is_placed;
 
-	dump_init(&dump, kind == PROFILE_PACKET ? "timestamp-packets" : "cliloader-text",
+	dump_init(&dump, kind == PROFILE_PACKET ? "timestamp-packets" : FORMAT_CLILOADER_TIMELINE,
 		  CLOCK_KIND_NONE);
 	dump.variant = are_ticks ? "raw ticks" : "nanoseconds";
 	dump.untimed = are_ticks && !build->ticks.hz;

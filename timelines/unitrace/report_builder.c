@@ -130,9 +130,10 @@ static int add(struct build *build, void *state, const void *events, size_t coun
 
 	if (!input->unitrace.dump.format) {
 		dump_init(&input->unitrace.dump, FORMAT_UNITRACE_TEXT, CLOCK_KIND_RAW);
-		dump_init(&input->cliloader.dump, "cliloader-log", CLOCK_KIND_NONE);
+		dump_init(&input->cliloader.dump, FORMAT_CLILOADER_CALLS, CLOCK_KIND_NONE);
 		input->unitrace.dump.variant = "unitrace";
 		input->cliloader.dump.variant = "cliloader";
+		input->cliloader.summaries.may_repeat = true;
 	}
 	for (const struct report_line *line = lines; line < lines + count; line++) {
 		struct tool_text *text = text_for(input, line);

@@ -21,6 +21,7 @@ struct table_row {
 	int64_t launches;    /* the count, also in the row of a later tile */
 	int64_t run_time_ns; /* or 0 */
 	enum report_table table;
+	uint32_t heading; /* the number of the last before it */
 };
 
 static const char *const table_names[TABLE_COUNT] = {
@@ -148,6 +149,7 @@ static void add_row(struct store *store, struct summaries *summaries,
 		.max_ns = cells->is_submission ? UNKNOWN : saturated(cells->max_ns),
 		.is_of_library = row.table == TABLE_CCL,
 	};
+	row.heading = summaries->heading_count;
 	row.launches = saturated(cells->count);
 	*place_for(summaries, &row) = row;
 }
@@ -156,6 +158,7 @@ void summaries_add(struct store *store, struct summaries *summaries, const struc
 {
 	if (line->kind == REPORT_HEADING) {
 		summaries->heading = line->stated.table;
+		summaries->heading_count++;
 		summaries->run_time_ns = 0;
 		if (summaries->heading == TABLE_CCL)
 			summaries->ccl_process = names_add(&store->names, line->note);
@@ -231,6 +234,7 @@ static struct total repaired(struct build *build, const struct table_row *row)
  * file. These are the rows whose repeat has not been met, stacked by their figures.
  */
 struct unrepeated_rows {
+	struct map tables; /* the digests of those that may be repeated whole */
 	struct map top;
 	VEC(struct unrepeated_row {
 		uint32_t total; /* in the store */
@@ -243,6 +247,7 @@ static void release_unrepeated(void *state)
 {
 	struct unrepeated_rows *unrepeated = state;
 
+	map_free(&unrepeated->tables);
 	map_free(&unrepeated->top);
 	vec_free(&unrepeated->rows);
 }
@@ -270,6 +275,27 @@ static struct total *repeated_total(struct store *store, const struct table_row 
 	return NULL;
 }
 
+/* How many rows from @first on are a table that was met before. No two runs agree to the ns. */
+static size_t repeated_rows(struct store *store, const struct summaries *summaries,
+			    const struct table_row *first)
+{
+	struct unrepeated_rows *unrepeated = store_annex(store, &unrepeated_kind);
+	const struct table_row *row = first;
+	uint64_t digest = 0;
+
+	if (!summaries->may_repeat ||
+	    (first > summaries->rows.at && first[-1].heading == first->heading))
+		return 0;
+	for (; row <= vec_last(&summaries->rows) && row->heading == first->heading; row++)
+		digest = hash_mix(
+			hash_mix(hash_mix(digest, row->total.name), (uint64_t)row->total.count),
+			(uint64_t)row->total.total_ns);
+	if (map_get(&unrepeated->tables, digest) != NONE)
+		return (size_t)(row - first);
+	*map_put(&unrepeated->tables, digest) = true;
+	return 0;
+}
+
 static void check_sums(struct store *store, const struct table_sums *sums, const char *table)
 {
 	if (sums->is_stated && sums->summed_ns != sums->stated_ns)
@@ -285,8 +311,15 @@ void summaries_commit(struct build *build, const struct summaries *summaries, ui
 	struct store *store = build->store;
 
 	vec_for_each(row, &summaries->rows) {
+		size_t repeated = repeated_rows(store, summaries, row);
 		struct total *place = NULL;
 
+		if (repeated) {
+			finding_state(store, FINDING_DUPLICATE_RECORDS, (int64_t)repeated, NONE,
+				      "A report that was given twice was counted once.");
+			row += repeated - 1;
+			continue;
+		}
 		if (row->total.kind == WORK_COMMAND) {
 			if (!with_commands)
 				continue;

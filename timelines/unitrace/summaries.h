@@ -16,7 +16,9 @@ struct summaries {
 	enum report_table heading;
 	name_t ccl_process;
 	uint32_t table_count;
-	int64_t run_time_ns;	     /* under the last heading; 0 if there is none */
+	uint32_t heading_count;
+	bool may_repeat;     /* the tool writes its report both to a file and to standard error */
+	int64_t run_time_ns; /* under the last heading; 0 if there is none */
 	int64_t longest_run_time_ns; /* likewise, of all */
 };
 

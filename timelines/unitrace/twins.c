@@ -1,15 +1,37 @@
 #include "timelines/unitrace/twins.h"
 
+#include <fnmatch.h>
+
 #include "base/units.h"
 
 /* The files of a run are read one after another, or nearly: a result folder has about this many. */
 #define SOURCES_SEARCHED 8
 #define SPANS_COMPARED 64
 
+/* The formats in which one tool may write one run. */
+static const struct pairing {
+	const char *json;
+	const char *text;
+	bool names_threads; /* both give a command's thread, and a call's length to the microsecond
+			     */
+	const char *json_name;	/* of the file, where the tool chooses it */
+	const char *text_names; /* a shell pattern */
+} pairings[] = {
+	{ FORMAT_UNITRACE_JSON, FORMAT_UNITRACE_TEXT, true, "chrome_trace.json",
+	  "@(device_timeline|call_logging).txt" },
+	{ FORMAT_ONETRACE_JSON, FORMAT_UNITRACE_TEXT },
+	{ FORMAT_CLILOADER_JSON, FORMAT_CLILOADER_CALLS, false, "clintercept_trace.json",
+	  "clintercept_log.txt" },
+	{ FORMAT_CLILOADER_JSON, FORMAT_CLILOADER_TIMELINE, false, "clintercept_trace.json",
+	  "clintercept_log.txt" },
+};
+
 /* The commands, or the calls, of one source. */
 struct copy {
 	struct span_list spans; /* a stretch that holds them all */
 	size_t count;
+	uint64_t name_sum; /* of the hashes of their names */
+	bool has_twin;
 	bool is_repeat;
 };
 
@@ -32,6 +54,7 @@ static struct copy *find_copies(const struct store *store)
 
 		if (!is_own_time(span))
 			continue;
+		copy->name_sum += hash_mix(store->works.at[span->work].name, 0);
 		if (!copy->count++)
 			copy->spans.at = span;
 		copy->spans.count = (size_t)(span + 1 - copy->spans.at);
@@ -40,16 +63,18 @@ static struct copy *find_copies(const struct store *store)
 }
 
 /* The clocks differ, and old JSON has whole microseconds, so this is all that two copies share. */
-static uint64_t likeness(const struct store *store, const struct span *span)
+static uint64_t likeness(const struct store *store, const struct pairing *pairing,
+			 const struct span *span)
 {
-	return hash_mix(map_key(store->works.at[span->work].name, span_track(store, span)->name),
-			0) +
+	name_t thread = pairing->names_threads ? span_track(store, span)->name : 0;
+
+	return hash_mix(map_key(store->works.at[span->work].name, thread), 0) +
 	       (uint64_t)(span->raw_duration_ns / NS_PER_US);
 }
 
 /* Whether @whole has all the first spans of @part. */
-static bool holds_start_of(const struct store *store, const struct copy *whole,
-			   const struct copy *part)
+static bool holds_start_of(const struct store *store, const struct pairing *pairing,
+			   const struct copy *whole, const struct copy *part)
 {
 	struct map missing = { 0 };
 	size_t found = 0;
@@ -57,10 +82,12 @@ static bool holds_start_of(const struct store *store, const struct copy *whole,
 
 	vec_for_each(span, &part->spans)
 		if (is_own_time(span) && missing.count < SPANS_COMPARED)
-			*map_put(&missing, likeness(store, span)) = true;
+			*map_put(&missing, likeness(store, pairing, span)) = true;
 	vec_for_each(span, &whole->spans) {
-		if (is_own_time(span) && map_get(&missing, likeness(store, span)) == true) {
-			*map_put(&missing, likeness(store, span)) = false;
+		uint64_t key = likeness(store, pairing, span);
+
+		if (is_own_time(span) && map_get(&missing, key) == true) {
+			*map_put(&missing, key) = false;
 			found++;
 		}
 	}
@@ -69,25 +96,43 @@ static bool holds_start_of(const struct store *store, const struct copy *whole,
 	return holds;
 }
 
-static bool share_result_folder(const char *a, const char *b)
+/* Whether the tool itself gave the two files these names, in one folder. */
+static bool are_siblings(const struct pairing *pairing, const char *json, const char *text)
 {
-	const char *name_a = basename(a), *name_b = basename(b);
+	const char *json_name = basename(json), *text_name = basename(text);
 
-	return name_a - a == name_b - b && !strncmp(a, b, (size_t)(name_a - a)) &&
-	       (!strcmp(name_a, "chrome_trace.json") || !strcmp(name_b, "chrome_trace.json")) &&
-	       (!strcmp(name_a, "device_timeline.txt") || !strcmp(name_b, "device_timeline.txt") ||
-		!strcmp(name_a, "call_logging.txt") || !strcmp(name_b, "call_logging.txt"));
+	return pairing->json_name && json_name - json == text_name - text &&
+	       !strncmp(json, text, (size_t)(json_name - json)) &&
+	       !strcmp(json_name, pairing->json_name) &&
+	       !fnmatch(pairing->text_names, text_name, FNM_EXTMATCH);
 }
 
-static void compare(struct store *store, struct copy *json, struct copy *text, bool are_siblings)
+/* Ranks make the same calls, so a dump is the twin of only one log that has no more to go by. */
+static bool have_same_names(const struct copy *json, const struct copy *text)
 {
-	struct copy *part = text->count > json->count ? json : text;
+	return !json->has_twin && json->count == text->count && json->name_sum == text->name_sum;
+}
 
-	if (!part->count || json->is_repeat || text->is_repeat ||
-	    (!are_siblings && !holds_start_of(store, part == json ? text : json, part)))
-		return;
-	part->is_repeat = true;
-	finding_count(store, FINDING_DUPLICATE_RECORDS, (int64_t)part->count);
+static void compare(struct store *store, const struct pairing *pairing, struct copy *copies,
+		    size_t json_source, size_t text_source)
+{
+	const char *json_path = store_string(store, store->sources.at[json_source].path);
+	const char *text_path = store_string(store, store->sources.at[text_source].path);
+	bool names_suffice = !pairing->names_threads;
+
+	for (size_t is_command = 2; is_command--;) {
+		struct copy *json = &copies[2 * json_source + is_command];
+		struct copy *text = &copies[2 * text_source + is_command];
+		struct copy *part = text->count > json->count ? json : text;
+
+		if (!part->count || json->is_repeat || text->is_repeat ||
+		    !(are_siblings(pairing, json_path, text_path) ||
+		      (!is_command && names_suffice && have_same_names(json, text)) ||
+		      holds_start_of(store, pairing, part == json ? text : json, part)))
+			continue;
+		part->is_repeat = json->has_twin = names_suffice = true;
+		finding_count(store, FINDING_DUPLICATE_RECORDS, (int64_t)part->count);
+	}
 }
 
 /* A repair that both copies needed is reported once. What only a log tells of its calls stays. */
@@ -121,31 +166,52 @@ static void leave_out_repeats(struct store *store, struct copy *copies)
 	store->findings = findings;
 }
 
+static const struct pairing *pairing_of(const struct store *store, size_t json, size_t text)
+{
+	for (const struct pairing *pairing = pairings; pairing < pairings + ARRAY_SIZE(pairings);
+	     pairing++)
+		if (!strcmp(store_string(store, store->sources.at[json].format), pairing->json) &&
+		    !strcmp(store_string(store, store->sources.at[text].format), pairing->text))
+			return pairing;
+	return NULL;
+}
+
+/* Commands take the place of a timing summary, which is wrong if that is of another run. */
+static void check_totals(struct store *store)
+{
+	int64_t summarised = 0, executed = 0;
+
+	vec_for_each(total, &store->totals)
+		if (total->kind == WORK_COMMAND)
+			summarised = add_saturating(summarised, total->count);
+	for (size_t i = 0; summarised && i < store->spans.count; i++)
+		executed += store->spans.at[i].phase == PHASE_EXECUTE;
+	if (executed && summarised > executed)
+		finding_state(store, FINDING_UNCOUNTED_TOTALS, summarised - executed, NONE,
+			      "The timing summaries have %s commands and the timelines only %s. "
+			      "The summaries were left out.",
+			      units_count(summarised).text, units_count(executed).text);
+}
+
 static void resolve_twins(struct store *store)
 {
-	name_t json_format = store_name(store, FORMAT_UNITRACE_JSON);
-	name_t text_format = store_name(store, FORMAT_UNITRACE_TEXT);
-	const struct source *sources = store->sources.at;
 	struct copy *copies = NULL;
 
 	for (size_t json = 0; json < store->sources.count; json++) {
 		for (size_t text = json - min_size(json, SOURCES_SEARCHED);
 		     text < min_size(store->sources.count, json + SOURCES_SEARCHED + 1); text++) {
-			if (sources[json].format != json_format ||
-			    sources[text].format != text_format)
-				continue;
-			if (!copies)
+			const struct pairing *pairing = pairing_of(store, json, text);
+
+			if (pairing && !copies)
 				copies = find_copies(store);
-			for (size_t kind = 0; kind < 2; kind++)
-				compare(store, &copies[2 * json + kind], &copies[2 * text + kind],
-					share_result_folder(
-						store_string(store, sources[json].path),
-						store_string(store, sources[text].path)));
+			if (pairing)
+				compare(store, pairing, copies, json, text);
 		}
 	}
 	if (copies)
 		leave_out_repeats(store, copies);
 	free(copies);
+	check_totals(store);
 }
 
 void twins_request(struct store *store)

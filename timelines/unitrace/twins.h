@@ -4,7 +4,11 @@
 #include "store/store.h"
 
 #define FORMAT_UNITRACE_JSON "unitrace-json"
-#define FORMAT_UNITRACE_TEXT "unitrace-text"
+#define FORMAT_UNITRACE_TEXT "unitrace-text" /* and onetrace's */
+#define FORMAT_ONETRACE_JSON "onetrace-json"
+#define FORMAT_CLILOADER_JSON "cliloader-json"
+#define FORMAT_CLILOADER_CALLS "cliloader-log"
+#define FORMAT_CLILOADER_TIMELINE "cliloader-text"
 
 /*
  * Has the sources compared once all have been read. Of two copies of a run's commands, or of its
