@@ -26,8 +26,7 @@ static void read_fields(struct chunk *chunk, struct kernel_event *event,
 		uint64_t *number = catalog_number(event, field->target);
 
 		if (field->place.storage < STORED_ARRAY)
-			*number = place_number(field->place, raw.at) -
-				  (field->type == FIELD_LETTER ? 'A' : 0);
+			*number = place_number(field->place, raw.at);
 		else if (field->type == FIELD_TEXT)
 			event->fields.texts[field->target / sizeof(struct text)] =
 				place_text(field->place, raw);

@@ -4,6 +4,7 @@
 #define LONGEST_TASK_NAME 64
 /* What malloc() and the heap add to a run, however short it is. */
 #define RUN_OVERHEAD_BYTES 128
+#define PREFETCH_BYTES 1024
 
 static bool goes_before(const struct record_run *a, const struct record_run *b)
 {
@@ -38,6 +39,8 @@ static void advance(struct sequence *sequence)
 
 	runs->at += record_bytes((struct record *)runs->at);
 	if (runs->at < runs->end) {
+		/* A run waits so long for its turn that it has left the caches. */
+		__builtin_prefetch(runs->at + min_size(PREFETCH_BYTES, runs->end - runs->at));
 		runs->time_ns = ((struct record *)runs->at)->time_ns;
 	} else {
 		sequence->held_bytes -= (size_t)(runs->end - runs->start) + RUN_OVERHEAD_BYTES;
@@ -82,10 +85,12 @@ static void learn_task_names(struct sequence *sequence, const struct record *rec
 	}
 }
 
-static void pass_on(struct sequence *sequence, struct record *record, struct sink *out)
+static void pass_on(struct sequence *sequence, const struct record *record, struct sink *out)
 {
 	static const struct text nameless = { "", 0 };
-	uint32_t name;
+	size_t size = record_bytes(record);
+	uint32_t name = NONE;
+	struct record *copy;
 
 	switch (record->kind) {
 	case RECORD_NAME:
@@ -97,7 +102,6 @@ static void pass_on(struct sequence *sequence, struct record *record, struct sin
 		return;
 	case RECORD_EVENT:
 		name = map_get(&sequence->names_by_tid, record->tid);
-		record->task_name = name == NONE ? &nameless : sequence->task_names.at[name];
 		sequence->has_events = true;
 		if (sequence->learns_task_names)
 			learn_task_names(sequence, record);
@@ -108,7 +112,11 @@ static void pass_on(struct sequence *sequence, struct record *record, struct sin
 	default:
 		break;
 	}
-	sink_text(out, (struct text){ (char *)record, record_bytes(record) });
+	copy = (struct record *)sink_reserve(out, size);
+	out->bytes.count += size;
+	memcpy(copy, record, size);
+	if (record->kind == RECORD_EVENT)
+		copy->task_name = name == NONE ? &nameless : sequence->task_names.at[name];
 }
 
 static bool is_first_due(const struct sequence *sequence)

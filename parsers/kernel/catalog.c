@@ -84,7 +84,6 @@ static const struct tracepoint_field display_fields[] = {
 	{ "crtc", AT(display.crtc) },
 	{ "pipe", AT(display.crtc) },
 	{ "pipe_name", AT(display.pipe_name) }, /* either is printed as "pipe A" */
-	{ "pipe_name", AT(display.crtc), FIELD_LETTER },
 	{ "seq", AT(display.sequence) },
 	{ "frame", AT(display.sequence) },
 	{ "file", AT(display.file), FIELD_POINTER },

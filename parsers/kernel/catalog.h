@@ -15,7 +15,6 @@ enum field_type {
 	FIELD_POINTER, /* printed in hexadecimal, with or without "0x" */
 	FIELD_DEVICE,  /* a number, or a string with a PCI address */
 	FIELD_PAIR,    /* may be printed with the next member, as in "class:instance" */
-	FIELD_LETTER,  /* recorded as a character, where 'A' stands for 0 */
 	FIELD_TEXT,
 };
 

@@ -126,8 +126,9 @@ static int feed(struct sequence *sequence, void *state, struct error *error)
 
 	(void)error;
 	take_blocks(sequence, reader);
-	reader->worker_count =
-		min_size(min_size(sequence->threads, MOST_WORKERS), 1 + reader->block_count / 4);
+	/* The other threads are decoding and building what was read before. */
+	reader->worker_count = clamp_i64(min_size(sequence->threads / 2, reader->block_count / 4),
+					 1, MOST_WORKERS);
 	parallel_for(reader->worker_count, reader->worker_count, read_blocks, reader);
 	for (size_t i = 0; i < reader->block_count; i++) {
 		buffer->latest_ns = reader->blocks[i].latest_ns;
