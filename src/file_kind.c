@@ -39,10 +39,10 @@ static const struct signature prose_formats[] = {
 	{ FILE_OUTPUT, "[0-9]*s traced[;.]*" },
 	{ FILE_OUTPUT, "*\n?(### )Inputs\n*" },
 	{ FILE_OUTPUT, "The input has no timestamps.*" },
-	/* The classic format, and diff. */
+	/* The classic format, diff and trend. */
 	{ FILE_OUTPUT, "GPU: *% idle, *% busy*" },
 	{ FILE_OUTPUT, "@(Frame|Step|Cycle|Run) time*: * before, * after*" },
-	{ FILE_OUTPUT, "Trend of * runs: *" },
+	{ FILE_OUTPUT, "?(@(Frame|Step|Cycle|Run) time*\n)Trend of * runs: *" },
 	{ FILE_OUTPUT, "Durations: * slower, * faster, *" },
 	{ FILE_OUTPUT, "Nothing has enough durations in both runs*" },
 };

@@ -7,6 +7,7 @@ void help_usage(FILE *out)
 	      "       gtline batch -o DIR PATH...        a report for each, and an index\n"
 	      "       gtline index DIR                   the index of the summaries under DIR\n"
 	      "       gtline diff BEFORE AFTER           what changed between two runs\n"
+	      "       gtline trend RUN...                when it changed, over many runs\n"
 	      "       gtline query SQL FILE...           ask about the spans or the summary\n"
 	      "       gtline record -- COMMAND...        capture with perf, then report\n",
 	      out);
@@ -61,7 +62,7 @@ void help_full(FILE *out)
 	      "\n"
 	      "Gates:\n"
 	      "      --fail-on LIST       exit 3 on these finding codes, or this severity\n"
-	      "      --threshold PERCENT  diff: exit 3 if something is this much slower\n"
+	      "      --threshold PERCENT  diff, trend: exit 3 if this much slower\n"
 	      "\n"
 	      "Other:\n"
 	      "  -j, --jobs N             threads to use; the result is the same for any N\n"
@@ -78,6 +79,7 @@ void help_full(FILE *out)
 	      "  gtline --table commands -o commands.csv profiles/\n"
 	      "  gtline batch -o reports logs.zip\n"
 	      "  gtline diff --threshold 10 before.json after.json\n"
+	      "  gtline trend -o trend.html nightly/*.json\n"
 	      "  gtline query 'select name, p99_ns from commands limit 5' run/\n"
 	      "\n"
 	      "Exit status: 0 done, 1 input or output failed, 2 wrong usage, 3 a gate held.\n"

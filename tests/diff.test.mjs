@@ -159,6 +159,9 @@ test("Markdown and the page show the changes", { skip: browserMissing }, async (
   const browser = await launch();
   t.after(() => browser.close());
   const page = await openReport(browser, join(cwd, "d.html"));
-  assert.match(await page.locator("section", { hasText: "Slower or faster" }).innerText(), /ffmpeg\s+slower/);
+  assert.match(
+    await page.locator("section", { hasText: "Slower or faster" }).innerText(),
+    /ffmpeg\s+slower/,
+  );
   assert.deepEqual(page.problems, []);
 });

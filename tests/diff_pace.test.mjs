@@ -13,7 +13,12 @@ function gate(before, after, options) {
   return { status: result.status, ...JSON.parse(result.stdout) };
 }
 
-const outcome = ({ status, causes: [first] }) => [status, first?.cause, first?.subject, first?.rank];
+const outcome = ({ status, causes: [first] }) => [
+  status,
+  first?.cause,
+  first?.subject,
+  first?.rank,
+];
 const PASSES = [0, undefined, undefined, undefined];
 const changesOf = (rows) => Object.fromEntries(rows.map((row) => [row.name, row.change]));
 const near = (value, expected, share = 0.03) =>
@@ -62,7 +67,10 @@ test("a slower step fails, and its cause comes first with its time for each step
 });
 
 test("a collective is blamed for its transfer, and not for waiting", () => {
-  const waits = gate(usual, jobFolder({ loadUs: onRank(1, 6000, 3000) }));
+  const waits = gate(
+    jobFolder({ ranks: 8, steps: 12 }),
+    jobFolder({ ranks: 8, steps: 12, loadUs: onRank(1, 6000, 3000) }),
+  );
   assert.equal(waits.status, 0);
   assert.equal(changesOf(waits.waits).oneccl_allreduce, "longer");
   assert.deepEqual(changesOf(waits.durations), { load_batch: "slower" });
@@ -104,7 +112,10 @@ test("a kernel is matched across launch shapes, if it is launched as often", () 
   near(diff.durations[0].change_percent, 40);
   assert.deepEqual(diff.counts.map((row) => row.change).sort(), ["new shape", "old shape"]);
   assert.equal(gate(shaped(64, 200), shaped(128, 200)).status, 0);
-  assert.deepEqual(gate(shaped(64, 200, 2), shaped(128, 400, 8)).durations.filter((row) => row.kind === "kernel"), []);
+  assert.deepEqual(
+    gate(shaped(64, 200, 2), shaped(128, 400, 8)).durations.filter((row) => row.kind === "kernel"),
+    [],
+  );
 });
 
 test("addresses in engines' names and ids in threads' are no change", () => {
@@ -147,7 +158,11 @@ test("the corpus's planted causes come first", needsCorpus, () => {
     [training("even"), training("even-again"), PASSES],
     [training("even"), training("straggler"), [3, "straggler", "gemm_kernel", 5]],
     [training("even"), training("regrid"), [3, "gpu-work", "gemm_kernel", null]],
-    [training("even"), training("more-launches"), [3, "launch-bound", "Optimizer.step#AdamW.step", null]],
+    [
+      training("even"),
+      training("more-launches"),
+      [3, "launch-bound", "Optimizer.step#AdamW.step", null],
+    ],
     ["tools/pytorch/healthy", "tools/pytorch/slow", [3, "straggler", "load_batch", 2]],
     [transcode(4), transcode(1), [3, "serialised", "vcs1", null]],
   ];
@@ -166,7 +181,24 @@ test("the page names its inputs and draws each change", { skip: browserMissing }
     "new.json": output(["-f", "json", dump(100, () => ({ name, us: 150 }))]),
   });
   for (const round of [1, 2])
-    assert.equal(run(["diff", "-o", "d.html", "-o", "d.txt", "-o", "d.md", join(cwd, "old.json"), join(cwd, "new.json")], { cwd }).status, 0, `round ${round}`);
+    assert.equal(
+      run(
+        [
+          "diff",
+          "-o",
+          "d.html",
+          "-o",
+          "d.txt",
+          "-o",
+          "d.md",
+          join(cwd, "old.json"),
+          join(cwd, "new.json"),
+        ],
+        { cwd },
+      ).status,
+      0,
+      `round ${round}`,
+    );
   const browser = await launch();
   t.after(() => browser.close());
   const page = await openReport(browser, join(cwd, "d.html"));

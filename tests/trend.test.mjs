@@ -65,7 +65,9 @@ test("a step of 12% is placed within one run", (t) => {
   for (let i = 0; i < HISTORIES; i++) {
     const [first, slowed] = [2 + (i % 27), i % 2 ? "step" : "k3"];
     const { changes } = history((name, at) => (name === slowed && at >= first ? 1.12 : 1));
-    placed += changes.some((row) => row.name.startsWith(slowed) && Math.abs(row.first_run - first) <= 1);
+    placed += changes.some(
+      (row) => row.name.startsWith(slowed) && Math.abs(row.first_run - first) <= 1,
+    );
   }
   t.diagnostic(`${placed} of ${HISTORIES} placed`);
   assert.ok(placed >= 0.95 * HISTORIES, `${placed} placed`);
@@ -109,7 +111,7 @@ test("a median that moves by one tick, or a longer capture, is no change", () =>
   const capture = (work) =>
     runs((late, at) => ({
       duration_ns: (late ? 2e9 : 1e9) + at * 1001,
-      processes: [{ name: "app", requests: late ? work : 100 }],
+      engines: [{ name: "vcs0", requests: late ? work : 100 }],
     }));
   assert.deepEqual(brief(trendOf(capture(200))), [0]);
   assert.deepEqual(brief(trendOf(capture(100))), [3, "run time slower 8"]);
@@ -134,9 +136,15 @@ test("traces and their summaries name the same straggler, and spare the collecti
     [3, "step time", folders[6], "straggler", "load_batch", 1],
   );
   assert.equal(changes.find((row) => row.name === "oneccl_allreduce").change, "waited longer");
-  assert.deepEqual(worse.map((row) => row.name), ["step time", "load_batch"]);
+  assert.deepEqual(
+    worse.map((row) => row.name),
+    ["step time", "load_batch"],
+  );
   const saved = trendOf(folders.map((folder) => JSON.parse(output(["-f", "json", folder]))));
-  assert.deepEqual(saved.changes, changes.map((row) => ({ ...row, first_run: "6" })));
+  assert.deepEqual(
+    saved.changes,
+    changes.map((row) => ({ ...row, first_run: "6" })),
+  );
 });
 
 test("what is no trend is refused with its cause", () => {
@@ -154,20 +162,27 @@ test("what is no trend is refused with its cause", () => {
   }
 });
 
-test("the page plots each change, and holds no absolute path", { skip: browserMissing }, async (t) => {
-  const cwd = folderWith({});
-  const outputs = ["html", "txt", "md", "json"].flatMap((format) => ["-o", `t.${format}`]);
-  const args = ["trend", ...outputs, ...nights.map((name) => sample(`trend/${name}`))];
-  output(args, { cwd });
-  output(args, { cwd });
-  const { changes } = JSON.parse(readFileSync(join(cwd, "t.json"), "utf8"));
-  assert.ok(!readFileSync(join(cwd, "t.html"), "utf8").includes(sample("trend")));
-  const browser = await launch();
-  t.after(() => browser.close());
-  const page = await openReport(browser, join(cwd, "t.html"));
-  assert.equal(await page.locator("figure").count(), changes.length);
-  const first = page.locator("figure").first();
-  assert.match(await first.innerText(), /step time\s+.* slower from night-07\.json.*straggler, rank 1/);
-  assert.equal(await first.locator("circle").count(), nights.length);
-  assert.deepEqual(page.problems, []);
-});
+test(
+  "the page plots each change, and holds no absolute path",
+  { skip: browserMissing },
+  async (t) => {
+    const cwd = folderWith({});
+    const outputs = ["html", "txt", "md", "json"].flatMap((format) => ["-o", `t.${format}`]);
+    const args = ["trend", ...outputs, ...nights.map((name) => sample(`trend/${name}`))];
+    output(args, { cwd });
+    output(args, { cwd });
+    const { changes } = JSON.parse(readFileSync(join(cwd, "t.json"), "utf8"));
+    assert.ok(!readFileSync(join(cwd, "t.html"), "utf8").includes(sample("trend")));
+    const browser = await launch();
+    t.after(() => browser.close());
+    const page = await openReport(browser, join(cwd, "t.html"));
+    assert.equal(await page.locator("figure").count(), changes.length);
+    const first = page.locator("figure").first();
+    assert.match(
+      await first.innerText(),
+      /step time\s+.* slower from night-07\.json\s+.*straggler, rank 1/,
+    );
+    assert.equal(await first.locator("circle").count(), nights.length);
+    assert.deepEqual(page.problems, []);
+  },
+);

@@ -12,6 +12,8 @@
 #define NOTABLE_PERCENT 10
 /* A cause is listed if it changed by this much of a step. */
 #define LEAST_CAUSE_PERCENT 1
+/* Its subject is blamed if that is this share of the main cause's change. */
+#define LEAST_BLAME_SHARE 0.25
 
 static const struct column cause_columns[] = {
 	{ "cause", "Cause", COLUMN_TEXT },
@@ -72,7 +74,7 @@ struct comparison {
 	double steps_ratio;   /* how many more steps the later run has; 1 without steps */
 	bool commands_differ; /* in which ran, or how often */
 	bool commands_waited; /* so that their engines were busy for longer, or less */
-	struct map blamed;    /* the subjects of the causes that are listed: to their rows */
+	struct map blamed;    /* from a subject to its row among the causes */
 };
 
 void diff_init(struct diff *diff, double threshold_percent)
@@ -321,7 +323,9 @@ static void find_causes(struct comparison *comparison)
 		if (!diff->pace.is_shown || 100 * fabs(cause_growth_ns(change)) <
 						    LEAST_CAUSE_PERCENT * item_mean_ns(pace.before))
 			continue;
-		if (map_get(&comparison->blamed, change->subject) == NONE)
+		if (cause_growth_ns(change) / cause_growth_ns(diff->causes.at) >=
+			    LEAST_BLAME_SHARE &&
+		    map_get(&comparison->blamed, change->subject) == NONE)
 			*map_put(&comparison->blamed, change->subject) = change - diff->causes.at;
 		table_add(&diff->tables[DIFF_CAUSES],
 			  word_cell(&diff->names, cause_name(change->cause)),

@@ -129,6 +129,8 @@ static struct pace_change compare_runs(struct pair pair, const struct profile *b
 		pace.shift.effect_ns = (double)pair.after->total_ns * (1 - 1 / ratio);
 	} else if (fabs(log(whole / ratio)) > log(TYPICAL_MARGIN)) {
 		pace.change = "not the same work";
+	} else if (fabs(log(whole)) > log(TYPICAL_MARGIN)) {
+		pace.change = "may be chance";
 	}
 	pace.is_over_threshold = pace.is_shown && upper_tail(before_ns * (ratio - limit),
 							     variance) < THRESHOLD_DOUBT;

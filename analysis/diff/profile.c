@@ -37,19 +37,6 @@ void profile_add(struct profile *profile, const struct item *row)
 	histogram->count += row->histogram.count;
 }
 
-static void measure_work(struct profile *profile)
-{
-	enum item_kind kind = profile_first(profile, ITEM_PROCESS) ? ITEM_PROCESS : ITEM_CALL;
-
-	profile->work_count = profile->work_ns = 0;
-	vec_for_each(item, &profile->items) {
-		if (item->kind == kind)
-			profile->work_count += (double)item->count;
-		if (item->kind == ITEM_COMMAND && item->total_ns != UNKNOWN)
-			profile->work_ns += (double)item->total_ns;
-	}
-}
-
 void profile_finish(struct profile *profile)
 {
 	profile->shortest_ns = NS_PER_MS;
@@ -67,7 +54,6 @@ void profile_finish(struct profile *profile)
 			item->p99_ns = histogram_percentile_ns(&item->histogram, 99);
 	}
 	keyed_sort(&profile->devices);
-	measure_work(profile);
 }
 
 /* @kept_names may be NULL, to keep any name. */

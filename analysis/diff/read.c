@@ -217,6 +217,18 @@ static void add_finding(struct reading *reading, const char *code, const char *s
 			reading->names, "%s: %s%s%s", code, statement, *advice ? " " : "", advice);
 }
 
+static void measure_work(struct profile *profile)
+{
+	enum item_kind counted = profile->devices.count ? ITEM_ENGINE : ITEM_CALL;
+
+	vec_for_each(item, &profile->items) {
+		if (item->kind == counted)
+			profile->work_count += (double)item->count;
+		if (item->kind == ITEM_COMMAND && item->total_ns != UNKNOWN)
+			profile->work_ns += (double)item->total_ns;
+	}
+}
+
 static void read_lists(struct reading *reading, int64_t duration_ns)
 {
 	reading->profile->rank_count = 1;
@@ -226,6 +238,7 @@ static void read_lists(struct reading *reading, int64_t duration_ns)
 	/* A capture begins and ends when someone says so, which is no doing of the program. */
 	if (duration_ns > reading->outside_ns)
 		add_once(reading, ITEM_RUN, "run time", 1, duration_ns - reading->outside_ns);
+	measure_work(reading->profile);
 	map_free(&reading->devices);
 }
 

@@ -39,7 +39,7 @@ static const struct column point_columns[] = {
 
 static const struct table_kind table_kinds[TREND_TABLE_COUNT] = {
 	[TREND_CHANGES] = { "changes", "Lasting changes", TABLE_COLUMNS(change_columns), 20 },
-	[TREND_WORSE] = { "worse", "Over the threshold in the newest run, against the best so far",
+	[TREND_WORSE] = { "worse", "Over the threshold, against the best level",
 			  TABLE_COLUMNS(change_columns), 20 },
 	[TREND_RUNS] = { "runs", "Runs", TABLE_COLUMNS(run_columns) },
 	[TREND_POINTS] = { "points", NULL, TABLE_COLUMNS(point_columns) },
@@ -137,7 +137,6 @@ static void put_pace(struct sink *out, const struct trend *trend, char *const *r
 	pace = latest ? latest->series : trend->pace;
 	if (!pace || !pace->levels.count)
 		return;
-	sink_char(out, '\n');
 	put_pace_name(out, &trend->names, pace->name);
 	if (latest)
 		sink_printf(out, ": %s before %s, %s from then on: %.1f%% %s.",
@@ -150,13 +149,14 @@ static void put_pace(struct sink *out, const struct trend *trend, char *const *r
 			    units_duration(whole_ns(vec_last(&pace->levels)->value)).text);
 	if (latest && latest->has_cause)
 		put_first_cause(out, &trend->names, &latest->cause, pace->kind);
-	sink_printf(out, " Runs vary by %.1f%%.", variation_percent(pace));
+	sink_printf(out, " Runs vary by %.1f%%.\n", variation_percent(pace));
 }
 
 char *trend_headline(const struct trend *trend, char *const *run_names)
 {
 	struct sink line = sink_to(SINK_MEMORY);
 
+	put_pace(&line, trend, run_names);
 	sink_printf(&line, "Trend of %s runs: %s lasting change%s in %s duration%s.",
 		    units_count((int64_t)trend->runs.count).text,
 		    trend->changes.count ? units_count((int64_t)trend->changes.count).text : "no",
@@ -166,7 +166,6 @@ char *trend_headline(const struct trend *trend, char *const *run_names)
 		sink_printf(&line, " Over the threshold of %g%% in the newest run: %s.",
 			    trend->threshold_percent,
 			    units_count((int64_t)trend->worse.count).text);
-	put_pace(&line, trend, run_names);
 	sink_char(&line, '\0');
 	return line.bytes.at;
 }

@@ -79,9 +79,9 @@ function draw(shift) {
   ]);
 }
 
-/** @param {ChangeReport} report @returns {import("./card.js").Card[]} */
+/** A run has one length, which is no distribution. @param {ChangeReport} report @returns {import("./card.js").Card[]} */
 export const distributionCards = ({ pace = [], durations = [] }) =>
-  [...pace, ...durations].map((shift) => ({
+  [...pace.filter(({ kind }) => kind !== "run"), ...durations].map((shift) => ({
     text: `${shift.kind} ${shift.name} ${shift.change}`,
     draw: () => draw(shift),
   }));

@@ -13,7 +13,10 @@ function captionOf(change) {
   const { first_run, figure, before_ns, after_ns, cause, rank, subject } = change;
   const figures = `${figure} ${formatDuration(before_ns)} → ${formatDuration(after_ns)}`;
   const why = [cause, rank !== null && `rank ${rank}`, subject].filter(Boolean).join(", ");
-  return [verdictOf(change), ` from ${first_run} · ${figures}`, why && muted(` · ${why}`)];
+  return [
+    [verdictOf(change), ` from ${first_run}`],
+    [figures, why && muted(` · ${why}`)],
+  ];
 }
 
 /** @param {TrendPoint[]} points @param {TrendChange[]} changes @param {string[]} paths */
@@ -44,7 +47,7 @@ function draw(points, changes, paths) {
     const dot = { class: "after", cx: xOf(run), cy: yOf(value_ns), r: paths.length > 80 ? 1.5 : 3 };
     return shape("circle", dot, tip(`${paths[run - 1]}: ${formatDuration(value_ns)}`));
   });
-  const lines = changes.length ? changes.map(captionOf) : [[muted("no lasting change")]];
+  const lines = changes.length ? changes.flatMap(captionOf) : [[muted("no lasting change")]];
   return card(points[0], lines, BOTTOM + 18, [
     ...axis,
     shape("text", { x: LEFT - 6, y: BOTTOM + 14, "text-anchor": "end" }, "run"),
