@@ -9,7 +9,8 @@ static const struct column columns[] = {
 	{ "subject", "Subject", COLUMN_TEXT },
 	{ "total_ns", "Total", COLUMN_DURATION },
 	{ "percent", "Of the path", COLUMN_PERCENT },
-	{ "advice", NULL, COLUMN_TEXT }, /* for an unknown cause: how to find it out */
+	{ "per_step_ns", NULL, COLUMN_DURATION }, /* of what lies within steps, on average */
+	{ "advice", NULL, COLUMN_TEXT },	  /* for an unknown cause: how to find it out */
 	{ "work", NULL, COLUMN_WORK },
 	{ "track", NULL, COLUMN_TRACK },
 	{ "start", NULL, COLUMN_START },
@@ -189,28 +190,35 @@ static void add_table(struct view *view, struct critical_path *path)
 {
 	struct table *table = view_table(view, &path_table);
 	uint32_t *places = xcalloc(path->tally.rows.count + 1, sizeof(*places));
+	int64_t *in_steps_ns = xcalloc(path->tally.rows.count, sizeof(*in_steps_ns));
+	int64_t step_count = (int64_t)path->steps.count;
 	keyed_vec order = { 0 };
 
+	vec_for_each(share, &path->tally.shares)
+		in_steps_ns[share->row] = add_saturating(in_steps_ns[share->row], share->ns);
 	vec_for_each(row, &path->tally.rows)
 		keyed_add(&order, -row->total_ns, row - path->tally.rows.at);
 	keyed_sort(&order);
 	vec_for_each(item, &order) {
 		const struct path_row *row = &path->tally.rows.at[item->index];
 
-		table_add(table, { .name = view_name(view, cause_name(row->cause)) },
-			  { .name = row->subject }, { .integer = row->total_ns },
-			  { .real = 100 * (double)row->total_ns /
-				    (double)extent_length_ns(view->window) },
-			  { .name = view_name(view, walker_advice(path->walker, row->subject)) },
-			  cell_of_index(row->longest.work),
-			  cell_of_index(row->longest.work == NONE ? path->track : NONE),
-			  { .integer = row->longest.extent.start_ns },
-			  { .integer = row->longest.extent.end_ns });
+		table_add(
+			table, { .name = view_name(view, cause_name(row->cause)) },
+			{ .name = row->subject }, { .integer = row->total_ns },
+			{ .real = 100 * (double)row->total_ns /
+				  (double)extent_length_ns(view->window) },
+			{ .integer = step_count ? in_steps_ns[item->index] / step_count : UNKNOWN },
+			{ .name = view_name(view, walker_advice(path->walker, row->subject)) },
+			cell_of_index(row->longest.work),
+			cell_of_index(row->longest.work == NONE ? path->track : NONE),
+			{ .integer = row->longest.extent.start_ns },
+			{ .integer = row->longest.extent.end_ns });
 		places[item->index + 1] = table_row_count(table);
 	}
 	for (size_t work = 0; work < view->store->works.count; work++)
 		path->rows[work] = places[path->rows[work]];
 	vec_free(&order);
+	free(in_steps_ns);
 	free(places);
 }
 

@@ -224,11 +224,34 @@ function ranks() {
   }
 }
 
+/** diff and trend on a modelled training job, and diff on a log in which every call is another. */
+function changes() {
+  header("Command", "Time", "Memory", "Time of one load", "Memory of one load");
+  const against = (/** @type {string} */ title, /** @type {string} */ script, one = "") => {
+    const [cost, load] = [measure(script), one && measure(`$G -q ${one}`)];
+    row(title, ms(cost), mib(cost), ...(load ? [ms(load), mib(load)] : ["", ""]));
+  };
+  shell("rm -rf job nights; mkdir job nights");
+  for (const [rank, text] of train({ ranks: 8, steps: 4 * MB }).profiles.entries())
+    writeFileSync(join(dir, `job/rank${rank}.json`), text);
+  against("diff of two jobs of 8 ranks", "$G diff -q job job", "job");
+  shell("$G -q -o job.json job; for i in $(seq 30); do cp job.json nights/$i.json; done");
+  against("diff of their summaries", "$G diff -q job.json job.json");
+  against("trend of 30 such summaries", "$G trend -q nights/*.json");
+  const stamp = "[2026-03-09 08:15:42.007] [thread-id: 1] [trace]";
+  const failure = (/** @type {number} */ i) =>
+    `${stamp} zeCall${i}(a)\n${stamp} ERROR (ZE_RESULT_ERROR_UNKNOWN) in zeCall${i}()\n`;
+  const count = 10000 * MB;
+  writeFileSync(join(dir, "in"), Array.from({ length: count }, (_, i) => failure(i)).join(""));
+  against(`diff of ${count} distinct failed calls`, "$G diff -q in in", "in");
+}
+
 const sections = {
   peers,
   first: firstRuns,
   paths,
   query,
+  changes,
   shapes: shapesTable,
   growth,
   ranks,

@@ -26,7 +26,7 @@ json_t *row_to_json(const struct names *names, const struct table_kind *kind, co
 	return object;
 }
 
-json_t *table_to_json(const struct names *names, const struct table *table)
+static json_t *table_to_json(const struct names *names, const struct table *table)
 {
 	const struct table_kind *kind = table->kind;
 	json_t *json = kind->is_object ? json_object() : json_array();

@@ -15,9 +15,6 @@ json_t *summary_to_json(const struct view *view);
 json_t *row_to_json(const struct names *names, const struct table_kind *kind,
 		    const union cell *row);
 
-/* A table as an array of objects, or as one object if its kind says so. */
-json_t *table_to_json(const struct names *names, const struct table *table);
-
 /* Writes @json with jansson's @flags. Real numbers get 15 significant digits. */
 void sink_json(struct sink *out, const json_t *json, size_t flags);
 

@@ -1,5 +1,6 @@
 #include "reports/page_template.h"
 
+#include "reports/column_types.h"
 #include "reports/embed.h"
 #include "reports/json.h"
 
@@ -22,4 +23,16 @@ void page_fill(struct sink *out, const char *script, struct text json)
 	rest = put_until(out, rest, "{{script}}");
 	sink_string(out, script);
 	sink_string(out, rest);
+}
+
+json_t *page_columns(const struct table_kind *kind)
+{
+	json_t *columns = json_array();
+
+	for (const struct column *at = kind->columns; at < kind->columns + kind->column_count; at++)
+		if (at->title)
+			json_array_append_new(columns, json_pack("{ss ss ss}", "key", at->key,
+								 "title", at->title, "type",
+								 column_type_name(at->type)));
+	return columns;
 }

@@ -1,7 +1,13 @@
 /* The page of a batch, a diff or a trend: one file, whose script makes it from its data. */
 #pragma once
 
+#include <jansson.h>
+
 #include "base/sink.h"
+#include "store/table.h"
 
 /* Writes the page around @script, with @json in the element `data`. */
 void page_fill(struct sink *out, const char *script, struct text json);
+
+/* How the script is told of the columns of @kind that have a title. */
+json_t *page_columns(const struct table_kind *kind);

@@ -1,5 +1,6 @@
 // gtline diff on whole programs: their pace, its causes, and what must not be blamed.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { browserMissing, launch, openReport } from "./browser.mjs";
@@ -64,6 +65,44 @@ test("a slower step fails, and its cause comes first with its time for each step
     assert.deepEqual(gate(saved(usual), saved(slower)), diff);
     assert.deepEqual(outcome(gate(slower, usual)), [0, cause, subject, rank]);
   }
+});
+
+test("what comes before the first step is no cause", () => {
+  const withStartUp = (us, changes) => {
+    const folder = jobFolder({ ranks: 1, ...changes });
+    const start = { ph: "X", cat: "user_annotation", name: "compile", pid: 9000, tid: 9000 };
+    const profile = JSON.parse(readFileSync(join(folder, "rank0.json"), "utf8"));
+    for (const event of profile.traceEvents) event.ts += us;
+    profile.traceEvents.unshift({ ...start, ts: 1000, dur: us - 1 });
+    return join(folderWith({ profile: JSON.stringify(profile) }), "profile");
+  };
+  const before = withStartUp(1000);
+  assert.deepEqual(outcome(gate(before, withStartUp(900000))), PASSES);
+  const { causes } = gate(before, withStartUp(900000, { gemmUs: () => 5000 }));
+  assert.deepEqual(
+    causes.map((row) => row.subject),
+    ["gemm"],
+  );
+});
+
+test("late frames fail by the mean, with their cause", () => {
+  const summary = (late) => {
+    const [count, vblankNs] = [300, 16666667];
+    const pace = { name: "frame", subject: "crtc 0", count, total_ns: (count + late) * vblankNs };
+    const histogram = `1215:${count - late} 64:${late}`;
+    return JSON.stringify({
+      schema: 1,
+      sources: [],
+      pace: [
+        { ...pace, p50_ns: vblankNs, max_ns: 2 * vblankNs, histogram, independent_count: count },
+      ],
+      critical_path: [{ cause: "gpu-work", subject: "game", total_ns: pace.total_ns }],
+      verdict: [{ cause: "engine-held", subject: "ffmpeg", cost_ns: late * vblankNs }],
+    });
+  };
+  const cwd = folderWith({ few: summary(3), some: summary(6), many: summary(75) });
+  assert.deepEqual(outcome(gate("few", "some", { cwd })), PASSES);
+  assert.deepEqual(outcome(gate("few", "many", { cwd })), [3, "engine-held", "ffmpeg", null]);
 });
 
 test("a collective is blamed for its transfer, and not for waiting", () => {

@@ -1,7 +1,6 @@
 #include "reports/diff/write.h"
 
 #include "base/units.h"
-#include "reports/column_types.h"
 #include "reports/embed.h"
 #include "reports/json.h"
 #include "reports/layout.h"
@@ -142,14 +141,8 @@ static void write_json_changes(struct sink *out, const struct change_report *rep
 
 static json_t *described(const struct table_kind *kind)
 {
-	json_t *columns = json_array();
-
-	for (const struct column *at = kind->columns; at < kind->columns + kind->column_count; at++)
-		if (at->title)
-			json_array_append_new(columns, json_pack("{ss ss ss}", "key", at->key,
-								 "title", at->title, "type",
-								 column_type_name(at->type)));
-	return json_pack("{ss ss so}", "key", kind->key, "title", kind->title, "columns", columns);
+	return json_pack("{ss ss so}", "key", kind->key, "title", kind->title, "columns",
+			 page_columns(kind));
 }
 
 static void write_page(struct sink *out, const struct change_report *report, size_t width)

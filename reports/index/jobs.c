@@ -1,8 +1,8 @@
 #include "reports/index/jobs.h"
 
 #include "base/units.h"
-#include "reports/index/page.h"
 #include "reports/json.h"
+#include "reports/page_template.h"
 #include "reports/prose.h"
 #include "store/saved.h"
 

@@ -1,24 +1,19 @@
-// The page of a batch or of a comparison: a header with a filter, and a section for each table.
+// The page of a batch: a header with a filter, and a section for each table.
 import { byId, el, fill } from "../viewer/dom.js";
 import { chosen, fragmentWith, only } from "./fragment.js";
 import { jobSections, missingRanks } from "./jobs.js";
 import styles from "./page.css";
-import { plainSection } from "./plain.js";
 import { Section } from "./section.js";
 import { stripLegend } from "./strip.js";
 import { Triage } from "./triage.js";
 
-/**
- * @type {{title: string, headline: string, index?: Index,
- *   jobTables?: import("./jobs.js").JobTable[], tables?: import("./plain.js").KeyedTable[]}}
- */
+/** @type {{title: string, headline: string, index: Index, jobTables: import("./jobs.js").JobTable[]}} */
 const data = JSON.parse(byId("data").textContent ?? "");
 const box = /** @type {HTMLInputElement} */ (byId("filter"));
-const triage = data.index && new Triage(data.index);
-const sections = [
-  ...(triage?.sections(jobSections(triage.index, data.jobTables ?? [])) ?? []),
-  ...(data.tables?.map(plainSection) ?? []),
-].map((section) => new Section(section, choose));
+const triage = new Triage(data.index);
+const sections = triage
+  .sections(jobSections(triage.index, data.jobTables))
+  .map((section) => new Section(section, choose));
 
 function show() {
   const keys = chosen();
@@ -29,7 +24,7 @@ function show() {
   const choice = test ?? (failure && `failure ${failure}`);
   const undo = el("a", { href: fragmentWith(only()) }, "Show all");
   fill(byId("choice"), ...(choice ? [`Only ${choice}. `, undo] : []));
-  fill(byId("news"), ...(triage?.news() ?? []));
+  fill(byId("news"), ...triage.news());
 }
 
 /**
@@ -54,7 +49,7 @@ byId("headline").textContent = [
 ].join("");
 byId("tables").append(...sections.map(({ node }) => node));
 byId("jumps").append(...sections.map(({ jump }) => jump));
-if (data.index?.tests.some(({ results }) => results)) sections[0].heading.after(stripLegend());
+if (data.index.tests.some(({ results }) => results)) sections[0].heading.after(stripLegend());
 box.oninput = () => choose({ filter: box.value });
 // A link far down the page leaves few rows, which begin at the top. Back restores the position.
 byId("tables").onclick = ({ target }) => {

@@ -1,4 +1,4 @@
-// A section for a table that page.c describes, as a comparison has.
+// A section for a table that page_columns() describes.
 import { el } from "../viewer/dom.js";
 import { formatCell } from "../viewer/format.js";
 import { hasWords, searchable } from "./section.js";
@@ -7,6 +7,10 @@ import { hasWords, searchable } from "./section.js";
 
 const ROWS_AT_ONCE = 1000;
 const LONG_TEXT = 32;
+const CLASSES = new Map([
+  ["slower", "bad"],
+  ["faster", "good"],
+]);
 
 /**
  * @param {KeyedTable} table
@@ -24,7 +28,7 @@ export function plainSection({ title, columns, rows }) {
     valueOf: (row, { key }) => rows[row][key],
     cellOf(row, column) {
       const text = textOf(row, column);
-      const className = text === "slower" ? "bad" : text.length > LONG_TEXT ? "prose" : "";
+      const className = CLASSES.get(text) ?? (text.length > LONG_TEXT ? "prose" : "");
       return el("span", { className }, text);
     },
     isKept: (row, { words }) => hasWords(words, texts[row]),
