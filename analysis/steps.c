@@ -42,9 +42,10 @@ static void add_commands(const struct store *store, struct step_usage *usages, u
 		const struct work *work = &store->works.at[span->work];
 		const struct step *launcher =
 			store_step_at(store, process, store_launch_ns(store, span->work));
-		struct step_usage *usage = launcher ? &usages[launcher - steps.at] : NULL;
 
-		if (usage && (work_computes(work) || work->role == ROLE_COMMUNICATION)) {
+		if (launcher && (work_computes(work) || work->role == ROLE_COMMUNICATION)) {
+			struct step_usage *usage = &usages[launcher - steps.at];
+
 			coverage_add(work_computes(work) ? &usage->compute : &usage->communication,
 				     span->start_ns, span->end_ns);
 			coverage_add(&usage->either, span->start_ns, span->end_ns);

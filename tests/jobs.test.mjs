@@ -151,6 +151,21 @@ test("on the page, a straggler leads to its report", { skip: browserMissing }, a
   assert.deepEqual(page.problems, []);
 });
 
+test("a rank's failure leads the job's verdict", () => {
+  const files = filesOf(slowOn(2));
+  files["run/rank1.json"] +=
+    "[2027-05-01 02:00:01.000] [ze_loader] [trace] zeFenceReset(hFence)\n" +
+    "[2027-05-01 02:00:01.001] [ze_loader] [trace] ERROR (ZE_RESULT_ERROR_DEVICE_LOST) in zeFenceReset(hFence=0x10)\n";
+  const { verdict } = indexOf(folderWith(files), "run");
+  assert.deepEqual(
+    verdict.slice(0, 2).map(({ cause, subject, rank }) => [cause, subject, rank]),
+    [
+      ["failure", "zeFenceReset", 1],
+      ["straggler", "gemm", 2],
+    ],
+  );
+});
+
 test("one rank is no job, nor are copies of it", () => {
   const [profile] = train().profiles;
   const index = indexOf(folderWith({ "run/1.json": profile, "run/2.json": profile }), "run");

@@ -149,8 +149,8 @@ bool outline_of(struct outline *outline, const struct view *view, const keyed_ve
 	uint32_t process = view->is_filtered ? NONE : find_rank(store, parts);
 	const struct source *source = process == NONE ? NULL : source_of(store, process);
 
-	/* Ranks are compared by time. */
-	if (!source || source->untimed || source->clock == CLOCK_KIND_NONE)
+	/* Ranks are compared by time. A source is shifted if it follows one on another clock. */
+	if (!source || source->untimed || source->clock == CLOCK_KIND_NONE || source->shift_ns)
 		return false;
 	*outline = (struct outline){
 		{ store->processes.at[process].rank, source->clock, count_commands(view, process),
