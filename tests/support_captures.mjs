@@ -235,7 +235,7 @@ function version6(parts, instances, extra) {
     let end = Math.ceil((at + 200) / PAGE) * PAGE;
     const bytes = buffers.map((pages) => concat(pages));
     const rows = bytes.map(({ length }) => [u64((end += length) - length), u64(length)]);
-    const start = concat("flyrecord\0", rows, sized(u64, "local [mono]\n"));
+    const start = concat("flyrecord\0", rows, sized(u64, "[mono]"));
     return concat(
       start,
       Buffer.alloc(Math.ceil((at + 200) / PAGE) * PAGE - at - start.length),
@@ -244,7 +244,7 @@ function version6(parts, instances, extra) {
   };
   const front = (instanceAt) => {
     const instance = instances[1] ? option(3, u64(instanceAt), "gpu\0") : [];
-    const options = ["options  \0", option(4), extra, instance, u16(0)];
+    const options = ["options  \0", option(4, "local [mono] boot\n\0"), extra, instance, u16(0)];
     return concat(TRACING, "6\0", MACHINE, parts, u32(2), options);
   };
   const top = table(front(0).length, instances[0]);

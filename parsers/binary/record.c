@@ -65,22 +65,29 @@ static void decode_event(struct chunk *chunk, struct kernel_event *event,
 	catalog_check(event, layout->tracepoint);
 }
 
+static void emit(struct chunk *chunk, const struct record *record)
+{
+	struct kernel_event *event = chunk_emit(chunk, &kernel_builder);
+
+	memset(event, 0, offsetof(struct kernel_event, fields));
+	if (record->kind == RECORD_EVENT) {
+		decode_event(chunk, event, record);
+		return;
+	}
+	event->subsystem = SUBSYSTEM_NOTICE;
+	event->kind = record->kind == RECORD_LOST ? NOTICE_LOST : NOTICE_DAMAGED;
+	event->ends_input = record->kind == RECORD_CUT;
+	event->is_untimed = true;
+	event->fields.notice.lost_count = record->number;
+}
+
 size_t records_parse(struct chunk *chunk)
 {
 	for (size_t at = 0; at < chunk->length;) {
 		const struct record *record = (const struct record *)(chunk->bytes + at);
-		struct kernel_event *event = chunk_emit(chunk, &kernel_builder);
 
-		memset(event, 0, offsetof(struct kernel_event, fields));
-		if (record->kind == RECORD_EVENT) {
-			decode_event(chunk, event, record);
-		} else {
-			event->subsystem = SUBSYSTEM_NOTICE;
-			event->kind = record->kind == RECORD_LOST ? NOTICE_LOST : NOTICE_DAMAGED;
-			event->ends_input = record->kind == RECORD_CUT;
-			event->is_untimed = true;
-			event->fields.notice.lost_count = record->number;
-		}
+		if (record->kind != RECORD_NAME && record->kind != RECORD_FORK)
+			emit(chunk, record);
 		at += record_bytes(record);
 	}
 	return chunk->length;

@@ -32,15 +32,12 @@ void sequence_add_run(struct sequence *sequence, struct sink *records, uint16_t 
 	sequence->runs.at[index] = run;
 }
 
-/* Moves the first run on to its next record, and to its place in the heap. */
-static void advance(struct sequence *sequence)
+/* The first run has been read on. Moves it to its place in the heap, or drops it at its end. */
+static void requeue_first(struct sequence *sequence)
 {
 	struct record_run *runs = sequence->runs.at;
 
-	runs->at += record_bytes((struct record *)runs->at);
 	if (runs->at < runs->end) {
-		/* A run waits so long for its turn that it has left the caches. */
-		__builtin_prefetch(runs->at + min_size(PREFETCH_BYTES, runs->end - runs->at));
 		runs->time_ns = ((struct record *)runs->at)->time_ns;
 	} else {
 		sequence->held_bytes -= (size_t)(runs->end - runs->start) + RUN_OVERHEAD_BYTES;
@@ -85,45 +82,54 @@ static void learn_task_names(struct sequence *sequence, const struct record *rec
 	}
 }
 
-static void pass_on(struct sequence *sequence, const struct record *record, struct sink *out)
+/* Names the task of an event, or notes what another record says. */
+static inline void follow(struct sequence *sequence, struct record *record)
 {
 	static const struct text nameless = { "", 0 };
-	size_t size = record_bytes(record);
-	uint32_t name = NONE;
-	struct record *copy;
+	uint32_t name;
 
-	switch (record->kind) {
-	case RECORD_NAME:
-		sequence_name_task(sequence, record->tid, record_payload(record));
-		return;
-	case RECORD_FORK:
-		name = map_get(&sequence->names_by_tid, record->number);
-		*map_put(&sequence->names_by_tid, record->tid) = name;
-		return;
-	case RECORD_EVENT:
+	if (record->kind == RECORD_EVENT) {
 		name = map_get(&sequence->names_by_tid, record->tid);
+		record->task_name = name == NONE ? &nameless : sequence->task_names.at[name];
 		sequence->has_events = true;
 		if (sequence->learns_task_names)
 			learn_task_names(sequence, record);
-		break;
-	case RECORD_DAMAGED:
+	} else if (record->kind == RECORD_NAME) {
+		sequence_name_task(sequence, record->tid, record_payload(record));
+	} else if (record->kind == RECORD_FORK) {
+		name = map_get(&sequence->names_by_tid, record->number);
+		*map_put(&sequence->names_by_tid, record->tid) = name;
+	} else if (record->kind == RECORD_DAMAGED) {
 		sequence->has_damage = true;
-		break;
-	default:
-		break;
 	}
-	copy = (struct record *)sink_reserve(out, size);
-	out->bytes.count += size;
-	memcpy(copy, record, size);
-	if (record->kind == RECORD_EVENT)
-		copy->task_name = name == NONE ? &nameless : sequence->task_names.at[name];
 }
 
-static bool is_first_due(const struct sequence *sequence)
+/* The time up to which records may go on. */
+static int64_t due_ns(const struct sequence *sequence)
 {
-	return sequence->runs.count &&
-	       (sequence->runs.at->time_ns <= sequence->complete_ns || sequence->has_ended ||
-		sequence->held_bytes > MOST_HELD_BYTES);
+	return sequence->has_ended || sequence->held_bytes > MOST_HELD_BYTES
+		       ? INT64_MAX
+		       : sequence->complete_ns;
+}
+
+/* Passes on the first record, and about @room bytes of its run that come before any other's. */
+static void pass_on(struct sequence *sequence, struct sink *out, size_t room)
+{
+	struct record_run *runs = sequence->runs.at;
+	char *at = runs->at, *end = at + min_size(room, runs->end - at);
+	int64_t last_ns = due_ns(sequence);
+
+	for (size_t child = 1; child <= 2 && child < sequence->runs.count; child++)
+		last_ns = min_i64(last_ns, runs[child].time_ns - 1);
+	do {
+		/* A run waits so long for its turn that it has left the caches. */
+		__builtin_prefetch(at + min_size(PREFETCH_BYTES, runs->end - at));
+		follow(sequence, (struct record *)at);
+		at += record_bytes((struct record *)at);
+	} while (at < end && ((struct record *)at)->time_ns <= last_ns);
+	sink_text(out, text_between(runs->at, at));
+	runs->at = at;
+	requeue_first(sequence);
 }
 
 static void add_last_notices(const struct sequence *sequence, struct sink *out)
@@ -141,12 +147,12 @@ static void add_last_notices(const struct sequence *sequence, struct sink *out)
 int sequence_fill(struct sequence *sequence, struct sink *out, size_t length, struct error *error)
 {
 	while (out->bytes.count < length) {
-		bool is_due = is_first_due(sequence);
+		bool is_due =
+			sequence->runs.count && sequence->runs.at->time_ns <= due_ns(sequence);
 
 		if (is_due &&
 		    (sequence->has_ended || sequence->held_bytes >= sequence->needed_bytes)) {
-			pass_on(sequence, (struct record *)sequence->runs.at->at, out);
-			advance(sequence);
+			pass_on(sequence, out, length - out->bytes.count);
 		} else if (sequence->has_ended) {
 			add_last_notices(sequence, out);
 			return 1;
