@@ -32,6 +32,15 @@ for (const kernel of ["execlists", "guc", "xe"]) {
     }
   });
 
+  test(`two neighbours that are 1,000 s late are clamped (${kernel})`, () => {
+    const summary = summarise(
+      lines.map((text, i) => (i === 500 || i === 501 ? shifted(text, 1000) : text)),
+    );
+
+    assert.equal(findingTotal(summary, "impossible-timestamps"), 2);
+    assert.equal(summary.duration_ns, whole.duration_ns);
+  });
+
   test(`a second capture on a lower clock keeps its requests (${kernel})`, () => {
     const long = generate("-n", "3000", "-s", "2", kernel);
     const first = summarise(long);

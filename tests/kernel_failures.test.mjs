@@ -190,3 +190,13 @@ test("the failures among the cases", needsCorpus, () => {
   for (const name of ["gem-trace-dump", "amd-sched-old", "xe-no-timestamps"])
     assert.equal(run([casePath(`input/${name}.txt`)]).status, 1, name);
 });
+
+test("a request that i915's watchdog cancels is a timeout", () => {
+  const summary = summarise([
+    "[ 95.2] Fence expiration time out i915-0000:03:00.0:train[4242]:1a!",
+  ]);
+
+  assert.deepEqual(findingsOf(summary, "error"), [
+    "job-timeout (1): A queue of train (PID 4242) on 0000:03:00.0 had a job time out.",
+  ]);
+});

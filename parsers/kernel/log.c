@@ -7,6 +7,8 @@
 
 #define PCI_ADDRESS_BYTES (sizeof("0000:00:02.0") - 1)
 #define HANG_PHRASE "GPU HANG: ecode "
+/* i915 cancels a request that runs too long, and names its fence: device, timeline and seqno. */
+#define EXPIRY_PHRASE "Fence expiration time out i915-"
 
 /* The first row whose phrase a message holds is its own. */
 static const struct {
@@ -20,6 +22,7 @@ static const struct {
 	{ "Resetting ", LOG_ENGINE_RESET },
 	{ "Engine reset: ", LOG_QUEUE_RESET },
 	{ "Timedout job: ", LOG_JOB_TIMEOUT },
+	{ EXPIRY_PHRASE, LOG_JOB_TIMEOUT },
 	{ "Engine memory cat error", LOG_QUEUE_FAULT },
 	{ "Engine memory CAT error", LOG_QUEUE_FAULT },
 	{ "Fault response: Unsuccessful", LOG_PAGE_FAULT },
@@ -54,6 +57,10 @@ static struct text find_message(struct text line, const char **address)
 		if (before.length <= PCI_ADDRESS_BYTES || colon[-2] != '.' || colon[-5] != ':')
 			continue;
 		before.length -= PCI_ADDRESS_BYTES;
+		if (text_ends_with(before, TEXT(EXPIRY_PHRASE))) {
+			*address = text_end(before);
+			return text_between(*address - strlen(EXPIRY_PHRASE), text_end(line));
+		}
 		if (ends_with_driver(before, TEXT("i915 ")) ||
 		    ends_with_driver(before, TEXT("xe "))) {
 			*address = text_end(before);
@@ -104,6 +111,9 @@ static void read_details(struct kernel_event *event, struct text before, struct 
 	if (event->kind == LOG_CONTEXT_HUNG) {
 		fields_after(&before, TEXT("[drm] "));
 		read_process(log, before);
+	} else if (!before.length && event->kind == LOG_JOB_TIMEOUT &&
+		   after.length > PCI_ADDRESS_BYTES) {
+		read_process(log, text_between(after.at + PCI_ADDRESS_BYTES + 1, text_end(after)));
 	} else if (event->kind == LOG_ENGINE_RESET) {
 		log->engine = up_to(after, TEXT(" "));
 		/* The display code resets things too. */

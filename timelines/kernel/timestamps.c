@@ -67,18 +67,24 @@ static void judge_first(struct timestamps *stamps)
 static void judge_forward_jump(struct timestamps *stamps)
 {
 	struct kernel_event *event = &stamps->held[0].event;
-	int64_t next_ns;
 
 	if (stamps->held_count == 1) {
 		if (event->time_ns - stamps->previous_ns > LONE_NS && is_trusted(stamps))
 			event->time_ns = stamps->previous_ns + 1;
 		return;
 	}
-	next_ns = held_ns(stamps, 1);
-	/* The next event's own time may be the corrupt one, and far too early. */
-	if (next_ns >= stamps->previous_ns - JUMP_NS &&
-	    event->time_ns - next_ns > (is_trusted(stamps) ? JUMP_NS : FAR_NS))
-		clamp_between(event, stamps->previous_ns, next_ns);
+	/* The next event's own time may be corrupt too: as late, or far too early. */
+	for (size_t i = 1; i < min_size(stamps->held_count, FOLLOWERS + 1); i++) {
+		int64_t next_ns = held_ns(stamps, i);
+
+		if (llabs(next_ns - stamps->previous_ns) > JUMP_NS && i > 1)
+			break;
+		if (next_ns >= stamps->previous_ns - JUMP_NS &&
+		    event->time_ns - next_ns > (is_trusted(stamps) ? JUMP_NS : FAR_NS)) {
+			clamp_between(event, stamps->previous_ns, next_ns);
+			break;
+		}
+	}
 }
 
 /* Buffers may be printed one after another, but one CPU logs each kind of event in time order. */
