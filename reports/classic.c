@@ -167,7 +167,9 @@ void write_classic(struct sink *out, const struct view *view, const struct repor
 		overrun_ns = max_i64(overrun_ns, sums[engine_at(&classic, row)->number].overrun_ns);
 	}
 	sink_string(out, "GPU: ");
-	if (has_requests)
+	if (!table_row_count(classic.engines))
+		put_busy(&classic, UNKNOWN, UNKNOWN, UNKNOWN, 0);
+	else if (has_requests)
 		put_busy(&classic, view->busy_ns, view->busy_min_ns, view->busy_max_ns, overrun_ns);
 	else
 		put_busy(&classic, 0, 0, 0, 0);

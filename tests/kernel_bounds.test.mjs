@@ -137,3 +137,39 @@ test("bounds follow a window, a selection and an offset", () => {
   assert.deepEqual(range("--match", "^5$"), [null, 0, 30]);
   assert.deepEqual(range("--offset", "7s"), [null, 10, 30]);
 });
+
+test("a second request that may wait for the same fence is not surely busy meanwhile", () => {
+  const add = (ms, engine, context) => request(ms, "add", context, 2).replace("0:0", engine);
+  const trace = (secondTask) =>
+    [
+      vblank(0),
+      add(10, "2:0", 5),
+      fence(10.1, "init", 6, 2),
+      fence(10.2, "enable_signal", 5, 2),
+      add(10.3, "0:0", 6),
+      (fence(11, "init", 7, 2) + add(11, "1:0", 7)).replaceAll("app 10", secondTask),
+      fence(12, "enable_signal", 6, 2),
+      fence(12, "enable_signal", 7, 2),
+      fence(50, "signaled", 5, 2),
+      fence(55, "signaled", 7, 2),
+      fence(60, "signaled", 6, 2),
+      vblank(100),
+    ].join("");
+  const copying = (task) =>
+    summaryOf([], { input: trace(task) })
+      .engines.filter(({ name }) => name === "bcs0")
+      .flatMap((engine) =>
+        [engine.busy_min_ns, engine.busy_max_ns].map((ns) => Math.round(ns / 1e6)),
+      );
+
+  assert.deepEqual(copying("app 10"), [5, 44]);
+  assert.deepEqual(copying("other 20"), [44, 44]);
+});
+
+test("classic calls nothing idle where there are no engines", () => {
+  const log = "[ 9.1] i915 0000:00:02.0: [drm] GPU HANG: ecode 12:1:85dffffb, in app [10]\n";
+  assert.equal(
+    output(["-q", "-f", "classic"], { input: log }),
+    "GPU: unknown idle, unknown busy\n",
+  );
+});

@@ -28,6 +28,7 @@ const captures = {
   "fanout-probed.dat": { right: [0.99, 25000] },
   "desktop-polled.dat": { right: [0.99, 250000] },
   "game-polled.dat": { right: [0.85, 250000] },
+  "fanout-stock.dat": { right: [0.99, 25000], widest: 1 },
   "desktop-stock.data": { widest: 77.3 - 14.5 + 2 },
   "game-stock.data": { widest: 32.5 - 19.2 + 2 },
 };
@@ -44,12 +45,9 @@ for (const [name, { right, widest }] of Object.entries(captures))
     t.diagnostic(JSON.stringify(figures.engines));
     assertBoundsHold(figures, 0.3);
     assert.ok(shareWithinBounds(spans, truth) >= 0.99);
-    if (widest) {
-      assert.ok(figures.engines[0].max - figures.engines[0].min <= widest);
-    } else {
-      assert.ok(shareRight(spans, truth, right[1]) >= right[0]);
-      assertBusyIsNear(figures, 0.5);
-    }
+    if (right) assert.ok(shareRight(spans, truth, right[1]) >= right[0]);
+    if (widest) assert.ok(figures.engines[0].max - figures.engines[0].min <= widest);
+    else assertBusyIsNear(figures, 0.5);
   });
 
 test("fanout-stock.dat says that a dependency of bcs0 may be unseen", needsCorpus, () => {
@@ -59,7 +57,8 @@ test("fanout-stock.dat says that a dependency of bcs0 may be unseen", needsCorpu
     unseen.map(({ message }) => /of (\w+0)/.exec(message)[1]),
     ["bcs0"],
   );
-  assert.equal(findingTotal(summaryOf([labPath("transcode1-stock.data")]), unseen[0].code), 0);
+  for (const name of ["transcode1-stock.data", "transcode4-stock.data"])
+    assert.equal(findingTotal(summaryOf([labPath(name)]), unseen[0].code), 0);
 });
 
 const casesDir = join(corpusDir, "../cases/kernel");

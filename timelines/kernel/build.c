@@ -61,11 +61,11 @@ void passes_run(struct capture *capture, uint32_t source, bool raw)
 	pass_place_by_completion(capture);
 	pass_doubt_holes(capture, source);
 	pass_emit_lanes(capture, source);
+	pass_doubt_dependencies(capture, first_work);
 	pass_emit_spans(capture, raw);
 	pass_emit_bounds(capture, first_work);
 	pass_emit_edges(capture, first_work);
 	pass_emit_waits(capture, first_work);
-	pass_doubt_dependencies(capture, first_work);
 
 	if (capture->frequencies.count)
 		lanes_series(capture->store, source, store_name(capture->store, "Frequency"), "MHz",

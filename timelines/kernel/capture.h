@@ -98,7 +98,8 @@ struct kernel_engine {
 	struct engine_id id;
 	bool is_used;
 	bool has_outs;
-	bool lacks_ends; /* it has no outs, and nothing marks the end of some of its requests */
+	bool lacks_ends; /* it has no outs, and nothing marks the end, or a likely wait, of some
+			    requests */
 	moment_vec ports;
 	moment_vec notifies;
 	VEC(struct residency) residencies; /* in time order, never overlapping */

@@ -6,15 +6,13 @@
  */
 #include "timelines/kernel/dependencies.h"
 
-#include "base/search.h"
 #include "timelines/kernel/collect.h"
 #include "timelines/kernel/passes.h"
 
 /* A request that a signal releases is submitted within this time. */
 #define RELEASE_NS (50 * NS_PER_US)
-/* These two bound the work for one request, however the trace is made. */
+/* This bounds the work for one request, however the trace is made. */
 #define MOST_LISTENERS_SEARCHED 1024
-#define MOST_COMPLETIONS_SEARCHED 64
 
 uint32_t dependencies_add(struct capture *capture, uint32_t request, struct dependency dependency)
 {
@@ -75,8 +73,7 @@ void dependencies_claim(struct capture *capture, uint32_t request, const struct 
 			claim_fence(capture, request, &capture->listeners.at[i], event);
 }
 
-/* The requests whose ends were recorded, keyed by those. The caller frees them. */
-static keyed_vec recorded_completions(const struct capture *capture)
+keyed_vec recorded_completions(const struct capture *capture)
 {
 	keyed_vec completions = { 0 };
 
@@ -136,67 +133,4 @@ void pass_infer_dependencies(struct capture *capture)
 							      .basis = DEPENDENCY_RELEASED });
 	}
 	vec_free(&completions);
-}
-
-/*
- * How much of @request's time on the engine may have been a wait that left no event. The first @end
- * of @completions came before its own.
- */
-static int64_t doubtful_ns(const struct capture *capture, const keyed_vec *completions, size_t end,
-			   const struct request *request)
-{
-	int64_t start_ns = capture->slices.at[request->first_slice].start_ns;
-
-	for (size_t i = end;
-	     i-- && end - i <= MOST_COMPLETIONS_SEARCHED && completions->at[i].key > start_ns;) {
-		const struct request *other = &capture->requests.at[completions->at[i].index];
-		int64_t listened_ns = has_kind(capture->seen, REQUEST_FENCE_LISTEN)
-					      ? other->listen_ns
-					      : other->add_ns;
-
-		if (other->engine != request->engine && listened_ns < request->add_ns)
-			return completions->at[i].key - start_ns;
-	}
-	return 0;
-}
-
-void pass_doubt_dependencies(struct capture *capture, uint32_t first_work)
-{
-	struct doubt {
-		int64_t requests, total_ns;
-		uint32_t first_work;
-	} * doubts;
-	keyed_vec completions;
-	size_t earlier = 0;
-
-	if (capture_shows_submissions(capture))
-		return;
-	doubts = xcalloc(capture->engines.count, sizeof(*doubts));
-	completions = recorded_completions(capture);
-	vec_for_each(request, &capture->requests) {
-		struct doubt *doubt = &doubts[request->engine];
-		int64_t ns;
-
-		if (request->first_slice == NONE || request->add_ns == NEVER)
-			continue;
-		earlier = search_near(i, completions.count, earlier,
-				      completions.at[i].key < request->done_ns);
-		ns = doubtful_ns(capture, &completions, earlier, request);
-		if (ns && !doubt->requests++)
-			doubt->first_work = first_work + (request - capture->requests.at);
-		doubt->total_ns = add_saturating(doubt->total_ns, ns);
-	}
-	for (size_t i = 0; i < capture->engines.count; i++)
-		if (doubts[i].requests)
-			finding_state(capture->store, FINDING_UNSEEN_DEPENDENCIES,
-				      doubts[i].requests, doubts[i].first_work,
-				      "Up to %s of the busy time of %s may be waiting for another "
-				      "engine, on a dependency that left no event.",
-				      units_duration(doubts[i].total_ns).text,
-				      store_string(capture->store,
-						   capture->store->tracks
-							   .at[capture->engines.at[i].store_index]
-							   .name));
-	vec_free(&completions);
-	free(doubts);
 }

@@ -1,6 +1,7 @@
 /* What each request had to wait for, as far as the events of fences show it. */
 #pragma once
 
+#include "base/sort.h"
 #include "timelines/kernel/capture.h"
 
 /* Looks at a dma_fence event of any driver. */
@@ -12,6 +13,9 @@ void dependencies_claim(struct capture *capture, uint32_t request,
 
 /* Returns the dependency's index. */
 uint32_t dependencies_add(struct capture *capture, uint32_t request, struct dependency dependency);
+
+/* The requests whose ends were recorded, keyed by those. The caller frees them. */
+keyed_vec recorded_completions(const struct capture *capture);
 
 /* Declares @item, and points it at each dependency of request number @request, the newest first. */
 #define for_each_dependency(item, capture, request)                                          \

@@ -55,5 +55,5 @@ void pass_emit_edges(struct capture *capture, uint32_t first_work);
 /* Adds a work on its thread's track for each wait, with an edge from the request. */
 void pass_emit_waits(struct capture *capture, uint32_t first_work);
 
-/* Says where a dependency that left no event may have passed for busy time. */
+/* Says where a dependency that left no event may have passed for busy time. Before the spans. */
 void pass_doubt_dependencies(struct capture *capture, uint32_t first_work);
