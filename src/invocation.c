@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "src/help.h"
 #include "src/load.h"
+#include "src/out_of_memory.h"
 #include "src/overwrite.h"
 #include "src/terminal.h"
 
@@ -71,8 +72,9 @@ static int list_files(struct invocation *invocation)
 	return EXIT_DONE;
 }
 
-static void show_progress(int64_t position)
+static void show_progress(const char *path, int64_t position)
 {
+	out_of_memory_note_reading(path, position);
 	terminal_progress("gtline: read %s", units_bytes((double)position).text);
 }
 
@@ -85,8 +87,10 @@ int invocation_load(struct invocation *invocation, target_check_fn *check)
 	if (status)
 		return status;
 	read.offsets = &invocation->options->seal.offsets;
-	read.progress = invocation->options->quiet ? NULL : show_progress;
+	if (!invocation->options->quiet)
+		read.progress = show_progress;
 	result = load_files(&invocation->store, &invocation->files, &read, &invocation->error);
+	out_of_memory_note_reading(NULL, 0);
 	if (result == READ_TRACE)
 		return EXIT_DONE;
 	invocation_fail(invocation);

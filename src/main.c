@@ -6,6 +6,7 @@
 
 #include "src/commands.h"
 #include "src/help.h"
+#include "src/out_of_memory.h"
 #include "src/terminal.h"
 
 static const struct subcommand {
@@ -22,12 +23,6 @@ static const struct subcommand {
 	{ "record", COMMAND_RECORD, cmd_record },
 	{ "--trace", COMMAND_RECORD, cmd_record }, /* as trace.pl spelled it */
 };
-
-static void out_of_memory(void)
-{
-	fputs("gtline: out of memory\n", stderr);
-	_exit(EXIT_FAILED);
-}
 
 static int finish_printing(void)
 {

@@ -5,6 +5,7 @@
 
 #include "base/units.h"
 #include "parsers/loader/pattern.h"
+#include "src/out_of_memory.h"
 
 /* Parsing more at once gains nothing: reading and building each take one thread at a time. */
 #define MOST_DEFAULT_THREADS 8
@@ -343,7 +344,9 @@ int options_parse(struct options *options, enum command command, int argc, char 
 
 	*options = (struct options){
 		.command = command,
-		.read = { .threads = default_threads(command), .chunk_bytes = DEFAULT_CHUNK_BYTES },
+		.read = { .threads = default_threads(command),
+			  .chunk_bytes = DEFAULT_CHUNK_BYTES,
+			  .progress = out_of_memory_note_reading },
 		.selection = SELECT_ALL,
 		.threshold_percent = NAN,
 		.shard = 1,

@@ -80,6 +80,15 @@ static void put_back(struct reader *reader, struct text bytes)
 	}
 }
 
+static void report_progress(const struct reader *reader)
+{
+	if (reader->options->progress)
+		reader->options->progress(
+			reader->build.path,
+			max_i64(input_position(reader->decoder.input),
+				reader->spool.is_temporary ? 0 : reader->spool.read_bytes));
+}
+
 static int fill(struct reader *reader, struct slot *slot, struct error *error)
 {
 	struct sink *buffer = &slot->buffer;
@@ -101,8 +110,7 @@ static int fill(struct reader *reader, struct slot *slot, struct error *error)
 	put_back(reader,
 		 (struct text){ sink_contents(buffer).at + length, buffer->bytes.count - length });
 	buffer->bytes.count = length;
-	if (reader->options->progress)
-		reader->options->progress(input_position(reader->decoder.input));
+	report_progress(reader);
 	return 0;
 }
 
@@ -114,10 +122,7 @@ static int fill_with_records(struct reader *reader, struct slot *slot, struct er
 	status = sequence_fill(&reader->sequence, &slot->buffer, reader->options->chunk_bytes,
 			       error);
 	slot->chunk.last = status > 0;
-	if (reader->options->progress)
-		reader->options->progress(
-			max_i64(input_position(reader->decoder.input),
-				reader->spool.is_temporary ? 0 : reader->spool.read_bytes));
+	report_progress(reader);
 	return status < 0 ? -1 : 0;
 }
 
@@ -338,6 +343,7 @@ static enum read_result read_stream(struct reader *reader, struct sink *head)
 
 	if (decoder_read(&reader->decoder, head, HEAD_BYTES, reader->error))
 		return READ_FAILED;
+	report_progress(reader);
 	sink_text(&reader->unread, sink_contents(head));
 	*sink_reserve(head, 1) = '\0';
 	if (reader->options->diverts && reader->options->diverts(sink_contents(head)))

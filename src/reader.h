@@ -22,7 +22,9 @@ struct read_options {
 	bool (*diverts)(struct text head);
 	struct sink *diverted;
 	bool *is_companion; /* set if an input with no trace belongs beside traces; or NULL */
-	void (*progress)(int64_t position); /* called now and then with input_position(); or NULL */
+	/* Called as an input begins, and now and then, with how far into its file that is; or NULL.
+	 */
+	void (*progress)(const char *path, int64_t position);
 };
 
 enum read_result {

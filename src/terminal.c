@@ -76,19 +76,20 @@ static bool progress_is_due(void)
 
 void terminal_progress(const char *format, ...)
 {
+	va_list arguments;
+	char *message;
+
+	/* Running out of memory takes the lock too, so nothing is allocated under it. */
+	va_start(arguments, format);
+	message = printable(format, arguments);
+	va_end(arguments);
 	pthread_mutex_lock(&progress_lock);
 	if (progress_is_due()) {
-		va_list arguments;
-		char *message;
-
-		va_start(arguments, format);
-		message = printable(format, arguments);
-		va_end(arguments);
 		fprintf(stderr, "\r%.*s\033[K", (int)terminal_width(STDERR_FILENO) - 1, message);
 		progress_shown = true;
-		free(message);
 	}
 	pthread_mutex_unlock(&progress_lock);
+	free(message);
 }
 
 void terminal_clear_progress(void)

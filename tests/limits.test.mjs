@@ -56,7 +56,7 @@ test("archives nested too deep are refused", () =>
 test("running out of memory is said, and leaves no file", { skip: !canCap }, () => {
   assertRefused(
     "ulimit -v 200000; seq -f 'a 1 [0] 1.0: i915:i915_request_add: dev=0, engine=0:0, ctx=1, seqno=%.0f' 9e9 | $G -o oom.html",
-    /out of memory/,
+    /out of memory, [\d.]+ \w+ into .+, with [\d.]+ MB in use\n.*head -c/,
   );
   assert.ok(!fs.existsSync(join(dir, "oom.html")));
 });
