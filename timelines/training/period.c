@@ -91,6 +91,9 @@ static struct anchor find_anchor(const struct store *store, const keyed_vec *sub
 		uint64_t pair = (kind * HASH_FACTOR + before) * HASH_FACTOR;
 		uint32_t *place = map_put(&places, kind);
 
+		if (i + FETCH_AHEAD < submissions->count)
+			__builtin_prefetch(
+				&store->works.at[submissions->at[i + FETCH_AHEAD].index].name);
 		if (*place == NONE) {
 			*place = anchors.count;
 			*vec_push(&anchors) = (struct anchor){ kind };
@@ -119,26 +122,24 @@ static bool is_steady(const struct step *steps, size_t count)
 	return low_ns && (double)high_ns <= MOST_SPREAD * (double)low_ns;
 }
 
-void steps_from_period(struct store *store, uint32_t process)
+period_vec steps_from_period(const struct store *store, uint32_t process)
 {
 	keyed_vec submissions = list_submissions(store, process);
 	struct anchor anchor = find_anchor(store, &submissions);
-	size_t first = store->steps.count;
+	period_vec steps = { 0 };
 	int64_t start_ns = UNKNOWN;
 
 	vec_for_each(item, &submissions) {
-		struct step step = { { start_ns, item->key },
-				     (int64_t)(store->steps.count - first),
-				     process,
-				     NONE };
+		struct step step = { { start_ns, item->key }, (int64_t)steps.count, process, NONE };
 
 		if (!anchor.count || kind_of(store, item->index) != anchor.kind)
 			continue;
 		if (start_ns != UNKNOWN)
-			*vec_push(&store->steps) = step;
+			*vec_push(&steps) = step;
 		start_ns = item->key;
 	}
-	if (anchor.count && !is_steady(store->steps.at + first, store->steps.count - first))
-		store->steps.count = first;
+	if (anchor.count && !is_steady(steps.at, steps.count))
+		vec_free(&steps);
 	vec_free(&submissions);
+	return steps;
 }

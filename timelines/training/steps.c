@@ -2,6 +2,7 @@
  * A process's steps are those that its profiler marked; or else the outermost range that repeats;
  * or else the periods of its submissions.
  */
+#include "base/parallel.h"
 #include "base/sort.h"
 #include "timelines/training/passes.h"
 
@@ -21,6 +22,7 @@ struct finder {
 	struct store *store;
 	keyed_vec *marked;   /* by process: its ROLE_STEP works, keyed by start */
 	struct repeat *best; /* by process */
+	period_vec *periods; /* by process, of those that have neither */
 };
 
 static uint32_t depth_of(const struct store *store, uint32_t call)
@@ -120,6 +122,14 @@ static void add_repeats(struct store *store, uint32_t process, const struct repe
 		store->steps.count--;
 }
 
+static void find_periods(size_t process, void *data)
+{
+	struct finder *finder = data;
+
+	if (!finder->marked[process].count && !finder->best[process].count)
+		finder->periods[process] = steps_from_period(finder->store, process);
+}
+
 /* By track. The caller frees it. */
 static bool *find_tracks_with_ranges(const struct store *store)
 {
@@ -134,23 +144,27 @@ static bool *find_tracks_with_ranges(const struct store *store)
 void pass_find_steps(struct store *store)
 {
 	struct finder finder = { store, xcalloc(store->processes.count, sizeof(*finder.marked)),
-				 xcalloc(store->processes.count, sizeof(*finder.best)) };
+				 xcalloc(store->processes.count, sizeof(*finder.best)),
+				 xcalloc(store->processes.count, sizeof(*finder.periods)) };
 	bool *has_ranges = find_tracks_with_ranges(store);
 
 	vec_for_each(track, &store->tracks)
 		if (track->kind == TRACK_THREAD && track->process != NONE &&
 		    has_ranges[track - store->tracks.at])
 			survey_thread(&finder, track - store->tracks.at, track->process);
+	parallel_for(store->processes.count, store->threads, find_periods, &finder);
 	for (uint32_t process = 0; process < store->processes.count; process++) {
 		if (finder.marked[process].count)
 			add_marked(store, process, &finder.marked[process]);
 		else if (finder.best[process].count)
 			add_repeats(store, process, &finder.best[process]);
-		else
-			steps_from_period(store, process);
+		vec_for_each(step, &finder.periods[process])
+			*vec_push(&store->steps) = *step;
+		vec_free(&finder.periods[process]);
 		vec_free(&finder.marked[process]);
 	}
 	free(finder.marked);
 	free(finder.best);
+	free(finder.periods);
 	free(has_ranges);
 }
