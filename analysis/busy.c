@@ -32,6 +32,7 @@ struct claims {
 
 struct account {
 	struct coverage figures[FIGURE_COUNT];
+	bool has_range; /* until it does, only the likely figure is kept, and stands for all */
 	bool has_pending;
 };
 
@@ -51,10 +52,15 @@ static size_t overall_account(const struct busy_times *times)
 	return process_account(times, times->view->store->processes.count);
 }
 
-static void credit(struct account *account, struct extent extent, unsigned int figures,
-		   bool is_pending)
+static ALWAYS_INLINE void credit(struct account *account, struct extent extent,
+				 unsigned int figures, bool is_pending)
 {
-	for (size_t figure = 0; figure < FIGURE_COUNT; figure++)
+	if (figures != ALL_FIGURES && !account->has_range) {
+		account->figures[FIGURE_MIN] = account->figures[FIGURE_LIKELY];
+		account->figures[FIGURE_MAX] = account->figures[FIGURE_LIKELY];
+		account->has_range = true;
+	}
+	for (size_t figure = 0; figure < (account->has_range ? FIGURE_COUNT : 1); figure++)
 		if (figures >> figure & 1)
 			coverage_add(&account->figures[figure], extent.start_ns, extent.end_ns);
 	account->has_pending |= is_pending;
@@ -181,7 +187,9 @@ keyed_vec busy_spans_by_start(const struct view *view)
 {
 	keyed_vec by_start = { 0 };
 
-	vec_reserve(&by_start, view->store->engines.count ? view->spans.count : 0);
+	if (!view->store->engines.count)
+		return by_start;
+	vec_reserve(&by_start, view->spans.count);
 	vec_for_each(span, &view->spans)
 		if (span->engine != NONE &&
 		    (span->phase <= PHASE_EXECUTE || span->phase == PHASE_PENDING))
@@ -246,19 +254,21 @@ void busy_add_outlines(struct view *view)
 static struct busy busy_of(const struct busy_times *times, size_t index, struct extent axis)
 {
 	const struct account *account = &times->accounts[index];
-	const struct coverage *figures = account->figures;
+	const struct coverage *likely = &account->figures[FIGURE_LIKELY];
+	const struct coverage *least = account->has_range ? &account->figures[FIGURE_MIN] : likely;
+	const struct coverage *most = account->has_range ? &account->figures[FIGURE_MAX] : likely;
 	struct busy busy = {
-		.min_ns = figures[FIGURE_MIN].covered_ns,
-		.max_ns = max_i64(figures[FIGURE_MAX].covered_ns, figures[FIGURE_MIN].covered_ns),
+		.min_ns = least->covered_ns,
+		.max_ns = max_i64(most->covered_ns, least->covered_ns),
 		.window_ns = extent_length_ns(view_window_on(times->view, axis)),
 	};
-	bool is_only_pending = account->has_pending && !figures[FIGURE_LIKELY].begun;
+	bool is_only_pending = account->has_pending && !likely->begun;
 
-	busy.ns = clamp_i64(figures[FIGURE_LIKELY].covered_ns, busy.min_ns, busy.max_ns);
+	busy.ns = clamp_i64(likely->covered_ns, busy.min_ns, busy.max_ns);
 	if (is_only_pending || busy.max_ns - busy.min_ns > busy.window_ns / WIDEST_RANGE_DIVISOR)
 		busy.ns = UNKNOWN;
 	/* Work with no times has no bounds either. */
-	if (is_only_pending && !figures[FIGURE_MAX].begun)
+	if (is_only_pending && !most->begun)
 		busy.min_ns = busy.max_ns = UNKNOWN;
 	return busy;
 }

@@ -109,12 +109,19 @@ static inline const char *scan_decimal(const char *at, uint64_t *value)
 	return at;
 }
 
+/* In one comparison: which of an address's digits are letters cannot be predicted. */
+static inline bool is_hex_digit(char c)
+{
+	return min_size((unsigned char)(c - '0'), (size_t)(unsigned char)((c | 0x20) - 'a') + 4) <
+	       10;
+}
+
 /* Like scan_decimal(), for hexadecimal digits of either case without the "0x". */
 static inline const char *scan_hex(const char *at, uint64_t *value)
 {
 	uint64_t number = 0;
 
-	for (; is_digit(*at) || (unsigned char)((*at | 0x20) - 'a') < 6; at++)
+	for (; is_hex_digit(*at); at++)
 		number = number << 4 | (uint64_t)((*at & 0xf) + (*at >> 6) * 9);
 	*value = number;
 	return at;

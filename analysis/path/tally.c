@@ -1,10 +1,12 @@
 #include "analysis/path/tally.h"
 
+#include "base/search.h"
 #include "base/sort.h"
 
 /* When a process's work was computing: stretches that do not touch, in time order. */
 struct computing {
 	VEC(struct extent) stretches;
+	size_t cursor; /* among those: where the last search ended */
 	bool is_listed;
 };
 
@@ -57,7 +59,10 @@ static int64_t exposed_ns(struct path_tally *tally, const struct segment *segmen
 	computing = &tally->computing[segment->process];
 	if (!computing->is_listed)
 		list_computing(tally->store, segment->process, computing);
-	for (size_t i = vec_lower_bound(&computing->stretches, end_ns, segment->extent.start_ns);
+	computing->cursor =
+		search_near(i, computing->stretches.count, computing->cursor,
+			    computing->stretches.at[i].end_ns < segment->extent.start_ns);
+	for (size_t i = computing->cursor;
 	     i < computing->stretches.count &&
 	     computing->stretches.at[i].start_ns < segment->extent.end_ns;
 	     i++)
@@ -83,7 +88,7 @@ static uint32_t row_of(struct path_tally *tally, enum cause cause, name_t subjec
 	return *index;
 }
 
-static void add_to_row(struct path_row *row, const struct path_row *sum)
+static ALWAYS_INLINE void add_to_row(struct path_row *row, const struct path_row *sum)
 {
 	row->total_ns = add_saturating(row->total_ns, sum->total_ns);
 	row->exposed_ns = add_saturating(row->exposed_ns, sum->exposed_ns);

@@ -182,21 +182,29 @@ static void place(struct placing *placing, const struct request *request)
 	cursor->free_ns = *timeline_free_ns = run.end_ns;
 }
 
+static bool is_unplaced(const struct request *request)
+{
+	return !request->finished && request->done_ns != NEVER;
+}
+
 void pass_place_by_completion(struct capture *capture)
 {
 	struct placing placing = { .capture = capture };
 	keyed_vec order = { 0 };
+	bool has_unplaced = false;
 
 	/* On a tie, those with only a bound come first, and then the order of a context holds. */
-	vec_for_each(request, &capture->requests)
+	vec_for_each(request, &capture->requests) {
 		if (request->done_ns == NEVER && request_is_bounded(capture, request) &&
 		    request->earliest_start_ns < request->bound_ns)
 			keyed_add(&order, request->bound_ns, request - capture->requests.at);
-	for (size_t i = 0; i < capture->requests.count; i++) {
+		has_unplaced |= is_unplaced(request);
+	}
+	for (size_t i = 0; has_unplaced && i < capture->requests.count; i++) {
 		const struct request *request = capture_request_at(capture, i);
 
 		capture_prefetch(capture, i + FETCH_AHEAD);
-		if (!request->finished && request->done_ns != NEVER)
+		if (is_unplaced(request))
 			keyed_add(&order, request->done_ns, capture->sequence[i]);
 	}
 	if (!order.count)

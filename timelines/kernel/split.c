@@ -186,6 +186,10 @@ void pass_split_residencies(struct capture *capture)
 		struct turn turn = { capture, residency, &cursors[last->timeline], last->position,
 				     horizon_ns(residency) };
 
+		if (i + FETCH_AHEAD < all.count)
+			prefetch_object(&capture->requests
+						 .at[all.at[order.at[i + FETCH_AHEAD].index]->last],
+					sizeof(*last));
 		split_turn(&turn);
 	}
 	vec_free(&order);

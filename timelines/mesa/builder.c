@@ -119,7 +119,7 @@ static int64_t ns_of(const struct clocked_draws *clocked, int64_t ticks)
 {
 	long double ns = (long double)ticks * NS_PER_S / clocked->tick_hz;
 
-	return (int64_t)fmaxl(-MOST_NS, fminl(ns, MOST_NS));
+	return (int64_t)(ns < -MOST_NS ? -MOST_NS : ns < MOST_NS ? ns : MOST_NS);
 }
 
 static uint32_t add_lane(const struct clocked_draws *clocked, const char *id, enum track_kind kind)
