@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/search.h"
 #include "base/sort.h"
 #include "base/units.h"
 #include "bench/random.h"
@@ -27,6 +28,18 @@ START_TEST(numbers_print_as_printf_does)
 }
 END_TEST
 
+/* By @round: at random, of one magnitude or of all; or nearly in order, at first or throughout. */
+static int64_t made_up_key(uint64_t *seed, size_t place, int round)
+{
+	int64_t random = (int64_t)random_next(seed);
+
+	if (round < 22)
+		return random >> round * 3;
+	if (round < 26)
+		return random >> random_between(seed, 0, 63);
+	return (int64_t)place + random % (round < 30 || place < 500 ? 4 : 400);
+}
+
 START_TEST(sorting_is_stable_and_selection_agrees)
 {
 	uint64_t seed = (uint64_t)_i;
@@ -36,7 +49,7 @@ START_TEST(sorting_is_stable_and_selection_agrees)
 	keyed_vec items = { 0 };
 
 	for (size_t i = 0; i < count; i++) {
-		values[i] = (int64_t)random_next(&seed) >> _i * 3;
+		values[i] = made_up_key(&seed, i, _i);
 		keyed_add(&items, values[i], i);
 	}
 	keyed_sort(&items);
@@ -49,6 +62,17 @@ START_TEST(sorting_is_stable_and_selection_agrees)
 			 items.at[rank].key);
 	vec_free(&items);
 	free(values);
+}
+END_TEST
+
+START_TEST(a_search_finds_its_answer_from_any_guess)
+{
+	for (size_t count = 0; count < 40; count++)
+		for (size_t answer = 0; answer <= count; answer++)
+			for (size_t guess = 0; guess < count + 3; guess++)
+				if (search_near(i, count, guess, i < answer || i >= count) !=
+				    answer)
+					ck_abort_msg("%zu of %zu, from %zu", answer, count, guess);
 }
 END_TEST
 
@@ -90,7 +114,8 @@ END_TEST
 void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, numbers_print_as_printf_does);
-	tcase_add_loop_test(tests, sorting_is_stable_and_selection_agrees, 0, 22);
+	tcase_add_loop_test(tests, sorting_is_stable_and_selection_agrees, 0, 34);
+	tcase_add_test(tests, a_search_finds_its_answer_from_any_guess);
 	tcase_add_test(tests, names_are_kept_once_and_printable);
 	tcase_add_test(tests, quantities_read_well);
 }
