@@ -53,7 +53,7 @@ static int judge(const struct diff *diff)
 
 	if (!isnan(diff->threshold_percent) && !diff->tested && !pace->pair.after)
 		terminal_say("--threshold: nothing has enough durations in both runs to be judged");
-	if (pace->is_over_threshold)
+	if (pace->pair.after && pace->is_over_threshold)
 		terminal_say("--threshold: the %s is %.1f%% longer, which is more than %g%%",
 			     names_string(&diff->names, pace->pair.after->name),
 			     100 * (pace->shift.ratio - 1), diff->threshold_percent);

@@ -139,6 +139,7 @@ cause_changes divide_change(struct names *names, struct paced_run before, struct
 		return sorted;
 	sides[0] = shares_of(before, after.profile);
 	sides[1] = shares_of(after, before.profile);
+	vec_reserve(&changes, sides[0].count + sides[1].count);
 	add_shares(&changes, &places, names, sides, false);
 	add_shares(&changes, &places, names, sides, true);
 	vec_for_each(change, &changes)

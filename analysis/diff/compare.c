@@ -153,7 +153,7 @@ static struct shift tail_shift(struct pair pair, double typical, double level)
 	double ratio = (double)max_i64(shift.after_ns, 1) / (double)max_i64(shift.before_ns, 1);
 	double rise = TAIL_MARGIN * fmax(typical, 1), fall = TAIL_MARGIN / fmin(typical, 1);
 
-	if (fmin(pair.before->independent_count, pair.after->independent_count) <
+	if (fminf(pair.before->independent_count, pair.after->independent_count) <
 	    LEAST_TAIL_SAMPLES)
 		return shift;
 	if (ratio > rise)

@@ -59,6 +59,7 @@ static void take_values(struct fit *fit, const double *values, size_t count)
 	for (size_t i = 0; i < count; i++)
 		logs[i] = llround(log(values[i] / values[0]) * LOG_SCALE);
 	deviation = fmax(usual_deviation(logs, count), fit->least_deviation);
+	vec_reserve(&fit->positions, count);
 	*vec_push(&fit->sums) = 0;
 	for (size_t i = 0; i < count; i++) {
 		int64_t median = median_around(logs, count, i);

@@ -274,7 +274,8 @@ void trend_find(struct trend *trend, const struct match *match)
 			    TREND_FALSE_ALARM_RATE / ((*series)->kind <= ITEM_RUN
 							      ? paces
 							      : (double)judged.count - paces));
-		add_changes(trend, *series);
+		if ((*series)->levels.count > 1)
+			add_changes(trend, *series);
 	}
 	sort_changes(&trend->changes);
 	sort_changes(&trend->worse);
