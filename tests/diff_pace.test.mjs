@@ -134,6 +134,8 @@ test("without steps, stalls that lengthen the run fail, and a longer capture doe
     assert.equal(status, 3);
     near(pace.at(-1).change_percent, 25, 0.05);
   }
+  const uneven = (stallUs) => dump(24, (i) => ({ us: i % 5 ? 100 : 5000, stallUs }));
+  assert.equal(gate(uneven(0), uneven(310)).pace.at(-1).change, "slower");
   assert.equal(gate(before, dump(800)).status, 0);
   const oneWildKernel = dump(400, (i) => ({ us: i === 7 ? 17000 : 100 }));
   assert.equal(gate(before, oneWildKernel).status, 0);

@@ -188,7 +188,7 @@ static struct shift blamed_shift(const struct comparison *comparison, struct pai
 	uint32_t row = map_get(&comparison->blamed, pair.after->name);
 	struct shift shift = mean_shift(pair);
 
-	if (row == NONE || pair.after->kind > ITEM_CALL ||
+	if (row == NONE || shift.before_ns <= 0 || pair.after->kind > ITEM_CALL ||
 	    !(fabs(log(shift.ratio)) > log(1 + NOTABLE_PERCENT / 100.0)) ||
 	    (shift.ratio > 1) != (cause_growth_ns(&comparison->diff->causes.at[row]) > 0))
 		shift.ratio = 1;

@@ -82,25 +82,55 @@ static struct pace_change compare_steps(struct pair pair, double limit)
 	return pace;
 }
 
-/* Of the sum of what @own spent on things of @kind. What is too rare to have a spread may be any.
- */
-static double variance_of_sum(const struct profile *own, const struct profile *other,
-			      enum item_kind kind)
+/* What a run spent on things of one kind. */
+struct spending {
+	double total_ns;
+	double variance;   /* of that. What is too rare to have a spread may have any */
+	double wildest_ns; /* the furthest that one duration lies above its mean */
+};
+
+static struct spending spending_of(const struct profile *own, const struct profile *other,
+				   enum item_kind kind)
 {
-	double variance = 0;
+	struct spending sum = { 0 };
 
 	vec_for_each(item, &own->items) {
-		const struct item *twin = profile_find(other, item);
+		const struct item *twin;
 
 		if (item->kind != kind || item->total_ns == UNKNOWN)
 			continue;
-		if (item->independent_count > 0)
-			variance += variance_of(item) * pow((double)item->count, 2) /
-				    item->independent_count;
-		else if (twin && twin->total_ns != UNKNOWN)
-			variance += pow((double)item->total_ns - (double)twin->total_ns, 2) / 2;
+		twin = profile_find(other, item);
+		sum.total_ns += (double)item->total_ns;
+		if (item->independent_count > 0) {
+			sum.variance += variance_of(item) * pow((double)item->count, 2) /
+					item->independent_count;
+			sum.wildest_ns = fmax(sum.wildest_ns,
+					      (double)vec_last(&item->histogram.buckets)->key -
+						      item_mean_ns(item));
+		} else if (twin && twin->total_ns != UNKNOWN) {
+			sum.variance += pow((double)item->total_ns - (double)twin->total_ns, 2) / 2;
+		}
 	}
-	return variance;
+	return sum;
+}
+
+/* Of the difference between the lengths of two runs, if only their work varies. */
+static double variance_of_runs(struct pair pair, const struct profile *before,
+			       const struct profile *after)
+{
+	enum item_kind parts = profile_first(after, ITEM_COMMAND)   ? ITEM_COMMAND
+			       : profile_first(after, ITEM_PROCESS) ? ITEM_PROCESS
+								    : ITEM_CALL;
+	struct spending old = spending_of(before, after, parts),
+			new = spending_of(after, before, parts);
+	/* Work that runs side by side shares its variation, but one wild command holds up all. */
+	double side_by_side = fmax(old.total_ns / (double)pair.before->total_ns, 1);
+	double variance = fmax((old.variance + new.variance) / pow(side_by_side, 2),
+			       pow(old.wildest_ns, 2) + pow(new.wildest_ns, 2));
+
+	/* Work that took as long as before explains nothing, however much it might have varied. */
+	return fmin(variance, pow(new.total_ns - old.total_ns, 2)) +
+	       pow((double)pair.before->total_ns * LEAST_DEVIATION, 2);
 }
 
 /*
@@ -111,14 +141,9 @@ static struct pace_change compare_runs(struct pair pair, const struct profile *b
 				       const struct profile *after, double limit)
 {
 	struct pace_change pace = { pair, mean_shift(pair) };
-	enum item_kind parts = profile_first(after, ITEM_COMMAND)   ? ITEM_COMMAND
-			       : profile_first(after, ITEM_PROCESS) ? ITEM_PROCESS
-								    : ITEM_CALL;
 	double before_ns = (double)pair.before->total_ns, whole = pace.shift.ratio;
 	double ratio = ratio_for_same_work(whole, before, after);
-	double variance = variance_of_sum(before, after, parts) +
-			  variance_of_sum(after, before, parts) +
-			  pow(before_ns * LEAST_DEVIATION, 2);
+	double variance = variance_of_runs(pair, before, after);
 
 	pace.shift.figure = "total";
 	pace.shift.chance =

@@ -5,7 +5,7 @@
 #include "analysis/diff/pace.h"
 
 /* How often chance alone may pass for a change: of the pace, and of all the names together. */
-#define TREND_FALSE_ALARM_RATE 0.002
+#define TREND_FALSE_ALARM_RATE 0.001
 
 void trend_init(struct trend *trend, double threshold_percent)
 {
