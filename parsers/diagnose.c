@@ -32,6 +32,10 @@ static const struct near_miss companions[] = {
 /* What only a recording of another kind holds. In each table, the first row that matches is given.
  */
 static const struct near_miss other_recordings[] = {
+	{ { "\"traceEvents\"", "\"ph\": \"X\"" },
+	  "is a trace-event file with no whole slice; it is cut, or its lines have CI stamps or "
+	  "colour codes, "
+	  "which are read only where each record is one line" },
 	{ { "\"traceEvents\"" },
 	  "is a trace-event file with no slices; a program that crashes leaves "
 	  "one, unless unitrace has --chrome-event-buffer-size 0" },

@@ -2,7 +2,9 @@
  * The interface between the reader and the parsers.
  *
  * An input is cut into chunks, which are parsed on several threads at once and in any order. A
- * parser turns bytes into events for a builder. It infers nothing and keeps nothing between chunks.
+ * parser turns bytes into events for a builder. It infers nothing, and what it keeps is in the
+ * chunk: memos that end with it, and `state` for the next. So the events do not depend on the
+ * thread.
  */
 #pragma once
 

@@ -80,3 +80,18 @@ for (const label of ["[N] ", " N: ", "[1,N]<stderr>:", "[rankN]:"])
     );
     assert.deepEqual(findings, []);
   });
+
+test("indented JSON with CI stamps is refused, with the cause", () => {
+  const json = JSON.stringify(JSON.parse(dumpOf(kernel(1, 20, 50))), null, 2);
+  const input = eachLine(json, (row) => `2026-03-01T10:00:00.1234567Z ${row}`);
+
+  assert.match(run([], { input }).stderr, /no whole slice.*CI stamps/);
+});
+
+test("sycl-trace's output may be indented, as in a pasted report", () => {
+  const log = "[UR] urQueueFinish(\n .hQueue = 0x10)\n---> UR_RESULT_ERROR_DEVICE_LOST\n";
+
+  assert.deepEqual(summarise(eachLine(log, (row) => `    ${row}`)).errors, [
+    { call: "urQueueFinish", result: "UR_RESULT_ERROR_DEVICE_LOST", count: 1 },
+  ]);
+});

@@ -75,3 +75,15 @@ test("a report with more commands than the timeline is not dropped unsaid", () =
 
   assert.deepEqual([left(3), left(10)], [0, 7]);
 });
+
+test("timeline lines call a device a GPU only where they show that it is one", () => {
+  const onetrace = (word) =>
+    `Device Timeline (queue: 0x10): k<1> [ns] = 10 (${word}) 20 (submit) 30 (start) 40 (end)`;
+  const device = (lines) => summaryOf([file("log.txt", [lines])]).engines[0].device;
+
+  assert.deepEqual([timeline([5]), onetrace("queued"), onetrace("append")].map(device), [
+    "OpenCL device",
+    "OpenCL device",
+    "GPU",
+  ]);
+});

@@ -350,12 +350,14 @@ static bool may_be_ours(struct text line)
 bool loader_parse_line(struct chunk *chunk, struct text line)
 {
 	bool taken = false;
+	struct text bare;
 
 	if (text_starts_with(line, TEXT("# ")) || !may_be_ours(line))
 		return false;
+	bare = text_trim(line);
 	/* These brackets would pass for a logger's name. */
-	if (text_starts_with(line, TEXT("[UR")) || text_starts_with(line, TEXT("[L0")) ||
-	    *line.at == '*')
+	if (text_starts_with(bare, TEXT("[UR")) || text_starts_with(bare, TEXT("[L0")) ||
+	    *bare.at == '*')
 		if (parse_other_line(&(struct message){ chunk, line, NO_PREFIX }))
 			return true;
 	while (line.length) {

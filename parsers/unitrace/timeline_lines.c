@@ -1,10 +1,14 @@
 /* The device timelines of unitrace and onetrace, with a line for each command. */
 #include "parsers/unitrace/report_lines.h"
 
-static bool scan_times(struct text line, uint64_t *times)
+static bool scan_times(struct text line, struct report_line *event)
 {
-	return take_number(&line, &times[TIME_APPEND]) &&
-	       (text_skip(&line, TEXT(" (append)")) || text_skip(&line, TEXT(" (queued)"))) &&
+	uint64_t *times = event->times;
+
+	if (!take_number(&line, &times[TIME_APPEND]))
+		return false;
+	event->is_opencl = text_skip(&line, TEXT(" (queued)"));
+	return (event->is_opencl || text_skip(&line, TEXT(" (append)"))) &&
 	       take_field(&line, TEXT(" "), &times[TIME_SUBMIT]) &&
 	       take_field(&line, TEXT(" (submit) "), &times[TIME_START]) &&
 	       take_field(&line, TEXT(" (start) "), &times[TIME_END]) &&
@@ -22,7 +26,7 @@ bool scan_command(struct text line, struct report_line *event)
 	line = text_between(text_end(event->device), text_end(line));
 	if (!text_skip(&line, TEXT(" :")))
 		return false;
-	if (take_until_last(&line, TEXT(" [ns] "), 1, &name) && scan_times(line, event->times)) {
+	if (take_until_last(&line, TEXT(" [ns] "), 1, &name) && scan_times(line, event)) {
 		event->kind = REPORT_COMMAND;
 		event->name = hashed(unquoted(text_trim(name)));
 	}
@@ -51,7 +55,7 @@ bool scan_onetrace_command(struct text line, struct report_line *event)
 	if (!text_skip(&line, TEXT("Device Timeline (queue: ")))
 		return false;
 	if (take_until(&line, TEXT("): "), &event->device) &&
-	    take_until_last(&line, TEXT(" [ns] = "), 1, &name) && scan_times(line, event->times)) {
+	    take_until_last(&line, TEXT(" [ns] = "), 1, &name) && scan_times(line, event)) {
 		event->kind = REPORT_COMMAND;
 		event->name = hashed(split_id(name, &event->note));
 	}

@@ -111,7 +111,7 @@ static struct queues survey(struct trace *trace)
 {
 	struct store *store = trace->store;
 	struct queues queues = { .device = store_name(store, "GPU") };
-	name_t unknown = store_name(store, "OpenCL device");
+	name_t unknown = store_name(store, OPENCL_DEVICE);
 	bool has_opencl = false, has_level_zero = false;
 	name_t named = 0;
 

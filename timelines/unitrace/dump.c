@@ -276,6 +276,7 @@ struct source *dump_add_source(const struct build *build, struct dump *dump)
 	source = vec_last(&build->store->sources);
 	source->variant = store_name(build->store, dump->variant);
 	source->untimed = dump->untimed;
+	source->capabilities.may_be_no_gpu = dump->may_be_no_gpu;
 	return source;
 }
 

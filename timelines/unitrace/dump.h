@@ -40,11 +40,15 @@ struct device_command {
 	bool lacks_end;	 /* the end still holds the value that the driver reset it to */
 };
 
+/* The device of an OpenCL queue, where the tool does not say whether it is a GPU. */
+#define OPENCL_DEVICE "OpenCL device"
+
 struct dump {
 	const char *format;
 	const char *variant;
 	enum clock clock;
 	bool untimed;
+	bool may_be_no_gpu;
 	bool is_trusted; /* its tool has none of the faults that repair knows */
 	VEC(struct lane) lanes;
 	VEC(struct slice) calls;

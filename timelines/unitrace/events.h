@@ -90,6 +90,7 @@ struct report_line {
 		} stated;
 		struct summary_row row;
 	};
+	bool is_opencl; /* a command that was "queued", and not appended */
 	enum report_kind kind;
 	enum report_tool tool;
 };

@@ -243,6 +243,8 @@ static void commit(struct build *build, const profiled_vec *commands, enum profi
 	dump_init(&dump, kind == PROFILE_PACKET ? "timestamp-packets" : FORMAT_CLILOADER_TIMELINE,
 		  CLOCK_KIND_NONE);
 	dump.variant = are_ticks ? "raw ticks" : "nanoseconds";
+	/* Only Intel's GPU driver gives ticks. */
+	dump.may_be_no_gpu = !are_ticks;
 	dump.untimed = are_ticks && !build->ticks.hz;
 	if (build->ticks.hz)
 		scale = (struct tick_scale){ build->ticks.hz,
@@ -251,7 +253,8 @@ static void commit(struct build *build, const profiled_vec *commands, enum profi
 	is_placed =
 		kind != PROFILE_DIFFERENCES && (!are_ticks || starts_are_global(commands, scale));
 	*vec_push(&dump.lanes) =
-		(struct lane){ store_name(store, "GPU"), all, all, .process = NONE };
+		(struct lane){ store_name(store, are_ticks ? "GPU" : OPENCL_DEVICE), all, all,
+			       .process = NONE };
 	add_commands(&dump, commands, kind, scale, is_placed);
 	if (dump.untimed)
 		finding_state(store, FINDING_RAW_TICKS, (int64_t)commands->count, NONE,

@@ -54,7 +54,8 @@ static uint32_t lane_of(struct build *build, struct tool_text *text, const struc
 			       ? names_printf(names, "%" PRId64, line->tid)
 			       : names_add(names, device.length ? device : TEXT("all"));
 	if (line->kind == REPORT_COMMAND && line->tool == TOOL_ONETRACE) {
-		lane.device = names_add(names, TEXT("GPU"));
+		lane.device = store_name(build->store, line->is_opencl ? OPENCL_DEVICE : "GPU");
+		text->dump.may_be_no_gpu |= line->is_opencl;
 		lane.engine = names_printf(names, "queue %.*s", (int)device.length, device.at);
 	} else if (line->kind == REPORT_COMMAND) {
 		lane.device = names_printf(names, "device %.*s", (int)device.length, device.at);
