@@ -89,7 +89,8 @@ static const char *set_hidden_phase(struct options *options, const char *value)
 			return NULL;
 		}
 	}
-	return "queue, ready, execute, ctxsave, pending, wait or call";
+	return "queued, ready, execute, ctxsave, pending, wait, call, append, lifetime, range, "
+	       "running, runnable, blocked, frame or vblank";
 }
 
 static const char *set_zoom_width(struct options *options, const char *value)

@@ -49,3 +49,17 @@ test("the README shows the first lines that the demo prints", () => {
   const [, shown] = source("README.md").match(/begins with the answer:\n\n((?: {4}.*\n)+)/);
   assert.equal(`${output([sample(input)]).split("\n\n")[0]}\n`, shown.replaceAll(/^ {4}/gm, ""));
 });
+
+test("every phase that --skip-box takes is in its message, the manual and the completions", () => {
+  const [, names] = source("store/store.c").match(/phase_names\[PHASE_COUNT\] = \{(.*?)\}/s);
+  const phases = names.match(/\w+/g);
+  const lists = [
+    spawn(command, ["--skip-box", "none"]).stderr,
+    manual.match(/--skip-box(.*?)\.TP/s)[1],
+    source("completions/gtline").match(/--skip-box\)(.*?);;/s)[1],
+    source("completions/_gtline").match(/--skip-box=.*/)[0],
+  ];
+  assert.ok(phases.length > 10);
+  for (const list of lists)
+    for (const phase of phases) assert.match(list, new RegExp(`\\b${phase}\\b`));
+});
