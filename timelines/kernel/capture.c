@@ -169,6 +169,8 @@ int64_t *capture_predecessor_ends(const struct capture *capture)
 {
 	int64_t *ends_ns = xcalloc(capture->requests.count, sizeof(*ends_ns));
 
+	if (!capture->slices.count)
+		return ends_ns;
 	vec_for_each(request, &capture->requests) {
 		const struct timeline *timeline = &capture->timelines.at[request->timeline];
 

@@ -25,14 +25,11 @@ void pass_emit_edges(struct capture *capture, uint32_t first_work)
 	struct store *store = capture->store;
 
 	vec_reserve(&store->edges, capture->requests.count + capture->dependencies.count);
+	vec_for_each(timeline, &capture->timelines)
+		for (uint32_t i = timeline->first + 1; i < timeline->first + timeline->count; i++)
+			store_add_edge(store, EDGE_ORDER, first_work + capture->sequence[i - 1],
+				       first_work + capture->sequence[i], QUALITY_MEASURED);
 	for (uint32_t i = 0; i < capture->requests.count; i++) {
-		const struct request *predecessor =
-			request_predecessor(capture, &capture->requests.at[i]);
-
-		if (predecessor)
-			store_add_edge(store, EDGE_ORDER,
-				       first_work + (predecessor - capture->requests.at),
-				       first_work + i, QUALITY_MEASURED);
 		for_each_dependency(dependency, capture, i)
 			emit_dependency(store, dependency, first_work + i, first_work);
 	}

@@ -41,6 +41,9 @@ void pass_pair_waits(struct capture *capture)
 		bool is_open = wait && wait->end_ns == NEVER;
 		bool is_nested = wait && wait->begun_by != beginning_of(moment->kind);
 
+		if (moment + FETCH_AHEAD <= vec_last(&capture->wait_moments))
+			__builtin_prefetch(
+				&capture->requests.at[moment[FETCH_AHEAD].subject].first_wait);
 		/* Two trace buffers may both have logged it. */
 		if (is_open && wait->start_ns == moment->time_ns && is_beginning(moment->kind))
 			continue;

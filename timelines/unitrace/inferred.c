@@ -120,6 +120,16 @@ static bool blocked_its_call(const struct store *store, const struct dump *dump,
 	       (direction && !strcmp(store_string(store, direction->name), "D2H"));
 }
 
+static keyed_vec commands_by_end(const struct dump *dump)
+{
+	keyed_vec by_end = { 0 };
+
+	vec_for_each(command, &dump->commands)
+		keyed_add(&by_end, slice_end_ns(&command->slice), command - dump->commands.at);
+	keyed_sort(&by_end);
+	return by_end;
+}
+
 void infer_waits(struct store *store, const struct dump *dump)
 {
 	bool *is_linked = xcalloc(dump->calls.count, sizeof(*is_linked));
@@ -128,18 +138,19 @@ void infer_waits(struct store *store, const struct dump *dump)
 	for (size_t i = dump->first_edge; i < store->edges.count; i++)
 		if (store->edges.at[i].kind == EDGE_WAIT)
 			is_linked[store->edges.at[i].to - dump->first_work] = true;
-	vec_for_each(command, &dump->commands) {
-		keyed_add(&by_end, slice_end_ns(&command->slice), command - dump->commands.at);
+	vec_for_each(command, &dump->commands)
 		if (blocked_its_call(store, dump, command) && !is_linked[command->submitter])
 			store_add_edge(store, EDGE_WAIT, command->work,
 				       dump->first_work + command->submitter, QUALITY_ESTIMATED);
+	for (size_t i = 0; i < dump->calls.count; i++) {
+		if (is_linked[i] || store->works.at[dump->first_work + i].role != ROLE_SYNC)
+			continue;
+		if (!by_end.count)
+			by_end = commands_by_end(dump);
+		store_add_edge(store, EDGE_WAIT,
+			       last_ended_during(dump, &by_end, &dump->calls.at[i]),
+			       dump->first_work + i, QUALITY_ESTIMATED);
 	}
-	keyed_sort(&by_end);
-	for (size_t i = 0; i < dump->calls.count; i++)
-		if (!is_linked[i] && store->works.at[dump->first_work + i].role == ROLE_SYNC)
-			store_add_edge(store, EDGE_WAIT,
-				       last_ended_during(dump, &by_end, &dump->calls.at[i]),
-				       dump->first_work + i, QUALITY_ESTIMATED);
 	vec_free(&by_end);
 	free(is_linked);
 }
