@@ -27,7 +27,7 @@ struct critical_path {
 	struct walker *walker;
 	struct path_tally tally;
 	struct turns turns;
-	uint32_t *rows;		/* by work: its row in the tally plus one, or 0 */
+	struct route route;	/* its parts are the rows of the tally */
 	struct step_list steps; /* of the process in which the path ends */
 	uint32_t track;		/* on which the path ends, or NONE */
 	size_t steps_left;	/* those that the walk has not passed */
@@ -117,8 +117,7 @@ static void add_to_steps(struct critical_path *path, const struct segment *segme
 /* @segment has been tallied in @row. */
 static void note_segment(struct critical_path *path, const struct segment *segment, uint32_t row)
 {
-	if (segment->work != NONE && !path->rows[segment->work])
-		path->rows[segment->work] = row + 1;
+	route_add(&path->route, segment->extent, segment->work, row);
 	add_to_steps(path, segment, row);
 	turns_add(&path->turns, segment);
 }
@@ -163,7 +162,6 @@ struct critical_path *critical_path_new(const struct view *view)
 		walker_new(view),
 		.track = NONE,
 		.turns = { xcalloc(store->tracks.count, sizeof(int64_t)), NO_EXTENT, NONE },
-		.rows = xcalloc(store->works.count, sizeof(*path->rows)),
 	};
 	tally_init(&path->tally, store);
 	return path;
@@ -189,7 +187,6 @@ void critical_path_walk(struct critical_path *path)
 static void add_table(struct view *view, struct critical_path *path)
 {
 	struct table *table = view_table(view, &path_table);
-	uint32_t *places = xcalloc(path->tally.rows.count + 1, sizeof(*places));
 	int64_t *in_steps_ns = xcalloc(path->tally.rows.count, sizeof(*in_steps_ns));
 	int64_t step_count = (int64_t)path->steps.count;
 	keyed_vec order = { 0 };
@@ -213,21 +210,35 @@ static void add_table(struct view *view, struct critical_path *path)
 			cell_of_index(row->longest.work == NONE ? path->track : NONE),
 			{ .integer = row->longest.extent.start_ns },
 			{ .integer = row->longest.extent.end_ns });
-		places[item->index + 1] = table_row_count(table);
 	}
-	for (size_t work = 0; work < view->store->works.count; work++)
-		path->rows[work] = places[path->rows[work]];
 	vec_free(&order);
 	free(in_steps_ns);
-	free(places);
+}
+
+static void add_route(struct view *view, struct critical_path *path)
+{
+	struct route *route = &path->route;
+
+	route->unit = path->steps.count && path->steps.at->work == NONE ? "cycle" : "step";
+	route->track = NONE;
+	vec_for_each(row, &path->tally.rows)
+		*vec_push(&route->parts) =
+			(struct route_part){ view_name(view, cause_name(row->cause)), row->subject,
+					     true };
+	vec_for_each(step, &path->steps)
+		*vec_push(&route->cycles) =
+			(struct route_cycle){ step->extent, step->number, 0, NONE };
+	if (!view_has_frames(view))
+		remedies_blame_steps(route, &path->tally, &path->turns, path->steps);
+	*vec_push(&view->routes) = *route;
 }
 
 void critical_path_summarise(struct view *view, struct critical_path *path)
 {
 	add_table(view, path);
-	view->path_rows = path->rows;
 	if (!view_has_frames(view))
 		remedies_offer(view, &path->tally, &path->turns, path->steps);
+	add_route(view, path);
 	walker_free(path->walker);
 	tally_free(&path->tally);
 	free(path->turns.engine_ns);

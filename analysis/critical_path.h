@@ -25,5 +25,5 @@ void critical_path_add(struct critical_path *path, const struct segment *segment
 void critical_path_add_sum(struct critical_path *path, const struct path_row *sum);
 void critical_path_add_gap(struct critical_path *path, struct extent gap);
 
-/* Adds the table and the verdict's lines, sets view.path_rows, and frees @path. */
+/* Adds the table, the verdict's lines and the route, and frees @path. */
 void critical_path_summarise(struct view *view, struct critical_path *path);

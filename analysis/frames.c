@@ -1,5 +1,6 @@
 #include "analysis/frames.h"
 
+#include "analysis/frame_route.h"
 #include "analysis/lateness.h"
 #include "analysis/pace.h"
 #include "analysis/verdict.h"
@@ -48,12 +49,8 @@ struct culprits {
 
 struct displays_judged {
 	VEC(struct display) all;
+	struct walker *walker; /* NULL if there are none */
 };
-
-static bool is_in_window(const struct view *view, const struct span *span)
-{
-	return span->end_ns >= view->window.start_ns && span->end_ns <= view->window.end_ns;
-}
 
 /* How many spans of @phase the display @track has in the window. */
 static int64_t count_shown(const struct view *view, uint32_t track, enum phase phase)
@@ -63,7 +60,7 @@ static int64_t count_shown(const struct view *view, uint32_t track, enum phase p
 
 	vec_for_each(index, &events)
 		count += view->store->spans.at[*index].phase == phase &&
-			 is_in_window(view, &view->store->spans.at[*index]);
+			 view_has_end_of(view, &view->store->spans.at[*index]);
 	return count;
 }
 
@@ -127,7 +124,7 @@ static void add_display(struct view *view, struct culprits *culprits, const stru
 	sample_vec lengths = { 0 };
 
 	vec_for_each(frame, &display->frames) {
-		if (!is_in_window(view, frame->span))
+		if (!view_has_end_of(view, frame->span))
 			continue;
 		if (span_duration_ns(frame->span) && frame->span->quality != QUALITY_INCOMPLETE)
 			*vec_push(&lengths) = (struct sample){ span_duration_ns(frame->span), 0,
@@ -214,17 +211,14 @@ struct displays_judged *frames_judge(const struct view *view)
 {
 	const struct store *store = view->store;
 	struct displays_judged *judged = xcalloc(1, sizeof(*judged));
-	struct walker *walker = NULL;
 
 	for (uint32_t track = 0; track < store->tracks.count; track++) {
 		if (store->tracks.at[track].kind != TRACK_DISPLAY)
 			continue;
-		if (!walker)
-			walker = walker_new(view);
-		*vec_push(&judged->all) = display_judge(store, walker, track);
+		if (!judged->walker)
+			judged->walker = walker_new(view);
+		*vec_push(&judged->all) = display_judge(store, judged->walker, track);
 	}
-	if (walker)
-		walker_free(walker);
 	return judged;
 }
 
@@ -236,10 +230,13 @@ void frames_summarise(struct view *view, struct displays_judged *judged)
 		view_table(view, &displays_table);
 		view_table(view, &late_table);
 		add_display(view, &culprits, display);
+		frame_route_add(view, judged->walker, display);
 		vec_free(&display->frames);
 	}
 	vec_for_each(culprit, &culprits.all)
 		offer(view, culprit);
+	if (judged->walker)
+		walker_free(judged->walker);
 	vec_free(&judged->all);
 	free(judged);
 	vec_free(&culprits.all);

@@ -33,10 +33,10 @@ static const struct {
 	const char *slot;
 	page_part_fn *put;
 } parts[] = {
-	{ "{{viewer}}", put_viewer },	 { "{{viewer_url}}", put_viewer_url },
-	{ "{{spans}}", html_put_spans }, { "{{series}}", html_put_series },
-	{ "{{lists}}", html_put_lists }, { "{{summary}}", html_put_summary },
-	{ "{{names}}", html_put_names },
+	{ "{{viewer}}", put_viewer },	     { "{{viewer_url}}", put_viewer_url },
+	{ "{{spans}}", html_put_spans },     { "{{series}}", html_put_series },
+	{ "{{lists}}", html_put_lists },     { "{{routes}}", html_put_routes },
+	{ "{{summary}}", html_put_summary }, { "{{names}}", html_put_names },
 };
 
 static void fill_slots(struct sink *out, struct page *page, const char *template)

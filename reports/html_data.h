@@ -67,7 +67,8 @@ struct page {
 
 typedef void page_part_fn(struct sink *out, struct page *page);
 
-page_part_fn html_put_spans, html_put_series, html_put_lists, html_put_summary, html_put_names;
+page_part_fn html_put_spans, html_put_series, html_put_lists, html_put_routes, html_put_summary,
+	html_put_names;
 
 /* The number under which the page knows @name. Only names that are asked for reach the page. */
 static inline uint32_t page_name(struct page *page, name_t name)
@@ -118,4 +119,30 @@ static inline void column_put_step(struct sink *column, int64_t base, int64_t va
 	}
 	sink_char(column, (char)('?' + (length & 31) * 2 + down));
 	column_put(column, length >> 5);
+}
+
+/* Each number of a row is a step from the one above it, which in sorted lists is small. */
+static inline void put_steps(struct sink *out, int64_t *above, const int64_t *row, size_t width)
+{
+	for (size_t i = 0; i < width; i++) {
+		column_put_step(out, above[i], row[i]);
+		above[i] = row[i];
+	}
+}
+
+/* Writes a line with a row for each @item of @vec. The other arguments are the row's numbers. */
+#define put_list(out, item, vec, ...)                                             \
+	do {                                                                      \
+		int64_t above[10] = { 0 };                                        \
+		vec_for_each(item, vec) {                                         \
+			const int64_t row[] = { __VA_ARGS__ };                    \
+			_Static_assert(sizeof(row) <= sizeof(above), "too wide"); \
+			put_steps(out, above, row, ARRAY_SIZE(row));              \
+		}                                                                 \
+		sink_char(out, '\n');                                             \
+	} while (0)
+
+static inline int64_t index_or_minus_one(uint32_t index)
+{
+	return index == NONE ? -1 : (int64_t)index;
 }

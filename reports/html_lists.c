@@ -5,32 +5,6 @@
 /* What is left of a float is good for five digits, which is more than a plot can show. */
 #define DROPPED_FLOAT_BITS 7
 
-/* Each number of a row is a step from the one above it, which in sorted lists is small. */
-static void put_steps(struct sink *out, int64_t *above, const int64_t *row, size_t width)
-{
-	for (size_t i = 0; i < width; i++) {
-		column_put_step(out, above[i], row[i]);
-		above[i] = row[i];
-	}
-}
-
-/* Writes a line with a row for each @item of @vec. The other arguments are the row's numbers. */
-#define put_list(out, item, vec, ...)                                             \
-	do {                                                                      \
-		int64_t above[10] = { 0 };                                        \
-		vec_for_each(item, vec) {                                         \
-			const int64_t row[] = { __VA_ARGS__ };                    \
-			_Static_assert(sizeof(row) <= sizeof(above), "too wide"); \
-			put_steps(out, above, row, ARRAY_SIZE(row));              \
-		}                                                                 \
-		sink_char(out, '\n');                                             \
-	} while (0)
-
-static int64_t index_or_minus_one(uint32_t index)
-{
-	return index == NONE ? -1 : (int64_t)index;
-}
-
 static int64_t short_float(double value)
 {
 	float single = isfinite(value) ? (float)value : NAN;

@@ -5,12 +5,16 @@
  */
 #include <inttypes.h>
 
+#include "reports/answer.h"
 #include "reports/column_types.h"
 #include "reports/html_data.h"
 #include "reports/json.h"
+#include "reports/short_names.h"
 
 #define MAX_TABLE_ROWS 2000
 #define MAX_STATEMENTS_PER_KIND 200
+/* The page cuts any further long names by their letters. */
+#define MAX_SHORT_NAMES 5000
 
 static void put_string(struct sink *out, const char *string)
 {
@@ -131,6 +135,51 @@ static void put_findings(struct sink *out, struct page *page)
 	sink_char(out, ']');
 }
 
+static void put_answer(struct sink *out, const struct view *view)
+{
+	struct answer answer = answer_of(view, SIZE_MAX);
+
+	put_member(out, ",\"answer\":{\"headline\":", answer.headline);
+	put_member(out, ",\"caveat\":", answer.caveat);
+	sink_printf(out, ",\"failures\":%zu,\"costs\":[", answer.failures);
+	vec_for_each(cost, &answer.costs) {
+		put_item(out, cost - answer.costs.at, "{");
+		put_member(out, "\"text\":", cost->text);
+		sink_printf(out, ",\"ns\":%" PRId64 "}", cost->ns);
+	}
+	sink_string(out, "]}");
+	answer_free(&answer);
+}
+
+/* Pairs of a name's number and its short form. Every name must have its number by now. */
+static void put_short_names(struct sink *out, const struct page *page)
+{
+	const struct names *names = page->view->names;
+	struct short_names *short_names;
+	VEC(name_t) long_names = { 0 };
+	size_t count = 0;
+
+	vec_for_each(name, &page->names)
+		if (names_text(names, *name).length > READABLE_NAME_LENGTH &&
+		    long_names.count < MAX_SHORT_NAMES)
+			*vec_push(&long_names) = *name;
+	short_names = short_names_new(names, long_names.at, long_names.count, READABLE_NAME_LENGTH);
+	sink_string(out, ",\"shortNames\":[");
+	vec_for_each(name, &long_names) {
+		const char *form = short_name_of(short_names, *name);
+
+		if (!strcmp(form, names_string(names, *name)))
+			continue;
+		put_item(out, count++, "[");
+		sink_unsigned(out, page->name_numbers[*name]);
+		put_member(out, ",", form);
+		sink_char(out, ']');
+	}
+	sink_char(out, ']');
+	short_names_free(short_names);
+	vec_free(&long_names);
+}
+
 static void put_sources(struct sink *out, const struct store *store)
 {
 	sink_string(out, ",\"sources\":[");
@@ -203,8 +252,10 @@ void html_put_summary(struct sink *out, struct page *page)
 	put_words(out, "edgeKinds", edge_kind_names, EDGE_KIND_COUNT);
 	put_words(out, "qualities", quality_names, QUALITY_COUNT);
 	put_sources(out, store);
+	put_answer(out, view);
 	put_tables(out, page);
 	put_findings(out, page);
+	put_short_names(out, page);
 	sink_char(out, '}');
 }
 

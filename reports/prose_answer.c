@@ -1,5 +1,6 @@
 /* The lines of the summary that say how fast the run was, and what would make it faster. */
 #include "base/units.h"
+#include "reports/answer.h"
 #include "reports/prose.h"
 #include "reports/short_names.h"
 
@@ -152,40 +153,37 @@ static void put_length(struct sink *text, const struct view *view)
 		sink_printf(text, "%s traced.", units_duration(duration_ns).text);
 }
 
-static void put_cost(const struct prose *prose, const struct table *verdict, size_t row,
-		     const char *short_subject, bool is_per_step)
+static struct answer_cost cost_of(const struct view *view, const struct table *verdict, size_t row,
+				  const char *short_subject, bool is_per_step)
 {
-	const char *message = text_at(prose->view, verdict, row, "message");
-	const char *subject = text_at(prose->view, verdict, row, "subject");
+	const char *message = text_at(view, verdict, row, "message");
+	const char *subject = text_at(view, verdict, row, "subject");
 	const char *found = strstr(message, subject);
 	int64_t per_step_ns = table_cell(verdict, row, "cost_per_step_ns").integer;
 	bool recurs = is_per_step && per_step_ns != UNKNOWN;
-	int64_t ns = recurs ? per_step_ns : table_cell(verdict, row, "cost_ns").integer;
-	char *label = xasprintf("  %7s  ", units_duration(ns).text);
+
 	/* Under a pace, a cost for the whole run would be taken for one step's. */
-	char *text =
+	return (struct answer_cost){
+		recurs ? per_step_ns : table_cell(verdict, row, "cost_ns").integer,
 		xasprintf("%s%.*s%s%s", is_per_step && !recurs ? "in all: " : "",
 			  found ? (int)(found - message) : 0, message, found ? short_subject : "",
-			  found ? found + strlen(subject) : message);
-
-	prose_item(prose, label, text, strlen(label));
-	free(text);
-	free(label);
+			  found ? found + strlen(subject) : message)
+	};
 }
 
-static void put_costs(const struct prose *prose, const struct costs *costs, bool is_per_step)
+static void add_costs(struct answer *answer, const struct view *view, const struct costs *costs,
+		      size_t count, bool is_per_step)
 {
-	size_t count = min_size(costs->count, prose->detail.rows);
 	name_t *subjects = xcalloc(count, sizeof(*subjects));
 	struct short_names *short_names;
 
 	for (size_t i = 0; i < count; i++)
 		subjects[i] = table_cell(costs->table, costs->first + i, "subject").name;
-	short_names = short_names_new(prose->view->names, subjects, count, NAME_LENGTH_IN_PROSE);
-	sink_string(prose->out, prose->is_markdown ? "\n" : "");
+	short_names = short_names_new(view->names, subjects, count, NAME_LENGTH_IN_PROSE);
 	for (size_t i = 0; i < count; i++)
-		put_cost(prose, costs->table, costs->first + i,
-			 short_name_of(short_names, subjects[i]), is_per_step);
+		*vec_push(&answer->costs) =
+			cost_of(view, costs->table, costs->first + i,
+				short_name_of(short_names, subjects[i]), is_per_step);
 	short_names_free(short_names);
 	free(subjects);
 }
@@ -220,46 +218,68 @@ static struct unknown unknown_of(const struct view *view, const struct table *pa
 	return unknown;
 }
 
-static void put_unknown(const struct prose *prose, const struct table *path, struct unknown unknown)
+struct answer answer_of(const struct view *view, size_t most_costs)
 {
-	char *text = xasprintf("The trace cannot explain %.0f%% of the time, above all %s. %s",
-			       unknown.percent, text_at(prose->view, path, unknown.row, "subject"),
-			       text_at(prose->view, path, unknown.row, "advice"));
-
-	prose_paragraph(prose, text);
-	free(text);
-}
-
-void prose_answer(const struct prose *prose)
-{
-	const struct view *view = prose->view;
 	const struct table *path = tables_find(&view->tables, "critical_path");
 	struct unknown unknown = unknown_of(view, path);
-	bool is_unexplained = unknown.percent >= MUCH_UNKNOWN_PERCENT;
 	struct sink text = sink_to(SINK_MEMORY);
 	struct costs costs = costs_of(view);
 	struct pace pace = pace_of(view, &costs);
+	struct answer answer = { .has_pace = pace.unit, .failures = costs.first };
 
+	if (unknown.percent >= MUCH_UNKNOWN_PERCENT)
+		answer.caveat =
+			xasprintf("The trace cannot explain %.0f%% of the time, above all %s. %s",
+				  unknown.percent, text_at(view, path, unknown.row, "subject"),
+				  text_at(view, path, unknown.row, "advice"));
 	if (pace.unit)
 		put_pace(&text, view, pace, costs.any_recurs);
 	else
 		put_length(&text, view);
-	if (costs.count)
-		announce_costs(&text, costs.count, prose->detail.rows);
-	else if (row_count(path) && !costs.first)
-		sink_string(&text, is_unexplained ? " Nothing that was recorded stands out."
-						  : " Nothing stands out as worth mending.");
-	put_sentences(prose, &text);
-	if (costs.count)
-		put_costs(prose, &costs, pace.unit && (costs.any_recurs || !pace.is_of_frames));
-	if (pace.unit)
-		put_length(&text, view);
-	put_busy(&text, view);
+	if (costs.count) {
+		announce_costs(&text, costs.count, most_costs);
+		add_costs(&answer, view, &costs, min_size(costs.count, most_costs),
+			  pace.unit && (costs.any_recurs || !pace.is_of_frames));
+	} else if (row_count(path) && !costs.first) {
+		sink_string(&text, answer.caveat ? " Nothing that was recorded stands out."
+						 : " Nothing stands out as worth mending.");
+	}
+	answer.headline = xasprintf("%.*s", (int)text.bytes.count, text.bytes.at);
+	sink_free(&text);
+	return answer;
+}
+
+void answer_free(struct answer *answer)
+{
+	vec_for_each(cost, &answer->costs)
+		free(cost->text);
+	vec_free(&answer->costs);
+	free(answer->headline);
+	free(answer->caveat);
+}
+
+void prose_answer(const struct prose *prose)
+{
+	struct answer answer = answer_of(prose->view, prose->detail.rows);
+	struct sink text = sink_to(SINK_MEMORY);
+
+	prose_paragraph(prose, answer.headline);
+	sink_string(prose->out, answer.costs.count && prose->is_markdown ? "\n" : "");
+	vec_for_each(cost, &answer.costs) {
+		char *label = xasprintf("  %7s  ", units_duration(cost->ns).text);
+
+		prose_item(prose, label, cost->text, strlen(label));
+		free(label);
+	}
+	if (answer.has_pace)
+		put_length(&text, prose->view);
+	put_busy(&text, prose->view);
 	/* A paragraph that follows a list at once would be part of its last item. */
-	if (costs.count && (text.bytes.count || is_unexplained))
+	if (answer.costs.count && (text.bytes.count || answer.caveat))
 		sink_char(prose->out, '\n');
-	if (is_unexplained)
-		put_unknown(prose, path, unknown);
+	if (answer.caveat)
+		prose_paragraph(prose, answer.caveat);
 	if (text.bytes.count)
 		put_sentences(prose, &text);
+	answer_free(&answer);
 }

@@ -45,12 +45,14 @@ void view_free(struct view *view)
 	free(view->selected_processes);
 	free(view->counted_works);
 	free(view->matching_names);
-	free(view->path_rows);
 	for (size_t i = 0; view->busy_outlines && i < view->store->engines.count; i++) {
 		vec_free(&view->busy_outlines[i].certain);
 		vec_free(&view->busy_outlines[i].possible);
 	}
 	free(view->busy_outlines);
+	vec_for_each(route, &view->routes)
+		route_free(route);
+	vec_free(&view->routes);
 	tables_free(&view->tables);
 	findings_free(&view->findings);
 }

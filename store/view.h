@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "store/route.h"
 #include "store/store.h"
 
 typedef VEC(struct extent) extent_vec;
@@ -35,7 +36,7 @@ struct view {
 	bool *counted_works;
 	bool *matching_names;
 
-	uint32_t *path_rows; /* by work: its row in `critical_path` plus one, or 0; or NULL */
+	VEC(struct route) routes; /* of each display, and then of the whole run */
 	table_vec tables;
 	struct findings findings;
 	int64_t busy_ns; /* how long any engine was executing; UNKNOWN if the input cannot tell */
@@ -97,6 +98,12 @@ static inline struct extent view_window_on(const struct view *view, struct exten
 		clamp_i64(axis.start_ns, view->window.start_ns, view->window.end_ns),
 		clamp_i64(axis.end_ns, view->window.start_ns, view->window.end_ns)
 	};
+}
+
+/* Whether @span ended in the window. */
+static inline bool view_has_end_of(const struct view *view, const struct span *span)
+{
+	return span->end_ns >= view->window.start_ns && span->end_ns <= view->window.end_ns;
 }
 
 /* How much of @span is in the window. */

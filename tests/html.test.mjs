@@ -10,7 +10,8 @@ import { finish } from "../reports/viewer/jobs.js";
 import { Trace } from "../reports/viewer/trace.js";
 import { exactTimes, idOf } from "../reports/viewer/works.js";
 import { makeReport } from "./browser.mjs";
-import { buildDir, output, parseCsv, scratchDir, spawn } from "./support.mjs";
+import { buildDir, output, parseCsv, sample, scratchDir, spawn, summaryOf } from "./support.mjs";
+import { jobFolder } from "./support_training.mjs";
 
 const path = join(scratchDir(), "report.html");
 const html = (shape, spans, lanes, ...rest) =>
@@ -110,6 +111,26 @@ test("series reach the page with their times, values and gaps", async () => {
     assert.ok(values.length === 2000 && values.every(isRight));
   }
 });
+
+for (const [name, args] of [
+  ["a training job", [jobFolder({ ranks: 3 })]],
+  ["one rank of it", ["--rank", "1", jobFolder({ ranks: 3 })]],
+  ["a game", [sample("kernel/game.txt")]],
+])
+  test(`the drawn path of ${name} adds up to the table's`, async () => {
+    const trace = await decode(output(["-f", "html", ...args]));
+    const { parts, pieces } = trace.routes.find(({ display }) => !display);
+    const totals = parts.map(() => 0);
+    pieces.part.forEach((part, i) => (totals[part] += pieces.end[i] - pieces.start[i]));
+    const lineOf = ({ cause, subject }, ns) => `${cause} ${subject} ${ns}`;
+    assert.deepEqual([pieces.start[0], pieces.end.at(-1)], [0, trace.summary.lengthNs]);
+    assert.deepEqual(
+      parts.map((part, i) => lineOf(part, totals[i])).sort(),
+      summaryOf(args)
+        .critical_path.map((row) => lineOf(row, row.total_ns))
+        .sort(),
+    );
+  });
 
 test("a report takes at most 700 KB and 12 bytes a span", () => {
   for (const shape of ["requests", "commands"])

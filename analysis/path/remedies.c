@@ -171,6 +171,14 @@ static int64_t median_step_ns(struct step_list steps)
 	return median_ns;
 }
 
+/* How much longer than @usual_ns a slow step took; 0 for any other. */
+static int64_t slowness_ns(const struct step *step, int64_t usual_ns)
+{
+	int64_t excess_ns = extent_length_ns(step->extent) - usual_ns;
+
+	return excess_ns > usual_ns / 100 * SLOW_STEP_PERCENT ? excess_ns : 0;
+}
+
 /* GPU work is what the run is for. Only its excess in the steps that it made slow is a cost. */
 static void offer_slow_steps(struct view *view, struct path_tally *tally, struct step_list steps)
 {
@@ -183,10 +191,10 @@ static void offer_slow_steps(struct view *view, struct path_tally *tally, struct
 
 	for (size_t next = 0; next < tally->shares.count;) {
 		const struct path_share *share = tally_most_grown(tally, &next);
-		int64_t late_ns = extent_length_ns(steps.at[share->cycle].extent) - usual_ns;
+		int64_t late_ns = slowness_ns(&steps.at[share->cycle], usual_ns);
 		struct excess *excess = &excesses[share->row];
 
-		if (late_ns <= usual_ns / 100 * SLOW_STEP_PERCENT)
+		if (!late_ns)
 			continue;
 		excess->ns += min_i64(late_ns, share_excess_ns(tally, share));
 		excess->steps++;
@@ -222,4 +230,21 @@ void remedies_offer(struct view *view, struct path_tally *tally, const struct tu
 			offer_row(view, row, (int64_t)steps.count);
 	if (steps.count >= LEAST_STEPS_FOR_A_MEDIAN)
 		offer_slow_steps(view, tally, steps);
+}
+
+void remedies_blame_steps(struct route *route, const struct path_tally *tally,
+			  const struct turns *turns, struct step_list steps)
+{
+	int64_t usual_ns;
+
+	if (may_be_paced(turns) || steps.count < LEAST_STEPS_FOR_A_MEDIAN)
+		return;
+	usual_ns = median_step_ns(steps);
+	for (size_t next = 0; next < tally->shares.count;) {
+		const struct path_share *share = tally_most_grown(tally, &next);
+		struct route_cycle *cycle = &route->cycles.at[share->cycle];
+
+		cycle->late_ns = slowness_ns(&steps.at[share->cycle], usual_ns);
+		cycle->part = cycle->late_ns ? share->row : NONE;
+	}
 }

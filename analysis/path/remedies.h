@@ -21,3 +21,7 @@ void turns_add(struct turns *turns, const struct segment *segment);
 /* @steps are the cycles of @tally. */
 void remedies_offer(struct view *view, struct path_tally *tally, const struct turns *turns,
 		    struct step_list steps);
+
+/* After that: marks the slow ones among @route's cycles, which are @steps, with what grew most. */
+void remedies_blame_steps(struct route *route, const struct path_tally *tally,
+			  const struct turns *turns, struct step_list steps);

@@ -126,8 +126,9 @@ function shareLabel({ track, load }, { process, busyNs }) {
   if (process) name.firstElementChild?.setAttribute("title", processTitle(process));
   const percent = (100 * busyNs) / ((track && lengthOf(track.axis)) || 1);
   // Where the engine's load is only known within bounds, its spans are guesses.
-  const text = load.includes("–") ? `about ${Math.round(percent)}%` : formatPercent(percent);
-  return [name, el("span", { className: "load" }, text)];
+  return load.includes("–")
+    ? [name]
+    : [name, el("span", { className: "load" }, formatPercent(percent))];
 }
 
 /**

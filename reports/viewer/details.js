@@ -18,6 +18,8 @@ import { state, updateEntry } from "./state.js";
 import { exactTimes, extentOfSpans, idOf, shortTitlesOf, titleOf } from "./works.js";
 
 const BRIEF_RELATIVES = 3;
+/** @type {Record<string, string | undefined>} what a span's reason is, by its phase */
+const REASONS = { wait: "Waiter", runnable: "CPU held by" };
 
 /** @typedef {[string, ...import("./dom.js").Child[]]} Fact */
 
@@ -184,7 +186,7 @@ export function selectionDetails(stepper) {
       factList([
         ...timeFacts(trace, span),
         ["Quality", el("b", {}, quality), " ", muted(QUALITIES[quality])],
-        [phase.name === "wait" ? "Waiter" : "Reason", trace.textOf(span, "reason")],
+        [REASONS[phase.name] ?? "Reason", trace.textOf(span, "reason")],
       ]),
       factList(ownerFacts(trace, span)),
       relatives.size > 0 && Object.assign(related, { id: "relatives" }),

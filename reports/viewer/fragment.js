@@ -65,6 +65,7 @@ const FIELDS = [
   ["mark", "mark", FORMS.index],
   ["lane", "lane", FORMS.text],
   ["range", "range", FORMS.stretch],
+  ["path", "path", FORMS.text],
   ["folds", "folds", FORMS.list],
   ["top", "top", FORMS.text],
   ["tab", "tab", FORMS.text],

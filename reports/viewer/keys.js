@@ -107,6 +107,7 @@ export function followKeys(stepper) {
       update({
         ...NO_SUBJECT,
         range: null,
+        path: "",
         rows: {},
         tab: state.tab === "tables" ? "tables" : "summary",
       });

@@ -1,5 +1,5 @@
 // The line under the lanes that says what colours, patterns and signs mean in this trace.
-import { NAMED_COLOURS, PALETTE } from "./colours.js";
+import { NAMED_COLOURS, PALETTE, PHASE_COLOURS } from "./colours.js";
 import { byId, el, fill, link, muted } from "./dom.js";
 import { formatCount } from "./format.js";
 import { abridged, cuttable, shortNames } from "./names.js";
@@ -59,6 +59,11 @@ function signs({ trace, theme }) {
   const alarms = alarmsOf(trace);
   const sign = (/** @type {string} */ className) => el("i", { className });
   return [
+    ...trace.summary.phases.map(({ name, meaning }, number) => {
+      const isState = name === "runnable" || name === "blocked";
+      if (!isState || !trace.lists.styles.phase.includes(number)) return null;
+      return explained(swatch(PALETTE[PHASE_COLOURS[name] ?? 0]), name, meaning);
+    }),
     ...trace.summary.qualities.map((quality, number) => {
       const pattern = PATTERNS[quality];
       if (!pattern || !trace.lists.styles.quality.includes(number)) return null;

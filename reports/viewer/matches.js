@@ -69,6 +69,14 @@ function nextInstance(colours, span, direction) {
   return next < 0 ? first : next;
 }
 
+/**
+ * For a pause in typing. The page is busy while a runner waits to start this.
+ * @returns {Job<void>}
+ */
+function* nothing() {
+  yield* [];
+}
+
 export class Stepper {
   /** @param {import("./timeline.js").Timeline} timeline */
   constructor(timeline) {
@@ -76,13 +84,10 @@ export class Stepper {
     this.trace = timeline.trace;
     this.box = /** @type {HTMLInputElement} */ (byId("search"));
     this.runner = new Runner();
-    this.typingTimer = 0;
+    this.typing = new Runner();
     /** @type {(() => void) | null} a step that was asked for before the matches were known */
     this.pendingStep = null;
-    this.box.oninput = () => {
-      clearTimeout(this.typingTimer);
-      this.typingTimer = setTimeout(() => this.takeQuery(), TYPING_PAUSE_MS);
-    };
+    this.box.oninput = () => this.typing.start(nothing(), () => this.takeQuery(), TYPING_PAUSE_MS);
     this.box.onkeydown = (event) => this.pressInBox(event);
     byId("previous").onclick = () => this.step(-1);
     byId("next").onclick = () => this.step(1);
@@ -110,7 +115,7 @@ export class Stepper {
   /** Returns whether the query has changed. */
   takeQuery() {
     const query = this.box.value.trim();
-    clearTimeout(this.typingTimer);
+    this.typing.stop();
     if (query === state.query) return false;
     update({ query, finding: "", listFrom: -1, tab: query ? "list" : state.tab });
     updateEntry("scrolls", "list", 0);
@@ -127,7 +132,7 @@ export class Stepper {
   }
 
   clear() {
-    clearTimeout(this.typingTimer);
+    this.typing.stop();
     this.box.value = "";
     update({ query: "", finding: "", listFrom: -1 });
   }

@@ -7,12 +7,26 @@ import { el } from "./dom.js";
 /** What is kept of any other text that is cut: its last part, or else its last few characters. */
 const ENDING = /: [^:]{1,16}$|\/[^/]{1,32}$|.{0,6}$/u;
 
+/** And of a C++ name: its last arguments. */
+const CXX_ENDING = /[^<]{0,24}$/u;
+
+/** @type {Map<string, string>} */
+let cxxForms = new Map();
+
+/**
+ * Takes the forms that the text summary gives to long C++ names. Any cuts are then made in those.
+ * @param {Trace} trace
+ */
+export function useCxxForms({ summary, names }) {
+  cxxForms = new Map(summary.shortNames.map(([name, form]) => [names[name], form]));
+}
+
 /**
  * Without the prefixes that most Level Zero commands and C++ kernels have.
  * @param {string} name
  */
 export const abridged = (name) =>
-  name.replace(/^zeCommandListAppend(?=.)/, "…").replace(/^void (?=.)/, "");
+  (cxxForms.get(name) ?? name).replace(/^zeCommandListAppend(?=.)/, "…").replace(/^void (?=.)/, "");
 
 /**
  * @param {string[]} names
@@ -42,13 +56,12 @@ function firstDifference([first, ...others], from, reach) {
 }
 
 /**
- * Short forms of those `names` that are longer than `width`. No two are the same.
- * @param {Iterable<string>} names
- * @param {number} width in characters; a name that differs in many places takes more
- * @param {number} [head] how much of a name is sure to be seen, however little room there is
+ * @param {string[]} names
+ * @param {number} width
+ * @param {number} head
  * @returns {ShortNames}
  */
-export function shortNames(names, width, head = Math.ceil(0.55 * width)) {
+function cutNames(names, width, head) {
   const step = Math.ceil(0.35 * width);
   const long = [...new Set(names)].filter((name) => abridged(name).length > width);
   const headOf = (/** @type {string} */ name) =>
@@ -71,6 +84,26 @@ export function shortNames(names, width, head = Math.ceil(0.55 * width)) {
     } else if (lead) short.set(name, [abridged(lead), from < name.length ? `${last}…` : last]);
     else if (name.endsWith(")")) short.set(name, [`${abridged(name).slice(0, width)}…`, ""]);
     else short.set(name, [`${abridged(name).slice(0, width - step)}…`, name.slice(1 - step)]);
+  }
+  return short;
+}
+
+/**
+ * Short forms of those `names` that are longer than `width`. No two are the same.
+ * @param {Iterable<string>} names
+ * @param {number} width in characters; a name that differs in many places takes more
+ * @param {number} [head] how much of a name is sure to be seen, however little room there is
+ * @returns {ShortNames}
+ */
+export function shortNames(names, width, head = Math.ceil(0.55 * width)) {
+  const forms = new Map(Array.from(names, (name) => [name, cxxForms.get(name) ?? name]));
+  const cut = cutNames([...forms.values()], width, head);
+  /** @type {ShortNames} */
+  const short = new Map();
+  for (const [name, form] of forms) {
+    const at = form.search(CXX_ENDING);
+    const parts = cut.get(form) ?? (form !== name && [form.slice(0, at), form.slice(at)]);
+    if (parts) short.set(name, parts);
   }
   return short;
 }

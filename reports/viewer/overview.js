@@ -1,13 +1,15 @@
-// The strip that shows the whole trace, with the view and any matches marked on it.
+// The strip that shows the whole trace, with the view, any matches and the late frames marked on it.
 import { byId, canvasById, drag } from "./dom.js";
 import { bisect } from "./order.js";
 import { paintPlot } from "./painter.js";
 import { Raster, blend, pixelOf } from "./raster.js";
+import { pacedRoutes } from "./routes.js";
 import { onFrame, state } from "./state.js";
 import { moveView, timeAt, wholeView, xOf } from "./view.js";
 
 const HEIGHT = 34;
 const MATCH_HEIGHT = 6;
+const LATE_HEIGHT = 4;
 const LEAST_DRAG = 3;
 
 /**
@@ -44,11 +46,20 @@ function activityPlot(trace, scale) {
  * @param {Scale} scale
  */
 function paint(raster, { trace, layout, theme }, scale) {
-  const [page, plot, accent] = [theme.raised, theme.plot, theme.accent].map(pixelOf);
+  const [page, plot, accent, error] = [theme.raised, theme.plot, theme.accent, theme.error].map(
+    pixelOf,
+  );
   const shown = layout.lanes.scene.busy ?? (!trace.count && layout.plots[0]);
   const look = { top: 4, bottom: HEIGHT, line: plot, area: blend(plot, page, 0.7), leastRise: 4 };
   raster.clear(scale.width, HEIGHT, page);
   paintPlot(raster, shown || activityPlot(trace, scale), scale, look);
+  for (const { late, cycles } of pacedRoutes(trace))
+    for (const cycle of late) {
+      const [left, right] = [cycles.start[cycle], cycles.end[cycle]].map((time) =>
+        Math.max(1, Math.min(Math.round(xOf(scale, time)), scale.width - 1)),
+      );
+      raster.box(left - 1, right + 1, HEIGHT - LATE_HEIGHT, HEIGHT, error);
+    }
   if (state.matches) {
     const { spans, marks } = state.matches;
     const tick = (/** @type {number} */ time) => {

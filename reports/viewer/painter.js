@@ -18,7 +18,7 @@ const LONE_GAP = 40;
 
 /**
  * What is left for others to draw over the picture. Positions are pixels in it.
- * @typedef {{span: number, band: Band, row: number, left: number, right: number}} Label
+ * @typedef {{span: number, band: Band, row: number, left: number, right: number, isDimmed?: boolean}} Label
  * @typedef {{x: number, y: number, alarm: number}} Flag
  * @typedef {{solid: number[], pale: number[]}} Shades pixels, by PALETTE index
  * @typedef {import("./layout.js").Band} Band
@@ -86,6 +86,7 @@ export class Painter {
   }
 
   /**
+   * The caller shows the raster.
    * @param {{bands: Band[], scrollTop: number, height: number, scale: Scale}} frame
    * @param {number[]} gridLines
    * @param {import("./colours.js").Theme} theme
@@ -114,7 +115,6 @@ export class Painter {
       }
       if (band.layer) this.paintLayer(band, band.layer, scrollTop);
     }
-    raster.show();
   }
 
   /**

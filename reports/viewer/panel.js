@@ -8,6 +8,7 @@ import { spanList } from "./span_table.js";
 import { onFrame, state, update, updateEntry } from "./state.js";
 import { summaryView } from "./summary.js";
 import { tableView } from "./tables.js";
+import { verdictLineCount } from "./verdict.js";
 
 /** Sheets that go through every span wait for the view or the range to come to rest. */
 const REST_MS = 120;
@@ -32,7 +33,12 @@ const REST_MS = 120;
 function sheetsOf(stepper) {
   const { timeline } = stepper;
   return [
-    { key: "summary", title: "Summary", make: () => summaryView(stepper), follows: ["more"] },
+    {
+      key: "summary",
+      title: "Summary",
+      make: () => summaryView(stepper),
+      follows: ["more", "path"],
+    },
     {
       key: "selection",
       title: "Selection",
@@ -145,9 +151,13 @@ export function showPanel(stepper) {
   });
 }
 
-/** Call it before the timeline is made, since that takes the room that is left. */
-export function followPanelHeight() {
+/**
+ * Call it before the timeline is made, since that takes the room that is left.
+ * @param {Trace} trace
+ */
+export function followPanelHeight(trace) {
   const panel = byId("panel");
+  panel.style.setProperty("--verdict-lines", String(verdictLineCount(trace)));
   onFrame(() => (panel.style.height = state.panelHeight ? `${state.panelHeight}px` : ""));
   byId("resizer").onpointerdown = (press) => {
     const { offsetHeight } = panel;

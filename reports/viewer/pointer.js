@@ -106,16 +106,22 @@ function describeAt(timeline, event) {
   return [shortTitleOf(trace, span), remarks.filter(Boolean).join(" · ")];
 }
 
-/** @param {Timeline} timeline */
-function showTip(timeline) {
+/**
+ * @param {MouseEvent | null} event
+ * @param {string[]} texts a title and a remark, or nothing to hide the tip
+ */
+export function showTipAt(event, [title, remark]) {
   const tip = byId("tip");
-  const [title, remark] = hovering && !hovering.buttons ? describeAt(timeline, hovering) : [];
   tip.hidden = title === undefined;
-  if (!hovering || tip.hidden) return;
+  if (!event || tip.hidden) return;
   fill(tip, el("b", {}, title), muted(remark));
-  tip.style.left = `${Math.max(0, Math.min(hovering.clientX + 12, innerWidth - tip.offsetWidth - 8))}px`;
-  tip.style.top = `${hovering.clientY + 16}px`;
+  tip.style.left = `${Math.max(0, Math.min(event.clientX + 12, innerWidth - tip.offsetWidth - 8))}px`;
+  tip.style.top = `${event.clientY + 16}px`;
 }
+
+/** @param {Timeline} timeline */
+const showTip = (timeline) =>
+  showTipAt(hovering, hovering && !hovering.buttons ? describeAt(timeline, hovering) : []);
 
 /**
  * @param {Timeline} timeline

@@ -12,6 +12,9 @@ export const PATTERNS = {
   incomplete: (_, y) => y % 4 === 2,
 };
 
+/** What is left of a pixel's four bytes when it has been shifted by two bits. */
+const QUARTERS = 0x3f3f3f3f;
+
 /**
  * A pixel from a colour written #rrggbb.
  * @param {string} colour
@@ -89,6 +92,38 @@ export class Raster {
         for (let x = left; x < right; x++)
           if (pattern(x & 7, (y - top) & 7)) pixels[y * width + x] = pixel;
     }
+  }
+
+  /**
+   * Leaves a quarter of what is painted in a box, over `page`.
+   * @param {number} left
+   * @param {number} right
+   * @param {number} top
+   * @param {number} bottom
+   * @param {number} page
+   */
+  fade(left, right, top, bottom, page) {
+    const { pixels, width } = this;
+    const base = page - ((page >>> 2) & QUARTERS);
+    for (let y = Math.max(top, 0); y < Math.min(bottom, this.height); y++)
+      for (let at = y * width + left; at < y * width + right; at++)
+        pixels[at] = base + ((pixels[at] >>> 2) & QUARTERS);
+  }
+
+  /**
+   * Paints those pixels of a box that are `old`.
+   * @param {number} left
+   * @param {number} right
+   * @param {number} top
+   * @param {number} bottom
+   * @param {number} old
+   * @param {number} pixel
+   */
+  replace(left, right, top, bottom, old, pixel) {
+    const { pixels, width } = this;
+    for (let y = Math.max(top, 0); y < Math.min(bottom, this.height); y++)
+      for (let at = y * width + left; at < y * width + right; at++)
+        if (pixels[at] === old) pixels[at] = pixel;
   }
 
   show() {

@@ -22,6 +22,9 @@ const ROLES = {
   collective: ["Waited for the last rank's", "Held up"],
 };
 
+/** An edge of these kinds lets its effect end. Any other lets it start. */
+const ENDED_BY = ["wait", "wakeup", "collective"];
+
 /**
  * @typedef {{span: number, isInferred?: boolean, heldNs?: number}} Relative
  * @typedef {ReturnType<typeof selectionOf>} Selection
@@ -96,14 +99,13 @@ export function selectionOf(scene, span) {
   const submitter = edges.find(({ kind, isCause }) => isCause && kind === "submit")?.span;
   for (const [role, rivals] of rivalsOf(scene, spans, submitter))
     if (rivals.length) relatives.set(role, rivals);
-  // A wait is let go at its end, and anything else at its start.
   const arrows = edges.slice(0, MAX_ARROWS).map(({ kind, isCause, span: other }) => {
     const [cause, effect] = isCause ? [other, main] : [main, other];
     return {
       span: other,
       cause,
       effect,
-      time: (kind === "wait" ? times.end : times.start)[effect],
+      time: (ENDED_BY.includes(kind) ? times.end : times.start)[effect],
     };
   });
   const siblings = spans.filter((other) => Math.abs(other - span) < MAX_OUTLINES);

@@ -141,7 +141,7 @@ export class Stage {
    * @param {import("./painter.js").Label} label
    * @param {Scale} scale
    */
-  itemOf({ span, band, row, left, right }, scale) {
+  itemOf({ span, band, row, left, right, isDimmed }, scale) {
     const { start, end } = this.trace.times;
     const isInstant = start[span] === end[span];
     const layer = /** @type {import("./layer.js").Layer} */ (band.layer);
@@ -151,7 +151,7 @@ export class Stage {
       group: this.shownGroups.get(band.key)?.id,
       start: this.toUnits(isPartlyHidden ? timeAt(scale, left) : start[span]),
       end: this.toUnits(isInstant ? timeAt(scale, right) : end[span]),
-      className: isInstant ? "instant" : layer.phase.depth ? "minor" : "main",
+      className: `${isInstant ? "instant" : layer.phase.depth ? "minor" : "main"}${isDimmed ? " dimmed" : ""}`,
       style: `margin-top: ${rowTop(band, row) - band.top}px; line-height: ${rowHeight(band) - 1}px`,
     };
   }

@@ -29,6 +29,8 @@ export const state = {
 
   /** @type {Stretch | null} the measured stretch */
   range: null,
+  /** What a critical path is drawn for, as path.js describes it; or empty. */
+  path: "",
   query: "",
   /** The code of the finding whose spans are the matches, if there is no query. */
   finding: "",

@@ -1,4 +1,4 @@
-// The headline and the Summary tab: what was traced, how busy each engine was, and the findings.
+// The headline and the Summary tab: what was traced, the verdict, how busy each engine was, and the findings.
 import { byId, el, fill, link, muted } from "./dom.js";
 import {
   counted,
@@ -13,6 +13,7 @@ import { engineLoads } from "./loads.js";
 import { cuttable, shortNames } from "./names.js";
 import { state, update, updateEntry } from "./state.js";
 import { leadsSomewhere, subjectOf, valueOf } from "./subjects.js";
+import { verdictSection } from "./verdict.js";
 import { mainSpan } from "./works.js";
 
 const BRIEF_ROWS = 8;
@@ -212,6 +213,7 @@ export function summaryView(stepper) {
   const list = el("ul", { id: "findings" }, ...findings.map((own) => findingItem(stepper, own)));
   return fill(
     el("div", { id: "summary" }),
+    verdictSection(stepper),
     chart?.(),
     el(
       "section",

@@ -1,11 +1,12 @@
 // One of the summary's tables, with rows that lead to the timeline.
 import { DataTable } from "./data_table.js";
 import { el, muted } from "./dom.js";
+import { actionOfRow } from "./evidence.js";
 import { formatCell, formatCount } from "./format.js";
 import { histogramColumn } from "./histograms.js";
 import { cuttable, shortNames } from "./names.js";
 import { onFrame, state, update, updateEntry } from "./state.js";
-import { leadsSomewhere, subjectOf, valueOf } from "./subjects.js";
+import { subjectOf, valueOf } from "./subjects.js";
 
 const PAGE_ROWS = 100;
 const NAME_WIDTH = 56;
@@ -35,21 +36,23 @@ function cellsOf(trace, table) {
  * @param {Table} table
  */
 export function tableView(stepper, table) {
-  const { trace, timeline } = stepper;
+  const { trace } = stepper;
   const { key, rows, rowCount, columns } = table;
-  const subjects = rows.map((_, row) => subjectOf(trace, table, row));
   const histograms = histogramColumn(
     trace,
     table,
-    subjects.map(({ span }) => span),
+    rows.map((_, row) => subjectOf(trace, table, row).span),
   );
 
   /** @param {number} row */
-  function choose(row) {
+  function actionOf(row) {
     // A row with a histogram is about one phase, and any other about the whole work.
-    timeline.guide.showSubject(subjects[row], Boolean(histograms));
-    stepper.clear();
-    update({ rows: { [key]: row }, table: key });
+    const show = actionOfRow(stepper, table, row, Boolean(histograms));
+    if (!show) return null;
+    return () => {
+      show();
+      update({ rows: { [key]: row }, table: key });
+    };
   }
 
   const view = new DataTable({
@@ -59,7 +62,7 @@ export function tableView(stepper, table) {
     valueOf: (row, column) => valueOf(trace, table, row, column.key),
     cellOf: cellsOf(trace, table),
     lastColumn: histograms,
-    actionOf: (row) => (leadsSomewhere(subjects[row]) ? () => choose(row) : null),
+    actionOf,
     onSort: (sort) => updateEntry("sorts", key, sort),
     onMore: (limit) => updateEntry("more", key, limit),
   });

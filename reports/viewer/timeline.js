@@ -8,6 +8,8 @@ import { Runner, finish } from "./jobs.js";
 import { Layout } from "./layout.js";
 import { Overlay } from "./overlay.js";
 import { Painter } from "./painter.js";
+import { pathsOf } from "./path.js";
+import { paintPaths } from "./path_painter.js";
 import { Scenes } from "./scene.js";
 import { selectionOf } from "./selection.js";
 import { Stage } from "./stage.js";
@@ -52,6 +54,8 @@ export class Timeline {
     this.selection = null;
     /** @type {import("./lanes.js").Lane[]} those that state.lane names */
     this.chosenLanes = [];
+    /** @type {import("./path.js").Path[]} those that state.path names */
+    this.paths = [];
     this.scroller.addEventListener("scroll", () => this.hasMoved() && update());
     new ResizeObserver(() => this.hasMoved() && update()).observe(this.scroller);
     onFrame((changed) => this.follow(changed));
@@ -85,6 +89,9 @@ export class Timeline {
 
   /** @param {Parameters<import("./state.js").Listener>[0]} changed */
   follow(changed) {
+    // A path is made of the repaired times. Its strip takes room from the lanes.
+    if (changed("path", "raw")) this.paths = pathsOf(this.trace, state.raw ? "" : state.path);
+    byId("path").hidden = !this.paths.length;
     const { height, scrollTop } = this.measure();
     const hasMoved = this.hasMoved();
     if (!this.layout) this.layout = new Layout(this.trace, (this.arrived = finish(this.prepare())));
@@ -100,7 +107,17 @@ export class Timeline {
       this.chosenLanes = state.lane ? layout.lanes.ofKey(state.lane) : [];
     const isRestacked = arrived || changed("folds", "hiddenPhases") || height !== layout.room;
     if (isRestacked) layout.choose(state, height);
-    const isAffected = changed("from", "to", "top", "span", "mark", "lane", "range", "isDark");
+    const isAffected = changed(
+      "from",
+      "to",
+      "top",
+      "span",
+      "mark",
+      "lane",
+      "range",
+      "path",
+      "isDark",
+    );
     if (isRestacked || isAffected || hasMoved) this.draw(this.scroll());
   }
 
@@ -131,6 +148,9 @@ export class Timeline {
   uncoverSubject() {
     const { layout } = this;
     if (state.span >= 0) {
+      // A path runs through the other layers of the lane too.
+      const lane = layout.lanes.ofSpan(state.span);
+      if (this.paths.length && lane.track?.kind !== "engine") layout.unfold(lane);
       layout.uncover(state.span);
       return () => layout.locate(state.span);
     }
@@ -197,6 +217,8 @@ export class Timeline {
     byId("viewport").style.height = `${height}px`;
     const gridLines = drawAxis(scale, this.trace.summary.durationNs !== null);
     this.painter.paint(frame, gridLines, this.theme);
+    if (this.paths.length) paintPaths(this.painter, this);
+    this.painter.raster.show();
     this.stage.draw(
       frame,
       this.painter.labels,

@@ -9,6 +9,7 @@ import {
 import { rounded } from "./columns.js";
 import { inChunks } from "./jobs.js";
 import { readLists, readSeries } from "./lists.js";
+import { readRoutes } from "./routes.js";
 
 const SLICE_MS = 100;
 /** Where a recorded value too great for the model is drawn. */
@@ -39,6 +40,8 @@ export class Trace {
     this.summary = JSON.parse(textOf("summary"));
     this.lists = readLists(textOf("lists").split("\n"), this.names, this.summary);
     this.series = readSeries(textOf("series").split("\n"), this.summary.series);
+    /** @type {import("./routes.js").Route[]} */
+    this.routes = readRoutes(this, textOf("routes").split("\n"));
     /** What was captured. Spans may reach outside it. */
     this.extent = { from: 0, to: this.summary.lengthNs };
     this.count = this.summary.spanCount;

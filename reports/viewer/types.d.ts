@@ -36,8 +36,17 @@ interface Summary {
     shiftNs: string;
   }[];
   series: { name: string; unit: string; source: number }[];
+  /** The verdict in words. Its failures and then its costs are the rows of that table. */
+  answer: {
+    headline: string;
+    failures: number;
+    costs: { ns: number; text: string }[];
+    caveat: string;
+  };
   tables: Table[];
   findings: Finding[];
+  /** C++ names, by their numbers, without what says least. */
+  shortNames: [number, string][];
 }
 
 interface Phase {

@@ -78,6 +78,10 @@ export function idOf(trace, span) {
  */
 export function titleOf(trace, span) {
   const name = trace.textOf(span, "name");
+  const phase = trace.phaseOf(span).name;
+  const holder = phase === "runnable" && trace.textOf(span, "reason");
+  if (holder && holder !== name) return `${name} waits: ${holder} has the CPU`;
+  if (name && phase === "blocked") return `${name} sleeps`;
   if (name) return name;
   const track = trace.trackOf(span);
   const id = idOf(trace, span);
