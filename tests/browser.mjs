@@ -21,7 +21,7 @@ export const browserMissing =
 export const launch = () =>
   playwright.chromium.launch({
     executablePath,
-    args: ["--disable-gpu"],
+    args: ["--disable-gpu", "--disable-smooth-scrolling"],
     ignoreDefaultArgs: ["--hide-scrollbars"],
   });
 
@@ -39,19 +39,32 @@ export function makeReport(path, ...args) {
 export const ready = (page) =>
   page.waitForFunction(() => document.documentElement.dataset.state !== "busy");
 
-/** Opens a report offline. `page.problems` gathers its errors, and its requests for other files. */
-export async function openReport(browser, path, { fragment = "", ...options } = {}) {
-  const viewport = { width: 1366, height: 768 };
-  const page = await browser.newPage({ viewport, offline: true, ...options });
-  const url = pathToFileURL(path).href;
-  page.problems = [];
+/** Only ends a test that hangs. No test may count on anything taking less. */
+const PATIENCE_MS = 180000;
+export const USUAL_VIEWPORT = { width: 1366, height: 768 };
+
+/** A blank tab that is offline. Making one costs far more than loading a report in it. */
+export async function newTab(browser, options = {}) {
+  const page = await browser.newPage({ viewport: USUAL_VIEWPORT, offline: true, ...options });
+  page.setDefaultTimeout(PATIENCE_MS);
   page.on("pageerror", (error) => page.problems.push(error.stack));
   page.on("console", (message) => page.problems.push(message.text()));
   page.on(
     "request",
-    (request) => request.url().startsWith(url) || page.problems.push(request.url()),
+    (request) => request.url().startsWith(page.reportUrl) || page.problems.push(request.url()),
   );
-  await page.goto(url + fragment);
+  return Object.assign(page, { problems: [] });
+}
+
+/** Loads a report afresh. `page.problems` gathers its errors, and its requests for other files. */
+export async function loadReport(page, path, fragment = "") {
+  // A change of the fragment alone would load nothing.
+  if (page.url().startsWith(pathToFileURL(path).href)) await page.goto("about:blank");
+  page.reportUrl = pathToFileURL(path).href;
+  await page.goto(page.reportUrl + fragment);
   await ready(page);
   return page;
 }
+
+export const openReport = async (browser, path, { fragment, ...options } = {}) =>
+  loadReport(await newTab(browser, options), path, fragment);

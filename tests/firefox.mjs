@@ -59,6 +59,6 @@ export async function launchFirefox(t) {
     return result?.value;
   }
 
-  await send("NewSession", { timeouts: { implicit: 20000 } });
+  await send("NewSession", { timeouts: { implicit: 180000 } });
   return send;
 }

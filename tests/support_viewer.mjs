@@ -3,7 +3,15 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import test, { after } from "node:test";
-import { browserMissing, launch, makeReport, openReport, ready } from "./browser.mjs";
+import {
+  USUAL_VIEWPORT,
+  browserMissing,
+  launch,
+  loadReport,
+  makeReport,
+  newTab,
+  ready,
+} from "./browser.mjs";
 import { output, parseCsv, scratchDir, spansOf, summaryOf } from "./support.mjs";
 
 const SKIPPED = 77;
@@ -16,30 +24,63 @@ export const folder = scratchDir();
 export const browser = await launch();
 after(() => browser.close());
 
+export const LAPTOP = { viewport: { width: 1280, height: 720 } };
+
+/** An object whose members are each made when they are first read, since most tests read one. */
+function lazy(makers) {
+  const object = {};
+  for (const [key, make] of Object.entries(makers)) {
+    let value;
+    Object.defineProperty(object, key, { get: () => (value ??= make()) });
+  }
+  return object;
+}
+
 /** The command's report of some inputs, with its spans and its summary. */
 export function reported(name, args, options) {
   const path = join(folder, `${name}.html`);
-  output(["-o", path, ...args], options);
-  return { path, spans: spansOf(args, options), summary: summaryOf(args, options) };
+  return lazy({
+    path: () => (output(["-o", path, ...args], options), path),
+    spans: () => spansOf(args, options),
+    summary: () => summaryOf(args, options),
+  });
 }
 
 /** A made-up report, with its spans as the CSV has them. */
 export function made(shape, count, lanes) {
-  const [path, csv] = ["html", "csv"].map((format) =>
-    makeReport(join(folder, `${shape}-${lanes}.${format}`), shape, count, lanes, format),
-  );
-  return { path, spans: parseCsv(readFileSync(csv, "utf8")) };
+  const make = (format) =>
+    makeReport(join(folder, `${shape}-${count}-${lanes}.${format}`), shape, count, lanes, format);
+  return lazy({
+    path: () => make("html"),
+    spans: () => parseCsv(readFileSync(make("csv"), "utf8")),
+  });
 }
 
+/** The tests of a file take turns in one tab. One that fails may leave keys down, so its tab goes. */
+let freeTab = null;
+
 /** A test on a report's page, which must log no error and request nothing. */
-export function pageTest(name, { path }, body, options) {
+export function pageTest(name, report, body, { viewport = USUAL_VIEWPORT } = {}) {
   test(name, async () => {
-    const page = await openReport(browser, path, options);
-    page.setDefaultTimeout(10000);
-    await body(page);
+    const page = freeTab ?? (await newTab(browser));
+    freeTab = null;
+    if (viewport.width !== page.viewportSize().width) await page.setViewportSize(viewport);
+    await page.mouse.move(0, 0);
+    await body(await loadReport(page, report.path));
     assert.deepEqual(page.problems, []);
-    await page.close();
+    freeTab = page;
   });
+}
+
+/** Presses a key and lets go within one frame. A held key moves the view for as long as it is down. */
+export async function tap(page, code) {
+  await page.evaluate((code) => {
+    for (const type of ["keydown", "keyup"])
+      document.activeElement.dispatchEvent(
+        new KeyboardEvent(type, { code, bubbles: true, cancelable: true }),
+      );
+  }, code);
+  await ready(page);
 }
 
 export async function go(page, fragment) {
@@ -76,15 +117,18 @@ export async function assertTimesOf(page, span) {
   );
 }
 
-export const tab = (page, name) => page.getByRole("tab", { name, exact: true }).click();
+export async function tab(page, name, list = "#tabs") {
+  await page.locator(list).getByRole("tab", { name, exact: true }).click();
+  await ready(page);
+}
+
 export const column = (page, number) =>
   page.locator(`#panel-body td:nth-child(${number})`).allTextContents();
 export const laneTitles = (page) => page.locator(".band .title").allTextContents();
 
 export async function table(page, name) {
-  await tab(page, "Tables");
-  await page.locator("#table-list").getByRole("tab", { name, exact: true }).click();
-  await ready(page);
+  if (await page.isHidden("#table-list")) await tab(page, "Tables");
+  await tab(page, name, "#table-list");
 }
 
 /** The point on the picture at a time, and level with an element. */
@@ -113,14 +157,37 @@ export const pixelsOf = (page, { x = 0, y, width, height = 1 }) =>
   );
 
 /** Whether the middle of an element is within the lanes' window. */
-export async function isInSight(page, locator) {
-  const lanes = await page.locator("#lanes").boundingBox();
-  const box = (await locator.count()) > 0 && (await locator.first().boundingBox());
-  return (
-    Boolean(box) &&
-    box.y + box.height / 2 > lanes.y &&
-    box.y + box.height / 2 < lanes.y + lanes.height
-  );
+export const isInSight = (locator) =>
+  locator.evaluateAll(([element]) => {
+    const { top, bottom } = document.getElementById("lanes").getBoundingClientRect();
+    const box = element?.getBoundingClientRect();
+    return Boolean(box) && box.y + box.height / 2 > top && box.y + box.height / 2 < bottom;
+  });
+
+/** All that is on the screen: its text, where things are, and the pixels of the canvases. */
+const screenOf = (page) =>
+  page.evaluate(() => ({
+    text: document.body.innerText.split("\n").sort(),
+    query: document.getElementById("search").value,
+    theme: document.documentElement.dataset.theme,
+    places: [...document.querySelectorAll(".band, .vis-item, tr, .current, [aria-selected=true]")]
+      .map((element) => `${element.textContent} ${Math.round(element.getBoundingClientRect().y)}`)
+      .sort(),
+    canvases: [...document.querySelectorAll("#timeline canvas")]
+      .filter((canvas) => canvas.checkVisibility())
+      .map((canvas) => canvas.toDataURL()),
+  }));
+
+let otherTab = null;
+
+export async function assertLinkShowsTheSame(page, { path }) {
+  await page.mouse.move(0, 0);
+  await ready(page);
+  const seen = await screenOf(page);
+  const other = (otherTab ??= await newTab(browser, { viewport: page.viewportSize() }));
+  await loadReport(other, path, new URL(page.url()).hash);
+  assert.deepEqual(await screenOf(other), seen);
+  assert.deepEqual(other.problems, []);
 }
 
 /** Two kernels whose names differ only in their middle, and one that extends the first's name. */

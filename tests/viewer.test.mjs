@@ -3,8 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "node:test";
-import { makeReport, openReport, ready } from "./browser.mjs";
-import { output } from "./support.mjs";
+import { loadReport, makeReport, openReport, ready } from "./browser.mjs";
 import {
   around,
   assertTimesOf,
@@ -15,8 +14,10 @@ import {
   laneTitles,
   made,
   pageTest,
+  reported,
   tab,
   table,
+  tap,
   viewOf,
 } from "./support_viewer.mjs";
 
@@ -121,21 +122,29 @@ pageTest("keys, the wheel and dragging move the view", requests, async (page) =>
   }
   await page.mouse.move(800, 300);
   await moves(
-    () => page.keyboard.press("w"),
+    () => tap(page, "KeyW"),
     (scale) => scale < 0.9,
   );
   await moves(
-    () => page.keyboard.press("s"),
+    () => tap(page, "KeyS"),
     (scale) => scale > 1.1,
   );
   await moves(
-    () => page.keyboard.press("d"),
+    () => tap(page, "KeyD"),
     (scale, shift) => scale > 0.99 && shift > 0.05,
   );
   await moves(
-    () => page.keyboard.press("a"),
+    () => tap(page, "KeyA"),
     (scale, shift) => scale > 0.99 && shift < -0.05,
   );
+  // A key that is held goes on moving the view.
+  await page.keyboard.down("d");
+  await page.waitForFunction(
+    ({ from, width }) => /from=(\d+)/.exec(location.hash)[1] > from + 0.3 * width,
+    last,
+  );
+  await page.keyboard.up("d");
+  await go(page, `from=${last.from}&to=${last.to}`);
   await page.keyboard.down("Control");
   await moves(
     () => page.mouse.wheel(0, -200),
@@ -313,20 +322,22 @@ test("a page can take the viewer from a script beside it", async () => {
   );
 });
 
-test("a file that was cut says so", async () => {
+pageTest("a file that was cut says so", commands, async (page) => {
   const path = join(folder, "cut.html");
   writeFileSync(path, readFileSync(requests.path).subarray(0, -20000));
-  assert.match(await (await openReport(browser, path)).innerText("body"), /cut short/);
+  await loadReport(page, path);
+  assert.match(await page.innerText("body"), /cut short/);
+  assert.match(String(page.problems.splice(0)), /cut short/);
 });
 
-test("the command's -z sets the first view", async () => {
-  const event = (time, name, seqno) =>
-    `app 7 [000] 10.${time}: i915:i915_request_${name}: dev=0, engine=0:0, ctx=5, seqno=${seqno}\n`;
-  const input = [1, 2]
+const event = (time, name, seqno) =>
+  `app 7 [000] 10.${time}: i915:i915_request_${name}: dev=0, engine=0:0, ctx=5, seqno=${seqno}\n`;
+const zoomed = reported("zoomed", ["-z", "1"], {
+  input: [1, 2]
     .flatMap((n) => ["add", "submit", "in", "out"].map((name, i) => event(`${n}00${i}00`, name, n)))
-    .join("");
-  const path = join(folder, "zoomed.html");
-  output(["-z", "1", "-o", path], { input });
-  const page = await openReport(browser, path);
+    .join(""),
+});
+
+pageTest("the command's -z sets the first view", zoomed, async (page) => {
   assert.deepEqual(await page.locator(".vis-item.main").allTextContents(), ["app #1"]);
 });

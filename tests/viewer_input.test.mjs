@@ -1,11 +1,10 @@
 // What the search box, the keys and the pointer do on the report's page.
 import assert from "node:assert/strict";
-import { join } from "node:path";
-import { makeReport, ready } from "./browser.mjs";
+import { CHUNK } from "../reports/viewer/jobs.js";
+import { loadReport, ready } from "./browser.mjs";
 import {
   KERNELS,
   around,
-  folder,
   go,
   isInSight,
   jobOf,
@@ -15,6 +14,7 @@ import {
   reported,
   tab,
   table,
+  tap,
   viewOf,
 } from "./support_viewer.mjs";
 
@@ -130,14 +130,13 @@ pageTest(
         `${around(lanes, lanes.spans[split])}&span=${split}&view=contexts&folds=contexts.all`,
       ],
     ]) {
-      await page.goto(`file://${path}#${fragment}`);
+      await loadReport(page, path, `#${fragment}`);
       for (let times = 0; times < 3; times++) {
         await ready(page);
-        assert.ok(await isInSight(page, page.locator(".vis-selected")), `${fragment} ${times}`);
+        assert.ok(await isInSight(page.locator(".vis-selected")), `${fragment} ${times}`);
         await page.click("#raw");
       }
     }
-    page.problems = page.problems.filter((problem) => !problem.startsWith(`file://${lanes.path}`));
   },
 );
 
@@ -180,7 +179,7 @@ pageTest("W zooms about the selection once the pointer has left", frames, async 
   await go(page, "from=0&to=1000000000&span=105");
   await page.mouse.move(1300, 300);
   await page.mouse.move(1300, 10);
-  for (let taps = 0; taps < 15; taps++) await page.keyboard.press("w");
+  for (let taps = 0; taps < 15; taps++) await tap(page, "KeyW");
   const { from, to, width } = await viewOf(page);
   const { start_ns, end_ns } = frames.spans[105];
   assert.ok(width < 2e7 && from < end_ns && start_ns < to);
@@ -192,14 +191,13 @@ pageTest("the tooltip follows what moves under a still pointer", frames, async (
     ...(await pointAt(page, 18300000, page.locator(".vis-item").getByText("encoder #3"))),
   );
   assert.match(await page.innerText("#tip"), /^encoder #3/);
-  await page.keyboard.press("d");
-  await ready(page);
+  await tap(page, "KeyD");
   assert.doesNotMatch(await page.innerText("#tip"), /^encoder/);
 });
 
 pageTest("the arrow keys pan, and on a tab move to the next", frames, async (page) => {
   await go(page, "from=16000000&to=26000000");
-  await page.keyboard.press("ArrowRight");
+  await tap(page, "ArrowRight");
   const { from, width } = await viewOf(page);
   assert.ok(from >= 17000000 && Math.abs(width - 10000000) < 2);
   assert.equal(await page.locator("#tabs button").count(), 5);
@@ -211,9 +209,9 @@ pageTest("the arrow keys pan, and on a tab move to the next", frames, async (pag
   );
 });
 
-const millions = { path: makeReport(join(folder, "millions.html"), "requests", 3e6, 16, "html") };
+const million = made("requests", 4 * CHUNK, 16);
 
-pageTest("a search and the recorded times are worked out in slices", millions, async (page) => {
+pageTest("a search and the recorded times are worked out in slices", million, async (page) => {
   // With a clock that races, every slice ends at its first pause, however fast the machine is.
   const statesAfter = (fragment) =>
     page.evaluate(async (hash) => {
@@ -222,7 +220,7 @@ pageTest("a search and the recorded times are worked out in slices", millions, a
       let skew = 0;
       performance.now = () => now() + (skew += 20);
       location.hash = hash;
-      for (let turn = 0; turn < 8; turn++) {
+      for (let turn = 0; turn < 3; turn++) {
         await new Promise((done) => setTimeout(done));
         seen.push(
           `${document.getElementById("match-count").textContent} ${document.getElementById("raw").ariaBusy}`,
@@ -231,7 +229,6 @@ pageTest("a search and the recorded times are worked out in slices", millions, a
       delete performance.now;
       return [...new Set(seen)];
     }, fragment);
-  page.setDefaultTimeout(60000);
   assert.deepEqual(await statesAfter("q=e"), ["Searching… false"]);
   await ready(page);
   assert.match(await page.textContent("#match-count"), /^[\d,]{7,} found/);

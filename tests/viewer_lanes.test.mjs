@@ -6,6 +6,7 @@ import { PALETTE } from "../reports/viewer/colours.js";
 import { ready } from "./browser.mjs";
 import { buildDir, sample, spawn } from "./support.mjs";
 import {
+  LAPTOP,
   column,
   folder,
   go,
@@ -22,7 +23,6 @@ import {
 const frames = made("frames", 6600, 1);
 const contexts = made("requests", 3000, 14);
 const job = reported("job", [], { input: jobOf(64, 37) });
-const LAPTOP = { viewport: { width: 1280, height: 720 } };
 
 const bands = (page) =>
   page.$$eval(".band", (all) => all.map((band) => band.innerText.replace(/\s+/g, " ")));
@@ -205,6 +205,11 @@ pageTest(
     const { y, height } = await page.locator(".band.plot").first().boundingBox();
     const pixels = await pixelsOf(page, { y, width: 1000, height });
     assert.ok(pixels.filter((pixel) => pixel === "#7286a6").length > 1200, "more than a line");
+
+    await page.locator(".band", { hasText: engine.name }).locator(".load").click();
+    await ready(page);
+    const shares = await page.locator(".band:has(.share)").allInnerTexts();
+    assert.ok(shares.length > 0 && !shares.join().includes("%"), "a share would be a guess");
 
     await go(page, `range=0.${duration_ns}`);
     const shown = await page

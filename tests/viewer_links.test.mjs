@@ -1,16 +1,16 @@
 // Where the page leads: a link to the same screen, a row to its subject, an edge to its other end.
 import assert from "node:assert/strict";
-import { openReport, ready } from "./browser.mjs";
+import { ready } from "./browser.mjs";
 import { sample } from "./support.mjs";
+import { jobFolder } from "./support_training.mjs";
 import {
-  browser,
+  assertLinkShowsTheSame,
   go,
   isInSight,
   jobOf,
   made,
   pageTest,
   reported,
-  tab,
   table,
   viewOf,
 } from "./support_viewer.mjs";
@@ -19,35 +19,12 @@ const job = reported("job", [], { input: jobOf(16, 5) });
 const frames = made("frames", 1100, 1);
 const requests = made("requests", 360000, 40);
 
-/** All that is on the screen: its text, where things are, and the pixels of the canvases. */
-const screenOf = (page) =>
-  page.evaluate(() => ({
-    text: document.body.innerText.split("\n").sort(),
-    query: document.getElementById("search").value,
-    theme: document.documentElement.dataset.theme,
-    places: [...document.querySelectorAll(".band, .vis-item, tr, .current, [aria-selected=true]")]
-      .map((element) => `${element.textContent} ${Math.round(element.getBoundingClientRect().y)}`)
-      .sort(),
-    canvases: ["picture", "overlay", "overview-picture"].map((id) =>
-      document.getElementById(id).toDataURL(),
-    ),
-  }));
-
-async function assertLinkShowsTheSame(page, { path }) {
-  await page.mouse.move(0, 0);
-  await ready(page);
-  const seen = await screenOf(page);
-  const other = await openReport(browser, path, { fragment: new URL(page.url()).hash });
-  assert.deepEqual(await screenOf(other), seen);
-  assert.deepEqual(other.problems, []);
-  await other.close();
-}
-
 pageTest("a link opens the same screen in a new tab", requests, async (page) => {
   await go(page, "from=4000000&to=6000000");
   await page.click("#by-context");
   await page.click("#theme");
   await page.click("#expand");
+  await ready(page);
   await page.mouse.move(700, 300);
   await page.mouse.wheel(0, 1234);
   await page.waitForFunction(() => /top=t/.test(location.hash));
@@ -57,7 +34,9 @@ pageTest("a link opens the same screen in a new tab", requests, async (page) => 
   await page.keyboard.type("context 110");
   await page.keyboard.press("Enter");
   await ready(page);
+  const scrolled = (await viewOf(page)).top;
   await page.mouse.wheel(0, 37);
+  await page.waitForFunction((top) => !location.hash.includes(`top=${top}`), scrolled);
   await page.keyboard.down("Shift");
   await page.mouse.move(600, 300);
   await page.mouse.down();
@@ -69,6 +48,7 @@ pageTest("a link opens the same screen in a new tab", requests, async (page) => 
   await assertLinkShowsTheSame(page, requests);
 
   await page.fill("#search", "encoder");
+  await ready(page);
   await page.getByText("Later").click();
   await table(page, "Longest gaps");
   await page.getByRole("button", { name: "At", exact: true }).click();
@@ -94,7 +74,7 @@ pageTest(
     const { from, to, range } = await viewOf(page);
     assert.equal(range, `${at_ns}.${at_ns + duration_ns}`);
     assert.ok(from < at_ns && to > at_ns + duration_ns && to - from < 3 * duration_ns);
-    assert.ok(await isInSight(page, page.locator(".band.current")));
+    assert.ok(await isInSight(page.locator(".band.current")));
     const heading = await page.$eval(".band.current", (band) => {
       const above = [...document.querySelectorAll(".band.heading")].filter(
         (other) => other.getBoundingClientRect().y < band.getBoundingClientRect().y,
@@ -120,6 +100,7 @@ const PLACELESS = ["Inputs", "Metrics", "Raw counters", "Runs of lit"];
 
 const FORMATS = {
   i915: ["kernel/desktop.txt"],
+  "a game": ["kernel/game.txt"],
   xe: ["xe/jobs.txt"],
   "xe failures": ["xe/failures.txt"],
   PyTorch: ["trace_event/cuda.json"],
@@ -132,23 +113,59 @@ const FORMATS = {
   OA: ["oa/tgl.record"],
 };
 
-for (const [format, inputs] of Object.entries(FORMATS)) {
-  const report = reported(format, inputs.map(sample));
+const INPUTS = [
+  ...Object.entries(FORMATS).map(([format, names]) => [format, names.map(sample)]),
+  ["a training job", [jobFolder({ ranks: 3, steps: 4, updates: 20 })]],
+];
+/** These must be among the tables that are tried. */
+const EXPECTED = {
+  "a game": ["Verdict", "Critical path", "Pace", "Threads", "Displays", "Late frames"],
+  "a training job": [
+    "Verdict",
+    "Critical path",
+    "Steps",
+    "Collectives",
+    "Pace",
+    "Device time by operator",
+    "Kernels, in all launch shapes",
+  ],
+};
+
+/** Runs in the page, since a click by the pointer costs several frames. */
+function chooseFirstRow() {
+  const [all, leading] = ["tr", "tr[tabindex]"].map((row) =>
+    document.querySelectorAll(`tbody ${row}`),
+  );
+  leading[0]?.click();
+  return { rowCount: all.length, leading: leading.length };
+}
+
+function hasOutline(canvas) {
+  const pen = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
+  pen.drawImage(canvas, 0, 0);
+  const { data } = pen.getImageData(0, 0, canvas.width, canvas.height);
+  return new Uint32Array(data.buffer).includes(0xff30221b);
+}
+
+for (const [format, inputs] of INPUTS) {
+  const report = reported(format, inputs);
   pageTest(
     `a row of every table of ${format} puts its subject on the screen`,
     report,
     async (page) => {
-      await tab(page, "Tables");
-      const titles = await page.locator("#table-list button").allTextContents();
-      const placed = titles.filter((title) => !PLACELESS.includes(title));
-      assert.ok(placed.length > 0);
-      for (const title of placed) {
-        await go(page, "from=-2&to=-1");
-        await table(page, title);
+      const tables = await page.$$eval("#table-list button", (all) =>
+        all.map(({ value, textContent }) => ({ key: value, title: textContent })),
+      );
+      const placed = tables.filter(({ title }) => !PLACELESS.includes(title));
+      const untried = EXPECTED[format]?.filter(
+        (title) => !placed.some((own) => own.title === title),
+      );
+      assert.ok(placed.length > 0 && !untried?.length, String(untried));
+      for (const { key, title } of placed) {
+        await go(page, `from=-2&to=-1&table=${key}`);
+        const { rowCount, leading } = await page.evaluate(chooseFirstRow);
         // A failure that hit no job, or a test that logged no call, has no place either.
-        const rows = page.locator("tbody tr[tabindex]");
-        assert.ok((await rows.count()) > 0, `no row of ${title} leads anywhere`);
-        await rows.first().click();
+        assert.ok(leading >= (EXPECTED[format] ? rowCount : 1), `rows of ${title} lead nowhere`);
         const { from, to, span, lane, range } = await viewOf(page);
         assert.ok(span || lane || range, `${title} leads nowhere`);
         assert.ok(to > 0, title);
@@ -157,14 +174,12 @@ for (const [format, inputs] of Object.entries(FORMATS)) {
             range.split(".").every((ns) => from <= ns && ns <= to),
             title,
           );
-        if (lane) assert.ok(await isInSight(page, page.locator(".band.current")), title);
-        const isOutlined = await page.$eval("#overlay", (canvas) => {
-          const pen = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
-          pen.drawImage(canvas, 0, 0);
-          const { data } = pen.getImageData(0, 0, canvas.width, canvas.height);
-          return new Uint32Array(data.buffer).includes(0xff30221b);
-        });
-        assert.ok(!span || isOutlined, `${title}: the selection is out of sight`);
+        if (lane) assert.ok(await isInSight(page.locator(".band.current")), title);
+        if (span)
+          assert.ok(
+            await page.$eval("#overlay", hasOutline),
+            `${title}: the selection is out of sight`,
+          );
       }
     },
   );
