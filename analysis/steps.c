@@ -27,15 +27,23 @@ struct step_usage {
 	struct coverage compute;
 	struct coverage communication;
 	struct coverage either;
-	struct coverage busy; /* during the step, with any of the process's commands */
+	int64_t busy_ns; /* during the step, with any of the process's commands */
 };
+
+/* Adds @busy, which is after all that was added before, to the steps that it lies in. */
+static void add_busy(struct step_usage *usages, struct step_list steps, struct extent busy)
+{
+	for (size_t i = vec_lower_bound(&steps, extent.end_ns, busy.start_ns);
+	     i < steps.count && steps.at[i].extent.start_ns < busy.end_ns; i++)
+		usages[i].busy_ns += extent_length_ns(extent_overlap(busy, steps.at[i].extent));
+}
 
 /* @usages are those of the steps of @process. */
 static void add_commands(const struct store *store, struct step_usage *usages, uint32_t process)
 {
 	struct span_order executions = store_process_timeline(store, process);
 	struct step_list steps = store_steps_of(store, process);
-	const struct step *step = steps.at, *end = steps.at + steps.count;
+	int64_t busy_until_ns = INT64_MIN;
 
 	vec_for_each(index, &executions) {
 		const struct span *span = &store->spans.at[*index];
@@ -50,16 +58,11 @@ static void add_commands(const struct store *store, struct step_usage *usages, u
 				     span->start_ns, span->end_ns);
 			coverage_add(&usage->either, span->start_ns, span->end_ns);
 		}
-		/* A step that is full, or over, needs no more. */
-		for (const struct step *during = step;
-		     during < end && during->extent.start_ns < span->end_ns; during++) {
-			struct extent part = extent_overlap(span_extent(span), during->extent);
-
-			if (!extent_is_empty(part))
-				coverage_add(&usages[during - steps.at].busy, part.start_ns,
-					     part.end_ns);
-			if (during->extent.end_ns <= span->start_ns)
-				step = during + 1;
+		if (span->end_ns > busy_until_ns) {
+			add_busy(usages, steps,
+				 (struct extent){ max_i64(span->start_ns, busy_until_ns),
+						  span->end_ns });
+			busy_until_ns = span->end_ns;
 		}
 	}
 }
@@ -80,7 +83,7 @@ void steps_measure(const struct store *store, uint32_t process, struct step_figu
 			usage->compute.covered_ns,
 			usage->communication.covered_ns,
 			sub_saturating(sum_ns, usage->either.covered_ns),
-			extent_length_ns(steps.at[i].extent) - usage->busy.covered_ns,
+			extent_length_ns(steps.at[i].extent) - usage->busy_ns,
 		};
 		if (!store_process_timeline(store, process).count)
 			figures[i] = (struct step_figures){ UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN };

@@ -26,21 +26,22 @@ test("a step has its compute, communication and idle time, and is one row of cal
   assert.deepEqual([pace[0].name, pace[0].count, pace[0].processes], ["step", 6, 2]);
 });
 
+const slice = (cat, name, ts, dur, args = {}, pid = 7, tid = 7) => ({
+  ph: "X",
+  cat,
+  name,
+  pid,
+  tid,
+  ts,
+  dur,
+  args,
+});
+const launch = (correlation, ts, name, start, dur, stream) => [
+  slice("cuda_runtime", "cudaLaunchKernel", ts, 5, { correlation }),
+  slice("kernel", name, start, dur, { correlation, device: 0, stream }, 0, stream),
+];
+
 test("a command belongs to the step that launched it, and may overlap communication", () => {
-  const slice = (cat, name, ts, dur, args = {}, pid = 7, tid = 7) => ({
-    ph: "X",
-    cat,
-    name,
-    pid,
-    tid,
-    ts,
-    dur,
-    args,
-  });
-  const launch = (correlation, ts, name, start, dur, stream) => [
-    slice("cuda_runtime", "cudaLaunchKernel", ts, 5, { correlation }),
-    slice("kernel", name, start, dur, { correlation, device: 0, stream }, 0, stream),
-  ];
   const traceEvents = [
     slice("user_annotation", "ProfilerStep#1", 0, 100),
     slice("user_annotation", "ProfilerStep#2", 100, 100),
@@ -54,6 +55,21 @@ test("a command belongs to the step that launched it, and may overlap communicat
       [60e3, 50e3, 20e3, 90e3],
       [0, 0, 0, 20e3],
     ],
+  );
+});
+
+test("commands that outlast several steps make each of them busy once", () => {
+  const traceEvents = [
+    ...[0, 1, 2, 3, 4].map((i) => slice("user_annotation", `ProfilerStep#${i}`, 100 * i, 100)),
+    ...launch(1, 10, "long", 40, 220, 7),
+    ...launch(2, 20, "inside", 50, 180, 8),
+    ...launch(3, 30, "beyond", 150, 160, 9),
+    ...launch(4, 380, "after", 390, 30, 7),
+  ];
+  const { steps } = summaryOf([], { input: JSON.stringify({ schemaVersion: 1, traceEvents }) });
+  assert.deepEqual(
+    steps.map((step) => step.idle_ns),
+    [40e3, 0, 0, 80e3, 80e3],
   );
 });
 
