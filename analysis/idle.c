@@ -3,8 +3,10 @@
 #include "base/top.h"
 
 #define LISTED_GAPS 200
-/* An engine with less than this of the busiest one's time is expected to be idle, unless it is only
- * so in a window. */
+/*
+ * An engine with less than this of the busiest one's time is expected to be idle, and its gaps are
+ * not listed. That holds only over a whole trace, not in a window.
+ */
 #define HARDLY_USED_PERCENT 5
 
 /* Where several hold at once, the first is the cause. */
@@ -55,8 +57,7 @@ static const struct table_kind gaps_table = { "idle_gaps", "Longest gaps",
 
 /* A stretch of idle time with one cause. */
 struct gap {
-	int64_t start_ns;
-	int64_t end_ns;
+	struct extent extent;
 	uint32_t engine; /* by number */
 	uint32_t work;	 /* the one that ended it, or else the last; or NONE */
 	enum idle_cause cause;
@@ -65,7 +66,7 @@ struct gap {
 	int64_t call_merit;
 };
 
-struct sum {
+struct cause_total {
 	int64_t gaps;
 	int64_t idle_ns;
 	struct extent longest;
@@ -81,28 +82,28 @@ struct engine_state {
 	uint32_t latest_work;
 	bool is_total_known; /* or else the time of unknown cause may as well have been busy */
 	struct gap open;     /* the latest, which may go on */
-	struct sum sums[IDLE_COUNT];
+	struct cause_total totals[IDLE_COUNT];
 };
 
-struct sweep {
+struct idle_sweep {
 	const struct view *view;
 	struct engine_state *engines;
 	struct top longest;
 	struct gap gaps[LISTED_GAPS]; /* in the slots of longest */
 };
 
-static void close_gap(struct sweep *sweep, struct engine_state *engine)
+static void close_gap(struct idle_sweep *sweep, struct engine_state *engine)
 {
-	int64_t length_ns = sub_saturating(engine->open.end_ns, engine->open.start_ns);
-	struct sum *sum = &engine->sums[engine->open.cause];
+	int64_t length_ns = extent_length_ns(engine->open.extent);
+	struct cause_total *total = &engine->totals[engine->open.cause];
 	uint32_t slot;
 
 	if (!length_ns)
 		return;
-	sum->gaps++;
-	sum->idle_ns = add_saturating(sum->idle_ns, length_ns);
-	if (length_ns > extent_length_ns(sum->longest))
-		sum->longest = (struct extent){ engine->open.start_ns, engine->open.end_ns };
+	total->gaps++;
+	total->idle_ns = add_saturating(total->idle_ns, length_ns);
+	if (length_ns > extent_length_ns(total->longest))
+		total->longest = engine->open.extent;
 	if (engine->is_hardly_used)
 		return;
 	slot = top_offer(&sweep->longest, length_ns);
@@ -113,17 +114,8 @@ static void close_gap(struct sweep *sweep, struct engine_state *engine)
 /* The blind spots come in the order of their sources. */
 static void follow_source(const struct store *store, struct engine_state *engine, uint32_t source)
 {
-	size_t end = store->blind_spots.count;
-
 	engine->source = source;
-	for (engine->blind_spot = 0; engine->blind_spot < end;) {
-		size_t middle = (engine->blind_spot + end) / 2;
-
-		if (store->blind_spots.at[middle].source < source)
-			engine->blind_spot = middle + 1;
-		else
-			end = middle;
-	}
+	engine->blind_spot = vec_lower_bound(&store->blind_spots, source, source);
 }
 
 /* Ends @gap at the edge of a blind spot. Inside one, no evidence counts. */
@@ -135,13 +127,13 @@ static void mind_blind_spots(const struct store *store, struct engine_state *eng
 
 		if (spot->source != engine->source)
 			return;
-		if (spot->end_ns <= gap->start_ns)
+		if (spot->end_ns <= gap->extent.start_ns)
 			continue;
-		if (spot->start_ns <= gap->start_ns)
+		if (spot->start_ns <= gap->extent.start_ns)
 			gap->cause = IDLE_UNKNOWN;
-		gap->end_ns =
-			min_i64(gap->end_ns,
-				spot->start_ns <= gap->start_ns ? spot->end_ns : spot->start_ns);
+		gap->extent.end_ns = min_i64(
+			gap->extent.end_ns,
+			spot->start_ns <= gap->extent.start_ns ? spot->end_ns : spot->start_ns);
 		return;
 	}
 }
@@ -150,7 +142,7 @@ static void mind_blind_spots(const struct store *store, struct engine_state *eng
  * Accounts for the engine's time up to @until_ns. With no span in progress, the cause is
  * @otherwise.
  */
-static void advance(struct sweep *sweep, uint32_t index, int64_t until_ns,
+static void advance(struct idle_sweep *sweep, uint32_t index, int64_t until_ns,
 		    enum idle_cause otherwise, uint32_t work)
 {
 	struct engine_state *engine = &sweep->engines[index];
@@ -158,7 +150,7 @@ static void advance(struct sweep *sweep, uint32_t index, int64_t until_ns,
 	until_ns = min_i64(until_ns, engine->end_ns);
 	engine->now_ns = max_i64(engine->now_ns, engine->until_ns[PHASE_EXECUTE]);
 	while (engine->now_ns < until_ns) {
-		struct gap gap = { engine->now_ns, until_ns, index, work, IDLE_READY };
+		struct gap gap = { { engine->now_ns, until_ns }, index, work, IDLE_READY };
 
 		while (gap.cause < IDLE_NO_WORK &&
 		       engine->until_ns[evidence[gap.cause]] <= engine->now_ns)
@@ -166,14 +158,16 @@ static void advance(struct sweep *sweep, uint32_t index, int64_t until_ns,
 		if (gap.cause == IDLE_NO_WORK)
 			gap.cause = otherwise;
 		else
-			gap.end_ns = min_i64(until_ns, engine->until_ns[evidence[gap.cause]]);
+			gap.extent.end_ns =
+				min_i64(until_ns, engine->until_ns[evidence[gap.cause]]);
 		mind_blind_spots(sweep->view->store, engine, &gap);
-		if (gap.cause == engine->open.cause && gap.start_ns == engine->open.end_ns)
-			gap.start_ns = engine->open.start_ns;
+		if (gap.cause == engine->open.cause &&
+		    gap.extent.start_ns == engine->open.extent.end_ns)
+			gap.extent.start_ns = engine->open.extent.start_ns;
 		else
 			close_gap(sweep, engine);
 		engine->open = gap;
-		engine->now_ns = gap.end_ns;
+		engine->now_ns = gap.extent.end_ns;
 	}
 }
 
@@ -187,7 +181,7 @@ static enum idle_cause cause_before(const struct store *store, const struct span
 	return IDLE_UNKNOWN;
 }
 
-static void sweep_spans(struct sweep *sweep, const keyed_vec *by_start)
+static void sweep_spans(struct idle_sweep *sweep, const keyed_vec *by_start)
 {
 	const struct view *view = sweep->view;
 	const struct store *store = view->store;
@@ -196,7 +190,8 @@ static void sweep_spans(struct sweep *sweep, const keyed_vec *by_start)
 		struct engine_state *engine = &sweep->engines[i];
 		struct extent window = view_window_on(view, store_engine_at(store, i)->axis);
 
-		engine->now_ns = engine->open.start_ns = engine->open.end_ns = window.start_ns;
+		engine->now_ns = window.start_ns;
+		engine->open.extent = (struct extent){ window.start_ns, window.start_ns };
 		engine->end_ns = window.end_ns;
 		follow_source(store, engine, store_engine_at(store, i)->source);
 		engine->latest_work = NONE;
@@ -239,7 +234,7 @@ static void sweep_spans(struct sweep *sweep, const keyed_vec *by_start)
 static void offer_call(const struct store *store, struct gap *gap, const struct span *call)
 {
 	const struct work *work = &store->works.at[call->work];
-	struct extent extent = { gap->start_ns, gap->end_ns };
+	struct extent extent = gap->extent;
 	int64_t overlap_ns = extent_length_ns(extent_overlap(extent, span_extent(call)));
 	int64_t merit = overlap_ns > extent_length_ns(extent) / 2
 				? max_i64(INT64_MAX - span_duration_ns(call), overlap_ns)
@@ -252,7 +247,7 @@ static void offer_call(const struct store *store, struct gap *gap, const struct 
 	}
 }
 
-static void find_host_calls(struct sweep *sweep)
+static void find_host_calls(struct idle_sweep *sweep)
 {
 	const struct store *store = sweep->view->store;
 	int64_t reach_ns[LISTED_GAPS], shortest_ns = INT64_MAX;
@@ -264,9 +259,8 @@ static void find_host_calls(struct sweep *sweep)
 
 		if (gap->cause == IDLE_NO_WORK && submitter != NONE) {
 			gap->thread = store->works.at[submitter].track;
-			keyed_add(&order, gap->start_ns, slot);
-			shortest_ns =
-				min_i64(shortest_ns, sub_saturating(gap->end_ns, gap->start_ns));
+			keyed_add(&order, gap->extent.start_ns, slot);
+			shortest_ns = min_i64(shortest_ns, extent_length_ns(gap->extent));
 		}
 	}
 	if (!order.count)
@@ -274,11 +268,11 @@ static void find_host_calls(struct sweep *sweep)
 	keyed_sort(&order);
 	for (size_t i = 0; i < order.count; i++)
 		reach_ns[i] = max_i64(i ? reach_ns[i - 1] : INT64_MIN,
-				      sweep->gaps[order.at[i].index].end_ns);
+				      sweep->gaps[order.at[i].index].extent.end_ns);
 	vec_for_each(span, &store->spans) {
 		if (span->phase != PHASE_CALL || span_duration_ns(span) < shortest_ns / 4)
 			continue;
-		for (size_t i = min_size(keyed_search(&order, span->end_ns), order.count);
+		for (size_t i = keyed_search(&order, span->end_ns);
 		     i-- && reach_ns[i] > span->start_ns;)
 			offer_call(store, &sweep->gaps[order.at[i].index], span);
 	}
@@ -286,43 +280,43 @@ static void find_host_calls(struct sweep *sweep)
 }
 
 /* Any of the time of unknown cause may have had @cause. */
-static int64_t most_ns(const struct sum *sums, enum idle_cause cause)
+static int64_t most_ns(const struct cause_total *totals, enum idle_cause cause)
 {
 	return cause == IDLE_UNKNOWN
 		       ? UNKNOWN
-		       : add_saturating(sums[cause].idle_ns, sums[IDLE_UNKNOWN].idle_ns);
+		       : add_saturating(totals[cause].idle_ns, totals[IDLE_UNKNOWN].idle_ns);
 }
 
-static void add_causes(struct view *view, const struct sweep *sweep)
+static void add_causes(struct view *view, const struct idle_sweep *sweep)
 {
 	struct table *table = view_table(view, &causes_table);
 
 	vec_for_each(track, &view->store->engines) {
 		const struct track *engine = &view->store->tracks.at[*track];
-		const struct sum *sums = sweep->engines[engine->number].sums;
+		const struct cause_total *totals = sweep->engines[engine->number].totals;
 		bool is_total_known = sweep->engines[engine->number].is_total_known;
 		double idle_ns = is_total_known ? 0 : NAN;
 
 		for (size_t cause = 0; cause < IDLE_COUNT; cause++)
-			idle_ns += (double)sums[cause].idle_ns;
+			idle_ns += (double)totals[cause].idle_ns;
 		for (size_t cause = 0; cause < IDLE_COUNT; cause++)
-			if (sums[cause].gaps)
+			if (totals[cause].gaps)
 				table_add(table, { .name = engine->device },
 					  { .name = engine->name },
 					  { .name = view_name(view, cause_names[cause]) },
-					  { .integer = sums[cause].gaps },
-					  { .integer = sums[cause].idle_ns },
+					  { .integer = totals[cause].gaps },
+					  { .integer = totals[cause].idle_ns },
 					  { .integer = is_total_known ? UNKNOWN
-								      : most_ns(sums, cause) },
-					  { .real = 100 * (double)sums[cause].idle_ns / idle_ns },
+								      : most_ns(totals, cause) },
+					  { .real = 100 * (double)totals[cause].idle_ns / idle_ns },
 					  cell_of_index(*track),
-					  { .integer = sums[cause].longest.start_ns },
-					  { .integer = sums[cause].longest.end_ns });
+					  { .integer = totals[cause].longest.start_ns },
+					  { .integer = totals[cause].longest.end_ns });
 	}
 	table_sort_descending(table, "idle_ns");
 }
 
-static void add_gaps(struct view *view, struct sweep *sweep)
+static void add_gaps(struct view *view, struct idle_sweep *sweep)
 {
 	struct table *table = view_table(view, &gaps_table);
 
@@ -332,19 +326,19 @@ static void add_gaps(struct view *view, struct sweep *sweep)
 		const struct track *engine = store_engine_at(view->store, gap->engine);
 
 		table_add(table, { .name = engine->device }, { .name = engine->name },
-			  { .integer = sub_saturating(gap->start_ns, view->origin_ns) },
+			  { .integer = sub_saturating(gap->extent.start_ns, view->origin_ns) },
 			  { .integer = item->key },
 			  { .name = view_name(view, cause_names[gap->cause]) },
 			  { .name = gap->call },
 			  cell_of_index(view->store->engines.at[gap->engine]),
-			  { .integer = gap->start_ns }, { .integer = gap->end_ns });
+			  { .integer = gap->extent.start_ns }, { .integer = gap->extent.end_ns });
 	}
 }
 
-struct sweep *idle_sweep(const struct view *view, const keyed_vec *by_start,
-			 const struct busy_times *times)
+struct idle_sweep *idle_sweep(const struct view *view, const keyed_vec *by_start,
+			      const struct busy_times *times)
 {
-	struct sweep *sweep = xcalloc(1, sizeof(*sweep));
+	struct idle_sweep *sweep = xcalloc(1, sizeof(*sweep));
 	int64_t busiest_ns = 0;
 
 	sweep->view = view;
@@ -365,7 +359,7 @@ struct sweep *idle_sweep(const struct view *view, const keyed_vec *by_start,
 	return sweep;
 }
 
-void idle_summarise(struct view *view, struct sweep *sweep)
+void idle_summarise(struct view *view, struct idle_sweep *sweep)
 {
 	add_causes(view, sweep);
 	add_gaps(view, sweep);

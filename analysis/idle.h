@@ -3,11 +3,11 @@
 
 #include "analysis/busy.h"
 
-struct sweep;
+struct idle_sweep;
 
 /* Finds the gaps, only reading @view. @by_start is from busy_spans_by_start(). */
-struct sweep *idle_sweep(const struct view *view, const keyed_vec *by_start,
-			 const struct busy_times *times);
+struct idle_sweep *idle_sweep(const struct view *view, const keyed_vec *by_start,
+			      const struct busy_times *times);
 
 /* Adds the tables, and frees @sweep. Each engine's causes add up to its idle time. */
-void idle_summarise(struct view *view, struct sweep *sweep);
+void idle_summarise(struct view *view, struct idle_sweep *sweep);

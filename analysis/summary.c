@@ -66,20 +66,12 @@ static void order_tables(struct view *view)
 
 struct summary {
 	struct view *view;
-	struct tally *tally;
 	struct critical_path *path; /* or NULL */
-	struct sweep *sweep;	    /* or NULL */
+	struct usage *usage;
+	struct busy_times *busy;
+	struct idle_sweep *idle; /* or NULL */
 	struct displays_judged *displays;
 	bool has_commands;
-};
-
-/* The longest come first, so that the threads end together. */
-enum part {
-	PART_NAMED,
-	PART_PATH,
-	PART_BUSY,
-	PART_REQUESTS,
-	PART_COUNT
 };
 
 static bool has_marked_steps(const struct store *store)
@@ -95,7 +87,8 @@ static bool has_commands_with_roles(const struct store *store)
 	return false;
 }
 
-static void add_named_tables(struct summary *summary)
+/* The one task that adds names and tables to the view. The others read neither. */
+static void add_tables(struct summary *summary)
 {
 	struct view *view = summary->view;
 
@@ -114,41 +107,54 @@ static void add_named_tables(struct summary *summary)
 	summary->displays = frames_judge(view);
 }
 
-/* Only PART_NAMED adds names and tables, which the others do not read. */
-static void take_part(size_t part, void *data)
+static void walk_critical_path(struct summary *summary)
 {
-	struct summary *summary = data;
-	struct view *view = summary->view;
-	keyed_vec by_start;
+	if (summary->path)
+		critical_path_walk(summary->path);
+}
 
-	if (part == PART_PATH) {
-		if (summary->path)
-			critical_path_walk(summary->path);
-	} else if (part == PART_REQUESTS) {
-		usage_count_requests(summary->tally);
-	} else if (part == PART_NAMED) {
-		add_named_tables(summary);
-	} else {
-		by_start = usage_measure_busy(summary->tally);
-		/* With some work left out, an engine would seem idle while it ran that. */
-		if (view->store->engines.count && !view->is_filtered)
-			summary->sweep =
-				idle_sweep(view, &by_start, usage_busy_times(summary->tally));
-		vec_free(&by_start);
-	}
+static void measure_engines(struct summary *summary)
+{
+	const struct view *view = summary->view;
+	keyed_vec by_start = busy_spans_by_start(view);
+
+	summary->busy = busy_measure(view, &by_start);
+	/* With some work left out, an engine would seem idle while it ran that. */
+	if (view->store->engines.count && !view->is_filtered)
+		summary->idle = idle_sweep(view, &by_start, summary->busy);
+	vec_free(&by_start);
+}
+
+static void count_requests(struct summary *summary)
+{
+	summary->usage = usage_count(summary->view);
+}
+
+/* These run at the same time. The longest come first, so that the threads end together. */
+static void (*const tasks[])(struct summary *summary) = {
+	add_tables,
+	walk_critical_path,
+	measure_engines,
+	count_requests,
+};
+
+static void run_task(size_t index, void *summary)
+{
+	tasks[index](summary);
 }
 
 void summarise(struct view *view, unsigned int threads)
 {
-	struct summary summary = { view, usage_new(view), critical_path_new(view) };
+	struct summary summary = { view, critical_path_new(view) };
 	struct collectives collectives = collectives_of(view);
 
 	add_sources(view);
-	parallel_for(PART_COUNT, view->spans.count > SPANS_WORTH_A_THREAD ? threads : 1, take_part,
-		     &summary);
-	usage_summarise(view, summary.tally);
-	if (summary.sweep)
-		idle_summarise(view, summary.sweep);
+	parallel_for(ARRAY_SIZE(tasks), view->spans.count > SPANS_WORTH_A_THREAD ? threads : 1,
+		     run_task, &summary);
+	usage_summarise(view, summary.usage, summary.busy);
+	free(summary.busy);
+	if (summary.idle)
+		idle_summarise(view, summary.idle);
 	if (summary.has_commands || collectives.all.count)
 		ranks_summarise(view, &collectives);
 	collectives_summarise(view, &collectives);

@@ -1,5 +1,7 @@
 #include "analysis/usage.h"
 
+#include "store/stats.h"
+
 /* The phases whose percentiles are given, which are the first in enum phase. */
 #define TIMED_PHASES (PHASE_EXECUTE + 1)
 
@@ -89,9 +91,8 @@ static const struct table_kind contexts_table = {
 };
 
 /* What one engine did in the window. */
-struct usage {
+struct engine_usage {
 	int64_t requests;
-	struct busy busy;
 	unsigned int phases; /* a bit for each phase that occurs */
 };
 
@@ -102,29 +103,27 @@ struct owner_usage {
 	int64_t longest_ns;
 };
 
-struct tally {
+struct usage {
 	const struct view *view;
-	/* What usage_count_requests() fills in. */
-	struct usage *engines; /* by number */
+
+	struct engine_usage *engines; /* by number */
 	struct owner_usage *tracks;
 	struct owner_usage *processes;
-	struct owner_usage all;
+	bool has_requests;
 	sample_vec samples; /* grouped by engine number and timed phase */
 	struct stats *phase_stats;
-	/* Of execution times. Their text is kept apart, since another thread has the view's names.
-	 */
+	/* Of execution times. */
 	struct spread *engine_spreads;
 	struct spread *process_spreads;
-	struct names histograms;
-	struct busy_times *busy; /* from usage_measure_busy() */
+	struct names histograms; /* the spreads' text: another thread adds to the view's names */
 };
 
-static struct usage *engine_usage(const struct tally *tally, uint32_t track)
+static struct engine_usage *engine_usage(const struct usage *usage, uint32_t track)
 {
-	const struct store *store = tally->view->store;
+	const struct store *store = usage->view->store;
 
 	return track != NONE && store->tracks.at[track].kind == TRACK_ENGINE
-		       ? &tally->engines[store->tracks.at[track].number]
+		       ? &usage->engines[store->tracks.at[track].number]
 		       : NULL;
 }
 
@@ -136,140 +135,124 @@ static void count_for_owner(struct owner_usage *owner, uint32_t work, int64_t ex
 	}
 }
 
-/* A launch that is spread over tiles is one request, but each tile's engine has its part. */
-static void count_part(struct tally *tally, const struct span *span)
+/* Takes a sample of each timed phase, so that spread_executions() finds them by their places. */
+static void add_samples(struct usage *usage, const struct engine_usage *engine, uint32_t work,
+			const int64_t phase_ns[TIMED_PHASES])
 {
-	struct usage *engine = engine_usage(tally, span->engine);
+	uint32_t first_group = (engine - usage->engines) * TIMED_PHASES;
 
-	engine->requests++;
 	for (uint32_t phase = 0; phase < TIMED_PHASES; phase++)
-		*vec_push(&tally->samples) =
-			(struct sample){ phase == PHASE_EXECUTE ? span_duration_ns(span) : 0,
-					 (engine - tally->engines) * TIMED_PHASES + phase,
-					 span->work };
+		*vec_push(&usage->samples) =
+			(struct sample){ phase_ns[phase], first_group + phase, work };
 }
 
-static void count_request(struct tally *tally, struct span_list spans)
+/* A launch that is spread over tiles is one request, but counts for each tile's engine. */
+static void count_further_tile(struct usage *usage, const struct span *span)
 {
-	const struct store *store = tally->view->store;
+	struct engine_usage *engine = engine_usage(usage, span->engine);
+	const int64_t phase_ns[TIMED_PHASES] = { [PHASE_EXECUTE] = span_duration_ns(span) };
+
+	engine->requests++;
+	add_samples(usage, engine, span->work, phase_ns);
+}
+
+static void count_request(struct usage *usage, struct span_list spans)
+{
+	const struct store *store = usage->view->store;
 	uint32_t index = spans.at->work;
 	const struct work *work = &store->works.at[index];
-	struct usage *engine = engine_usage(tally, work->engine);
-	uint32_t process = store->tracks.at[work->track].process;
+	struct engine_usage *engine = engine_usage(usage, work->engine);
+	uint32_t process = work_process(store, index);
 	int64_t phase_ns[TIMED_PHASES] = { 0 };
 	unsigned int phases = 0, flags = 0;
 
-	if (!engine || work->kind == WORK_OTHER || !view_counts_work(tally->view, index))
+	if (!engine || work->kind == WORK_OTHER || !view_counts_work(usage->view, index))
 		return;
-	spans = view_whole_work(tally->view, spans);
+	spans = view_whole_work(usage->view, spans);
 	vec_for_each(span, &spans) {
 		phases |= 1U << span->phase;
 		flags |= span->flags;
 		if (work->kind == WORK_COMMAND && span->phase == PHASE_EXECUTE &&
 		    span->engine != work->engine)
-			count_part(tally, span);
+			count_further_tile(usage, span);
 		else if (span->phase < TIMED_PHASES)
 			phase_ns[span->phase] =
 				add_saturating(phase_ns[span->phase], span_duration_ns(span));
 	}
+	usage->has_requests = true;
 	engine->requests++;
-	count_for_owner(&tally->tracks[work->track], index, phase_ns[PHASE_EXECUTE]);
-	count_for_owner(&tally->all, index, phase_ns[PHASE_EXECUTE]);
+	count_for_owner(&usage->tracks[work->track], index, phase_ns[PHASE_EXECUTE]);
 	if (process != NONE)
-		count_for_owner(&tally->processes[process], index, phase_ns[PHASE_EXECUTE]);
-	if (!(phases >> PHASE_EXECUTE & 1) || flags & SPAN_MAY_HOLD_OTHERS)
-		return;
-	for (uint32_t phase = 0; phase < TIMED_PHASES; phase++)
-		*vec_push(&tally->samples) =
-			(struct sample){ phase_ns[phase],
-					 (engine - tally->engines) * TIMED_PHASES + phase, index };
+		count_for_owner(&usage->processes[process], index, phase_ns[PHASE_EXECUTE]);
+	if (phases >> PHASE_EXECUTE & 1 && !(flags & SPAN_MAY_HOLD_OTHERS))
+		add_samples(usage, engine, index, phase_ns);
 }
 
 /* Uses up the samples. */
-static void spread_executions(struct tally *tally)
+static void spread_executions(struct usage *usage)
 {
-	const struct store *store = tally->view->store;
-	sample_vec *samples = &tally->samples;
+	const struct store *store = usage->view->store;
+	sample_vec *samples = &usage->samples;
 
 	samples->count /= TIMED_PHASES;
 	for (size_t i = 0; i < samples->count; i++) {
 		samples->at[i] = samples->at[i * TIMED_PHASES + PHASE_EXECUTE];
 		samples->at[i].group /= TIMED_PHASES;
 	}
-	tally->engine_spreads = spreads_by_group(samples, store->engines.count, &tally->histograms);
+	usage->engine_spreads = spreads_by_group(samples, store->engines.count, &usage->histograms);
 	vec_for_each(sample, samples)
 		sample->group = work_process(store, sample->work);
-	tally->process_spreads =
-		spreads_by_group(samples, store->processes.count, &tally->histograms);
+	usage->process_spreads =
+		spreads_by_group(samples, store->processes.count, &usage->histograms);
 	vec_free(samples);
 }
 
-void usage_count_requests(struct tally *tally)
+static void count_requests(struct usage *usage)
 {
-	const struct view *view = tally->view;
-	size_t engine_count = view->store->engines.count;
+	const struct view *view = usage->view;
 
-	if (engine_count) {
-		vec_reserve(&tally->samples, view->store->works.count * TIMED_PHASES);
-		for_each_work(spans, view->spans) {
-			vec_for_each(span, &spans)
-				if (engine_usage(tally, span->engine))
-					engine_usage(tally, span->engine)->phases |= 1U
-										     << span->phase;
-			count_request(tally, spans);
+	vec_reserve(&usage->samples, view->store->works.count * TIMED_PHASES);
+	for_each_work(spans, view->spans) {
+		vec_for_each(span, &spans) {
+			struct engine_usage *engine = engine_usage(usage, span->engine);
+
+			if (engine)
+				engine->phases |= 1U << span->phase;
 		}
+		count_request(usage, spans);
 	}
-	tally->phase_stats = stats_by_group(&tally->samples, engine_count * TIMED_PHASES, NULL);
-	spread_executions(tally);
 }
 
-keyed_vec usage_measure_busy(struct tally *tally)
-{
-	keyed_vec by_start = busy_spans_by_start(tally->view);
-
-	tally->busy = busy_measure(tally->view, &by_start);
-	return by_start;
-}
-
-const struct busy_times *usage_busy_times(const struct tally *tally)
-{
-	return tally->busy;
-}
-
-struct tally *usage_new(const struct view *view)
+struct usage *usage_count(const struct view *view)
 {
 	const struct store *store = view->store;
-	struct tally *tally = xmalloc(sizeof(*tally));
+	struct usage *usage = xmalloc(sizeof(*usage));
 
-	*tally = (struct tally){
+	*usage = (struct usage){
 		.view = view,
-		.engines = xcalloc(store->engines.count, sizeof(*tally->engines)),
-		.tracks = xcalloc(store->tracks.count, sizeof(*tally->tracks)),
-		.processes = xcalloc(store->processes.count, sizeof(*tally->processes)),
+		.engines = xcalloc(store->engines.count, sizeof(*usage->engines)),
+		.tracks = xcalloc(store->tracks.count, sizeof(*usage->tracks)),
+		.processes = xcalloc(store->processes.count, sizeof(*usage->processes)),
 	};
-	names_init(&tally->histograms);
-	return tally;
+	names_init(&usage->histograms);
+	if (store->engines.count)
+		count_requests(usage);
+	usage->phase_stats =
+		stats_by_group(&usage->samples, store->engines.count * TIMED_PHASES, NULL);
+	spread_executions(usage);
+	return usage;
 }
 
-static void join_halves(struct tally *tally)
+static void usage_free(struct usage *usage)
 {
-	const struct store *store = tally->view->store;
-
-	for (size_t i = 0; i < store->engines.count; i++)
-		tally->engines[i].busy = busy_of_track(tally->busy, store->engines.at[i]);
-}
-
-static void tally_free(struct tally *tally)
-{
-	free(tally->engines);
-	free(tally->tracks);
-	free(tally->processes);
-	free(tally->busy);
-	free(tally->phase_stats);
-	free(tally->engine_spreads);
-	free(tally->process_spreads);
-	names_free(&tally->histograms);
-	free(tally);
+	free(usage->engines);
+	free(usage->tracks);
+	free(usage->processes);
+	free(usage->phase_stats);
+	free(usage->engine_spreads);
+	free(usage->process_spreads);
+	names_free(&usage->histograms);
+	free(usage);
 }
 
 static double percent_of(struct busy busy, int64_t ns)
@@ -288,14 +271,15 @@ static name_t describe_range(struct view *view, struct busy busy)
 			    ceil(10 * most) / 10);
 }
 
-static struct spread spread_in_view(struct view *view, const struct tally *tally,
+static struct spread spread_in_view(struct view *view, const struct usage *usage,
 				    struct spread spread)
 {
-	spread.histogram = names_add(view->names, names_text(&tally->histograms, spread.histogram));
+	spread.histogram = names_add(view->names, names_text(&usage->histograms, spread.histogram));
 	return spread;
 }
 
-static void add_engines(struct view *view, const struct tally *tally)
+static void add_engines(struct view *view, const struct usage *usage,
+			const struct busy_times *times)
 {
 	const struct store *store = view->store;
 	struct table *engines = view_table(view, &engines_table);
@@ -303,26 +287,26 @@ static void add_engines(struct view *view, const struct tally *tally)
 
 	for (size_t number = 0; number < store->engines.count; number++) {
 		const struct track *engine = store_engine_at(store, number);
-		const struct usage *usage = &tally->engines[number];
-		struct spread spread = spread_in_view(view, tally, tally->engine_spreads[number]);
+		const struct engine_usage *own = &usage->engines[number];
+		struct busy busy = busy_of_track(times, store->engines.at[number]);
+		struct spread spread = spread_in_view(view, usage, usage->engine_spreads[number]);
 
-		if (!usage->requests && !usage->phases && !view_keeps_engine(view, engine))
+		if (!own->requests && !own->phases && !view_keeps_engine(view, engine))
 			continue;
 		table_add(engines, { .name = store->sources.at[engine->source].path },
 			  { .name = engine->device }, { .name = engine->name },
-			  { .integer = usage->requests }, BUSY_CELLS(view, usage->busy),
+			  { .integer = own->requests }, BUSY_CELLS(view, busy),
 			  SPREAD_CELLS(spread), cell_of_index(store->engines.at[number]));
 		for (size_t phase = 0; phase < TIMED_PHASES; phase++) {
 			const struct stats *stats =
-				&tally->phase_stats[number * TIMED_PHASES + phase];
+				&usage->phase_stats[number * TIMED_PHASES + phase];
 
-			if (!stats->count || !(usage->phases >> phase & 1))
+			if (!stats->count || !(own->phases >> phase & 1))
 				continue;
 			table_add(phases, { .name = engine->device }, { .name = engine->name },
 				  { .name = view_name(view, phase_names[phase]) },
 				  { .integer = stats->count },
-				  { .integer =
-					    usage->busy.ns == UNKNOWN ? UNKNOWN : stats->total_ns },
+				  { .integer = busy.ns == UNKNOWN ? UNKNOWN : stats->total_ns },
 				  { .integer = stats->p50_ns }, { .integer = stats->p99_ns },
 				  { .integer = stats->max_ns }, { .integer = stats->slowest });
 		}
@@ -335,58 +319,59 @@ static void sort_by_use(struct table *table)
 	table_sort_descending(table, "busy_max_ns");
 }
 
-static void add_processes(struct view *view, const struct tally *tally)
+static void add_processes(struct view *view, const struct usage *usage,
+			  const struct busy_times *times)
 {
 	struct table *table = view_table(view, &processes_table);
 
 	for (uint32_t i = 0; i < view->store->processes.count; i++) {
 		const struct process *process = &view->store->processes.at[i];
-		const struct owner_usage *usage = &tally->processes[i];
-		struct busy busy = busy_of_process(tally->busy, i);
-		struct spread spread = spread_in_view(view, tally, tally->process_spreads[i]);
+		const struct owner_usage *own = &usage->processes[i];
+		struct busy busy = busy_of_process(times, i);
+		struct spread spread = spread_in_view(view, usage, usage->process_spreads[i]);
 
-		if (usage->requests)
+		if (own->requests)
 			table_add(table, { .name = process->name }, { .integer = process->pid },
-				  { .integer = process->rank }, { .integer = usage->requests },
+				  { .integer = process->rank }, { .integer = own->requests },
 				  BUSY_CELLS(view, busy), SPREAD_CELLS(spread), cell_of_index(i));
 	}
 	sort_by_use(table);
 }
 
-static void add_contexts(struct view *view, const struct tally *tally)
+static void add_contexts(struct view *view, const struct usage *usage,
+			 const struct busy_times *times)
 {
 	const struct store *store = view->store;
 	struct table *table = view_table(view, &contexts_table);
 
 	for (uint32_t i = 0; i < store->tracks.count; i++) {
 		const struct track *track = &store->tracks.at[i];
-		const struct owner_usage *usage = &tally->tracks[i];
-		struct busy busy = busy_of_track(tally->busy, i);
+		const struct owner_usage *own = &usage->tracks[i];
+		struct busy busy = busy_of_track(times, i);
 
-		if (usage->requests)
+		if (own->requests)
 			table_add(table, { .name = track->name },
 				  { .name = track_process_name(store, track) },
 				  { .integer = track->process == NONE
 						       ? UNKNOWN
 						       : store->processes.at[track->process].pid },
-				  { .integer = usage->requests }, BUSY_CELLS(view, busy),
-				  { .integer = usage->slowest });
+				  { .integer = own->requests }, BUSY_CELLS(view, busy),
+				  { .integer = own->slowest });
 	}
 	sort_by_use(table);
 }
 
-void usage_summarise(struct view *view, struct tally *tally)
+void usage_summarise(struct view *view, struct usage *usage, const struct busy_times *times)
 {
-	struct busy all = busy_of_all(tally->busy);
+	struct busy all = busy_of_all(times);
 
-	join_halves(tally);
-	if (tally->all.requests) {
+	if (usage->has_requests) {
 		view->busy_ns = all.ns;
 		view->busy_min_ns = all.min_ns;
 		view->busy_max_ns = all.max_ns;
 	}
-	add_engines(view, tally);
-	add_processes(view, tally);
-	add_contexts(view, tally);
-	tally_free(tally);
+	add_engines(view, usage, times);
+	add_processes(view, usage, times);
+	add_contexts(view, usage, times);
+	usage_free(usage);
 }

@@ -147,12 +147,13 @@ static void follow_legs(struct assembly *assembly, struct critical_path *path)
 static void add_usage(struct assembly *assembly)
 {
 	struct view *view = &assembly->job->view;
-	struct tally *tally = usage_new(view);
+	keyed_vec by_start = busy_spans_by_start(view);
+	struct busy_times *busy = busy_measure(view, &by_start);
 	const struct table *table;
 
-	usage_count_requests(tally);
-	free(usage_measure_busy(tally).at);
-	usage_summarise(view, tally);
+	usage_summarise(view, usage_count(view), busy);
+	vec_free(&by_start);
+	free(busy);
 	table = tables_find(&view->tables, "processes");
 	for (size_t i = 0; i < table_row_count(table); i++) {
 		union cell *row = table_row(table, i);
