@@ -164,8 +164,8 @@ static void add_row(struct view *view, struct table *table, const struct group *
 	table_add(table, { .name = group->name }, { .integer = max_i64(group->count, stats.count) },
 		  { .integer = stats.total_ns }, { .integer = stats.p50_ns },
 		  { .integer = stats.p99_ns }, { .integer = stats.max_ns },
-		  { .integer = stats.slowest == NONE ? UNKNOWN : stats.slowest },
-		  SPREAD_CELLS(stats.spread), { .name = view_name(view, role_names[role]) });
+		  cell_of_index(stats.slowest), SPREAD_CELLS(stats.spread),
+		  { .name = view_name(view, role_names[role]) });
 }
 
 /* Steps are one row, whatever their numbers. */

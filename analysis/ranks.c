@@ -27,8 +27,7 @@ struct rank {
 	int64_t busy_ns; /* or UNKNOWN */
 	struct coverage waiting;
 	struct coverage waiting_on_device;
-	/* What ranks are compared by: the time not spent waiting or, with no collectives, busy
-	 * time. */
+	/* Ranks are compared by this: the time not spent waiting; with no collectives, busy_ns. */
 	int64_t own_ns;
 };
 
@@ -39,17 +38,15 @@ static void read_processes(const struct view *view, struct rank *ranks)
 	for (size_t i = 0; i < view->store->processes.count; i++)
 		ranks[i].busy_ns = UNKNOWN;
 	for (size_t i = 0; i < table_row_count(processes); i++) {
-		const union cell *row = table_row(processes, i);
-		struct rank *rank = &ranks[row[table_column(processes, "process")].integer];
+		struct rank *rank = &ranks[table_cell(processes, i, "process").integer];
 
-		rank->commands = row[table_column(processes, "requests")].integer;
-		rank->own_ns = rank->busy_ns = row[table_column(processes, "busy_ns")].integer;
+		rank->commands = table_cell(processes, i, "requests").integer;
+		rank->own_ns = rank->busy_ns = table_cell(processes, i, "busy_ns").integer;
 		rank->is_listed = rank->busy_ns != UNKNOWN;
 	}
 }
 
-/* Collectives bind the ranks to one pace, so the stretch from the first to the last is everyone's.
- */
+/* In each collective, a rank waits from its own arrival until that of the last rank. */
 static void add_waiting(const struct view *view, const struct collectives *collectives,
 			struct rank *ranks)
 {
@@ -108,6 +105,12 @@ static int64_t busy_ns_without_waiting(const struct view *view, uint32_t process
 	return busy.covered_ns;
 }
 
+/* Collectives bind the ranks to one pace, so all run from the first work to the last. */
+static int64_t run_ns_of(const struct view *view, const struct process *process)
+{
+	return extent_length_ns(extent_overlap(view_window_on(view, process->axis), view->worked));
+}
+
 /* Launchers such as torchrun set no rank, so without any, each process counts as one. */
 static keyed_vec list_ranks(const struct view *view, struct rank *ranks, bool has_collectives)
 {
@@ -126,10 +129,8 @@ static keyed_vec list_ranks(const struct view *view, struct rank *ranks, bool ha
 		if (rank->waiting_on_device.covered_ns && rank->busy_ns != UNKNOWN)
 			rank->busy_ns = busy_ns_without_waiting(view, i);
 		if (has_collectives)
-			rank->own_ns = extent_length_ns(extent_overlap(
-					       view_window_on(view, store->processes.at[i].axis),
-					       view->worked)) -
-				       rank->waiting.covered_ns;
+			rank->own_ns =
+				run_ns_of(view, &store->processes.at[i]) - rank->waiting.covered_ns;
 		keyed_add(&order, -rank->own_ns, i);
 	}
 	keyed_sort(&order);

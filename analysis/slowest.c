@@ -27,8 +27,7 @@ static const struct table_kind slowest_table = { "slowest", "Slowest requests",
 						 TABLE_COLUMNS(columns), .brief_rows = 3 };
 
 struct request {
-	int64_t start_ns;
-	int64_t end_ns;
+	struct extent extent;
 	int64_t phase_ns[PHASE_EXECUTE + 1];
 	uint32_t work;
 	uint32_t engine;
@@ -42,12 +41,11 @@ struct ranking {
 	struct request requests[LISTED_REQUESTS]; /* in the slots of top */
 };
 
-static void rank(struct ranking *ranking, const struct request *request)
+static void offer_request(struct ranking *ranking, const struct request *request)
 {
 	uint32_t slot = request->engine == NONE
 				? NONE
-				: top_offer(&ranking->top,
-					    sub_saturating(request->end_ns, request->start_ns));
+				: top_offer(&ranking->top, extent_length_ns(request->extent));
 
 	if (slot != NONE)
 		ranking->requests[slot] = *request;
@@ -57,8 +55,7 @@ static void find_slowest(const struct view *view, struct ranking *ranking)
 {
 	for_each_work(shown, view->spans) {
 		const struct work *work = &view->store->works.at[shown.at->work];
-		struct request request = { INT64_MAX, INT64_MIN, .work = shown.at->work,
-					   .engine = NONE };
+		struct request request = { NO_EXTENT, .work = shown.at->work, .engine = NONE };
 		struct span_list spans;
 
 		if (work->engine == NONE || !view_counts_work(view, request.work))
@@ -69,34 +66,30 @@ static void find_slowest(const struct view *view, struct ranking *ranking)
 				continue;
 			request.is_start_unknown |= span->flags & SPAN_MAY_HOLD_OTHERS;
 			ranking->phases |= 1U << span->phase;
-			request.start_ns = min_i64(request.start_ns, span->start_ns);
-			request.end_ns = max_i64(request.end_ns, span->end_ns);
+			extent_widen(&request.extent, span_extent(span));
 			request.phase_ns[span->phase] = add_saturating(
 				request.phase_ns[span->phase], span_duration_ns(span));
 			if (span->phase == PHASE_EXECUTE && work->kind != WORK_OTHER)
 				request.engine = span->engine;
 		}
-		rank(ranking, &request);
+		offer_request(ranking, &request);
 	}
 }
 
-/* A time in which none of the requests is outstanding. Nearly all spans lie in one. */
-struct lull {
-	int64_t start_ns;
-	int64_t end_ns;
-};
-
-/* It is empty if a request is outstanding at @time_ns. */
-static struct lull lull_around(const struct ranking *ranking, int64_t time_ns)
+/*
+ * The stretch around @time_ns in which none of the ranked requests is outstanding, if there is one.
+ * Nearly all spans lie in such a lull, and need no comparing with the requests.
+ */
+static struct extent lull_around(const struct ranking *ranking, int64_t time_ns)
 {
-	struct lull lull = { INT64_MIN, INT64_MAX };
+	struct extent lull = ALL_TIME;
 
 	for (const struct request *request = ranking->requests;
 	     request < ranking->requests + ranking->top.items.count; request++) {
-		if (request->end_ns <= time_ns)
-			lull.start_ns = max_i64(lull.start_ns, request->end_ns);
+		if (request->extent.end_ns <= time_ns)
+			lull.start_ns = max_i64(lull.start_ns, request->extent.end_ns);
 		else
-			lull.end_ns = min_i64(lull.end_ns, request->start_ns);
+			lull.end_ns = min_i64(lull.end_ns, request->extent.start_ns);
 	}
 	return lull;
 }
@@ -105,7 +98,7 @@ static struct lull lull_around(const struct ranking *ranking, int64_t time_ns)
 static void find_holders(const struct store *store, struct ranking *ranking)
 {
 	struct map places = { 0 };
-	struct lull lull = { 0 };
+	struct extent lull = { 0 };
 
 	vec_for_each(span, &store->spans) {
 		if (span->phase != PHASE_EXECUTE ||
@@ -116,9 +109,9 @@ static void find_holders(const struct store *store, struct ranking *ranking)
 			struct request *request = &ranking->requests[slot];
 			uint32_t context, *place;
 
-			if (span->start_ns >= request->end_ns ||
-			    span->end_ns <= request->start_ns || span->engine != request->engine ||
-			    span->work == request->work)
+			if (span->start_ns >= request->extent.end_ns ||
+			    span->end_ns <= request->extent.start_ns ||
+			    span->engine != request->engine || span->work == request->work)
 				continue;
 			context = store->works.at[span->work].track;
 			place = map_put(&places, map_key(slot, context));
@@ -126,10 +119,10 @@ static void find_holders(const struct store *store, struct ranking *ranking)
 				*place = request->holders.count;
 				keyed_add(&request->holders, 0, context);
 			}
-			request->holders.at[*place].key = add_saturating(
-				request->holders.at[*place].key,
-				sub_saturating(min_i64(span->end_ns, request->end_ns),
-					       max_i64(span->start_ns, request->start_ns)));
+			request->holders.at[*place].key =
+				add_saturating(request->holders.at[*place].key,
+					       extent_length_ns(extent_overlap(span_extent(span),
+									       request->extent)));
 		}
 	}
 	map_free(&places);

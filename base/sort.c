@@ -99,17 +99,7 @@ void keyed_sort(keyed_vec *items)
 
 size_t keyed_search(const keyed_vec *items, int64_t key)
 {
-	size_t low = 0, high = items->count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (items->at[middle].key < key)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return vec_lower_bound(items, key, key);
 }
 
 /* Moves the values up to @limit to the front, and counts them. Branch-free: they are random. */

@@ -55,13 +55,7 @@ static inline uint64_t non_digits(uint64_t word)
 	return (((values & EACH_BYTE(0x7f)) + EACH_BYTE(0x76)) | values) & EACH_BYTE(0x80);
 }
 
-/* How many of the eight bytes in @word are digits before the first that is not. */
-static inline unsigned int leading_digits(uint64_t word)
-{
-	return non_digits(word) ? (unsigned int)__builtin_ctzll(non_digits(word)) / 8 : 8;
-}
-
-/* Likewise after the last that is not. */
+/* How many of the eight bytes in @word are digits after the last that is not. */
 static inline unsigned int trailing_digits(uint64_t word)
 {
 	return non_digits(word) ? (unsigned int)__builtin_clzll(non_digits(word)) / 8 : 8;

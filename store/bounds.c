@@ -1,17 +1,11 @@
 #include "store/store.h"
 
-static int compare_work(const void *work, const void *bounds)
-{
-	uint32_t wanted = *(const uint32_t *)work, found = ((const struct bounds *)bounds)->work;
-
-	return (wanted > found) - (wanted < found);
-}
-
 const struct bounds *store_bounds_of(const struct store *store, uint32_t work)
 {
-	return store->bounds.count ? bsearch(&work, store->bounds.at, store->bounds.count,
-					     sizeof(*store->bounds.at), compare_work)
-				   : NULL;
+	size_t at = vec_lower_bound(&store->bounds, work, work);
+
+	return at < store->bounds.count && store->bounds.at[at].work == work ? &store->bounds.at[at]
+									     : NULL;
 }
 
 struct extent store_end_of_request(const struct store *store, uint32_t work)

@@ -54,8 +54,7 @@ static void ignore_engines(struct view *view, const struct selection *selection)
 static bool has_kept_process(const struct view *view, const struct span *span, const void *data)
 {
 	const struct store *store = view->store;
-	uint32_t process =
-		store->tracks.at[store->works.at[span_subject(store, span)].track].process;
+	uint32_t process = work_process(store, span_subject(store, span));
 
 	return process != NONE && ((const bool *)data)[process];
 }

@@ -65,7 +65,7 @@ static uint32_t timebase_of(const struct store *store, enum clock clock)
 
 void store_conclude(struct store *store)
 {
-	void (*conclude)(struct store *) = store->conclude;
+	store_pass_fn *conclude = store->conclude;
 
 	store->conclude = NULL;
 	if (conclude)

@@ -122,7 +122,7 @@ struct store {
 	VEC(analysis_fn *) analyses;
 	VEC(struct annex) annexes;
 	/* Adds what a builder holds back in case the next input continues it; or NULL. */
-	void (*conclude)(struct store *store);
+	store_pass_fn *conclude;
 	unsigned int threads; /* that a pass may use; 0 is 1 */
 	bool has_unrelated_clocks;
 };
@@ -206,8 +206,7 @@ static inline struct span_list store_spans_of(const struct store *store, uint32_
 	return (struct span_list){ store->spans.at + first[0], first[1] - first[0] };
 }
 
-/* The span in place @at of @timeline, for a loop over it: they lie far apart, so this fetches
- * ahead. */
+/* The span in place @at of @timeline, for a loop. The spans lie far apart, so it fetches ahead. */
 static inline const struct span *timeline_span(const struct store *store,
 					       struct span_order timeline, size_t at)
 {

@@ -23,11 +23,6 @@ struct engine_clock {
 	size_t cursor;		     /* in the series */
 };
 
-static uint32_t process_of(const struct store *store, uint32_t work)
-{
-	return store->tracks.at[store->works.at[work].track].process;
-}
-
 static double mhz_during(struct engine_clock *clock, struct extent stretch)
 {
 	return clock->series ? series_mean(clock->series, stretch, &clock->cursor) : NAN;
@@ -88,8 +83,8 @@ static void count_handovers(struct sharing *sharing)
 		if (edge->kind != EDGE_DEPENDENCY &&
 		    (edge->kind != EDGE_WAKEUP || store->works.at[edge->from].kind == WORK_REQUEST))
 			continue;
-		from = process_of(store, edge->from);
-		to = process_of(store, edge->to);
+		from = work_process(store, edge->from);
+		to = work_process(store, edge->to);
 		if (from == to || from == NONE || to == NONE)
 			continue;
 		count = map_put(&sharing->handovers, map_key(from, to));
@@ -153,10 +148,10 @@ static const struct span *find_hidden(const struct sharing *sharing, const struc
 
 	for (size_t i = next; i-- && next - i <= MOST_PENDING_SEARCHED;) {
 		const struct span *span = &store->spans.at[sharing->pending.at[i].index];
-		uint32_t owner = process_of(store, span->work);
+		uint32_t owner = work_process(store, span->work);
 
 		if (span->engine != execution->engine || span->end_ns <= execution->start_ns ||
-		    owner == process_of(store, execution->work))
+		    owner == work_process(store, execution->work))
 			continue;
 		if (!sharing_feeds(sharing, owner, process))
 			return span;
@@ -183,8 +178,8 @@ const struct span *sharing_blame(const struct sharing *sharing, const struct spa
 	longest_ns = sharing->habits[store->works.at[execution->work].track].longest_certain_ns;
 	if (longest_ns)
 		return longest_ns >= span_duration_ns(execution) / 2 ? execution : hidden;
-	return !sharing_feeds(sharing, process_of(store, execution->work), process) &&
-			       sharing_feeds(sharing, process_of(store, hidden->work), process)
+	return !sharing_feeds(sharing, work_process(store, execution->work), process) &&
+			       sharing_feeds(sharing, work_process(store, hidden->work), process)
 		       ? execution
 		       : hidden;
 }
