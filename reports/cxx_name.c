@@ -134,7 +134,9 @@ static bool is_qualifier(const cxx_name *name, uint32_t part)
 static bool has_parameters(const cxx_name *name)
 {
 	for_each_child(part, name, 0)
-		for_each_child(list, name, part) if (*name->at[list].text.at == '(') return true;
+		for_each_child(list, name, part)
+			if (*name->at[list].text.at == '(')
+				return true;
 	return false;
 }
 
@@ -143,8 +145,7 @@ static bool is_declaration(const cxx_name *name)
 {
 	bool may_have_type = has_parameters(name);
 
-	for_each_child(part, name, 0)
-	{
+	for_each_child(part, name, 0) {
 		struct text text = name->at[part].text;
 
 		if (name->at[part].kind == CXX_LAMBDA || text_equal(text, TEXT(" const")))
@@ -163,9 +164,10 @@ static uint32_t main_word(const cxx_name *name, uint32_t item)
 {
 	uint32_t found = NONE;
 
-	for_each_child(part, name,
-		       item) if (name->at[part].kind == CXX_WORD && !is_qualifier(name, part) &&
-				 !text_equal(name->at[part].text, TEXT("operator"))) found = part;
+	for_each_child(part, name, item)
+		if (name->at[part].kind == CXX_WORD && !is_qualifier(name, part) &&
+		    !text_equal(name->at[part].text, TEXT("operator")))
+			found = part;
 	return found;
 }
 
@@ -181,8 +183,9 @@ static enum argument_rank rank_of(const cxx_name *name, uint32_t item)
 	uint32_t word = main_word(name, item);
 	struct text text = word == NONE ? TEXT("") : name->at[word].text;
 
-	for_each_child(part, name,
-		       item) if (name->at[part].kind == CXX_LAMBDA) return ARGUMENT_FUNCTOR;
+	for_each_child(part, name, item)
+		if (name->at[part].kind == CXX_LAMBDA)
+			return ARGUMENT_FUNCTOR;
 	if (text_find(text, TEXT("unctor")) || text_ends_with(text, TEXT("Op")))
 		return ARGUMENT_FUNCTOR;
 	if (!has_any(text, UPPER_CASE "_") || has_any(text, "*") || *text.at == '_' ||
@@ -195,14 +198,12 @@ static void weigh_item(cxx_name *name, uint32_t item)
 {
 	uint32_t word = main_word(name, item), before = NONE, lambda = NONE;
 
-	for_each_child(part, name, item)
-	{
+	for_each_child(part, name, item) {
 		struct cxx_node *node = &name->at[part];
 
 		if (part == word || (item && is_qualifier(name, part) && lambda == NONE))
 			node->weight = CXX_CORE;
-		/* A scope is a class, not a namespace, if it has a capital or template arguments.
-		 */
+		/* A scope with a capital or template arguments is a class, not a namespace. */
 		if (part == word && before != NONE && name->at[before].text.length &&
 		    !has_any(name->at[before].text, " ") &&
 		    (name->at[before].end > before + 1 ||
@@ -223,8 +224,7 @@ static void weigh_arguments(cxx_name *name, uint32_t list)
 	uint32_t best = NONE;
 
 	name->at[list].weight = CXX_DETAIL;
-	for_each_child(item, name, list)
-	{
+	for_each_child(item, name, list) {
 		enum argument_rank rank = rank_of(name, item);
 
 		name->at[item].weight = CXX_DETAIL;
@@ -266,8 +266,7 @@ cxx_name cxx_name_parse(const char *string)
 		else if (name->at[i].kind == CXX_LIST)
 			weigh_parameters(name, i);
 	}
-	for_each_child(part, name, 0)
-	{
+	for_each_child(part, name, 0) {
 		struct text *text = &name->at[part].text;
 		const char *after_type = memrchr(text->at, ' ', text->length);
 
@@ -294,10 +293,9 @@ void cxx_name_reveal(cxx_name *name, uint32_t index)
 {
 	for (; index != NONE; index = name->at[index].parent) {
 		name->at[index].is_shown = true;
-		for_each_child(part, name, index) if (name->at[index].kind == CXX_ITEM &&
-						      name->at[part].weight == CXX_CORE)
-			name->at[part]
-				.is_shown = true;
+		for_each_child(part, name, index)
+			if (name->at[index].kind == CXX_ITEM && name->at[part].weight == CXX_CORE)
+				name->at[part].is_shown = true;
 	}
 }
 
@@ -309,8 +307,7 @@ static void write_node(struct sink *out, const cxx_name *name, uint32_t index)
 
 	sink_string(out, node->kind == CXX_LAMBDA ? "lambda" : "");
 	sink_text(out, text_trim_end(node->text));
-	for_each_child(child, name, index)
-	{
+	for_each_child(child, name, index) {
 		if (!name->at[child].is_shown)
 			continue;
 		if (!is_first && (node->kind == CXX_LIST || name->at[child].follows_scope))

@@ -65,14 +65,6 @@ static size_t shown_rows(const struct table *table)
 	return table->kind->title ? min_size(table_row_count(table), table->kind->brief_rows) : 0;
 }
 
-static bool varies(const struct table *table, size_t column)
-{
-	for (size_t row = 1; row < table_row_count(table); row++)
-		if (table_row(table, row)[column].name != table_row(table, 0)[column].name)
-			return true;
-	return false;
-}
-
 /* The rows of a table that are shown, with a width for each column. */
 struct grid {
 	const struct names *names;
@@ -89,7 +81,7 @@ struct grid {
 	}) columns;
 };
 
-/* Those that are no headings. */
+/* Declares @column, and points it at each column of @grid that is not written as a heading. */
 #define for_each_column(column, grid)                                                    \
 	for (struct grid_column * (column) = (grid)->columns.at + (grid)->heading_count; \
 	     (column) < (grid)->columns.at + (grid)->columns.count; (column)++)
@@ -151,7 +143,7 @@ static struct grid grid_of(const struct names *names, const struct table *table,
 		const struct column *kind = &table->kind->columns[i];
 
 		if (!kind->title || !has_anything(table, i) || (kind->is_prose && !with_prose) ||
-		    (kind->if_it_varies && !varies(table, i)))
+		    (kind->if_it_varies && !table_text_varies(table, kind->key)))
 			continue;
 		*vec_push(&grid.columns) = (struct grid_column){ kind, i };
 		measure(&grid, vec_last(&grid.columns));
@@ -173,9 +165,9 @@ static size_t width_with(const struct grid *grid, size_t room)
 {
 	size_t total = 0;
 
-	for_each_column(column, grid) total +=
-		GAP +
-		(column->kind->type == COLUMN_TEXT ? min_size(column->width, room) : column->width);
+	for_each_column(column, grid)
+		total += GAP + (column->kind->type == COLUMN_TEXT ? min_size(column->width, room)
+								  : column->width);
 	return total;
 }
 
@@ -238,11 +230,13 @@ static void fit(struct grid *grid, size_t width)
 		grid->heading_count++;
 	do {
 		room = room_for_text(grid, width);
-		for_each_column(column, grid) shorten_names(grid, column, room);
+		for_each_column(column, grid)
+			shorten_names(grid, column, room);
 	} while (width_with(grid, LAYOUT_UNLIMITED) > width && drop_optional_column(grid));
 	room = room_for_text(grid, width);
-	for_each_column(column, grid) if (column->kind->type == COLUMN_TEXT) column->width =
-		min_size(column->width, room);
+	for_each_column(column, grid)
+		if (column->kind->type == COLUMN_TEXT)
+			column->width = min_size(column->width, room);
 }
 
 static void put_headings(struct sink *out, struct grid *grid, size_t row, size_t width)
@@ -261,13 +255,13 @@ static void put_row(struct sink *out, struct grid *grid, ptrdiff_t row)
 {
 	size_t indent = 0, left;
 
-	for_each_column(column, grid) column->rest = text_of(grid_text(grid, row, column));
+	for_each_column(column, grid)
+		column->rest = text_of(grid_text(grid, row, column));
 	do {
 		size_t blanks = 0;
 
 		left = 0;
-		for_each_column(column, grid)
-		{
+		for_each_column(column, grid) {
 			size_t own_indent = column->rest.length ? indent : 0;
 			struct text part = fold_line(&column->rest, column->width - own_indent);
 			size_t padding = column->width - text_character_count(part);

@@ -107,7 +107,7 @@ static name_t bar_of(const struct prose *prose, const struct load *load)
 }
 
 /* Whether only its input tells one of these engines from another. */
-static bool has_namesakes(const struct table *engines)
+static bool repeats_device_and_name(const struct table *engines)
 {
 	struct map seen = { 0 };
 	size_t distinct;
@@ -123,7 +123,7 @@ static bool has_namesakes(const struct table *engines)
 static void add_engines(const struct prose *prose, struct table *table, const struct table *engines,
 			load_vec loads)
 {
-	bool needs_source = has_namesakes(engines);
+	bool needs_source = repeats_device_and_name(engines);
 
 	vec_for_each(load, &loads) {
 		union cell cells[ARRAY_SIZE(engine_columns)];
@@ -154,7 +154,7 @@ static name_t rank_on(const struct view *view, const struct track *engine)
 static void add_groups(const struct prose *prose, struct table *table, const struct table *engines,
 		       load_vec loads)
 {
-	const char *key = has_namesakes(engines) ? "source" : "device";
+	const char *key = repeats_device_and_name(engines) ? "source" : "device";
 
 	vec_for_each(load, &loads) {
 		const struct track *busiest = engine_at(prose->view, engines, load->row);
@@ -167,15 +167,6 @@ static void add_groups(const struct prose *prose, struct table *table, const str
 	}
 }
 
-static bool share_device(const struct table *engines)
-{
-	for (size_t row = 1; row < table_row_count(engines); row++)
-		if (table_cell(engines, row, "device").name !=
-		    table_cell(engines, 0, "device").name)
-			return false;
-	return table_cell(engines, 0, "device").name;
-}
-
 void prose_engine_load(const struct prose *prose)
 {
 	const struct view *view = prose->view;
@@ -183,6 +174,7 @@ void prose_engine_load(const struct prose *prose)
 	struct table_kind kind = { "engines", "Engine load", TABLE_COLUMNS(engine_columns) };
 	struct table table = { &kind };
 	load_vec loads;
+	name_t device;
 
 	if (!engines || !table_row_count(engines))
 		return;
@@ -195,11 +187,10 @@ void prose_engine_load(const struct prose *prose)
 	} else {
 		add_engines(prose, &table, engines, loads);
 	}
-	if (share_device(engines))
-		kind.title = view_string(
-			view,
-			names_printf(view->names, "%s on %s", kind.title,
-				     view_string(view, table_cell(engines, 0, "device").name)));
+	device = table_cell(engines, 0, "device").name;
+	if (device && !table_text_varies(engines, "device"))
+		kind.title = view_string(view, names_printf(view->names, "%s on %s", kind.title,
+							    view_string(view, device)));
 	prose_table(prose, &table, prose->detail.rows);
 	vec_free(&table.cells);
 	vec_free(&loads);

@@ -69,6 +69,16 @@ size_t table_column(const struct table *table, const char *key)
 	return column;
 }
 
+bool table_text_varies(const struct table *table, const char *key)
+{
+	size_t column = table_column(table, key);
+
+	for (size_t row = 1; row < table_row_count(table); row++)
+		if (table_row(table, row)[column].name != table_row(table, 0)[column].name)
+			return true;
+	return false;
+}
+
 void table_sort_descending(struct table *table, const char *key)
 {
 	struct table sorted = { .kind = table->kind };

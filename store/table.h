@@ -15,8 +15,7 @@ enum column_type {
 	COLUMN_DURATION, /* .integer, nanoseconds */
 	COLUMN_TIME,	 /* .integer, nanoseconds from the start of the trace */
 	COLUMN_BYTES,	 /* .integer */
-	/* What the row is about, and so where it leads on the page. All .integer; not written out.
-	 */
+	/* What the row is about, and so where it leads on the page. .integer; not written out. */
 	COLUMN_WORK,
 	COLUMN_TRACK,
 	COLUMN_PROCESS,
@@ -32,9 +31,8 @@ struct column {
 	const char *title; /* for people; NULL keeps the column to JSON */
 	enum column_type type;
 	bool if_it_varies; /* a text column, which the terminal leaves out if all rows agree */
-	bool is_prose; /* whole sentences, for which the terminal has no room beside other columns
-			*/
-	bool is_optional; /* a narrow terminal leaves it out rather than fold a name */
+	bool is_prose;	   /* sentences, which the terminal has no room for beside other columns */
+	bool is_optional;  /* a narrow terminal leaves it out rather than fold a name */
 };
 
 /*
@@ -78,11 +76,11 @@ struct table_kind {
 	const char *title; /* for people; NULL keeps the table to JSON */
 	const struct column *columns;
 	size_t column_count;
-	size_t brief_rows;	/* how many of the first rows the text summary shows */
-	bool follows_selection; /* a builder's table: a view has only the rows of works that it
-				   counts */
-	bool is_object; /* in JSON, one object: the first column has the keys, the second the values
-			 */
+	size_t brief_rows; /* how many of the first rows the text summary shows */
+	/* Of a builder's table: a view has only the rows of the works that it counts. */
+	bool follows_selection;
+	/* In JSON it is one object: the first column has the keys, and the second the values. */
+	bool is_object;
 	enum topic topic;
 };
 
@@ -163,6 +161,9 @@ void table_sort_descending(struct table *table, const char *key);
 
 /* The position of the column @key, which must exist. */
 size_t table_column(const struct table *table, const char *key);
+
+/* Whether the rows differ in the text column @key. */
+bool table_text_varies(const struct table *table, const char *key);
 
 static inline union cell table_cell(const struct table *table, size_t row, const char *key)
 {
