@@ -1,12 +1,8 @@
 #include "src/analyse.h"
 
-#include <unistd.h>
-
 #include "analysis/busy.h"
 #include "analysis/summary.h"
-#include "reports/layout.h"
 #include "src/output.h"
-#include "src/terminal.h"
 
 int analyse_select(struct view *view, struct store *store, const struct options *options,
 		   struct error *error)
@@ -39,7 +35,7 @@ int analyse_write(struct view *view, const struct writer *writer, const char *pa
 		select_drawn(view, options->hidden_phases, options->max_works);
 	if (writer->write == write_html)
 		busy_add_outlines(view);
-	report.width = isatty(output.sink.fd) ? terminal_width(output.sink.fd) : LAYOUT_UNLIMITED;
+	report.width = output_width(&output);
 	writer->write(&output.sink, view, &report);
 	return output_commit(&output, error);
 }

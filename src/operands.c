@@ -1,9 +1,6 @@
 #include "src/operands.h"
 
-#include <unistd.h>
-
 #include "analysis/diff/read.h"
-#include "reports/layout.h"
 #include "src/analyse.h"
 #include "src/load.h"
 #include "src/output.h"
@@ -199,9 +196,8 @@ int operands_write(const struct operands *runs, const struct change_report *repo
 	struct error error;
 
 	if (!output_open(&output, path, &error)) {
-		change_writer_by_name(operands_format(runs, path))(
-			&output.sink, report,
-			isatty(output.sink.fd) ? terminal_width(output.sink.fd) : LAYOUT_UNLIMITED);
+		change_writer_by_name(operands_format(runs, path))(&output.sink, report,
+								   output_width(&output));
 		if (!output_commit(&output, &error))
 			return EXIT_DONE;
 	}

@@ -7,7 +7,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "reports/layout.h"
 #include "src/paths.h"
+#include "src/terminal.h"
 
 #define MOST_LINKS 40
 
@@ -128,6 +130,11 @@ void output_expect(struct output *output, enum content content)
 	bool is_logged = descriptor == STDOUT_FILENO || descriptor == STDERR_FILENO;
 
 	output->sink.filter = ci_guard_is_needed(content, is_logged) ? guard_text : NULL;
+}
+
+size_t output_width(const struct output *output)
+{
+	return isatty(output->sink.fd) ? terminal_width(output->sink.fd) : LAYOUT_UNLIMITED;
 }
 
 static int put_in_place(struct output *output)

@@ -27,6 +27,9 @@ int output_open(struct output *output, const char *path, struct error *error);
 /* Says what is about to be written, if that is not CONTENT_TEXT. */
 void output_expect(struct output *output, enum content content);
 
+/* The columns to lay text out in: those of the terminal, or else LAYOUT_UNLIMITED. */
+size_t output_width(const struct output *output);
+
 /* Puts the file in place if all was written, and frees @output either way. */
 int output_commit(struct output *output, struct error *error);
 
