@@ -3,7 +3,9 @@
 
 #include "store/view.h"
 
-/* By source: the series of its engines' clock, or NULL. The caller frees it. NULL if none has one.
+/*
+ * By source: the series of its engines' clock, or NULL. The caller frees the array, which is NULL
+ * if no source has such a series.
  */
 const struct series **engine_clocks(const struct store *store);
 

@@ -9,8 +9,10 @@
 #include "base/sort.h"
 #include "base/units.h"
 
-/* A frame that follows a pause has no deadline to keep, and starts cold. It is allowed twice the
- * usual time, and this. */
+/*
+ * A frame that follows a pause has no deadline to keep, and starts cold. It is allowed twice the
+ * usual time, and this.
+ */
 #define COLD_MARGIN_NS NS_PER_MS
 
 typedef VEC(int64_t) duration_vec;
@@ -70,8 +72,7 @@ static void list_frames(const struct store *store, struct display *display)
 	vec_for_each(item, &frames) {
 		struct frame frame = { &store->spans.at[item->index] };
 
-		/* The count may jump when a mode is set, and the time stretches with adaptive sync.
-		 */
+		/* A mode set may make the count jump, and adaptive sync stretches the time. */
 		if (item > frames.at && period_ns != UNKNOWN &&
 		    frame.span->quality != QUALITY_INCOMPLETE)
 			frame.vblanks = min_i64(

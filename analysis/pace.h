@@ -1,5 +1,4 @@
-/* How long the run's unit of progress takes: the figure that a report leads with, and a diff gates
- * on. */
+/* How long a step or a frame takes: the figure that a report leads with, and a diff gates on. */
 #pragma once
 
 #include "store/stats.h"

@@ -24,9 +24,10 @@ static struct extent delay_of(const struct collective *collective)
 	return (struct extent){ punctual->extent.start_ns, last->extent.start_ns };
 }
 
+/* How late one process was for its collectives. */
 struct lateness {
-	struct coverage
-		delay; /* where it came last. Collectives may overlap, and so their delays */
+	/* Of the collectives to which it came last. Those may overlap, and so may their delays. */
+	struct coverage delay;
 	const struct collective *worst;
 	/* Rounds are its steps or, if it has none, its collectives. */
 	int64_t rounds;
@@ -158,29 +159,31 @@ own_time_vec stragglers_own_times(const struct view *view, uint32_t process)
 }
 
 /* The own times of a straggler and of its peers, side by side. */
-struct habits {
+struct comparison {
 	struct map places;
-	VEC(struct habit {
+	VEC(struct subject_times {
 		name_t subject;
 		int64_t ns[MOST_PEERS + 1]; /* the straggler's first */
 	}) all;
 };
 
 /* Frees @times. */
-static void add_column(struct habits *habits, size_t column, own_time_vec times)
+static void add_column(struct comparison *comparison, size_t column, own_time_vec times)
 {
 	vec_for_each(time, &times) {
-		uint32_t *place = map_put(&habits->places, map_key(time->subject, time->on_device));
+		uint32_t *place =
+			map_put(&comparison->places, map_key(time->subject, time->on_device));
 
 		if (*place == NONE) {
-			*place = habits->all.count;
-			*vec_push(&habits->all) = (struct habit){ time->subject };
+			*place = comparison->all.count;
+			*vec_push(&comparison->all) = (struct subject_times){ time->subject };
 		}
-		habits->all.at[*place].ns[column] = time->ns;
+		comparison->all.at[*place].ns[column] = time->ns;
 	}
 	vec_free(&times);
 }
 
+/* The subject on which a straggler spends most beyond what its peers usually do. */
 struct extra {
 	name_t subject; /* or 0 */
 	int64_t own_ns;
@@ -191,24 +194,24 @@ static struct extra find_extra(const struct view *view, const struct collective 
 			       own_times_fn *own_times, void *data)
 {
 	size_t peers = min_size(worst->count - 1, MOST_PEERS);
-	struct habits habits = { 0 };
+	struct comparison comparison = { 0 };
 	struct extra most = { 0 };
 
-	add_column(&habits, 0, own_times(view, collective_last(worst)->process, data));
+	add_column(&comparison, 0, own_times(view, collective_last(worst)->process, data));
 	for (size_t i = 0; i < peers; i++)
-		add_column(&habits, i + 1,
+		add_column(&comparison, i + 1,
 			   own_times(view, worst->arrivals[i * (worst->count - 1) / peers].process,
 				     data));
-	vec_for_each(habit, &habits.all) {
-		struct extra extra = { habit->subject, habit->ns[0],
-				       max_i64(select_rank(habit->ns + 1, peers, peers / 2), 0) };
+	vec_for_each(times, &comparison.all) {
+		struct extra extra = { times->subject, times->ns[0],
+				       max_i64(select_rank(times->ns + 1, peers, peers / 2), 0) };
 
 		if (extra.subject &&
 		    sub_saturating(extra.own_ns, extra.usual_ns) > most.own_ns - most.usual_ns)
 			most = extra;
 	}
-	map_free(&habits.places);
-	vec_free(&habits.all);
+	map_free(&comparison.places);
+	vec_free(&comparison.all);
 	return most;
 }
 

@@ -14,8 +14,8 @@ struct sink {
 	VEC(char) bytes; /* not yet written; for SINK_MEMORY, all there is */
 	int fd;
 	int failure; /* an errno value */
-	void (*filter)(
-		struct sink *sink); /* may rewrite the bytes before they are written; or NULL */
+	/* May rewrite the bytes before they are written; or NULL. */
+	void (*filter)(struct sink *sink);
 };
 
 static inline struct sink sink_to(int fd)

@@ -5,8 +5,8 @@
 
 struct top {
 	size_t limit;
-	keyed_vec
-		items; /* a heap with the least key first; the indexes are slots, below the limit */
+	/* A heap with the least key first. The indexes are slots, below the limit. */
+	keyed_vec items;
 };
 
 uint32_t top_insert(struct top *top, int64_t key);

@@ -13,22 +13,21 @@ struct main_span {
 	struct thread_id thread;
 };
 
-struct export
-{
+struct exporter {
 	struct chrome chrome;
 	struct main_span *mains; /* by work */
 	bool *escaped_keys;
 	argument_vec arguments;
 };
 
-static void put_argument(struct export *export, const struct argument *argument)
+static void put_argument(struct exporter *exporter, const struct argument *argument)
 {
-	struct chrome *chrome = &export->chrome;
+	struct chrome *chrome = &exporter->chrome;
 	struct argument_key key = chrome->store->argument_keys.at[argument->key];
 	struct sink *out = chrome->out;
 
 	sink_char(out, ',');
-	if (export->escaped_keys[argument->key]) {
+	if (exporter->escaped_keys[argument->key]) {
 		char *escaped =
 			xasprintf("%c%s", ARGUMENT_ESCAPE, store_string(chrome->store, key.name));
 
@@ -52,9 +51,9 @@ static void put_argument(struct export *export, const struct argument *argument)
 		sink_string(out, "null");
 }
 
-static void put_work(struct export *export, uint32_t index)
+static void put_work(struct exporter *exporter, uint32_t index)
 {
-	struct chrome *chrome = &export->chrome;
+	struct chrome *chrome = &exporter->chrome;
 	const struct work *work = &chrome->store->works.at[index];
 	const struct bounds *bounds = store_bounds_of(chrome->store, index);
 
@@ -63,14 +62,14 @@ static void put_work(struct export *export, uint32_t index)
 		chrome_put_members(chrome, &bounds_schema, bounds);
 	if (!work->name)
 		sink_string(chrome->out, ",\"unnamed\":1");
-	work_list_arguments(chrome->store, work, &export->arguments);
-	vec_for_each(argument, &export->arguments)
-		put_argument(export, *argument);
+	work_list_arguments(chrome->store, work, &exporter->arguments);
+	vec_for_each(argument, &exporter->arguments)
+		put_argument(exporter, *argument);
 }
 
-static void put_arguments(struct export *export, const struct span *span, name_t title)
+static void put_arguments(struct exporter *exporter, const struct span *span, name_t title)
 {
-	struct chrome *chrome = &export->chrome;
+	struct chrome *chrome = &exporter->chrome;
 	const struct work *work = &chrome->store->works.at[span->work];
 	struct sink *out = chrome->out;
 	struct span brief = *span;
@@ -93,8 +92,8 @@ static void put_arguments(struct export *export, const struct span *span, name_t
 	}
 	if (title)
 		chrome_put_name(chrome, ",\"of\":", title);
-	if (span == export->mains[span->work].span)
-		put_work(export, span->work);
+	if (span == exporter->mains[span->work].span)
+		put_work(exporter, span->work);
 	sink_char(out, '}');
 }
 
@@ -107,9 +106,9 @@ static name_t title_of(const struct store *store, const struct span *span)
 		    : store->tracks.at[store->works.at[span_subject(store, span)].track].name;
 }
 
-static void put_slice(struct export *export, const struct span *span, struct thread_id thread)
+static void put_slice(struct exporter *exporter, const struct span *span, struct thread_id thread)
 {
-	struct chrome *chrome = &export->chrome;
+	struct chrome *chrome = &exporter->chrome;
 
 	chrome_begin(chrome, 'X', thread);
 	chrome_put_name(chrome, ",\"name\":", title_of(chrome->store, span));
@@ -120,14 +119,14 @@ static void put_slice(struct export *export, const struct span *span, struct thr
 	chrome_put_time(chrome, span->start_ns);
 	sink_string(chrome->out, ",\"dur\":");
 	chrome_put_microseconds(chrome->out, (uint64_t)span_duration_ns(span));
-	put_arguments(export, span, 0);
+	put_arguments(exporter, span, 0);
 	sink_char(chrome->out, '}');
 }
 
 /* Async events with one name share a group of tracks, so the phase is the name. */
-static void put_async(struct export *export, const struct span *span, struct thread_id thread)
+static void put_async(struct exporter *exporter, const struct span *span, struct thread_id thread)
 {
-	struct chrome *chrome = &export->chrome;
+	struct chrome *chrome = &exporter->chrome;
 	struct sink *out = chrome->out;
 
 	for (const char *phase = "be"; *phase; phase++) {
@@ -139,15 +138,15 @@ static void put_async(struct export *export, const struct span *span, struct thr
 		sink_string(out, "\"}");
 		chrome_put_time(chrome, *phase == 'b' ? span->start_ns : span->end_ns);
 		if (*phase == 'b')
-			put_arguments(export, span, title_of(chrome->store, span));
+			put_arguments(exporter, span, title_of(chrome->store, span));
 		sink_char(out, '}');
 	}
 }
 
-static void put_span(struct export *export, const struct span *span)
+static void put_span(struct exporter *exporter, const struct span *span)
 {
-	struct chrome *chrome = &export->chrome;
-	struct main_span *own = &export->mains[span->work];
+	struct chrome *chrome = &exporter->chrome;
+	struct main_span *own = &exporter->mains[span->work];
 	uint32_t track = chrome->store->works.at[span->work].track;
 	bool is_on_engine = span->phase == PHASE_EXECUTE && span->engine != NONE;
 	struct thread_id thread = { 0 };
@@ -155,9 +154,9 @@ static void put_span(struct export *export, const struct span *span)
 	if (is_on_engine || span == own->span)
 		thread = chrome_take_row(chrome, is_on_engine ? span->engine : track, span);
 	if (thread.tid)
-		put_slice(export, span, thread);
+		put_slice(exporter, span, thread);
 	else
-		put_async(export, span, thread = chrome_first_row(chrome, track));
+		put_async(exporter, span, thread = chrome_first_row(chrome, track));
 	if (span == own->span)
 		own->thread = thread;
 }
@@ -200,10 +199,11 @@ static keyed_vec order_spans(const struct view *view)
 }
 
 /* A flow may not end before it starts, and a call often begins to wait before the work does. */
-static void put_flow(struct export *export, const struct edge *edge)
+static void put_flow(struct exporter *exporter, const struct edge *edge)
 {
-	struct chrome *chrome = &export->chrome;
-	const struct main_span *from = &export->mains[edge->from], *to = &export->mains[edge->to];
+	struct chrome *chrome = &exporter->chrome;
+	const struct main_span *from = &exporter->mains[edge->from],
+			       *to = &exporter->mains[edge->to];
 	struct sink *out = chrome->out;
 
 	for (const char *phase = "sf"; from->span && to->span && *phase; phase++) {
@@ -255,7 +255,7 @@ static void put_series(struct chrome *chrome, const struct series *series)
 	}
 }
 
-static void put_the_rest(struct chrome *chrome)
+static void put_records_without_works(struct chrome *chrome)
 {
 	const struct store *store = chrome->store;
 	const bool *matching = chrome->view->matching_names;
@@ -272,9 +272,9 @@ static void put_the_rest(struct chrome *chrome)
 			chrome_describe(chrome, &total_schema, total - store->totals.at, total);
 }
 
-static void free_export(struct export *export)
+static void exporter_free(struct exporter *exporter)
 {
-	struct chrome *chrome = &export->chrome;
+	struct chrome *chrome = &exporter->chrome;
 
 	for (size_t i = 0; i < chrome->store->tracks.count; i++) {
 		vec_for_each(row, &chrome->rows[i])
@@ -284,9 +284,9 @@ static void free_export(struct export *export)
 	free(chrome->rows);
 	quoted_names_free(&chrome->quoted);
 	map_free(&chrome->pids);
-	free(export->mains);
-	free(export->escaped_keys);
-	vec_free(&export->arguments);
+	free(exporter->mains);
+	free(exporter->escaped_keys);
+	vec_free(&exporter->arguments);
 }
 
 void write_chrome(struct sink *out, const struct view *view, const struct report_options *options)
@@ -295,25 +295,25 @@ void write_chrome(struct sink *out, const struct view *view, const struct report
 	const struct store *store = view->store;
 	/* Readers hold times in doubles, which an epoch time does not survive. */
 	int64_t origin_ns = min_i64(view->window.start_ns, order.count ? order.at->key : INT64_MAX);
-	struct export export = {
+	struct exporter exporter = {
 		{ out, view, store, quoted_names_new(view->names, sink_json_name),
-		  xcalloc(store->tracks.count, sizeof(*export.chrome.rows)), .origin_ns = origin_ns,
-		  .separator = "\n" },
+		  xcalloc(store->tracks.count, sizeof(*exporter.chrome.rows)),
+		  .origin_ns = origin_ns, .separator = "\n" },
 		find_main_spans(view),
 		find_escaped_keys(store),
 	};
 
 	(void)options;
 	sink_string(out, "{\"traceEvents\":[");
-	chrome_describe(&export.chrome, &header_schema, 0, &(struct export_header){ origin_ns });
-	chrome_describe_tracks(&export.chrome);
+	chrome_describe(&exporter.chrome, &header_schema, 0, &(struct export_header){ origin_ns });
+	chrome_describe_tracks(&exporter.chrome);
 	vec_for_each(item, &order)
-		put_span(&export, &view->spans.at[item->index]);
+		put_span(&exporter, &view->spans.at[item->index]);
 	vec_for_each(edge, &store->edges)
-		put_flow(&export, edge);
-	put_the_rest(&export.chrome);
+		put_flow(&exporter, edge);
+	put_records_without_works(&exporter.chrome);
 	sink_printf(out, "\n],\"displayTimeUnit\":\"ns\",\"otherData\":{\"origin_ns\":\"%jd\"}}\n",
 		    (intmax_t)origin_ns);
-	free_export(&export);
+	exporter_free(&exporter);
 	vec_free(&order);
 }

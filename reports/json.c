@@ -69,7 +69,7 @@ static json_t *duration_to_json(int64_t ns)
  * The summary with its tables empty. Those that every summary has are here even if the view lacks
  * them.
  */
-static json_t *outline(const struct view *view)
+static json_t *bare_summary(const struct view *view)
 {
 	json_t *summary = json_pack(
 		"{si s[] so so so so so so sb s[] s[] s[] s[] s[] s[] s[] s[] s[] s{} s{}}",
@@ -90,7 +90,7 @@ static json_t *outline(const struct view *view)
 
 json_t *summary_to_json(const struct view *view)
 {
-	json_t *summary = outline(view);
+	json_t *summary = bare_summary(view);
 
 	vec_for_each(table, &view->tables)
 		json_object_set_new(summary, (*table)->kind->key,
@@ -187,7 +187,7 @@ void sink_json_table(struct sink *out, const struct names *names, const struct t
 
 void sink_open_summary(struct sink *out, const struct view *view)
 {
-	json_t *summary = outline(view), *value;
+	json_t *summary = bare_summary(view), *value;
 	const char *key, *separator = "{";
 
 	json_object_foreach(summary, key, value) {

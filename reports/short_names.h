@@ -1,5 +1,4 @@
-/* Shortens the C++ names that are shown together, by their meaning and so that they stay distinct.
- */
+/* Shortens C++ names by their meaning, so that those shown together stay distinct. */
 #pragma once
 
 #include "base/names.h"

@@ -20,8 +20,7 @@ typedef void writer_fn(struct sink *out, const struct view *view,
 /* What an output holds, which decides what may be respelled in it for a CI runner's sake. */
 enum content {
 	CONTENT_TEXT,	/* for people; or JSON, in which an escape stands for the same text */
-	CONTENT_FIELDS, /* text with no escapes, that must be exact. No line starts like a command
-			 */
+	CONTENT_FIELDS, /* exact text with no escapes, in which no line starts like a command */
 	CONTENT_BINARY,
 };
 

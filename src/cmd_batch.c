@@ -16,7 +16,7 @@
 /* More threads on one file gain nothing: each has to unpack all of an archive. */
 #define MOST_THREADS_PER_FILE 8
 
-struct run {
+struct batch_command {
 	struct batch batch;
 	struct plan plan;
 	char *viewer_name;
@@ -58,13 +58,13 @@ static void convert_file(const struct conversion *conversion, char *path)
 }
 
 /* Stands for all that a report depends on. The ctime catches a copy that keeps the mtime. */
-static char *stamp_of(const struct run *run, const struct planned_file *file)
+static char *stamp_of(const struct batch_command *command, const struct planned_file *file)
 {
 	const struct stat *status = &file->status;
 	char *facts = xasprintf("%s %s %s %" PRIx64 " %jd %jd.%ld %jd.%ld",
 				file->place.keys[PLACE_REAL_PATH].text,
-				file->place.keys[PLACE_FROM_FOLDER].text, run->viewer_name,
-				run->batch.options.fingerprint, (intmax_t)status->st_size,
+				file->place.keys[PLACE_FROM_FOLDER].text, command->viewer_name,
+				command->batch.options.fingerprint, (intmax_t)status->st_size,
 				(intmax_t)status->st_mtim.tv_sec, status->st_mtim.tv_nsec,
 				(intmax_t)status->st_ctim.tv_sec, status->st_ctim.tv_nsec);
 	char *stamp = xasprintf(PACKAGE_VERSION " %016" PRIx64, text_hash(text_of(facts)));
@@ -75,9 +75,9 @@ static char *stamp_of(const struct run *run, const struct planned_file *file)
 
 static void run_file(size_t index, void *data)
 {
-	struct run *run = data;
-	struct batch *batch = &run->batch;
-	const struct planned_file *file = &run->plan.files.at[index];
+	struct batch_command *command = data;
+	struct batch *batch = &command->batch;
+	const struct planned_file *file = &command->plan.files.at[index];
 	struct conversion conversion = { batch, file->name, file->place, file->status.st_mtime,
 					 .threads = batch->options.read.threads };
 	char *stamp = NULL;
@@ -89,7 +89,7 @@ static void run_file(size_t index, void *data)
 		convert_failure(&conversion, strerror(file->failure), false);
 	} else {
 		if (S_ISREG(file->status.st_mode))
-			conversion.stamp = stamp = stamp_of(run, file);
+			conversion.stamp = stamp = stamp_of(command, file);
 		convert_file(&conversion, file->path);
 	}
 	free(stamp);
@@ -97,7 +97,7 @@ static void run_file(size_t index, void *data)
 }
 
 /* Named for its contents, so that the reports of each release keep the viewer that reads them. */
-static int write_viewer(struct run *run)
+static int write_viewer(struct batch_command *command)
 {
 	struct sink script = sink_to(SINK_MEMORY);
 	struct output output;
@@ -105,12 +105,13 @@ static int write_viewer(struct run *run)
 	char *path;
 
 	write_viewer_script(&script);
-	run->viewer_name = xasprintf("viewer-%016" PRIx64 ".js", text_hash(sink_contents(&script)));
-	path = folder_path(run->batch.folder, run->viewer_name, "");
-	if (!folder_has(run->batch.folder, run->viewer_name, "") &&
-	    !(status = output_open(&output, path, &run->error))) {
+	command->viewer_name =
+		xasprintf("viewer-%016" PRIx64 ".js", text_hash(sink_contents(&script)));
+	path = folder_path(command->batch.folder, command->viewer_name, "");
+	if (!folder_has(command->batch.folder, command->viewer_name, "") &&
+	    !(status = output_open(&output, path, &command->error))) {
 		sink_text(&output.sink, sink_contents(&script));
-		status = output_commit(&output, &run->error);
+		status = output_commit(&output, &command->error);
 	}
 	free(path);
 	sink_free(&script);
@@ -118,16 +119,16 @@ static int write_viewer(struct run *run)
 }
 
 /* A folder that is there already is left untouched if its index may not be replaced. */
-static int check_folder(const struct run *run)
+static int check_folder(const struct batch_command *command)
 {
 	input_files inputs = { 0 };
 	int status;
 
-	if (access(run->batch.folder, F_OK))
+	if (access(command->batch.folder, F_OK))
 		return EXIT_DONE;
-	vec_for_each(file, &run->plan.files)
+	vec_for_each(file, &command->plan.files)
 		*vec_push(&inputs) = (struct input_file){ .path = file->path };
-	status = publish_check_folder(run->batch.folder, &inputs);
+	status = publish_check_folder(command->batch.folder, &inputs);
 	vec_free(&inputs);
 	return status;
 }
@@ -142,36 +143,36 @@ static void say_what_was_left(const struct batch *batch)
 			     units_count((int64_t)batch->repeated_steps).text);
 }
 
-static int fail(const struct run *run)
+static int fail(const struct batch_command *command)
 {
-	terminal_say("%s", run->error.message);
+	terminal_say("%s", command->error.message);
 	return EXIT_FAILED;
 }
 
-static int run_batch(struct run *run, const struct options *options)
+static int run_batch(struct batch_command *command, const struct options *options)
 {
-	struct batch *batch = &run->batch;
+	struct batch *batch = &command->batch;
 	size_t threads = options->read.threads;
 	int status;
 
-	if (plan_make(&run->plan, options, &run->error))
-		return fail(run);
-	status = check_folder(run);
+	if (plan_make(&command->plan, options, &command->error))
+		return fail(command);
+	status = check_folder(command);
 	if (status)
 		return status;
-	if (folder_create(batch->folder, &run->error) || write_viewer(run))
-		return fail(run);
+	if (folder_create(batch->folder, &command->error) || write_viewer(command))
+		return fail(command);
 
 	history_init(&batch->history, folder_load_notes(batch->folder));
 	legacy_init(&batch->legacy, batch->folder, options->fingerprint);
-	plan_locate(&run->plan, &batch->history, &batch->legacy);
-	batch->plan_hash = run->plan.hash;
-	batch->file_count = run->plan.files.count;
-	batch->repeated_steps = run->plan.repeated_steps;
-	batch->options.report.viewer_url = run->viewer_name;
+	plan_locate(&command->plan, &batch->history, &batch->legacy);
+	batch->plan_hash = command->plan.hash;
+	batch->file_count = command->plan.files.count;
+	batch->repeated_steps = command->plan.repeated_steps;
+	batch->options.report.viewer_url = command->viewer_name;
 	batch->options.read.threads =
 		clamp_i64(threads / max_size(batch->file_count, 1), 1, MOST_THREADS_PER_FILE);
-	parallel_for(batch->file_count, threads, run_file, run);
+	parallel_for(batch->file_count, threads, run_file, command);
 	if (batch->stopped)
 		return EXIT_FAILED;
 	if (!options->quiet)
@@ -188,7 +189,8 @@ static int run_batch(struct run *run, const struct options *options)
 
 int cmd_batch(const struct options *options)
 {
-	struct run run = { .batch = { .options = *options, .lock = PTHREAD_MUTEX_INITIALIZER } };
+	struct batch_command command = { .batch = { .options = *options,
+						    .lock = PTHREAD_MUTEX_INITIALIZER } };
 	int status;
 
 	if (options->outputs.count != 1 || path_is_standard(options->outputs.at[0]) ||
@@ -200,13 +202,13 @@ int cmd_batch(const struct options *options)
 			return terminal_usage_error("batch takes files, not standard input");
 	if (publish_check_format(options))
 		return EXIT_USAGE;
-	run.batch.folder = options->outputs.at[0];
-	run.batch.rows = json_object();
-	status = run_batch(&run, options);
-	json_decref(run.batch.rows);
-	history_free(&run.batch.history);
-	legacy_free(&run.batch.legacy);
-	plan_free(&run.plan);
-	free(run.viewer_name);
+	command.batch.folder = options->outputs.at[0];
+	command.batch.rows = json_object();
+	status = run_batch(&command, options);
+	json_decref(command.batch.rows);
+	history_free(&command.batch.history);
+	legacy_free(&command.batch.legacy);
+	plan_free(&command.plan);
+	free(command.viewer_name);
 	return status;
 }

@@ -388,8 +388,7 @@ static const struct compressor {
 	{ "\x50\x2a\x4d\x18", archive_read_support_filter_zstd }, /* pzstd's first frame */
 };
 
-/* A log that was truncated while its writer had it open begins with a hole, which tar would claim.
- */
+/* A log truncated while its writer had it open begins with a hole, which tar would claim. */
 static int skip_hole(struct input *input)
 {
 	static const char nuls[LEAST_NULS];

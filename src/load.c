@@ -26,14 +26,13 @@ struct loading {
 	VEC(struct part_origin) origins;
 };
 
-struct load {
+/* The reading of one file, which may hold many streams. */
+struct file_load {
 	struct loading *all;
-	struct store *store;
 	const struct input_file *file;
-	struct error *error;
 	enum read_result result; /* of the latest stream */
 	struct download download;
-	size_t position;
+	size_t position; /* of the next stream, in this walk */
 };
 
 int load_walk(const struct input_file *file, input_visit_fn *visit, void *data, struct error *error)
@@ -81,7 +80,7 @@ static void name_file_in(struct error *error, const struct input_file *file, con
 		  message);
 }
 
-static void note_part(struct load *load, const char *name, bool is_member)
+static void note_part(struct file_load *load, const char *name, bool is_member)
 {
 	struct part_origin *origin = vec_push(&load->all->origins);
 
@@ -89,15 +88,17 @@ static void note_part(struct load *load, const char *name, bool is_member)
 					load->result == READ_NO_TRACE };
 	if (!origin->is_traceless)
 		return;
-	name_file_in(&origin->refusal, load->file, load->error->message);
+	name_file_in(&origin->refusal, load->file, load->all->error->message);
 	load->result = READ_TRACE;
 }
 
 static int load_stream(struct input *input, const char *member, void *data)
 {
-	struct load *load = data;
+	struct file_load *load = data;
+	struct store *store = load->all->store;
+	struct error *error = load->all->error;
 	struct read_options options = *load->all->options;
-	size_t part_count = store_parts(load->store)->count;
+	size_t part_count = store_parts(store)->count;
 	bool is_companion = false;
 	size_t position = load->position++;
 	char *name;
@@ -108,35 +109,35 @@ static int load_stream(struct input *input, const char *member, void *data)
 	options.is_companion = &is_companion;
 	options.offset_ns = clocks_offset_for(options.offsets, name,
 					      !member && load->file == vec_last(load->all->files));
-	load->result = reader_read(load->store, input, name, &options, load->error);
+	load->result = reader_read(store, input, name, &options, error);
 	download_note(&load->download, position, load->result == READ_TRACE);
-	if (store_parts(load->store)->count > part_count)
+	if (store_parts(store)->count > part_count)
 		note_part(load, name, member);
 	if (load->result == READ_NO_TRACE && (member || load->file->in_folder)) {
-		report_no_trace(load->store, name, is_companion);
+		report_no_trace(store, name, is_companion);
 		load->result = READ_TRACE;
 	} else if (load->result == READ_DAMAGED && (member || position || load->file->in_folder)) {
 		/* The rest of a folder or an archive is still worth reading. */
 		if (input_damage(input))
-			reader_state_damage(load->store, name, input_damage(input));
+			reader_state_damage(store, name, input_damage(input));
 		else
-			finding_state(load->store, FINDING_CUT_INPUT, 1, NONE, "%s %s.", name,
-				      load->error->message);
+			finding_state(store, FINDING_CUT_INPUT, 1, NONE, "%s %s.", name,
+				      error->message);
 		load->result = READ_TRACE;
 	} else if (member && load->result != READ_TRACE) {
-		error_set(load->error, "%s: %s", member, load->error->message);
+		error_set(error, "%s: %s", member, error->message);
 	}
 	free(name);
 	return load->result == READ_TRACE ? 0 : -1;
 }
 
-static void report_repeated_members(const struct load *load)
+static void report_repeated_members(const struct file_load *load)
 {
 	vec_for_each(member, &load->download.members) {
 		char *name = stream_name(load->file, member->path);
 
 		if (member->state == MEMBER_REPEAT)
-			report_repeat(load->store, name);
+			report_repeat(load->all->store, name);
 		free(name);
 	}
 }
@@ -144,7 +145,7 @@ static void report_repeated_members(const struct load *load)
 static enum read_result load_file(struct loading *all, const struct input_file *file)
 {
 	struct error *error = all->error;
-	struct load load = { all, all->store, file, error, READ_FAILED, { can_walk_again(file) } };
+	struct file_load load = { all, file, READ_FAILED, { can_walk_again(file) } };
 	int status;
 
 	do {

@@ -141,8 +141,7 @@ static void place_groups(struct store *store, struct placement *placements)
 	free(shifts_ns);
 }
 
-/* Gives each track and process the axis of its clock, or of all its clocks if offsets split them.
- */
+/* Gives each track and process an axis that covers those of all the clocks that it is on. */
 static void assign_axes(struct store *store, const struct placement *placements)
 {
 	vec_for_each(track, &store->tracks)

@@ -29,6 +29,5 @@ struct edge_list {
 	size_t count;
 };
 
-/* Orders the edges by the work that they lead to, and otherwise as they were added; and indexes
- * them. */
+/* Orders and indexes the edges by the work that they lead to. Ties keep their order. */
 void edges_sort(struct store *store);

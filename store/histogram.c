@@ -2,50 +2,52 @@
 
 #include "base/sink.h"
 
-#define STEP_BITS 6
-#define STEPS (1U << STEP_BITS)
-#define BUCKET_COUNT ((64 - STEP_BITS) * STEPS)
+#define FRACTION_BITS 6
+#define BUCKETS_PER_DOUBLING (1U << FRACTION_BITS)
+#define BUCKET_COUNT ((64 - FRACTION_BITS) * BUCKETS_PER_DOUBLING)
 
 static unsigned int bucket_of(int64_t duration_ns)
 {
 	uint64_t value = (uint64_t)max_i64(duration_ns, 0);
-	unsigned int dropped_bits = 63 - STEP_BITS - __builtin_clzll(value | STEPS);
+	unsigned int dropped_bits =
+		63 - FRACTION_BITS - __builtin_clzll(value | BUCKETS_PER_DOUBLING);
 
-	return dropped_bits * STEPS + (value >> dropped_bits);
+	return dropped_bits * BUCKETS_PER_DOUBLING + (value >> dropped_bits);
 }
 
 static int64_t middle_ns(uint64_t bucket)
 {
-	unsigned int dropped_bits = max_size(bucket / STEPS, 1) - 1;
+	unsigned int dropped_bits = max_size(bucket / BUCKETS_PER_DOUBLING, 1) - 1;
 
-	return (int64_t)((bucket - dropped_bits * STEPS) << dropped_bits |
+	return (int64_t)((bucket - dropped_bits * BUCKETS_PER_DOUBLING) << dropped_bits |
 			 (UINT64_C(1) << dropped_bits) / 2);
 }
 
-struct tally {
+struct bucket_counts {
 	uint64_t occupied[BUCKET_COUNT / 64];
 	uint32_t counts[BUCKET_COUNT]; /* only of those occupied, so that it needs no clearing */
-	uint64_t squared_steps;	       /* from each duration's bucket to the next one's */
+	uint64_t squared_jumps;	       /* from each duration's bucket to the next one's */
 };
 
-static void tally_durations(struct tally *tally, const int64_t *durations_ns, size_t count)
+static void count_durations(struct bucket_counts *buckets, const int64_t *durations_ns,
+			    size_t count)
 {
 	int64_t previous = bucket_of(durations_ns[0]);
-	uint64_t squared_steps = 0;
+	uint64_t squared_jumps = 0;
 
-	memset(tally->occupied, 0, sizeof(tally->occupied));
+	memset(buckets->occupied, 0, sizeof(buckets->occupied));
 	for (size_t i = 0; i < count; i++) {
 		unsigned int bucket = bucket_of(durations_ns[i]);
 
-		if (!(tally->occupied[bucket / 64] >> bucket % 64 & 1)) {
-			tally->occupied[bucket / 64] |= UINT64_C(1) << bucket % 64;
-			tally->counts[bucket] = 0;
+		if (!(buckets->occupied[bucket / 64] >> bucket % 64 & 1)) {
+			buckets->occupied[bucket / 64] |= UINT64_C(1) << bucket % 64;
+			buckets->counts[bucket] = 0;
 		}
-		tally->counts[bucket]++;
-		squared_steps += (uint64_t)((bucket - previous) * (bucket - previous));
+		buckets->counts[bucket]++;
+		squared_jumps += (uint64_t)((bucket - previous) * (bucket - previous));
 		previous = bucket;
 	}
-	tally->squared_steps = squared_steps;
+	buckets->squared_jumps = squared_jumps;
 }
 
 /*
@@ -53,13 +55,13 @@ static void tally_durations(struct tally *tally, const int64_t *durations_ns, si
  * them, n samples tell as much as n (1 - r) / (1 + r) independent ones. Only that part of r counts
  * which is more than two standard errors from nothing.
  */
-static int64_t independent_count(double count, double squared_steps, double squared_deviations)
+static int64_t independent_count(double count, double squared_jumps, double squared_deviations)
 {
 	double correlation = 0;
 
 	if (squared_deviations > 0.25)
 		correlation =
-			fmax(1 - squared_steps / (2 * squared_deviations) - 2 / sqrt(count), 0);
+			fmax(1 - squared_jumps / (2 * squared_deviations) - 2 / sqrt(count), 0);
 	return llround(count * (1 - correlation) / (1 + correlation));
 }
 
@@ -69,28 +71,28 @@ struct spread spread_of(struct names *names, const int64_t *durations_ns, size_t
 	struct spread spread = { 0 };
 	double sum = 0, squares = 0;
 	unsigned int previous = 0;
-	struct tally tally;
+	struct bucket_counts buckets;
 
 	if (count < HISTOGRAM_LEAST_COUNT)
 		return spread;
-	tally_durations(&tally, durations_ns, count);
-	for (unsigned int word = 0; word < ARRAY_SIZE(tally.occupied); word++) {
-		for (uint64_t bits = tally.occupied[word]; bits; bits &= bits - 1) {
+	count_durations(&buckets, durations_ns, count);
+	for (unsigned int word = 0; word < ARRAY_SIZE(buckets.occupied); word++) {
+		for (uint64_t bits = buckets.occupied[word]; bits; bits &= bits - 1) {
 			unsigned int bucket = word * 64 + __builtin_ctzll(bits);
 
 			sink_unsigned(&text, bucket - previous);
-			if (tally.counts[bucket] > 1) {
+			if (buckets.counts[bucket] > 1) {
 				sink_char(&text, ':');
-				sink_unsigned(&text, tally.counts[bucket]);
+				sink_unsigned(&text, buckets.counts[bucket]);
 			}
 			sink_char(&text, ' ');
-			sum += (double)bucket * tally.counts[bucket];
-			squares += (double)bucket * bucket * tally.counts[bucket];
+			sum += (double)bucket * buckets.counts[bucket];
+			squares += (double)bucket * bucket * buckets.counts[bucket];
 			previous = bucket;
 		}
 	}
 	spread.histogram = names_add(names, text_trim_end(sink_contents(&text)));
-	spread.independent_count = independent_count((double)count, (double)tally.squared_steps,
+	spread.independent_count = independent_count((double)count, (double)buckets.squared_jumps,
 						     squares - sum * sum / (double)count);
 	sink_free(&text);
 	return spread;

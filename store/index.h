@@ -13,8 +13,10 @@ struct index {
 	uint32_t *first_spans;
 	uint32_t *first_edges;
 	uint32_t *parents; /* by work: the call around it on its thread, or NONE */
-	/* Lists of spans, end to end: one for each track, for each process, and for each track
-	 * again. */
+	/*
+	 * Lists of spans, end to end: each track's timeline, then each process's, and then each
+	 * track's thread states.
+	 */
 	uint32_t *list_starts;
 	uint32_t *list_counts;
 	uint32_t *lists;

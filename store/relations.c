@@ -58,17 +58,26 @@ static size_t open_edges(struct relation *relation)
 static struct value edges_value(struct relation *relation, size_t row, size_t field)
 {
 	const struct edge *edge = &relation->view->store->edges.at[relation->items.at[row].index];
+	const struct value values[ARRAY_SIZE(edge_fields)] = {
+		value_of_integer(edge->from),
+		value_of_integer(edge->to),
+		value_of_string(edge_kind_names[edge->kind]),
+		value_of_string(quality_names[edge->quality]),
+	};
 
-	if (field < 2)
-		return value_of_integer(field ? edge->to : edge->from);
-	return value_of_string(field == 2 ? edge_kind_names[edge->kind]
-					  : quality_names[edge->quality]);
+	return values[field];
 }
 
+enum {
+	ARGS_WORK,
+	ARGS_KEY,
+	ARGS_VALUE,
+};
+
 static const struct field argument_fields[] = {
-	{ "work", VALUE_INTEGER, .is_work = true },
-	{ "key", VALUE_TEXT },
-	{ "value" },
+	[ARGS_WORK] = { "work", VALUE_INTEGER, .is_work = true },
+	[ARGS_KEY] = { "key", VALUE_TEXT },
+	[ARGS_VALUE] = { "value" },
 };
 
 static size_t open_arguments(struct relation *relation)
@@ -93,9 +102,10 @@ static struct value arguments_value(struct relation *relation, size_t row, size_
 	const struct argument *argument = &store->arguments.at[relation->items.at[row].index];
 	const struct argument_key *key = &store->argument_keys.at[argument->key];
 
-	if (field < 2)
-		return field ? value_of_name(&store->names, key->name)
-			     : value_of_integer(relation->items.at[row].work);
+	if (field == ARGS_WORK)
+		return value_of_integer(relation->items.at[row].work);
+	if (field == ARGS_KEY)
+		return value_of_name(&store->names, key->name);
 	if (key->type == ARGUMENT_ADDRESS)
 		return spelled(relation, names_printf(&relation->texts, "0x%" PRIx64,
 						      (uint64_t)argument->value.integer));
@@ -105,11 +115,18 @@ static struct value arguments_value(struct relation *relation, size_t row, size_
 					  : value_of_integer(argument->value.integer);
 }
 
+enum {
+	FINDINGS_CODE,
+	FINDINGS_SEVERITY,
+	FINDINGS_COUNT,
+	FINDINGS_MESSAGE,
+};
+
 static const struct field finding_fields[] = {
-	{ "code", VALUE_TEXT },
-	{ "severity", VALUE_TEXT },
-	{ "count", VALUE_INTEGER },
-	{ "message", VALUE_TEXT },
+	[FINDINGS_CODE] = { "code", VALUE_TEXT },
+	[FINDINGS_SEVERITY] = { "severity", VALUE_TEXT },
+	[FINDINGS_COUNT] = { "count", VALUE_INTEGER },
+	[FINDINGS_MESSAGE] = { "message", VALUE_TEXT },
 };
 
 static size_t open_findings(struct relation *relation)
@@ -122,9 +139,11 @@ static struct value findings_value(struct relation *relation, size_t row, size_t
 	const struct finding *finding = &relation->view->findings.at[row];
 	const struct finding_info *info = &finding_table[finding->kind];
 
-	if (field < 2)
-		return value_of_string(field ? severity_names[info->severity] : info->code);
-	if (field == 2)
+	if (field == FINDINGS_CODE)
+		return value_of_string(info->code);
+	if (field == FINDINGS_SEVERITY)
+		return value_of_string(severity_names[info->severity]);
+	if (field == FINDINGS_COUNT)
 		return value_of_integer(finding->count);
 	return spelled(relation,
 		       names_printf(&relation->texts, "%s %s",

@@ -11,11 +11,11 @@ struct relation {
 	const char *name;
 	VEC(struct field) fields;
 	bool is_of_summary; /* its rows need a summarised view */
+	const struct relation_kind *kind;
 
 	/* The rest is set by relation_open(). */
 	const struct view *view;
 	size_t row_count;
-	const struct relation_kind *kind;
 	const struct table *table; /* of a list */
 	VEC(size_t) columns;	   /* of a list: where each field is in the table */
 	VEC(struct work_item {

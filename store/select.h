@@ -9,8 +9,7 @@ struct selection {
 	VEC(const char *) processes;	   /* by name or by pid */
 	VEC(int64_t) ranks;		   /* with no processes and no ranks, all are selected */
 	struct match *match;		   /* or NULL */
-	/* From the start of the trace or, if beyond its length, on its clock. UNKNOWN for no bound.
-	 */
+	/* From the trace's start or, if beyond its length, on its clock. UNKNOWN for no bound. */
 	int64_t from_ns;
 	int64_t to_ns;
 };

@@ -90,8 +90,7 @@ enum phase {
 	PHASE_COUNT,
 };
 
-/* The others tell of the machine on which the work was done: its threads' states and its displays.
- */
+/* The other phases tell of the machine that did the work: its threads' states and its displays. */
 static inline bool phase_is_of_work(enum phase phase)
 {
 	return phase < PHASE_RUNNING;
@@ -117,8 +116,7 @@ enum span_flag {
 	SPAN_BOUNDED = 1 << 3,	       /* its work's bounds say how far from the truth it may be */
 	SPAN_MAY_HOLD_OTHERS = 1 << 4, /* the engine was busy, but partly perhaps with other work */
 	SPAN_UNINTERRUPTIBLE = 1 << 5, /* a blocked thread waits for the kernel, as for a disk */
-	SPAN_EXCERPT =
-		1 << 6, /* of its thread's states, only those that led to a wake-up are kept */
+	SPAN_EXCERPT = 1 << 6,	       /* its thread has only the states that led to a wake-up */
 };
 
 struct span {

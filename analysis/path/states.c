@@ -96,8 +96,7 @@ static bool walk_wakeup(struct walker *walker, const struct span *state)
 	return true;
 }
 
-/* Of a waker only its last states may be known. Before those, the thread that it woke just slept.
- */
+/* Only a waker's last states may be known. Before those, the thread that it woke just slept. */
 static bool return_to_woken(struct walker *walker)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(walker->woken) && walker->woken_count; i++) {

@@ -7,8 +7,7 @@ struct path_row {
 	enum cause cause;
 	name_t subject;
 	int64_t total_ns;
-	int64_t exposed_ns; /* of that, while none of the process's work was computing on an engine
-			     */
+	int64_t exposed_ns; /* of that, while no engine was computing for the process */
 	int64_t usual_ns;   /* in the median cycle */
 	int64_t segments;
 	int64_t bursts; /* of segments that touch */

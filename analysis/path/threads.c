@@ -121,8 +121,7 @@ static bool walk_handover(struct walker *walker, int64_t since_ns)
 	thread = walker->first_threads[walker->place.process];
 	for (size_t asked = 0; thread != NONE && asked < MOST_THREADS_ASKED; asked++) {
 		struct activity other = activity_of(walker, thread);
-		/* A thread that is woken can be running again before its waker has ended its call.
-		 */
+		/* A woken thread can be running again before its waker has ended its call. */
 		if (other.call != NONE && store->works.at[other.call].role == ROLE_COMMUNICATION &&
 		    sub_saturating(span_of_call(store, other.call)->end_ns, walker->now_ns) <
 			    pause_ns / 2 &&

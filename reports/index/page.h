@@ -1,11 +1,10 @@
-/* A page of tables that can be sorted and filtered, in one file that needs no network. */
+/* A batch's index.html: tables that can be sorted and filtered, and that need no network. */
 #pragma once
 
 #include <jansson.h>
 
 #include "base/sink.h"
 
-/* The page of a batch, whose script makes the tables from what index.json holds. Releases
- * @job_tables. */
+/* The page's script makes the tables from @index, as in index.json. Releases @job_tables. */
 void page_write_index(struct sink *out, const char *headline, const json_t *index,
 		      json_t *job_tables);
