@@ -145,7 +145,10 @@ static void put_length(struct sink *text, const struct view *view)
 {
 	int64_t duration_ns = view_duration_ns(view);
 
-	if (duration_ns == UNKNOWN)
+	/* A kernel log or a table of totals may have times, but of nothing that could be drawn. */
+	if (duration_ns == UNKNOWN && !view->store->works.count)
+		sink_string(text, "The input has no timeline.");
+	else if (duration_ns == UNKNOWN)
 		sink_string(text, "The input has no timestamps.");
 	else if (!duration_ns && !view->narrowed)
 		sink_string(text, "Everything in the input has the same timestamp.");

@@ -200,3 +200,10 @@ test("a request that i915's watchdog cancels is a timeout", () => {
     "job-timeout (1): A queue of train (PID 4242) on 0000:03:00.0 had a job time out.",
   ]);
 });
+
+test("a log alone has no timeline, and is not said to lack timestamps", () => {
+  const { stdout } = run([file("dmesg.txt", HANG)]);
+
+  assert.match(stdout, /The input has no timeline\./);
+  assert.doesNotMatch(stdout, /timestamps/);
+});

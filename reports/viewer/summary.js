@@ -99,7 +99,7 @@ export function showHeadline(trace) {
   );
   const facts = [
     durationNs === null
-      ? "No timestamps"
+      ? count > 0 && "No timestamps"
       : durationNs
         ? `${formatDuration(durationNs)} traced`
         : "One timestamp",
