@@ -110,8 +110,10 @@ struct usage {
 	struct owner_usage *tracks;
 	struct owner_usage *processes;
 	bool has_requests;
-	sample_vec samples; /* grouped by engine number and timed phase */
-	struct stats *phase_stats;
+	/* Grouped by engine number. Many sources have no phase but execution, so zeros come late.
+	 */
+	sample_vec samples[TIMED_PHASES];
+	struct stats *phase_stats[TIMED_PHASES];
 	/* Of execution times. */
 	struct spread *engine_spreads;
 	struct spread *process_spreads;
@@ -135,15 +137,26 @@ static void count_for_owner(struct owner_usage *owner, uint32_t work, int64_t ex
 	}
 }
 
-/* Takes a sample of each timed phase, so that spread_executions() finds them by their places. */
+/* Notes that the executions that have no sample of @phase yet spent no time in it. */
+static void fill_with_zeros(struct usage *usage, enum phase phase)
+{
+	const sample_vec *executions = &usage->samples[PHASE_EXECUTE];
+
+	for (size_t i = usage->samples[phase].count; i < executions->count; i++)
+		*vec_push(&usage->samples[phase]) =
+			(struct sample){ 0, executions->at[i].group, executions->at[i].work };
+}
+
 static void add_samples(struct usage *usage, const struct engine_usage *engine, uint32_t work,
 			const int64_t phase_ns[TIMED_PHASES])
 {
-	uint32_t first_group = (engine - usage->engines) * TIMED_PHASES;
-
-	for (uint32_t phase = 0; phase < TIMED_PHASES; phase++)
-		*vec_push(&usage->samples) =
-			(struct sample){ phase_ns[phase], first_group + phase, work };
+	for (enum phase phase = 0; phase < TIMED_PHASES; phase++) {
+		if (!phase_ns[phase] && phase != PHASE_EXECUTE)
+			continue;
+		fill_with_zeros(usage, phase);
+		*vec_push(&usage->samples[phase]) =
+			(struct sample){ phase_ns[phase], engine - usage->engines, work };
+	}
 }
 
 /* A launch that is spread over tiles is one request, but counts for each tile's engine. */
@@ -188,17 +201,24 @@ static void count_request(struct usage *usage, struct span_list spans)
 		add_samples(usage, engine, index, phase_ns);
 }
 
-/* Uses up the samples. */
+static void measure_phase(struct usage *usage, enum phase phase)
+{
+	size_t engine_count = usage->view->store->engines.count;
+
+	for (size_t i = 0; i < engine_count; i++)
+		if (usage->engines[i].phases >> phase & 1)
+			fill_with_zeros(usage, phase);
+	usage->phase_stats[phase] = stats_by_group(&usage->samples[phase], engine_count, NULL);
+	if (phase != PHASE_EXECUTE)
+		vec_free(&usage->samples[phase]);
+}
+
+/* Uses up their samples. */
 static void spread_executions(struct usage *usage)
 {
 	const struct store *store = usage->view->store;
-	sample_vec *samples = &usage->samples;
+	sample_vec *samples = &usage->samples[PHASE_EXECUTE];
 
-	samples->count /= TIMED_PHASES;
-	for (size_t i = 0; i < samples->count; i++) {
-		samples->at[i] = samples->at[i * TIMED_PHASES + PHASE_EXECUTE];
-		samples->at[i].group /= TIMED_PHASES;
-	}
 	usage->engine_spreads = spreads_by_group(samples, store->engines.count, &usage->histograms);
 	vec_for_each(sample, samples)
 		sample->group = work_process(store, sample->work);
@@ -211,7 +231,6 @@ static void count_requests(struct usage *usage)
 {
 	const struct view *view = usage->view;
 
-	vec_reserve(&usage->samples, view->store->works.count * TIMED_PHASES);
 	for_each_work(spans, view->spans) {
 		vec_for_each(span, &spans) {
 			struct engine_usage *engine = engine_usage(usage, span->engine);
@@ -237,8 +256,8 @@ struct usage *usage_count(const struct view *view)
 	names_init(&usage->histograms);
 	if (store->engines.count)
 		count_requests(usage);
-	usage->phase_stats =
-		stats_by_group(&usage->samples, store->engines.count * TIMED_PHASES, NULL);
+	for (enum phase phase = 0; phase < TIMED_PHASES; phase++)
+		measure_phase(usage, phase);
 	spread_executions(usage);
 	return usage;
 }
@@ -248,7 +267,8 @@ static void usage_free(struct usage *usage)
 	free(usage->engines);
 	free(usage->tracks);
 	free(usage->processes);
-	free(usage->phase_stats);
+	for (size_t phase = 0; phase < TIMED_PHASES; phase++)
+		free(usage->phase_stats[phase]);
 	free(usage->engine_spreads);
 	free(usage->process_spreads);
 	names_free(&usage->histograms);
@@ -298,8 +318,7 @@ static void add_engines(struct view *view, const struct usage *usage,
 			  { .integer = own->requests }, BUSY_CELLS(view, busy),
 			  SPREAD_CELLS(spread), cell_of_index(store->engines.at[number]));
 		for (size_t phase = 0; phase < TIMED_PHASES; phase++) {
-			const struct stats *stats =
-				&usage->phase_stats[number * TIMED_PHASES + phase];
+			const struct stats *stats = &usage->phase_stats[phase][number];
 
 			if (!stats->count || !(own->phases >> phase & 1))
 				continue;
