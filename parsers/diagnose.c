@@ -29,8 +29,7 @@ static const struct near_miss companions[] = {
 	  "is unitrace's run_config.json, which is no trace; give the folder that it is in" },
 };
 
-/* What only a recording of another kind holds. In each table, the first row that matches is given.
- */
+/* What only a recording of another kind holds. In each table, the first matching row counts. */
 static const struct near_miss other_recordings[] = {
 	{ { "\"traceEvents\"", "\"ph\": \"X\"" },
 	  "is a trace-event file with no whole slice; it is cut, or its lines have CI stamps or "

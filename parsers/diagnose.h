@@ -4,8 +4,7 @@
 #include "base/error.h"
 #include "base/text.h"
 
-/* Sets @error to what the input that begins with @head seems to be. @refusal is a builder's, or "".
- */
+/* Sets @error to what an input beginning with @head seems to be. @refusal: a builder's, or "". */
 void diagnose_no_trace(struct text head, const char *refusal, struct error *error);
 
 /* Whether @head is from a tool's recording that gtline cannot report on. */

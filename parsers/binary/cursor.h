@@ -1,5 +1,4 @@
-/* Reads little-endian numbers and strings from a part of a file or of memory, never past its end.
- */
+/* Reads little-endian numbers and strings from a range of a file or memory, never past its end. */
 #pragma once
 
 #include "base/sink.h"
@@ -12,8 +11,7 @@ struct byte_source {
 	/* Returns fewer than @length bytes only at the end, or if reading fails. */
 	size_t (*read)(struct byte_source *source, uint64_t offset, void *bytes, size_t length);
 	uint64_t size; /* if it cannot seek, INT64_MAX */
-	/* Counts @bytes that were decompressed from it. Returns false once that is past the limit.
-	 */
+	/* Counts @bytes decompressed from the source. Returns false once past the limit. */
 	bool (*may_unpack)(struct byte_source *source, size_t bytes);
 };
 

@@ -106,8 +106,7 @@ static uint32_t bracketed_cpu(struct text word)
 	return text_equal(word, TEXT("[")) ? cpu : NONE;
 }
 
-/* Takes off "[003]" with any flags after it, or the "3d.s1." of latency formats. Returns the CPU.
- */
+/* Takes off "[003]" and any flags after it, or a latency format's "3d.s1.". Returns the CPU. */
 static uint32_t take_cpu(struct text *prefix, bool from_perf)
 {
 	struct text rest = *prefix, word = take_word(&rest), before;
@@ -193,8 +192,7 @@ static struct kernel_task read_task(struct text prefix, bool from_perf)
 	return task;
 }
 
-/* The third of the flags, as in "d.h2." or "3d.h2.", is for a hard or a soft interrupt or an NMI.
- */
+/* The third flag, as in "d.h2." or "3d.h2.", marks a hard or soft interrupt, or an NMI. */
 static enum kernel_context read_context(struct text flags)
 {
 	while (flags.length && is_digit(*flags.at))

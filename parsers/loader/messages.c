@@ -174,8 +174,7 @@ static void read_ur_result(struct message *message, const struct captures *match
 	set_arguments(emit_result(message, captured(match, 1), captured(match, 3)), arguments);
 }
 
-/* sycl-trace gives each call a line for its name, lines for its arguments, and one for its result.
- */
+/* sycl-trace prints a call's name, its arguments and its result on lines of their own. */
 static void read_sycl_heading(struct message *message, const struct captures *match)
 {
 	(void)match;

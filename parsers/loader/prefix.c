@@ -174,8 +174,7 @@ static block shape_at(const char *at)
 	return bytes & ~((block)(bytes - '0' < 10) & 0xf);
 }
 
-/* Where a prefix ends can depend on the message, but no field begins as a call or a result does.
- */
+/* Where a prefix ends can depend on the message, but no field begins like a call or a result. */
 static bool has_plain_message(struct text line, const struct layout *layout)
 {
 	const char *message = line.at + layout->length;

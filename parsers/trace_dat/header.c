@@ -196,8 +196,7 @@ static void read_version_6(struct header *header, struct cursor *cursor)
 	header_read_task_names(header, cursor);
 	cpu_count = min_size(cursor_number(cursor, 4), MOST_BUFFERS + 1);
 	read_instance(header, cursor, cpu_count);
-	/* The list of clocks, if it is there. Else there is padding, which reads as an empty list.
-	 */
+	/* A file without a list of clocks has padding, which reads as an empty list. */
 	read_clocks(header, cursor_take(cursor, cursor_number(cursor, 8)));
 
 	instance_count = header->instances.count;

@@ -53,8 +53,7 @@ static struct text unpack_section(struct header *header, struct cursor *cursor,
 			    size);
 }
 
-/* For a section of options, returns what header_read_options() does. Any other is read only once.
- */
+/* For options, returns what header_read_options() does. Any other section is read only once. */
 static uint64_t read_section(struct header *header, struct section section)
 {
 	struct cursor packed = cursor_in_file(header->sequence->source, section.start,

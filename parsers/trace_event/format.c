@@ -220,8 +220,7 @@ static bool seek_at_quote(struct walk *walk, const char *at)
 	return true;
 }
 
-/* Goes through the rest of a line. What stands before JSON in it, such as a CI stamp, is dropped.
- */
+/* Goes through the rest of a line. Text before its JSON, such as a CI stamp, is dropped. */
 static void step_in_line(struct walk *walk)
 {
 	const char *start = walk->at, *at = start;

@@ -29,8 +29,7 @@ static struct text kernel_among(struct text arguments)
 	take_identifier(&rest);
 	if (!text_skip(&rest, TEXT(" (")) || text_starts_with(rest, TEXT("hKernel = ")))
 		return TEXT("");
-	/* A demangled name has brackets of its own, so the last before the next argument ends it.
-	 */
+	/* A demangled name holds brackets, so it ends at the last before the next argument. */
 	if (!take_until(&rest, TEXT(" = "), &value))
 		value = rest;
 	return take_until_last(&value, TEXT(")"), 0, &skipped) ? skipped : TEXT("");

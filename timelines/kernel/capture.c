@@ -4,9 +4,7 @@
 #define MOST_NAMESAKES 64
 #define RECENT_MEMBERS 16
 
-/*
- * From the key, so that the caller, which looks one up for every event, needs no struct in memory.
- */
+/* Unpacks @key, so that capture_engine(), run for every event, keeps its id in registers. */
 uint32_t capture_add_engine(struct capture *capture, uint64_t key)
 {
 	*map_put(&capture->engine_index, key) = capture->engines.count;

@@ -2,7 +2,7 @@
  * What a kernel trace says about its requests, and what the passes in passes.h conclude from it.
  *
  * Events may arrive out of order. So a request keeps only the time of each thing that happened to
- * it, and what must be replayed in order is kept as steps, which are sorted first.
+ * it, and what must be replayed in order is kept as moments, which are sorted first.
  */
 #pragma once
 
@@ -98,8 +98,7 @@ struct kernel_engine {
 	struct engine_id id;
 	bool is_used;
 	bool has_outs;
-	bool lacks_ends; /* it has no outs, and nothing marks the end, or a likely wait, of some
-			    requests */
+	bool lacks_ends; /* it has no outs, and some request's end or likely wait is unmarked */
 	moment_vec ports;
 	moment_vec notifies;
 	VEC(struct residency) residencies; /* in time order, never overlapping */
@@ -304,8 +303,7 @@ static inline struct request *capture_request_at(const struct capture *capture, 
 	return &capture->requests.at[capture->sequence[position]];
 }
 
-/* Asks for the request at @position, if there is one, ahead of its use. Its neighbours are not
- * near. */
+/* Prefetches any request at @position: neighbours in the sequence lie far apart in memory. */
 static ALWAYS_INLINE void capture_prefetch(const struct capture *capture, uint32_t position)
 {
 	if (position < capture->requests.count)
@@ -392,7 +390,7 @@ bool engine_name_read(struct text name, uint32_t *class, uint32_t *number);
 /* Fills in the sequence, once all events are in. */
 void capture_order_requests(struct capture *capture);
 
-/* Puts @steps in time order, keeping the order of the input on ties. */
+/* Puts @moments in time order, keeping the order of the input on ties. */
 void moments_sort(moment_vec *moments);
 
 /*

@@ -110,8 +110,7 @@ static struct waiting read_waits(const struct capture *capture, const struct req
 	return waiting;
 }
 
-/* Whether an interrupt brought the signal. The bound_ns is still only a retire or a later notify.
- */
+/* Whether an interrupt brought the signal. So far, bound_ns is a retire or a later notify. */
 static bool has_prompt_signal(const struct capture *capture, const struct request *request,
 			      const struct waiting *waiting)
 {

@@ -1,6 +1,6 @@
 /*
  * The CPU scheduler's events. Which threads matter is known only when the capture ends, so until
- * then each switch and wake-up is kept in a few bytes. thread_states.h makes spans of them.
+ * then each switch and wake-up is kept in a few bytes. threads.h makes spans of them.
  */
 #pragma once
 

@@ -29,7 +29,7 @@ struct flip {
 	uint32_t task; /* or NONE, if it is not known */
 	uint32_t work;
 	uint32_t crtc;
-	bool has_origin; /* an edge leads to it */
+	bool has_origin; /* an edge from the committing thread leads to it */
 };
 
 struct displays {

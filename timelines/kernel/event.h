@@ -281,8 +281,7 @@ struct kernel_event {
 	bool has_prefix : 1;	   /* something stands before its time */
 	bool opens_input : 1;	   /* the input begins with its time, whose front may be missing */
 	bool ends_input : 1;	   /* no newline follows it, so its end may be missing */
-	bool is_untimed : 1; /* a notice, or a line of a saved log, whose clock is not the trace's
-			      */
+	bool is_untimed : 1;	   /* a notice, or a saved log's line, on another clock */
 	union kernel_fields fields;
 };
 

@@ -198,8 +198,7 @@ void failures_report(struct failures *failures, const struct capture *capture, u
 
 	for (int turn = 0; turn < 3; turn++) {
 		vec_for_each(failure, &failures->unreported) {
-			/* Every queue is killed when it is closed, which is news only on its own.
-			 */
+			/* Closing a queue kills it: news only in a trace without jobs. */
 			if (turn_of(failure) != turn || !is_news(failures, failure) ||
 			    failure->is_excused ||
 			    (failure->kind == FAILURE_QUEUE_KILL && capture->requests.count))

@@ -38,8 +38,7 @@ struct failure {
 	name_t process;
 	name_t engine;
 	uint32_t error;	 /* an errno value */
-	bool is_excused; /* it is the driver's way of cleaning up, and its other witnesses are too
-			  */
+	bool is_excused; /* the driver was only cleaning up, whichever witness tells of it */
 };
 
 struct failures {

@@ -73,8 +73,7 @@ static void conclude(struct store *store)
 	failures_report(&inputs->failures, &inputs->stream.capture, 0);
 }
 
-/* Makes the input a source of the capture, if the capture is of a GPU and has a part in the input.
- */
+/* Makes the input a source of the capture, if that is of a GPU and has events in the input. */
 static void add_source(struct build *build, struct inputs *inputs, struct reading *reading)
 {
 	struct store *store = build->store;

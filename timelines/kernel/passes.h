@@ -43,6 +43,9 @@ void pass_emit_lanes(struct capture *capture, uint32_t source);
 uint32_t lanes_thread(struct capture *capture, uint32_t index, const struct timeline *timeline,
 		      bool submits);
 
+/* Says where a dependency that left no event may have passed for busy time. */
+void pass_doubt_dependencies(struct capture *capture, uint32_t first_work);
+
 /* Adds a work and its spans for each request. With @raw, spans that splitting emptied are kept. */
 void pass_emit_spans(struct capture *capture, bool raw);
 
@@ -54,6 +57,3 @@ void pass_emit_edges(struct capture *capture, uint32_t first_work);
 
 /* Adds a work on its thread's track for each wait, with an edge from the request. */
 void pass_emit_waits(struct capture *capture, uint32_t first_work);
-
-/* Says where a dependency that left no event may have passed for busy time. Before the spans. */
-void pass_doubt_dependencies(struct capture *capture, uint32_t first_work);

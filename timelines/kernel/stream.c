@@ -65,8 +65,7 @@ static void note_silence(struct stream *stream, int64_t time_ns)
 		*vec_push(&capture->holes) = (struct blind_spot){ latest_ns, time_ns };
 }
 
-/* A last line with no newline may be whole. It is not if it lacks a field, or its seqno is short.
- */
+/* A last line with no newline counts as whole unless it lacks a field or its seqno is short. */
 static bool is_cut_short(const struct stream *stream, const struct kernel_event *event)
 {
 	return event->ends_input &&

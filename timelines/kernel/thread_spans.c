@@ -52,8 +52,7 @@ static void add_cpu_tracks(struct emitter *emitter)
 								  cpu - emitter->cpus.at)));
 }
 
-/* The name of the task's process, if the layout gives its pid; else its own. 0 for the idle task.
- */
+/* The name of @task's process if the layout gives pids, or else @task's own; 0 if idle. */
 static name_t process_name(const struct emitter *emitter, uint32_t task)
 {
 	const struct task *tasks = emitter->threads.capture->tasks.at;

@@ -226,8 +226,7 @@ static void replay_switch(struct threads *threads, uint32_t index)
 	*vec_push(&thread->changes) = (struct change){ index, NONE };
 }
 
-/* Keeps the states of @task from @change back to @from_ns or to a sleep, and those of its wakers.
- */
+/* Keeps the states of @task from @change back to @from_ns or a sleep, and its wakers' states. */
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than MOST_WAKERS */
 static void keep_lead(struct threads *threads, uint32_t task, struct change *change,
 		      int64_t from_ns, int depth)

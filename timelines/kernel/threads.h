@@ -37,8 +37,7 @@ struct threads {
 	uint32_t *by_task;
 };
 
-/* Replays @log, finds who committed each of the flips of @displays, and chooses the states to keep.
- */
+/* Replays @log, finds the thread that committed each flip, and chooses the states to keep. */
 void threads_replay(struct threads *threads, struct capture *capture, struct cpu_log *log,
 		    struct displays *displays);
 void threads_free(struct threads *threads);

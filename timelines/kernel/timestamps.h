@@ -29,8 +29,7 @@ struct held_event {
 	int64_t recorded_ns;
 	enum {
 		PLACE_CONTINUES,
-		PLACE_OPENS_INPUT, /* it is the first of its input, and does not continue the last
-				    */
+		PLACE_OPENS_INPUT, /* its input does not continue the one before */
 		PLACE_RESTARTS,	   /* the clock went back, as after a reboot */
 	} place;
 };

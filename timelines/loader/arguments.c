@@ -90,8 +90,7 @@ static uint32_t find_parameter(struct reader *reader, name_t parent)
 				      use_of(reader->api, name, parent));
 }
 
-/* Takes the name of the next argument, a member of @parent unless that is 0. Returns it, or NULL.
- */
+/* Takes the next argument's name, a member of @parent unless that is 0. NULL if there is none. */
 static struct parameter *take_parameter(struct reader *reader, name_t parent)
 {
 	struct argument_cache *cache = reader->cache;
@@ -225,8 +224,7 @@ static void read_all(struct reader *reader)
 	size_t depth = 0;
 
 	for (struct parameter *parameter; (parameter = take_parameter(reader, parents[depth]));) {
-		/* The loader's braces hold a struct's members, and Unified Runtime's hold a list.
-		 */
+		/* The loader's braces hold a struct; Unified Runtime's hold a list. */
 		if (depth < MAX_DEPTH && *parameter->spelling.at != '.' &&
 		    !text_starts_with(reader->text, TEXT("{}")) &&
 		    text_skip(&reader->text, TEXT("{"))) {

@@ -147,8 +147,7 @@ static void add_use(struct run *run, uint32_t call)
 	*vec_push(&run->uses) = (struct use){ call, destroys ? call + 1 : run->calls.count };
 }
 
-/* A launch gives only the handle of its kernel, which may stand for another by the end of the log.
- */
+/* A launch gives only its kernel's handle, which may be another kernel's by the log's end. */
 static void follow_kernel(struct log *log, struct run *run, struct call *call)
 {
 	struct arguments arguments = *call_arguments(log, call);

@@ -53,8 +53,7 @@ name_t complaint_exit(struct log *log, const struct test *test)
 	int64_t status = status_in(store_string(store, line));
 	bool may_be_filechecks = test->exit ? test->exit_is_filechecks : test->complaint;
 
-	/* FileCheck exits with 1 for a mismatch and 2 for an empty input, which its message says.
-	 */
+	/* FileCheck's message already explains its 1 (a mismatch) or 2 (an empty input). */
 	if (may_be_filechecks && (status == 1 || status == 2))
 		return 0;
 	if (test->has_timed_out || !meaning_of(status))

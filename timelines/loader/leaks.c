@@ -62,8 +62,7 @@ static void release(void *state)
 
 static const struct annex_kind leaks_annex = { sizeof(leak_vec), release };
 
-/* An object goes by its own name or its creator's. Without a handle, it leaks as its process ends.
- */
+/* An object goes by its name or its creator's. With no handle, it leaks as its process ends. */
 static bool is_selected(const struct view *view, const struct leak *leak)
 {
 	if (leak->work != NONE)

@@ -14,8 +14,7 @@ struct memory {
 	struct map pool_index;
 };
 
-/* Notes @bytes more of what the call @api allocates, or fewer if negative. Times are in any order.
- */
+/* Adds @bytes, which may be negative, to the pool of the call @api. Times come in any order. */
 void memory_change(struct memory *memory, uint8_t api, name_t context, int64_t time_ns,
 		   double bytes);
 

@@ -15,8 +15,7 @@ enum mesa_line {
 
 /* Only the header says what a row's fields mean, and it may be in another chunk. */
 struct mesa_event {
-	/* A row's one field that is no number. If it has several, or is a header, its whole line.
-	 */
+	/* A row's only text field; the whole line of a header, or of a row with several. */
 	struct text text;
 	uint64_t text_hash;
 	uint64_t numbers[MESA_MOST_FIELDS]; /* in thousandths, if written with a point */

@@ -1,5 +1,4 @@
-/* gtline's own export while it is being read. Numbers in it are those of the store that wrote it.
- */
+/* gtline's own export while being read. Its indexes are those of the store that wrote it. */
 #pragma once
 
 #include "base/sort.h"

@@ -1,5 +1,4 @@
-/* A trace-event file from any other tool: threads, and engines where a track is named as a GPU's.
- */
+/* Any other tool's trace-event file: threads, and engines where a track is named as a GPU's. */
 #include <ctype.h>
 
 #include "timelines/trace_event/trace.h"

@@ -87,8 +87,7 @@ bool kineto_take(struct trace *trace, const struct trace_record *record);
 /* Makes calls of the waits that XPU records beside its calls, or in place of them. */
 void kineto_add_host_waits(struct trace *trace);
 
-/* Reads the fields of @record, and puts its arguments on the list @arguments unless that is NULL.
- */
+/* Reads the fields of @record, and adds its arguments to the list @arguments, if not NULL. */
 void kineto_read_arguments(struct trace *trace, const struct trace_record *record,
 			   struct fields *fields, uint32_t *arguments);
 

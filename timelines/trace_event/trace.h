@@ -147,6 +147,5 @@ static inline struct lane trace_thread_lane(const struct trace_track *track, uin
 	return (struct lane){ .context = track->tid, .label = track->name, .process = process };
 }
 
-/* Makes an edge of each flow that no dialect took. Returns how many of their records led nowhere.
- */
+/* Makes an edge of each flow that no dialect took. Returns how many flow records led nowhere. */
 int64_t trace_link_flows(struct trace *trace);

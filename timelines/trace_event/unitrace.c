@@ -17,8 +17,7 @@ struct naming {
 	uint32_t only_host; /* the one group with a HOST record or host threads, or NONE */
 };
 
-/* Reads `[RANK n ]<kind>hostname>`, leaving the rest in @name. @rank is UNKNOWN if there is none.
- */
+/* Reads `[RANK n ]<kind>hostname>`, leaving the rest in @name. @rank is UNKNOWN if absent. */
 static bool parse_group_name(struct text *name, struct text kind, int64_t *rank, struct text *host)
 {
 	struct text rest = *name;

@@ -1,8 +1,7 @@
 /* The files of a merged unitrace dump may use the same pids, and are kept apart. */
 #include "timelines/trace_event/unitrace.h"
 
-/* Points @index to the last file's own track, if its group was closed by an earlier file's names.
- */
+/* Points @index to the last file's own track, if an earlier file's names closed its group. */
 static void move_to_last_file(struct trace *trace, uint32_t *index)
 {
 	struct trace_track track = trace->tracks.at[*index];

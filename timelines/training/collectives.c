@@ -68,8 +68,7 @@ keyed_vec collective_parts(const struct store *store)
 	return parts;
 }
 
-/* Ranks begin recording at different times, but agree on the numbers of the steps that they mark.
- */
+/* Ranks begin recording at different times, but agree on the numbers of their marked steps. */
 static uint32_t series_of(struct matcher *matcher, uint32_t process, const struct keyed *part)
 {
 	const struct store *store = matcher->store;

@@ -51,8 +51,7 @@ static keyed_vec list_submissions(const struct store *store, uint32_t process)
 	return submissions;
 }
 
-/* The hash sums over neighbouring pairs, so a difference of two sums identifies what lies between.
- */
+/* @hash sums neighbouring pairs, so two sums' difference identifies the submissions between. */
 static void note_submission(struct anchor *anchor, int64_t time_ns, uint64_t hash)
 {
 	if (anchor->count > 1 && hash - anchor->hash == anchor->period) {

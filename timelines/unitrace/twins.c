@@ -12,8 +12,8 @@
 static const struct pairing {
 	const char *json;
 	const char *text;
-	bool names_threads; /* both give a command's thread, and a call's length to the microsecond
-			     */
+	/* Both formats give a command's thread, and a call's length to the microsecond. */
+	bool names_threads;
 	const char *json_name;	/* of the file, where the tool chooses it */
 	const char *text_names; /* a shell pattern */
 } pairings[] = {
