@@ -37,7 +37,7 @@ static inline struct text captured(const struct captures *match, size_t group)
 }
 
 /* Modulo 2^64. */
-static inline uint64_t digits_value(struct text digits)
+static inline uint64_t decimal_value(struct text digits)
 {
 	const char *at = digits.at;
 	uint64_t value = 0;
@@ -53,5 +53,5 @@ static inline uint64_t digits_value(struct text digits)
 /* The value of a group of decimal digits; 0 if it took no part. */
 static inline uint64_t captured_number(const struct captures *match, size_t group)
 {
-	return digits_value(captured(match, group));
+	return decimal_value(captured(match, group));
 }

@@ -146,7 +146,7 @@ static bool apply(struct chunk *chunk, struct text line, struct rule *rules, siz
 #define APPLY(chunk, line, rules) apply(chunk, line, rules, ARRAY_SIZE(rules))
 
 /* Takes the "  148: " off a line of the dump. */
-static bool take_number(struct text *line, uint64_t *number)
+static bool take_line_number(struct text *line, uint64_t *number)
 {
 	struct text rest = text_trim(*line);
 	const char *colon = scan_decimal(rest.at, number);
@@ -169,7 +169,7 @@ static struct text unwrap_dump_line(struct chunk *chunk, struct text line)
 	const char *error;
 	uint64_t number;
 
-	if (take_number(&line, &number)) {
+	if (take_line_number(&line, &number)) {
 		emit(chunk, CHECK_DUMP_LINE)->number = (int64_t)number;
 		return line;
 	}
@@ -219,7 +219,7 @@ struct text lit_unwrap(struct chunk *chunk, struct text line, bool boxed)
 	default:
 		/* An excerpt of a dump may lack the heading. */
 		if (boxed && is_blank(*line.at))
-			take_number(&line, &number);
+			take_line_number(&line, &number);
 		return line;
 	}
 	chunk->state = STATE_NONE;

@@ -9,7 +9,7 @@ static bool ends_word(char c)
 	return c == ',' || (unsigned char)c <= ' ';
 }
 
-static inline void store(struct kernel_event *event, uint64_t *field, uint64_t value)
+static inline void set_number(struct kernel_event *event, uint64_t *field, uint64_t value)
 {
 	*field = value;
 	event->field_count++;
@@ -52,7 +52,7 @@ static ALWAYS_INLINE const char *scan_value(struct kernel_event *event, uint64_t
 	const char *end = scan_decimal(at, &value);
 
 	if (type == FIELD_PAIR && *end == ':') {
-		store(event, field++, value);
+		set_number(event, field++, value);
 		end = scan_decimal(at = end + 1, &value);
 	}
 	if (end == at || !ends_word(*end) || type == FIELD_POINTER) {
@@ -67,7 +67,7 @@ static ALWAYS_INLINE const char *scan_value(struct kernel_event *event, uint64_t
 		if (end == at || !ends_word(*end))
 			return end;
 	}
-	store(event, field, value);
+	set_number(event, field, value);
 	return end;
 }
 
@@ -185,7 +185,7 @@ static __attribute__((noinline)) void read_display(struct kernel_event *event, s
 {
 	read_pairs(event, payload, memo);
 	if (event->kind == DISPLAY_PIPE_UPDATE && fields_after(&payload, TEXT("pipe ")))
-		store(event, &event->fields.display.pipe_name, (unsigned char)*payload.at);
+		set_number(event, &event->fields.display.pipe_name, (unsigned char)*payload.at);
 }
 
 /* trace-cmd puts the function that wrote the text before it, or its address if that is unknown. */

@@ -60,7 +60,7 @@ bool prefix_read_time(const char *line, const char *colon, struct timestamp *tim
 }
 
 /* Takes the last word off @text, with the blanks before it. */
-static struct text take_word(struct text *text)
+static struct text take_last_word(struct text *text)
 {
 	const char *end = text_end(*text), *start = end;
 
@@ -72,11 +72,11 @@ static struct text take_word(struct text *text)
 
 static struct text last_word(struct text text)
 {
-	return take_word(&text);
+	return take_last_word(&text);
 }
 
 /* Takes the digits off the end of @text. Returns their value, or NONE if there are none. */
-static uint32_t take_number(struct text *text)
+static uint32_t take_last_number(struct text *text)
 {
 	const char *end = text_end(*text);
 	uint64_t value;
@@ -85,7 +85,7 @@ static uint32_t take_number(struct text *text)
 	return text_end(*text) == end ? NONE : (uint32_t)value;
 }
 
-static bool take_char(struct text *text, char c)
+static bool take_last_char(struct text *text, char c)
 {
 	bool found = text->length && text_end(*text)[-1] == c;
 
@@ -95,13 +95,13 @@ static bool take_char(struct text *text, char c)
 
 static bool is_number(struct text word)
 {
-	return take_number(&word) != NONE && !word.length;
+	return take_last_number(&word) != NONE && !word.length;
 }
 
 /* The number in "[003]", or NONE. */
 static uint32_t bracketed_cpu(struct text word)
 {
-	uint32_t cpu = take_char(&word, ']') ? take_number(&word) : NONE;
+	uint32_t cpu = take_last_char(&word, ']') ? take_last_number(&word) : NONE;
 
 	return text_equal(word, TEXT("[")) ? cpu : NONE;
 }
@@ -109,7 +109,7 @@ static uint32_t bracketed_cpu(struct text word)
 /* Takes off "[003]" and any flags after it, or a latency format's "3d.s1.". Returns the CPU. */
 static uint32_t take_cpu(struct text *prefix, bool from_perf)
 {
-	struct text rest = *prefix, word = take_word(&rest), before;
+	struct text rest = *prefix, word = take_last_word(&rest), before;
 	uint32_t cpu = bracketed_cpu(word);
 	uint64_t number;
 
@@ -119,7 +119,7 @@ static uint32_t take_cpu(struct text *prefix, bool from_perf)
 	}
 	before = last_word(rest);
 	if (!is_digit(*word.at) && (cpu = bracketed_cpu(before)) != NONE) {
-		take_word(&rest);
+		take_last_word(&rest);
 		*prefix = rest;
 		return cpu;
 	}
@@ -145,12 +145,12 @@ static uint32_t take_tgid(struct text *prefix)
 	struct text rest = *prefix;
 	uint32_t tgid;
 
-	if (!take_char(&rest, ')'))
+	if (!take_last_char(&rest, ')'))
 		return NONE;
-	tgid = take_number(&rest);
-	while (take_char(&rest, ' ') || take_char(&rest, '-'))
+	tgid = take_last_number(&rest);
+	while (take_last_char(&rest, ' ') || take_last_char(&rest, '-'))
 		;
-	if (!take_char(&rest, '('))
+	if (!take_last_char(&rest, '('))
 		return NONE;
 	*prefix = text_trim_end(rest);
 	return tgid;
@@ -160,13 +160,14 @@ static uint32_t take_tgid(struct text *prefix)
 static void take_ids(struct text *prefix, bool from_perf, struct kernel_task *task)
 {
 	struct text rest = *prefix;
-	uint32_t tid = take_number(&rest), pid = task->pid;
+	uint32_t tid = take_last_number(&rest), pid = task->pid;
 
 	if (tid == NONE)
 		return;
-	if (from_perf && take_char(&rest, '/'))
-		pid = take_number(&rest);
-	if (rest.length && !take_char(&rest, ' ') && (from_perf || !take_char(&rest, '-')))
+	if (from_perf && take_last_char(&rest, '/'))
+		pid = take_last_number(&rest);
+	if (rest.length && !take_last_char(&rest, ' ') &&
+	    (from_perf || !take_last_char(&rest, '-')))
 		return;
 	*prefix = text_trim_end(rest);
 	task->tid = tid;

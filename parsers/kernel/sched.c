@@ -11,7 +11,7 @@
 #include "base/words.h"
 
 /* Takes what stands before @key, which ends in '=', off @text, and then the key. */
-static ALWAYS_INLINE bool take_until(struct text *text, struct text key, struct text *taken)
+static ALWAYS_INLINE bool take_until_key(struct text *text, struct text key, struct text *taken)
 {
 	for (const char *at = text->at; (at = find_in_line(at, '=') + 1) <= text_end(*text);) {
 		if (text_ends_with(text_between(text->at, at), key)) {
@@ -79,14 +79,14 @@ static void read_switch(struct kernel_event *event, struct text rest)
 	const char *arrow;
 
 	if (text_skip(&rest, TEXT("prev_comm="))) {
-		if (!take_until(&rest, TEXT(" prev_pid="), &fields->previous_name))
+		if (!take_until_key(&rest, TEXT(" prev_pid="), &fields->previous_name))
 			return;
 		read_pid(event, &fields->previous_tid, rest);
-		if (!take_until(&rest, TEXT(" prev_state="), &skipped))
+		if (!take_until_key(&rest, TEXT(" prev_state="), &skipped))
 			return;
 		fields->previous_state = read_state(rest);
-		if (take_until(&rest, TEXT(" next_comm="), &skipped) &&
-		    take_until(&rest, TEXT(" next_pid="), &fields->name))
+		if (take_until_key(&rest, TEXT(" next_comm="), &skipped) &&
+		    take_until_key(&rest, TEXT(" next_pid="), &fields->name))
 			read_pid(event, &fields->tid, rest);
 	} else if (take_task(event, &rest, &fields->previous_name, &fields->previous_tid) &&
 		   (arrow = text_find(rest, TEXT(" ==> ")))) {
@@ -104,6 +104,6 @@ void sched_read(struct kernel_event *event, struct text payload)
 		read_switch(event, payload);
 	else if (!text_skip(&payload, TEXT("comm=")))
 		take_task(event, &payload, &fields->name, &fields->tid);
-	else if (take_until(&payload, TEXT(" pid="), &fields->name))
+	else if (take_until_key(&payload, TEXT(" pid="), &fields->name))
 		read_pid(event, &fields->tid, payload);
 }

@@ -76,7 +76,7 @@ static inline bool has_field(const struct fields *fields, enum field field)
 
 static inline int64_t field_number(const struct fields *fields, enum field field)
 {
-	return (int64_t)digits_value(field_text(fields, field));
+	return (int64_t)decimal_value(field_text(fields, field));
 }
 
 /* Since 1970, or UNKNOWN. Years are counted from March, which puts the leap day last. */
@@ -122,8 +122,8 @@ static void read_zone(struct text zone, struct log_prefix *prefix)
 	int64_t minutes = 0;
 
 	if (zone.length > 1)
-		minutes = (int64_t)(digits_value((struct text){ zone.at + 1, 2 }) % 24 * 60 +
-				    digits_value((struct text){ zone.at + 4, 2 }));
+		minutes = (int64_t)(decimal_value((struct text){ zone.at + 1, 2 }) % 24 * 60 +
+				    decimal_value((struct text){ zone.at + 4, 2 }));
 	prefix->zone_quarters = (int8_t)((*zone.at == '-' ? -minutes : minutes) / 15);
 	prefix->clock = CLOCK_KIND_EPOCH;
 }

@@ -1,7 +1,7 @@
 #include "timelines/kernel/capture.h"
 
 /* How many timelines with one id are looked through: far more than there are GPUs in a machine. */
-#define MOST_NAMESAKES 64
+#define MOST_TIMELINES_WITH_ID 64
 #define RECENT_MEMBERS 16
 
 /* Unpacks @key, so that capture_engine(), run for every event, keeps its id in registers. */
@@ -51,7 +51,7 @@ uint32_t capture_timeline(struct capture *capture, uint32_t device, uint64_t id)
 {
 	uint32_t index = map_get(&capture->timeline_index, (uint32_t)id);
 
-	for (int tries = 0; index != NONE && tries < MOST_NAMESAKES; tries++) {
+	for (int tries = 0; index != NONE && tries < MOST_TIMELINES_WITH_ID; tries++) {
 		const struct timeline *timeline = &capture->timelines.at[index];
 
 		if (timeline->id == id && timeline->device == device)

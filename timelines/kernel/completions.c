@@ -21,13 +21,13 @@ static keyed_vec rising_notifies(struct kernel_engine *engine)
 	keyed_vec rising = { 0 };
 
 	moments_sort(&engine->notifies);
-	vec_for_each(step, &engine->notifies) {
+	vec_for_each(notify, &engine->notifies) {
 		int64_t highest =
-			rising.count ? vec_last(&rising)->key : (int64_t)step->subject - 1;
-		int32_t rise = (int32_t)(step->subject - (uint32_t)highest);
+			rising.count ? vec_last(&rising)->key : (int64_t)notify->subject - 1;
+		int32_t rise = (int32_t)(notify->subject - (uint32_t)highest);
 
 		if (rise > 0)
-			keyed_add(&rising, highest + rise, step - engine->notifies.at);
+			keyed_add(&rising, highest + rise, notify - engine->notifies.at);
 	}
 	return rising;
 }

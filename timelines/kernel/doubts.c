@@ -13,7 +13,7 @@
 /* Fences signal during other work by chance. Under 1/200 of the capture, that is all it shows. */
 #define NEGLIGIBLE_DIVISOR 200
 
-struct doubter {
+struct wait_search {
 	struct capture *capture;
 	keyed_vec completions;
 	size_t earlier; /* how many of them came before the end of the last request looked at */
@@ -27,15 +27,15 @@ struct engine_doubt {
 	uint32_t first_request;
 };
 
-static void find_consumers(struct doubter *doubter)
+static void find_consumers(struct wait_search *search)
 {
-	const struct capture *capture = doubter->capture;
+	const struct capture *capture = search->capture;
 
 	vec_for_each(request, &capture->requests) {
 		for_each_dependency(dependency, capture, request - capture->requests.at)
 		{
 			if (dependency->request != NONE && request->submitter != NONE)
-				*map_put(&doubter->consumers,
+				*map_put(&search->consumers,
 					 map_key(dependency->request, request->submitter)) = true;
 		}
 	}
@@ -47,19 +47,20 @@ static int64_t start_of(const struct capture *capture, const struct request *req
 }
 
 /* For how long after it seemed to start @request may have waited, or is @likely to have. */
-static int64_t unseen_wait_ns(struct doubter *doubter, const struct request *request, bool likely)
+static int64_t unseen_wait_ns(struct wait_search *search, const struct request *request,
+			      bool likely)
 {
-	const struct capture *capture = doubter->capture;
-	const struct keyed *completions = doubter->completions.at;
+	const struct capture *capture = search->capture;
+	const struct keyed *completions = search->completions.at;
 	int64_t start_ns;
 	size_t end;
 
 	if (request->first_slice == NONE || request->add_ns == NEVER ||
-	    (likely && !doubter->consumers.count))
+	    (likely && !search->consumers.count))
 		return 0;
 	start_ns = start_of(capture, request);
-	end = doubter->earlier = search_near(i, doubter->completions.count, doubter->earlier,
-					     completions[i].key < request->done_ns);
+	end = search->earlier = search_near(i, search->completions.count, search->earlier,
+					    completions[i].key < request->done_ns);
 	for (size_t i = end;
 	     i-- && end - i <= MOST_COMPLETIONS_SEARCHED && completions[i].key > start_ns;) {
 		const struct request *other = &capture->requests.at[completions[i].index];
@@ -68,31 +69,31 @@ static int64_t unseen_wait_ns(struct doubter *doubter, const struct request *req
 					      : other->add_ns;
 
 		if (other->engine != request->engine && listened_ns < request->add_ns &&
-		    (!likely || map_get(&doubter->consumers,
+		    (!likely || map_get(&search->consumers,
 					map_key(completions[i].index, request->submitter)) != NONE))
 			return completions[i].key - start_ns;
 	}
 	return 0;
 }
 
-static void add_up(struct doubter *doubter, struct engine_doubt *doubts)
+static void add_up(struct wait_search *search, struct engine_doubt *doubts)
 {
-	vec_for_each(request, &doubter->capture->requests) {
+	vec_for_each(request, &search->capture->requests) {
 		struct engine_doubt *doubt = &doubts[request->engine];
-		int64_t ns = unseen_wait_ns(doubter, request, false);
+		int64_t ns = unseen_wait_ns(search, request, false);
 
 		if (!ns)
 			continue;
 		if (!doubt->requests++)
-			doubt->first_request = request - doubter->capture->requests.at;
+			doubt->first_request = request - search->capture->requests.at;
 		doubt->possible_ns = add_saturating(doubt->possible_ns, ns);
 		doubt->likely_ns =
-			add_saturating(doubt->likely_ns, unseen_wait_ns(doubter, request, true));
+			add_saturating(doubt->likely_ns, unseen_wait_ns(search, request, true));
 	}
 }
 
 /* The time before @until_ns becomes pending: the request may have been waiting or running. */
-static void defer(struct capture *capture, struct request *request, int64_t until_ns)
+static void make_start_pending(struct capture *capture, struct request *request, int64_t until_ns)
 {
 	struct slice *first = &capture->slices.at[request->first_slice];
 
@@ -101,10 +102,10 @@ static void defer(struct capture *capture, struct request *request, int64_t unti
 }
 
 /* Takes the likely waits out of the time for which their engines were certainly busy. */
-static void widen_bounds(struct doubter *doubter, const struct engine_doubt *doubts,
+static void widen_bounds(struct wait_search *search, const struct engine_doubt *doubts,
 			 int64_t negligible_ns)
 {
-	struct capture *capture = doubter->capture;
+	struct capture *capture = search->capture;
 
 	vec_for_each(request, &capture->requests) {
 		int64_t start_ns =
@@ -116,9 +117,9 @@ static void widen_bounds(struct doubter *doubter, const struct engine_doubt *dou
 		/* An engine with all its ends had no need of bounds until now. */
 		if (!request_is_bounded(capture, request))
 			request->earliest_start_ns = request->context_holds_ns = start_ns;
-		wait_ns = unseen_wait_ns(doubter, request, true);
+		wait_ns = unseen_wait_ns(search, request, true);
 		if (wait_ns)
-			defer(capture, request, start_ns + wait_ns);
+			make_start_pending(capture, request, start_ns + wait_ns);
 	}
 	for (size_t i = 0; i < capture->engines.count; i++)
 		capture->engines.at[i].lacks_ends |= doubts[i].likely_ns > negligible_ns;
@@ -129,16 +130,16 @@ void pass_doubt_dependencies(struct capture *capture, uint32_t first_work)
 	int64_t negligible_ns =
 		(capture->last_event_ns - capture->first_event_ns) / NEGLIGIBLE_DIVISOR;
 	struct store *store = capture->store;
-	struct doubter doubter = { capture };
+	struct wait_search search = { capture };
 	struct engine_doubt *doubts;
 
 	if (capture_shows_submissions(capture))
 		return;
 	doubts = xcalloc(capture->engines.count, sizeof(*doubts));
-	doubter.completions = recorded_completions(capture);
-	find_consumers(&doubter);
-	add_up(&doubter, doubts);
-	widen_bounds(&doubter, doubts, negligible_ns);
+	search.completions = recorded_completions(capture);
+	find_consumers(&search);
+	add_up(&search, doubts);
+	widen_bounds(&search, doubts, negligible_ns);
 	for (size_t i = 0; i < capture->engines.count; i++)
 		if (doubts[i].possible_ns > negligible_ns)
 			finding_state(
@@ -150,7 +151,7 @@ void pass_doubt_dependencies(struct capture *capture, uint32_t first_work)
 				store_string(
 					store,
 					store->tracks.at[capture->engines.at[i].store_index].name));
-	vec_free(&doubter.completions);
-	map_free(&doubter.consumers);
+	vec_free(&search.completions);
+	map_free(&search.consumers);
 	free(doubts);
 }

@@ -58,7 +58,7 @@ void failures_handle_log(struct failures *failures, struct store *store,
 	failure->pid = log->pid;
 	failure->process = names_add(&store->names, log->process);
 	failure->engine = logged_engine(&store->names, log);
-	failure->is_excused =
+	failure->is_cleanup =
 		event->kind == LOG_QUEUE_RESET && or_zero(log->guc_state) & GUC_STATE_KILLED;
 }
 
@@ -144,7 +144,7 @@ static struct words words_for(struct store *store, struct failure failure, uint3
 			       names_string(names, queue), names_string(names, place) };
 }
 
-static void state(struct store *store, const struct failure *failure, uint32_t work)
+static void state_failure(struct store *store, const struct failure *failure, uint32_t work)
 {
 	static const struct {
 		enum finding_kind finding;
@@ -187,7 +187,7 @@ static void state(struct store *store, const struct failure *failure, uint32_t w
 }
 
 /* A tracepoint knows its job and its cause, and a console event its time, so they speak first. */
-static int turn_of(const struct failure *failure)
+static int precedence_of(const struct failure *failure)
 {
 	return ((uint8_t)(failure->witness >> 8) == SUBSYSTEM_LOG) + (failure->time_ns == NEVER);
 }
@@ -196,18 +196,19 @@ void failures_report(struct failures *failures, const struct capture *capture, u
 {
 	size_t hangs_linked = 0;
 
-	for (int turn = 0; turn < 3; turn++) {
+	for (int precedence = 0; precedence < 3; precedence++) {
 		vec_for_each(failure, &failures->unreported) {
 			/* Closing a queue kills it: news only in a trace without jobs. */
-			if (turn_of(failure) != turn || !is_news(failures, failure) ||
-			    failure->is_excused ||
+			if (precedence_of(failure) != precedence || !is_news(failures, failure) ||
+			    failure->is_cleanup ||
 			    (failure->kind == FAILURE_QUEUE_KILL && capture->requests.count))
 				continue;
 			if (failure->kind == FAILURE_HANG && failure->time_ns != NEVER &&
 			    failure->pid != NONE && hangs_linked++ < MOST_HANGS_LINKED)
 				failure->request = find_hung_request(capture, failure);
-			state(capture->store, failure,
-			      failure->request == NONE ? NONE : first_work + failure->request);
+			state_failure(capture->store, failure,
+				      failure->request == NONE ? NONE
+							       : first_work + failure->request);
 		}
 	}
 	vec_free(&failures->unreported);

@@ -38,7 +38,7 @@ struct failure {
 	name_t process;
 	name_t engine;
 	uint32_t error;	 /* an errno value */
-	bool is_excused; /* the driver was only cleaning up, whichever witness tells of it */
+	bool is_cleanup; /* the driver was only cleaning up, whichever witness tells of it */
 };
 
 struct failures {

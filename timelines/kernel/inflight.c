@@ -49,7 +49,7 @@ static int64_t avoid_residencies(const struct kernel_engine *engine, struct engi
  * Takes into @run the predecessors with no known end that cannot have had the engine before it
  * began. Any others may have finished unseen, and stay pending.
  */
-static void extend_run(const struct capture *capture, struct run *run, int64_t floor_ns)
+static void extend_run(const struct capture *capture, struct request_run *run, int64_t floor_ns)
 {
 	const struct request *request = capture_request_at(capture, run->last);
 	int64_t latest_start_ns = run->start_ns;
@@ -71,8 +71,8 @@ static void extend_run(const struct capture *capture, struct run *run, int64_t f
  * The driver or the firmware does not leave an engine idle while it holds runnable work. So a
  * request that others overtook ran in the gaps between them, from @from_ns on.
  */
-static void fill_gaps(struct capture *capture, struct engine_cursor *cursor, const struct run *run,
-		      int64_t from_ns)
+static void fill_gaps(struct capture *capture, struct engine_cursor *cursor,
+		      const struct request_run *run, int64_t from_ns)
 {
 	struct request *request = capture_request_at(capture, run->first);
 	size_t first = cursor->gaps.count, kept;
@@ -99,7 +99,8 @@ static void fill_gaps(struct capture *capture, struct engine_cursor *cursor, con
 }
 
 static enum slice_basis start_basis(const struct capture *capture,
-				    const struct engine_cursor *cursor, const struct run *run)
+				    const struct engine_cursor *cursor,
+				    const struct request_run *run)
 {
 	const struct request *request = capture_request_at(capture, run->first);
 	/* The run's own members are not work ahead of it. */
@@ -119,8 +120,8 @@ static enum slice_basis start_basis(const struct capture *capture,
 }
 
 /* Accounts for the idle gaps that @run's first request, if it was overtaken, may have run in. */
-static void mind_gaps(struct capture *capture, struct engine_cursor *cursor, struct run *run,
-		      int64_t own_floor_ns)
+static void account_for_gaps(struct capture *capture, struct engine_cursor *cursor,
+			     struct request_run *run, int64_t own_floor_ns)
 {
 	struct request *request = capture_request_at(capture, run->first);
 	bool follows_gap = run->start_ns - cursor->free_ns >= SHORTEST_GAP_NS;
@@ -152,7 +153,7 @@ static void place(struct placing *placing, const struct request *request)
 			max_i64(*timeline_free_ns, placing->predecessor_ends_ns[request->position]),
 		floor_ns;
 	bool is_shared = engine->id.instance == VIRTUAL_INSTANCE;
-	struct run run = {
+	struct request_run run = {
 		.first = request->position,
 		.last = request->position,
 		.engine = request->engine,
@@ -176,7 +177,7 @@ static void place(struct placing *placing, const struct request *request)
 	extend_run(capture, &run, floor_ns);
 	run.basis = worse_basis(start_basis(capture, cursor, &run), request->end_basis);
 	if (!is_shared)
-		mind_gaps(capture, cursor, &run, own_floor_ns);
+		account_for_gaps(capture, cursor, &run, own_floor_ns);
 	run_share(capture, &run);
 	cursor->is_free_estimated = request->end_basis != BASIS_RECORDED;
 	cursor->free_ns = *timeline_free_ns = run.end_ns;

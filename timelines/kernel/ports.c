@@ -31,7 +31,7 @@ struct replay {
 	int64_t free_ns; /* when the engine was last given up */
 	bool port_1_first;
 	bool is_skipping; /* the last out took back an in */
-	int64_t lost_steps;
+	int64_t unpaired_events;
 };
 
 static struct request *request_of(const struct replay *replay, uint32_t index)
@@ -113,7 +113,7 @@ static void pop_head_unseen(struct replay *replay, int64_t now_ns)
 	for (size_t i = replay->count; i-- > 1;)
 		if (!replay->entries[i].port)
 			left.end_ns = min_i64(now_ns, replay->entries[i].in_ns);
-	replay->lost_steps += replay->entries[0].cancelled_ns == NEVER;
+	replay->unpaired_events += replay->entries[0].cancelled_ns == NEVER;
 	if (last->done_ns <= left.end_ns) {
 		left = (struct residency){ .end_ns = last->done_ns, .completed = true };
 	} else if (last->unfinished_ns >= left.end_ns ||
@@ -175,7 +175,7 @@ static bool adopt_out(struct replay *replay, const struct moment *moment)
 	const struct request *request = request_of(replay, moment->subject);
 	const struct entry *head = &replay->entries[0];
 
-	replay->lost_steps += request->add_ns != NEVER && request->in_ns == NEVER;
+	replay->unpaired_events += request->add_ns != NEVER && request->in_ns == NEVER;
 	if (replay->count && !head->port && head->in_ns < moment->time_ns - ONE_PASS_NS)
 		return false;
 	insert_entry(replay, 0,
@@ -236,12 +236,12 @@ static void finish_engine(struct replay *replay)
 
 	while (replay->count) {
 		if (request_of(replay, replay->entries[0].last)->bound_ns != NEVER ||
-		    replay->lost_steps || capture->lossy) {
-			int64_t lost_steps = replay->lost_steps;
+		    replay->unpaired_events || capture->lossy) {
+			int64_t unpaired_events = replay->unpaired_events;
 
 			/* The capture may just have ended before the out. */
 			pop_head_unseen(replay, capture->end_ns);
-			replay->lost_steps = lost_steps;
+			replay->unpaired_events = unpaired_events;
 		} else {
 			pop_head(replay, (struct residency){ .end_ns = capture->end_ns,
 							     .end = END_CAPTURE });
@@ -280,7 +280,7 @@ static void replay_engine(struct capture *capture, struct kernel_engine *engine)
 	}
 	finish_engine(&replay);
 	vec_free(&engine->ports);
-	finding_count(capture->store, FINDING_UNPAIRED_PORT_EVENTS, replay.lost_steps);
+	finding_count(capture->store, FINDING_UNPAIRED_PORT_EVENTS, replay.unpaired_events);
 }
 
 /*

@@ -1,7 +1,7 @@
 #include "timelines/kernel/run.h"
 
-static int64_t share_end_ns(const struct capture *capture, const struct run *run, uint32_t position,
-			    int64_t start_ns)
+static int64_t share_end_ns(const struct capture *capture, const struct request_run *run,
+			    uint32_t position, int64_t start_ns)
 {
 	const struct request *request = capture_request_at(capture, position);
 	int64_t end_ns = start_ns + (run->end_ns - start_ns) / (run->last - position + 1);
@@ -14,7 +14,7 @@ static int64_t share_end_ns(const struct capture *capture, const struct run *run
 	return clamp_i64(end_ns, start_ns, run->end_ns);
 }
 
-void run_share(struct capture *capture, const struct run *run)
+void run_share(struct capture *capture, const struct request_run *run)
 {
 	int64_t now_ns = run->start_ns;
 

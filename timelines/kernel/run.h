@@ -3,7 +3,7 @@
 
 #include "timelines/kernel/capture.h"
 
-struct run {
+struct request_run {
 	uint32_t first; /* positions in the sequence */
 	uint32_t last;
 	uint32_t engine;
@@ -18,7 +18,7 @@ struct run {
  * Gives each request of @run a slice. They get even shares, except that none starts before it was
  * handed over or ends outside what is known about its end.
  */
-void run_share(struct capture *capture, const struct run *run);
+void run_share(struct capture *capture, const struct request_run *run);
 
 /* The worse of two reasons to doubt a slice. */
 static inline enum slice_basis worse_basis(enum slice_basis a, enum slice_basis b)

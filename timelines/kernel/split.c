@@ -35,7 +35,7 @@ static void place_run(struct turn *turn, uint32_t last, int64_t end_ns, enum sli
 {
 	const struct residency *residency = turn->residency;
 	struct cursor *cursor = turn->cursor;
-	struct run run = {
+	struct request_run run = {
 		.first = cursor->position,
 		.last = last,
 		.engine = residency->engine,

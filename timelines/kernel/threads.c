@@ -8,11 +8,11 @@
 
 #define FAR_HOPS UINT8_MAX
 #define SIMULTANEOUS_STEPS 64
-#define WAKES_A_GPU_WAKE 8
+#define WAKES_PER_GPU_WAKE 8
 #define LEAST_GPU_WAKES 4
 /* How many threads, and how long, the cause of a wake-up is followed back through. */
 #define MOST_WAKERS 4
-#define LONGEST_LEAD_NS (250 * NS_PER_MS)
+#define LONGEST_LOOKBACK_NS (250 * NS_PER_MS)
 /* A thread that passes work on runs for no longer than this, and through no more states. */
 #define HANDOVER_NS NS_PER_MS
 #define HANDOVER_STATES 32
@@ -160,7 +160,7 @@ static void find_waiters(struct threads *threads)
 		}
 	}
 	vec_for_each(thread, &threads->all)
-		if (!thread->is_worker && thread->gpu_wakes > thread->wakes / WAKES_A_GPU_WAKE &&
+		if (!thread->is_worker && thread->gpu_wakes > thread->wakes / WAKES_PER_GPU_WAKE &&
 		    thread->gpu_wakes >= min_size(thread->wakes, LEAST_GPU_WAKES))
 			thread->hops = 0;
 }
@@ -228,8 +228,8 @@ static void replay_switch(struct threads *threads, uint32_t index)
 
 /* Keeps the states of @task from @change back to @from_ns or a sleep, and its wakers' states. */
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than MOST_WAKERS */
-static void keep_lead(struct threads *threads, uint32_t task, struct change *change,
-		      int64_t from_ns, int depth)
+static void keep_states_before(struct threads *threads, uint32_t task, struct change *change,
+			       int64_t from_ns, int depth)
 {
 	const struct thread *thread = thread_of_task(threads, task);
 
@@ -241,8 +241,8 @@ static void keep_lead(struct threads *threads, uint32_t task, struct change *cha
 			struct change *waker = thread_waker(threads, thread, change);
 
 			if (waker && depth < MOST_WAKERS)
-				keep_lead(threads, wake->other, waker,
-					  max_i64(from_ns, step->time_ns), depth + 1);
+				keep_states_before(threads, wake->other, waker,
+						   max_i64(from_ns, step->time_ns), depth + 1);
 			else if (step->kind != STEP_STALL && wake->kind < STEP_WAKE_BY_REQUEST)
 				return;
 			/* What a worker did before it was given this task is another's business. */
@@ -263,10 +263,10 @@ static void keep_whole(struct threads *threads, const struct thread *thread)
 
 		change->work = 0;
 		if (waker)
-			keep_lead(threads, wake->other, waker,
-				  max_i64(change_step(threads, change)->time_ns,
-					  wake->time_ns - LONGEST_LEAD_NS),
-				  1);
+			keep_states_before(threads, wake->other, waker,
+					   max_i64(change_step(threads, change)->time_ns,
+						   wake->time_ns - LONGEST_LOOKBACK_NS),
+					   1);
 	}
 }
 
@@ -287,8 +287,10 @@ void threads_replay(struct threads *threads, struct capture *capture, struct cpu
 		struct change *commit = thread_committer(threads, flip);
 
 		if (commit)
-			keep_lead(threads, flip->task, commit,
-				  max_i64(flip->previous_ns, flip->commit_ns - LONGEST_LEAD_NS), 1);
+			keep_states_before(
+				threads, flip->task, commit,
+				max_i64(flip->previous_ns, flip->commit_ns - LONGEST_LOOKBACK_NS),
+				1);
 	}
 	vec_for_each(thread, &threads->all)
 		if (!thread->hops)

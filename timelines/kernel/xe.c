@@ -263,9 +263,9 @@ static void handle_timeout(const struct handling *at)
 
 	*vec_push(&at->xe->endings) =
 		(struct xe_ending){ at->event->time_ns, request, ENDING_TIMEOUT };
-	add_failure(at, FAILURE_JOB_TIMEOUT, request)->is_excused = was_killed || was_reset;
+	add_failure(at, FAILURE_JOB_TIMEOUT, request)->is_cleanup = was_killed || was_reset;
 	if (was_reset)
-		add_failure(at, FAILURE_QUEUE_RESET, request)->is_excused = was_killed;
+		add_failure(at, FAILURE_QUEUE_RESET, request)->is_cleanup = was_killed;
 }
 
 /* On Linux 6.12 every job of a long-running queue gets EOPNOTSUPP as it starts. */
@@ -297,7 +297,7 @@ static void handle_queue(const struct handling *at)
 		queue_on(at, ABSENT)->killed_ns = at->event->time_ns;
 	} else if (at->event->kind == XE_QUEUE_RESET) {
 		/* The firmware resets a killed queue that does not yield the engine at once. */
-		add_queue_failure(at, FAILURE_QUEUE_RESET)->is_excused = was_killed;
+		add_queue_failure(at, FAILURE_QUEUE_RESET)->is_cleanup = was_killed;
 	} else {
 		add_queue_failure(at, FAILURE_QUEUE_FAULT);
 	}

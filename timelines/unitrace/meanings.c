@@ -58,7 +58,7 @@ static const struct {
 	{ "Prefetch", ROLE_COPY, "" },
 };
 
-static bool has_word(struct text text, struct text word)
+static bool contains(struct text text, struct text word)
 {
 	return text_find(text, word);
 }
@@ -145,14 +145,14 @@ static void read_call(struct store *store, struct text name, struct meaning *mea
 		name_t collective = meaning_collective(store, name);
 
 		add_text(store, meaning, KEY_COLLECTIVE, collective);
-		meaning->role = !is_mpi || collective || any_of(has_word, name, mpi_transfers)
+		meaning->role = !is_mpi || collective || any_of(contains, name, mpi_transfers)
 					? ROLE_COMMUNICATION
 					: ROLE_API;
 	} else if (any_of(begins_with, name, operator_prefixes)) {
 		meaning->role = ROLE_OPERATOR;
 	} else if (any_of(begins_call, name, api_prefixes) ||
 		   any_of(begins_with, name, sync_signs)) {
-		meaning->role = any_of(has_word, name, sync_signs) ? ROLE_SYNC : ROLE_API;
+		meaning->role = any_of(contains, name, sync_signs) ? ROLE_SYNC : ROLE_API;
 	} else if (*name.at == '(' && text_ends_with(name, TEXT(" overhead)"))) {
 		meaning->role = ROLE_OVERHEAD;
 	} else if (any_of(text_equal, name, sycl_calls)) {
@@ -209,7 +209,7 @@ static bool read_operation(struct store *store, struct text name, struct meaning
 		read_bytes(store, text_end(call), meaning);
 		return true;
 	}
-	if (any_of(has_word, call, barrier_signs) || text_find(call, TEXT("Timestamp")))
+	if (any_of(contains, call, barrier_signs) || text_find(call, TEXT("Timestamp")))
 		meaning->role = ROLE_BARRIER;
 	return meaning->role == ROLE_BARRIER;
 }
