@@ -115,14 +115,13 @@ bool diagnose_is_recording(struct text head)
 
 static const char *near_miss_cause(struct text head, const char *refusal)
 {
-	const char *cause =
-		diagnose_is_companion(head)
-			? cause_in(head, companions, ARRAY_SIZE(companions))
-			: cause_in(head, other_recordings, ARRAY_SIZE(other_recordings));
+	const char *cause = cause_in(head, companions, ARRAY_SIZE(companions));
 
 	if (text_find(head, TEXT("\"schema\":")) && text_find(head, TEXT("\"sources\":")))
 		return "is a gtline summary; give the trace itself, or compare two with gtline "
 		       "diff";
+	if (!cause)
+		cause = cause_in(head, other_recordings, ARRAY_SIZE(other_recordings));
 	if (!cause)
 		cause = *refusal ? refusal : cause_in(head, recordings, ARRAY_SIZE(recordings));
 	return cause ? cause : cause_in(head, mentions, ARRAY_SIZE(mentions));

@@ -18,7 +18,6 @@ static const struct format *const formats[] = {
 #include "parsers/formats.def"
 #undef FORMAT
 #undef LINES
-	NULL,
 };
 
 line_parser_fn *const line_parsers[] = {
@@ -31,7 +30,7 @@ const size_t line_parser_count = ARRAY_SIZE(line_parsers);
 
 const struct format *format_recognise(struct text head)
 {
-	for (size_t i = 0; i + 1 < ARRAY_SIZE(formats); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
 		if (formats[i]->recognise(head))
 			return formats[i];
 	return &lines_format;

@@ -53,8 +53,10 @@ enum request_event {
 };
 
 struct request_events {
-	uint32_t bits[(REQUEST_EVENT_COUNT + 31) / 32];
+	uint32_t bits;
 };
+
+_Static_assert(REQUEST_EVENT_COUNT <= 32, "each kind of event needs a bit");
 
 /* A time during which one context held an engine. */
 struct residency {
@@ -290,12 +292,12 @@ static inline bool timeline_is_unnamed(const struct timeline *timeline)
 
 static inline bool has_kind(struct request_events seen, enum request_event kind)
 {
-	return seen.bits[kind / 32] >> kind % 32 & 1;
+	return seen.bits >> kind & 1;
 }
 
 static inline void add_kind(struct request_events *seen, enum request_event kind)
 {
-	seen->bits[kind / 32] |= 1U << kind % 32;
+	seen->bits |= 1U << kind;
 }
 
 static inline struct request *capture_request_at(const struct capture *capture, uint32_t position)
