@@ -65,6 +65,22 @@ static inline bool is_digit(char c)
 	return (unsigned char)(c - '0') < 10;
 }
 
+static inline bool is_letter(char c)
+{
+	return (unsigned char)((c | 0x20) - 'a') < 26;
+}
+
+static inline bool is_capital(char c)
+{
+	return c >= 'A' && c <= 'Z';
+}
+
+/* Whether @c may be part of a C identifier. */
+static inline bool is_in_identifier(char c)
+{
+	return is_digit(c) || c == '_' || is_letter(c);
+}
+
 static inline bool is_blank(char c)
 {
 	return c == ' ' || c == '\t';

@@ -30,10 +30,9 @@ static ALWAYS_INLINE const char *scan_back(const char *line, const char *end, ui
 
 bool prefix_read_time(const char *line, const char *colon, struct timestamp *time)
 {
-	static const uint64_t ns_per_last_digit[] = { 0,     100000000, 10000000, 1000000, 100000,
-						      10000, 1000,	100,	  10,	   1 };
 	const char *end = colon;
-	uint64_t whole, fraction_ns = 0, unit_ns = 1;
+	uint64_t whole, unit_ns = 1;
+	int64_t fraction_ns = 0;
 
 	/* latency-format has "1234us+:", where the mark says how long the next gap is. */
 	if (!is_digit(end[-1])) {
@@ -46,7 +45,7 @@ bool prefix_read_time(const char *line, const char *colon, struct timestamp *tim
 	if (time->start > line && time->start[-1] == '.' && time->start < end) {
 		if (end - time->start > 9)
 			return false;
-		fraction_ns = whole * ns_per_last_digit[end - time->start];
+		fraction_ns = units_fraction_ns(whole, (size_t)(end - time->start));
 		unit_ns = NS_PER_S;
 		end = time->start - 1;
 		time->start = scan_back(line, end, &whole);
@@ -55,7 +54,7 @@ bool prefix_read_time(const char *line, const char *colon, struct timestamp *tim
 	if (time->start == end || end - time->start > 19 ||
 	    __builtin_mul_overflow(whole, unit_ns, &time->ns) || time->ns >= LATEST_NS)
 		return false;
-	time->ns += (int64_t)fraction_ns;
+	time->ns += fraction_ns;
 	return true;
 }
 

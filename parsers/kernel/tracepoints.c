@@ -101,8 +101,7 @@ static bool read_event_name(const char *at, const char *end, struct event_name *
 			at++;
 		at = skip_blanks(at);
 	}
-	if (at >= end || (unsigned char)((*at | 0x20) - 'a') >= 26 ||
-	    (colon = find_in_line(at, ':')) >= end)
+	if (at >= end || !is_letter(*at) || (colon = find_in_line(at, ':')) >= end)
 		return false;
 	found->has_subsystem = colon + 1 < end && !is_blank(colon[1]);
 	if (found->has_subsystem) {

@@ -56,11 +56,6 @@ static struct text take_word(struct text *text)
 	return text_between(start, at);
 }
 
-static bool is_capital(char c)
-{
-	return c >= 'A' && c <= 'Z';
-}
-
 static bool is_api_name(struct text name)
 {
 	return text_skip(&name, TEXT("ze")) && name.length > 1 &&

@@ -131,8 +131,7 @@ static void read_zone(struct text zone, struct log_prefix *prefix)
 static void read_time(struct latest_prefix *latest, const struct fields *fields,
 		      struct log_prefix *prefix)
 {
-	static const int32_t ns_per_unit[] = { 0,     100000000, 10000000, 1000000, 100000,
-					       10000, 1000,	 100,	   10,	    1 };
+	struct text fraction = field_text(fields, FIELD_FRACTION);
 	struct text whole_seconds = { fields->line, fields->layout->seconds_end };
 
 	if (!latest->whole_seconds.at || !text_equal(whole_seconds, latest->whole_seconds)) {
@@ -145,9 +144,9 @@ static void read_time(struct latest_prefix *latest, const struct fields *fields,
 		return;
 	if (prefix->clock == CLOCK_KIND_LOCAL && has_field(fields, FIELD_ZONE))
 		read_zone(field_text(fields, FIELD_ZONE), prefix);
-	prefix->fraction_digits = field_text(fields, FIELD_FRACTION).length;
-	prefix->time_ns = latest->seconds * NS_PER_S + field_number(fields, FIELD_FRACTION) *
-							       ns_per_unit[prefix->fraction_digits];
+	prefix->fraction_digits = fraction.length;
+	prefix->time_ns = latest->seconds * NS_PER_S +
+			  units_fraction_ns(decimal_value(fraction), fraction.length);
 }
 
 /* Numbers without labels are taken for the process and the thread, or for the thread alone. */

@@ -63,8 +63,7 @@ static inline const char *json_string_end(const char *at, bool *encoded)
 /* Whether @c may be part of a number or a literal, counting the nan and inf that printf writes. */
 static inline bool json_is_bare(char c)
 {
-	return c != ',' && (is_digit(c) || (unsigned char)((c | 0x20) - 'a') < 26 || c == '.' ||
-			    c == '-' || c == '+');
+	return c != ',' && (is_digit(c) || is_letter(c) || c == '.' || c == '-' || c == '+');
 }
 
 static inline const char *json_digits_end(const char *at)

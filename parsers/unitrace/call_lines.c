@@ -8,7 +8,7 @@ static struct text take_identifier(struct text *line)
 	const char *end = line->at;
 	struct text word;
 
-	while (is_digit(*end) || *end == '_' || (unsigned char)((*end | 0x20) - 'a') < 26)
+	while (is_in_identifier(*end))
 		end++;
 	word = text_between(line->at, end);
 	*line = text_between(end, text_end(*line));
@@ -91,7 +91,7 @@ static bool scan_cliloader_call(struct text line, bool is_entry, struct report_l
 	take_tag(&line, TEXT("TID = "), TEXT(" "), &event->tid);
 	if (take_tag(&line, TEXT("TNum = "), TEXT(" "), &thread_number) && event->tid == UNKNOWN)
 		event->tid = thread_number;
-	if (!text_starts_with(line, TEXT("cl")) || line.at[2] < 'A' || line.at[2] > 'Z')
+	if (!text_starts_with(line, TEXT("cl")) || !is_capital(line.at[2]))
 		return false;
 	event->name = hashed(take_identifier(&line));
 	if (is_entry) {

@@ -58,11 +58,6 @@ static uint32_t add_parameter(struct argument_cache *cache, struct text spelling
 	return cache->parameters.count - 1;
 }
 
-static bool is_in_name(char c)
-{
-	return is_digit(c) || c == '_' || (unsigned char)((c | 0x20) - 'a') < 26;
-}
-
 /* The loader writes "name=" and Unified Runtime ".name = ". Returns NONE if neither comes next. */
 static uint32_t find_parameter(struct reader *reader, name_t parent)
 {
@@ -73,7 +68,7 @@ static uint32_t find_parameter(struct reader *reader, name_t parent)
 
 	text_skip(&rest, TEXT("."));
 	name = (struct text){ rest.at, 0 };
-	while (name.length < rest.length && is_in_name(name.at[name.length]))
+	while (name.length < rest.length && is_in_identifier(name.at[name.length]))
 		name.length++;
 	rest = text_between(text_end(name), text_end(rest));
 	if (!name.length || !(text_skip(&rest, TEXT("=")) || text_skip(&rest, TEXT(" = "))))

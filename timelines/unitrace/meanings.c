@@ -70,7 +70,7 @@ static bool begins_with(struct text text, struct text prefix)
 
 static bool begins_call(struct text text, struct text prefix)
 {
-	return text_skip(&text, prefix) && isupper((unsigned char)*text.at);
+	return text_skip(&text, prefix) && is_capital(*text.at);
 }
 
 static bool any_matches(bool (*test)(struct text, struct text), struct text text,
