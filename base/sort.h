@@ -19,6 +19,21 @@ static inline void keyed_add(keyed_vec *items, int64_t key, uint32_t index)
 /* Sorts by rising key, and keeps the order of equal keys. Sorted input costs one pass. */
 void keyed_sort(keyed_vec *items);
 
+/* Puts the elements of @vec in the order of their integer @member, and keeps that of equals. */
+#define vec_sort_by(vec, member)                                                    \
+	do {                                                                        \
+		__typeof__(*(vec)) sorted_ = { 0 };                                 \
+		keyed_vec order_ = { 0 };                                           \
+		vec_for_each(element_, vec)                                         \
+			keyed_add(&order_, element_->member, element_ - (vec)->at); \
+		keyed_sort(&order_);                                                \
+		vec_for_each(item_, &order_)                                        \
+			*vec_push(&sorted_) = (vec)->at[item_->index];              \
+		vec_free(&order_);                                                  \
+		vec_free(vec);                                                      \
+		*(vec) = sorted_;                                                   \
+	} while (0)
+
 /* The first position in sorted @items whose key is at least @key; the count if there is none. */
 size_t keyed_search(const keyed_vec *items, int64_t key);
 

@@ -144,23 +144,12 @@ void capture_order_requests(struct capture *capture)
 
 void moments_sort(moment_vec *moments)
 {
-	moment_vec sorted = { 0 };
-	keyed_vec order = { 0 };
-	size_t in_order = 1;
-
-	while (in_order < moments->count &&
-	       moments->at[in_order].time_ns >= moments->at[in_order - 1].time_ns)
-		in_order++;
-	if (in_order >= moments->count)
-		return;
-	vec_for_each(moment, moments)
-		keyed_add(&order, moment->time_ns, moment - moments->at);
-	keyed_sort(&order);
-	vec_for_each(item, &order)
-		*vec_push(&sorted) = moments->at[item->index];
-	vec_free(&order);
-	vec_free(moments);
-	*moments = sorted;
+	for (size_t i = 1; i < moments->count; i++) {
+		if (moments->at[i].time_ns < moments->at[i - 1].time_ns) {
+			vec_sort_by(moments, time_ns);
+			return;
+		}
+	}
 }
 
 int64_t *capture_predecessor_ends(const struct capture *capture)

@@ -121,19 +121,8 @@ void cpu_watch(struct cpu_log *log, const struct capture *capture, const struct 
 
 void cpu_settle(struct cpu_log *log)
 {
-	typeof(log->steps) sorted = { 0 };
-	keyed_vec order = { 0 };
-
-	if (!log->is_unordered)
-		return;
-	vec_for_each(step, &log->steps)
-		keyed_add(&order, step->time_ns, step - log->steps.at);
-	keyed_sort(&order);
-	vec_for_each(item, &order)
-		*vec_push(&sorted) = log->steps.at[item->index];
-	vec_free(&order);
-	vec_free(&log->steps);
-	log->steps = sorted;
+	if (log->is_unordered)
+		vec_sort_by(&log->steps, time_ns);
 }
 
 void cpu_free(struct cpu_log *log)
