@@ -28,8 +28,6 @@ enum engine_class {
 	CLASS_OTHER,
 };
 
-extern const char *const engine_class_names[CLASS_OTHER + 1];
-
 /* What can happen to a request, in i915's words. Other drivers' events are put in these terms. */
 enum request_event {
 	REQUEST_QUEUE,
@@ -385,9 +383,6 @@ static inline int64_t timeline_order(const struct timeline *timeline, uint32_t s
 
 	return newest + (int32_t)(seqno - (uint32_t)newest);
 }
-
-/* Reads a name like "vcs1". Returns whether it is one. */
-bool engine_name_read(struct text name, uint32_t *class, uint32_t *number);
 
 /* Fills in the sequence, once all events are in. */
 void capture_order_requests(struct capture *capture);

@@ -1,6 +1,6 @@
 #include "timelines/kernel/failures.h"
 
-#include "timelines/kernel/lanes.h"
+#include "timelines/kernel/engines.h"
 
 /* Each search for the request that hung reads all requests. */
 #define MOST_HANGS_LINKED 16

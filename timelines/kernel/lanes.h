@@ -1,14 +1,14 @@
-/* Names the devices, engines, processes and contexts of a kernel trace. */
+/* Makes the processes of a kernel trace, and the tracks of its contexts and threads. */
 #pragma once
 
 #include "timelines/kernel/capture.h"
 
-name_t pci_address_name(struct names *names, uint32_t address);
-name_t lanes_engine_name(struct capture *capture, uint32_t engine);
-
-/* These three are for once the contexts have their tracks. Each adds what is new. */
+/* The next four need the contexts to have their tracks. Each adds what is new. */
 uint32_t lanes_track(struct capture *capture, struct track track);
-/* The track of the thread number @index, whether or not it submits or waits. */
+/* The track of the task number @index, which submits to @timeline or waits for it. */
+uint32_t lanes_thread(struct capture *capture, uint32_t index, const struct timeline *timeline,
+		      bool submits);
+/* The track of the task number @index, whether or not it submits or waits. */
 uint32_t lanes_task(struct capture *capture, uint32_t index, uint32_t source);
 /* A series of @points, which may be out of order. */
 void lanes_series(struct store *store, uint32_t source, name_t name, const char *unit,

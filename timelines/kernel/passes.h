@@ -39,10 +39,6 @@ void pass_doubt_holes(struct capture *capture, uint32_t source);
 /* Adds the engines, processes and contexts to the store, for @source. */
 void pass_emit_lanes(struct capture *capture, uint32_t source);
 
-/* The track of the task number @index, which submits to @timeline or waits for it. */
-uint32_t lanes_thread(struct capture *capture, uint32_t index, const struct timeline *timeline,
-		      bool submits);
-
 /* Says where a dependency that left no event may have passed for busy time. */
 void pass_doubt_dependencies(struct capture *capture, uint32_t first_work);
 

@@ -1,6 +1,7 @@
 #include "timelines/kernel/scheduler.h"
 
 #include "timelines/kernel/dependencies.h"
+#include "timelines/kernel/engines.h"
 #include "timelines/kernel/lanes.h"
 
 /* One ioctl queues a bind and its invalidations within this time. */

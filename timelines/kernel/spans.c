@@ -1,5 +1,6 @@
 /* Turns each request, with its slices, into spans that say how they are known. */
 #include "timelines/kernel/dependencies.h"
+#include "timelines/kernel/lanes.h"
 #include "timelines/kernel/passes.h"
 
 /* How a span is known, beyond the ways that a slice can be. */

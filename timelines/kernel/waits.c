@@ -2,6 +2,7 @@
  * A wait is a thread blocked on a request. A dma_fence wait may wrap an i915 one: it counts once.
  */
 #include "timelines/kernel/collect.h"
+#include "timelines/kernel/lanes.h"
 #include "timelines/kernel/passes.h"
 
 static bool is_beginning(enum request_event kind)

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "timelines/kernel/engines.h"
 #include "timelines/kernel/fence.h"
 #include "timelines/kernel/lanes.h"
 
@@ -250,7 +251,7 @@ static struct failure *add_queue_failure(const struct handling *at, enum failure
 		place(at, queue.timeline, &queue);
 	failure = add_failure(
 		at, kind, queue.timeline == NONE ? NONE : current_job(at->capture, queue.timeline));
-	failure->engine = lanes_engine_name(at->capture, queue.engine);
+	failure->engine = engine_name(at->capture, queue.engine);
 	return failure;
 }
 
