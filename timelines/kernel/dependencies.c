@@ -96,13 +96,12 @@ static bool was_held_back(const struct capture *capture, const struct request *r
 
 static bool has_dependency_until(const struct capture *capture, uint32_t index, int64_t time_ns)
 {
-	for_each_dependency(
-		dependency, capture,
-		index) if (dependency->basis == DEPENDENCY_DECLARED ||
-			   (dependency->request == NONE
-				    ? dependency->signal_ns
-				    : capture->requests.at[dependency->request].bound_ns) >=
-				   time_ns) return true;
+	for_each_dependency(dependency, capture, index)
+		if (dependency->basis == DEPENDENCY_DECLARED ||
+		    (dependency->request == NONE
+			     ? dependency->signal_ns
+			     : capture->requests.at[dependency->request].bound_ns) >= time_ns)
+			return true;
 	return false;
 }
 

@@ -33,11 +33,9 @@ static void find_consumers(struct wait_search *search)
 
 	vec_for_each(request, &capture->requests) {
 		for_each_dependency(dependency, capture, request - capture->requests.at)
-		{
 			if (dependency->request != NONE && request->submitter != NONE)
 				*map_put(&search->consumers,
 					 map_key(dependency->request, request->submitter)) = true;
-		}
 	}
 }
 

@@ -90,9 +90,8 @@ void pass_find_runnable(struct capture *capture)
 			hold_back(capture, request, predecessor->runnable_ns,
 				  predecessor->runnable_by_ns);
 		/* With semaphores a request is submitted before its dependencies finish. */
-		for_each_dependency(dependency, capture,
-				    request - capture->requests.at) if (dependency->basis ==
-									DEPENDENCY_LISTENED)
-			wait_for(capture, request, dependency);
+		for_each_dependency(dependency, capture, request - capture->requests.at)
+			if (dependency->basis == DEPENDENCY_LISTENED)
+				wait_for(capture, request, dependency);
 	}
 }
