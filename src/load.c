@@ -8,14 +8,20 @@
 #include "src/actions.h"
 #include "store/parts.h"
 
+/* An archive is unpacked again up to each part that it holds out of order. */
+#define MOST_PARTS_IN_ARCHIVES 100
+
 /* Where one of the store's parts came from. */
 struct part_origin {
 	const struct input_file *file;
+	size_t position; /* among the streams of @file */
 	char *name;
 	bool is_member;
 	bool is_traceless;    /* on its own; it may still begin the recording that follows it */
 	struct error refusal; /* if so */
 };
+
+typedef VEC(struct part_origin) origin_vec;
 
 /* One pass over all the files. */
 struct loading {
@@ -23,7 +29,8 @@ struct loading {
 	const input_files *files;
 	const struct read_options *options;
 	struct error *error;
-	VEC(struct part_origin) origins;
+	origin_vec origins;
+	struct map read_early; /* the streams that were read as parts, before the rest */
 };
 
 /* The reading of one file, which may hold many streams. */
@@ -33,6 +40,7 @@ struct file_load {
 	enum read_result result; /* of the latest stream */
 	struct download download;
 	size_t position; /* of the next stream, in this walk */
+	size_t wanted;	 /* the position of the one stream to read, for load_part() */
 };
 
 int load_walk(const struct input_file *file, input_visit_fn *visit, void *data, struct error *error)
@@ -84,7 +92,7 @@ static void note_part(struct file_load *load, const char *name, bool is_member)
 {
 	struct part_origin *origin = vec_push(&load->all->origins);
 
-	*origin = (struct part_origin){ load->file, xstrdup(name), is_member,
+	*origin = (struct part_origin){ load->file, load->position - 1, xstrdup(name), is_member,
 					load->result == READ_NO_TRACE };
 	if (!origin->is_traceless)
 		return;
@@ -92,25 +100,20 @@ static void note_part(struct file_load *load, const char *name, bool is_member)
 	load->result = READ_TRACE;
 }
 
-static int load_stream(struct input *input, const char *member, void *data)
+static int read_stream(struct file_load *load, struct input *input, const char *member)
 {
-	struct file_load *load = data;
 	struct store *store = load->all->store;
 	struct error *error = load->all->error;
 	struct read_options options = *load->all->options;
 	size_t part_count = store_parts(store)->count;
 	bool is_companion = false;
-	size_t position = load->position++;
-	char *name;
+	size_t position = load->position - 1;
+	char *name = stream_name(load->file, member);
 
-	if (!download_take(&load->download, position, member ? member : ""))
-		return 0;
-	name = stream_name(load->file, member);
 	options.is_companion = &is_companion;
 	options.offset_ns = clocks_offset_for(options.offsets, name,
 					      !member && load->file == vec_last(load->all->files));
 	load->result = reader_read(store, input, name, &options, error);
-	download_note(&load->download, position, load->result == READ_TRACE);
 	if (store_parts(store)->count > part_count)
 		note_part(load, name, member);
 	if (load->result == READ_NO_TRACE && (member || load->file->in_folder)) {
@@ -129,6 +132,51 @@ static int load_stream(struct input *input, const char *member, void *data)
 	}
 	free(name);
 	return load->result == READ_TRACE ? 0 : -1;
+}
+
+static uint64_t stream_key(const struct loading *all, const struct input_file *file,
+			   size_t position)
+{
+	return map_key(file - all->files->at, position);
+}
+
+static int load_stream(struct input *input, const char *member, void *data)
+{
+	struct file_load *load = data;
+	size_t position = load->position++, source_count = load->all->store->sources.count;
+	bool was_read = map_get(&load->all->read_early,
+				stream_key(load->all, load->file, position)) != NONE;
+	int status;
+
+	if (!download_take(&load->download, position, member ? member : ""))
+		return 0;
+	status = was_read ? 0 : read_stream(load, input, member);
+	download_note(&load->download, position,
+		      was_read || load->all->store->sources.count > source_count);
+	return status;
+}
+
+/* Ends the walk once it has read its stream. */
+static int load_wanted_stream(struct input *input, const char *member, void *data)
+{
+	struct file_load *load = data;
+
+	if (load->position++ != load->wanted)
+		return 0;
+	read_stream(load, input, member);
+	return -1;
+}
+
+static enum read_result load_part(struct loading *all, const struct part_origin *origin)
+{
+	struct file_load load = { all, origin->file, READ_FAILED, .wanted = origin->position };
+
+	*map_put(&all->read_early, stream_key(all, origin->file, origin->position)) = true;
+	load_walk(origin->file, load_wanted_stream, &load, all->error);
+	if (load.result == READ_TRACE)
+		return READ_TRACE;
+	name_file_in(all->error, origin->file, all->error->message);
+	return READ_FAILED;
 }
 
 static void report_repeated_members(const struct file_load *load)
@@ -176,59 +224,55 @@ static enum read_result load_each(struct loading *all)
 	return result;
 }
 
-static void forget_origins(struct loading *all)
+static void free_origins(origin_vec *origins)
 {
-	vec_for_each(origin, &all->origins)
+	vec_for_each(origin, origins)
 		free(origin->name);
-	vec_free(&all->origins);
+	vec_free(origins);
 }
 
 static bool can_load_again(const struct loading *all)
 {
+	size_t members = 0;
+
 	vec_for_each(origin, &all->origins)
-		if (origin->is_member)
-			return false;
+		members += origin->is_member;
+	if (members > MOST_PARTS_IN_ARCHIVES)
+		return false;
 	vec_for_each(file, all->files)
 		if (!can_walk_again(file))
 			return false;
 	return !all->options->diverted || !all->options->diverted->bytes.count;
 }
 
-/* Lists the files in @sorted, with the parts together and in @order where the first part was. */
-static void sort_files(const struct loading *all, const keyed_vec *order, input_files *sorted)
+/* Starts over, with the parts in @order and then everything else. */
+static enum read_result load_again(struct loading *all, const keyed_vec *order)
 {
-	const struct part_origin *origins = all->origins.at;
-	size_t passed = 0;
+	enum read_result result = READ_TRACE;
+	origin_vec origins = all->origins;
 
-	vec_for_each(file, all->files) {
-		if (passed == all->origins.count || file != origins[passed].file)
-			*vec_push(sorted) = *file;
-		else if (!passed++)
-			vec_for_each(item, order)
-				*vec_push(sorted) = *origins[item->index].file;
-	}
-}
-
-/*
- * Only reading shows when a part begins and ends, so parts that came out of order are read twice.
- * @sorted borrows the names of the files.
- */
-static enum read_result join_parts(struct loading *all, input_files *sorted)
-{
-	keyed_vec order = parts_better_order(store_parts(all->store));
-
-	if (order.count && can_load_again(all))
-		sort_files(all, &order, sorted);
-	else if (order.count)
-		finding_count(all->store, FINDING_UNJOINED_PARTS, (int64_t)order.count);
-	vec_free(&order);
-	if (!sorted->count)
-		return READ_TRACE;
-	forget_origins(all);
+	all->origins = (origin_vec){ 0 };
 	store_free(all->store);
 	store_init(all->store);
-	all->files = sorted;
-	return load_each(all);
+	for (size_t i = 0; result == READ_TRACE && i < order->count; i++)
+		result = load_part(all, &origins.at[order->at[i].index]);
+	free_origins(&origins);
+	return result == READ_TRACE ? load_each(all) : result;
+}
+
+/* Only reading shows when a part begins and ends, so parts that came out of order are read twice.
+ */
+static enum read_result join_parts(struct loading *all)
+{
+	keyed_vec order = parts_better_order(store_parts(all->store));
+	enum read_result result = READ_TRACE;
+
+	if (order.count && can_load_again(all))
+		result = load_again(all, &order);
+	else
+		finding_count(all->store, FINDING_UNJOINED_PARTS, (int64_t)order.count);
+	vec_free(&order);
+	return result;
 }
 
 static enum read_result refuse_unused_parts(const struct loading *all)
@@ -255,14 +299,13 @@ enum read_result load_files(struct store *store, const input_files *files,
 	struct loading all = { store, files, options, error };
 	bool was_empty = !store->sources.count && !store_parts(store)->count;
 	enum read_result result = load_each(&all);
-	input_files sorted = { 0 };
 
-	if (result == READ_TRACE && was_empty)
-		result = join_parts(&all, &sorted);
+	if (result == READ_TRACE && was_empty && all.origins.at)
+		result = join_parts(&all);
 	if (result == READ_TRACE && all.origins.count)
 		result = refuse_unused_parts(&all);
-	forget_origins(&all);
-	vec_free(&sorted);
+	free_origins(&all.origins);
+	map_free(&all.read_early);
 	if (result != READ_TRACE || store->sources.count)
 		return result;
 	vec_for_each(finding, &store->findings)

@@ -1,6 +1,6 @@
 // Kernel traces with a corrupt timestamp, a clock that starts again, or a cut between two files.
 import assert from "node:assert/strict";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { test } from "node:test";
 
 import { buildDir, findingTotal, run, spansOf, spawn, summaryOf } from "./support.mjs";
@@ -79,6 +79,16 @@ for (const kernel of ["execlists", "guc", "xe"]) {
       [1, 3, 0, 2],
     ])
       assert.deepEqual(summaryOf(order.map((i) => parts[i])), summaryOf(parts), `${order}`);
+    const archive = `${parts[0]}.tar`;
+    spawn("tar", [
+      "czf",
+      archive,
+      "-C",
+      dirname(parts[0]),
+      ...[2, 0, 3, 1].map((i) => `piece${i}.txt`),
+    ]);
+    assert.equal(total(summaryOf([archive]), "busy_ns"), total(whole, "busy_ns"));
+    assert.deepEqual(summaryOf([archive]).findings, whole.findings);
     const piped = summaryOf([parts[1], "-"], { input: `${lines.slice(0, 300).join("\n")}\n` });
     assert.equal(findingTotal(piped, "unjoined-parts"), 2);
   });
