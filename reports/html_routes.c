@@ -35,23 +35,26 @@ static uint32_t work_of_piece(const struct store *store, uint32_t work, struct e
 
 /*
  * Three numbers for each piece, in time order: its part, a step to its span, and a step to its end.
- * That is from its span's end, where most pieces end, or else from its own start.
+ * That is from its span's end, where most pieces end, or else from its own start. Executions and
+ * calls lie far apart among the spans, so each steps from the last of its own sort, which the
+ * lowest bit of the first number tells.
  */
 static void put_pieces(struct sink *out, const struct page *page, const struct route *route)
 {
-	int64_t start_ns = route->start_ns, last_span = 0;
+	int64_t start_ns = route->start_ns, last_spans[2] = { 0 };
 
 	for (size_t i = route->pieces.count; i--;) {
 		const struct route_piece *piece = &route->pieces.at[i];
 		struct extent extent = { start_ns, piece->end_ns };
 		uint32_t span = span_of_piece(page, work_of_piece(page->store, piece->work, extent),
 					      extent);
+		bool executes = span != NONE && page->view->spans.at[span].phase == PHASE_EXECUTE;
 
-		column_put_step(out, 0, index_or_minus_one(piece->part));
-		column_put_step(out, last_span, index_or_minus_one(span));
+		column_put_step(out, 0, 2 * index_or_minus_one(piece->part) + executes);
+		column_put_step(out, last_spans[executes], index_or_minus_one(span));
 		column_put_step(out, span == NONE ? start_ns : page->view->spans.at[span].end_ns,
 				piece->end_ns);
-		last_span = index_or_minus_one(span);
+		last_spans[executes] = index_or_minus_one(span);
 		start_ns = piece->end_ns;
 	}
 	sink_char(out, '\n');

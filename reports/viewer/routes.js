@@ -55,9 +55,11 @@ export class Route {
     const count = numbers.length / 3;
     const [start, end] = [new Float64Array(count), new Float64Array(count)];
     const [part, span] = [new Int32Array(count), new Int32Array(count)];
-    for (let i = 0, time = this.from, shown = 0; i < count; i++) {
-      part[i] = numbers[3 * i];
-      span[i] = shown += numbers[3 * i + 1];
+    const lastSpans = [0, 0];
+    for (let i = 0, time = this.from; i < count; i++) {
+      const shown = (lastSpans[numbers[3 * i] & 1] += numbers[3 * i + 1]);
+      part[i] = numbers[3 * i] >> 1;
+      span[i] = shown;
       start[i] = time;
       end[i] = time = (shown < 0 ? time : this.trace.repaired.end[shown]) + numbers[3 * i + 2];
     }
