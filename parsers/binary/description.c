@@ -4,11 +4,10 @@
  */
 #include "parsers/binary/description.h"
 
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
 #include <pthread.h>
 
 #include "base/sink.h"
+#include "parsers/grammar.h"
 
 #define MOST_FIELDS 256
 #define WORD "(?!__attribute__|__data_loc|__rel_loc)[A-Za-z_]\\w{0,63}+"
@@ -20,26 +19,17 @@
 
 /* libtraceevent keeps the state of its parser in global variables. */
 static pthread_mutex_t library_lock = PTHREAD_MUTEX_INITIALIZER;
-static pcre2_code *field_line; /* under the same lock */
 
 static void copy_fields(struct sink *out, struct text description)
 {
-	pcre2_match_data *match = alloc_check(pcre2_match_data_create(1, NULL));
-	const size_t *found = pcre2_get_ovector_pointer(match);
-	size_t offset = 0;
-	int failure;
+	static struct grammar field_line = { FIELD_LINE };
+	struct captures match;
 
-	if (!field_line)
-		field_line = alloc_check(pcre2_compile(
-			(PCRE2_SPTR)FIELD_LINE, PCRE2_ZERO_TERMINATED, 0, &failure, &offset, NULL));
-	offset = 0;
-	for (int count = 0; count < MOST_FIELDS; count++, offset = found[1]) {
-		if (pcre2_match(field_line, (PCRE2_SPTR)description.at, description.length, offset,
-				0, match, NULL) < 0)
-			break;
-		sink_text(out, text_between(description.at + found[0], description.at + found[1]));
+	for (int count = 0; count < MOST_FIELDS && grammar_match(&field_line, description, &match);
+	     count++) {
+		sink_text(out, captured(&match, 0));
+		description = text_between(text_end(captured(&match, 0)), text_end(description));
 	}
-	pcre2_match_data_free(match);
 }
 
 static struct tep_event *parse(struct tep_handle *library, struct text description)
