@@ -51,11 +51,7 @@ static void decode_event(struct chunk *chunk, struct kernel_event *event,
 	event->time_ns = record->time_ns;
 	event->has_counter_time = record->has_counter_time;
 	if (!layout->tracepoint) {
-		event->task = (struct kernel_task){ TEXT(""), NONE, NONE };
-		event->cpu = NO_CPU;
-		event->subsystem = SUBSYSTEM_OTHER;
-		event->text_count = 1;
-		event->fields.other.name = layout->name;
+		catalog_begin_other(event, layout->name);
 		return;
 	}
 	event->task = (struct kernel_task){ *record->task_name, record->tid, record->pid };

@@ -4,8 +4,6 @@
 #include "parsers/binary/layout.h"
 #include "parsers/parser.h"
 
-#define LATEST_RECORD_NS ((INT64_C(1) << 62) - 1)
-
 enum record_kind {
 	RECORD_EVENT,	/* its payload is the tracepoint's record, if that has a handler */
 	RECORD_LOST,	/* @number events, or 0 if that is not known */

@@ -90,6 +90,16 @@ static inline void catalog_begin(struct kernel_event *event, const struct tracep
 	event->fields = subsystems[tracepoint->subsystem].blank;
 }
 
+/* Makes @event one of the tracepoint @name, which has no handler. */
+static inline void catalog_begin_other(struct kernel_event *event, struct text name)
+{
+	event->task = (struct kernel_task){ TEXT(""), NONE, NONE };
+	event->cpu = NO_CPU;
+	event->subsystem = SUBSYSTEM_OTHER;
+	event->text_count = 1;
+	event->fields.other.name = name;
+}
+
 /* Makes @event a NOTICE_DAMAGED if it lacks a field that its handler needs. */
 static inline void catalog_check(struct kernel_event *event, const struct tracepoint *tracepoint)
 {

@@ -8,7 +8,6 @@
 #include "base/words.h"
 
 #define LONGEST_TASK_NAME 15
-#define LATEST_NS (INT64_C(1) << 62)
 
 /* Reads the digits that end at @end, and returns where they start. */
 static ALWAYS_INLINE const char *scan_back(const char *line, const char *end, uint64_t *value)
@@ -52,7 +51,7 @@ bool prefix_read_time(const char *line, const char *colon, struct timestamp *tim
 	}
 	time->is_counter = unit_ns == 1;
 	if (time->start == end || end - time->start > 19 ||
-	    __builtin_mul_overflow(whole, unit_ns, &time->ns) || time->ns >= LATEST_NS)
+	    __builtin_mul_overflow(whole, unit_ns, &time->ns) || time->ns > LATEST_EVENT_NS)
 		return false;
 	time->ns += fraction_ns;
 	return true;

@@ -157,18 +157,6 @@ static void emit_known(struct chunk *chunk, struct text line, const struct times
 	catalog_check(event, tracepoint);
 }
 
-static void emit_other(struct chunk *chunk, struct text line, const struct timestamp *time,
-		       const struct event_name *name)
-{
-	struct kernel_event *event = emit_timed(chunk, line, time);
-
-	event->task = (struct kernel_task){ TEXT(""), NONE, NONE };
-	event->cpu = NO_CPU;
-	event->subsystem = SUBSYSTEM_OTHER;
-	event->text_count = 1;
-	event->fields.other.name = name->name;
-}
-
 bool tracepoint_parse_line(struct chunk *chunk, struct text line)
 {
 	const char *end = text_end(line), *limit = line.at + min_size(line.length, LONGEST_PREFIX);
@@ -209,6 +197,6 @@ bool tracepoint_parse_line(struct chunk *chunk, struct text line)
 	}
 	if (!other_name.name.length)
 		return parse_notice(chunk, line);
-	emit_other(chunk, line, &other_time, &other_name);
+	catalog_begin_other(emit_timed(chunk, line, &other_time), other_name.name);
 	return true;
 }

@@ -134,7 +134,7 @@ const struct perf_event *perf_read_sample(const struct perf_events *events, stru
 	*raw = TEXT("");
 	if (!event || sample.length < event->fixed_bytes ||
 	    (event->is_tracepoint && !find_raw(event, sample, raw)) ||
-	    (event->time_at && load_le64(sample.at + event->time_at) > LATEST_RECORD_NS))
+	    (event->time_at && load_le64(sample.at + event->time_at) > LATEST_EVENT_NS))
 		return NULL;
 	return event;
 }
@@ -162,7 +162,6 @@ int64_t perf_read_time(const struct perf_events *events, struct text bytes)
 		     ?: trailer_position(event, bytes, PERF_SAMPLE_ID, after_id);
 	event = event_with_id(events, bytes, at) ?: event;
 	at = trailer_position(event, bytes, PERF_SAMPLE_TIME, PERF_SAMPLE_ID | after_id);
-	return at && load_le64(bytes.at + at) <= LATEST_RECORD_NS
-		       ? (int64_t)load_le64(bytes.at + at)
-		       : 0;
+	return at && load_le64(bytes.at + at) <= LATEST_EVENT_NS ? (int64_t)load_le64(bytes.at + at)
+								 : 0;
 }

@@ -54,7 +54,7 @@ static bool add_event(struct page_reader *reader, uint64_t time, struct text raw
 	const struct layout *layout;
 	struct record *record;
 
-	if (time_ns > LATEST_RECORD_NS || id.size != 2 || raw.length < id.offset + 2U)
+	if (time_ns > LATEST_EVENT_NS || id.size != 2 || raw.length < id.offset + 2U)
 		return false;
 	reader->latest_ns = (int64_t)time_ns;
 	layout = layouts_find(reader->layouts, load_le(raw.at + id.offset, 2));

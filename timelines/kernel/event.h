@@ -258,6 +258,8 @@ struct kernel_task {
 };
 
 #define NO_CPU UINT16_MAX
+/* Decoders refuse later times, which leaves the passes room to add to one. */
+#define LATEST_EVENT_NS ((INT64_C(1) << 62) - 1)
 
 /* Where an event was traced, which only layouts with flags tell. */
 enum kernel_context {
