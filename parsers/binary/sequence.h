@@ -17,8 +17,7 @@ struct sequence;
 struct binary_reader {
 	const char *file_name; /* as users call such a file */
 	size_t state_size;     /* the state starts out zeroed */
-	/* Whether the input that begins with @head is read from start to end, with no seeking; or
-	 * NULL. */
+	/* Whether the input that begins with @head is read with no seeking. May be NULL. */
 	bool (*is_sequential)(struct text head);
 	int (*open)(struct sequence *sequence, void *state, struct error *error);
 	/* Adds a little more, or sets sequence->has_ended. */

@@ -1,5 +1,4 @@
-/* The fields of tracepoints, as text. They are read by key, since order and presence vary by
- * kernel. */
+/* The fields of tracepoints as text, read by key since order and presence vary by kernel. */
 #pragma once
 
 #include "parsers/kernel/catalog.h"

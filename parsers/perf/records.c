@@ -23,7 +23,7 @@ enum tool_record {
 struct perf_reader {
 	struct perf_events events;
 	struct cursor file;
-	bool is_astray; /* since damage, no sample has shown where records begin */
+	bool is_out_of_sync; /* since damage, no sample has shown where records begin */
 
 	/* With -z, one zstd stream runs through all compressed records, and holds the kernel's. */
 	ZSTD_DCtx *zstd;
@@ -51,11 +51,11 @@ static inline struct sink *run_for(struct sequence *sequence, struct perf_reader
 	return &reader->run;
 }
 
-static void go_astray(struct perf_reader *reader)
+static void lose_sync(struct perf_reader *reader)
 {
-	if (!reader->is_astray)
+	if (!reader->is_out_of_sync)
 		record_add(&reader->run, RECORD_DAMAGED, reader->previous_ns, TEXT(""));
-	reader->is_astray = true;
+	reader->is_out_of_sync = true;
 }
 
 /* A tracepoint's record begins with its id, which must be the event's. */
@@ -73,9 +73,9 @@ static bool take_sample(struct sequence *sequence, struct perf_reader *reader, s
 	struct record *record;
 	int64_t time_ns;
 
-	if (!event || (reader->is_astray && !is_of_event(&sequence->layouts, event, raw)))
+	if (!event || (reader->is_out_of_sync && !is_of_event(&sequence->layouts, event, raw)))
 		return false;
-	reader->is_astray = false;
+	reader->is_out_of_sync = false;
 	if (!event->time_at)
 		return true;
 	time_ns = (int64_t)load_le64(bytes.at + event->time_at);
@@ -200,7 +200,7 @@ static inline bool is_plausible(const struct perf_reader *reader, const char *he
 	if (load_le(header + 6, 2) < HEADER_BYTES)
 		return false;
 	return type == PERF_RECORD_SAMPLE ||
-	       (!reader->is_astray &&
+	       (!reader->is_out_of_sync &&
 		(type - 1 < TYPES_EACH || type - TOOL_ATTRIBUTES < TYPES_EACH));
 }
 
@@ -228,7 +228,7 @@ static inline int take_record(struct sequence *sequence, struct perf_reader *rea
 			return 0;
 		}
 	}
-	go_astray(reader);
+	lose_sync(reader);
 	cursor_skip(cursor, 1);
 	return 0;
 }
@@ -237,7 +237,7 @@ static void end(struct sequence *sequence, const struct perf_reader *reader)
 {
 	sequence->has_ended = true;
 	sequence->is_cut |= reader->file.failed || reader->unpacked.pending.length ||
-			    (reader->file.pending.length && !reader->is_astray);
+			    (reader->file.pending.length && !reader->is_out_of_sync);
 }
 
 static int feed(struct sequence *sequence, void *state, struct error *error)

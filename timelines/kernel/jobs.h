@@ -9,8 +9,8 @@
 
 struct jobs {
 	struct map executed_by_thread; /* the request, until its scheduler event */
-	struct map
-		finished_contexts_by_thread; /* of the scheduler fence made last, until the exec */
+	/* The scheduler fence that each thread made last, until its exec. */
+	struct map finished_contexts_by_thread;
 	struct map finished_seqnos_by_thread;
 	struct map requests_by_finished_fence; /* by its pointer, or by its context and seqno */
 	uint32_t unnamed_timelines;

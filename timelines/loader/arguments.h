@@ -32,8 +32,8 @@ struct argument_cache {
 	VEC(struct arguments) lists;
 	struct map list_by_text;
 	VEC(struct parameter) parameters;
-	struct map parameter_by_name; /* with the parameter before it, or with NONE for a call's
-					 name */
+	/* Keyed by the parameter before and a spelling, or by NONE and a call's name. */
+	struct map parameter_by_name;
 };
 
 /* The place in cache.lists of the arguments that @event gives for @call, whose API row is @api. */

@@ -186,7 +186,7 @@ struct log {
 	struct store *store;
 	struct argument_cache argument_cache;
 	uint32_t source;
-	uint32_t lines_before; /* the chunk whose events are arriving */
+	uint32_t lines_before; /* in the chunks before the one whose events are arriving */
 
 	VEC(struct run) runs;
 	struct map run_by_pid;
