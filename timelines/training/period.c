@@ -31,6 +31,16 @@ static uint64_t kind_of(const struct store *store, uint32_t index)
 	return work->name ? work->name : map_key(1, work->track);
 }
 
+static const struct span *first_execution(const struct store *store, uint32_t work)
+{
+	struct span_list spans = store_spans_of(store, work);
+
+	vec_for_each(span, &spans)
+		if (span->phase == PHASE_EXECUTE)
+			return span;
+	return NULL;
+}
+
 /* The process's works, keyed by when they were launched. */
 static keyed_vec list_submissions(const struct store *store, uint32_t process)
 {
@@ -40,11 +50,8 @@ static keyed_vec list_submissions(const struct store *store, uint32_t process)
 	vec_reserve(&submissions, executions.count);
 	for (size_t i = 0; i < executions.count; i++) {
 		const struct span *span = timeline_span(store, executions, i);
-		const struct span *first = store_spans_of(store, span->work).at;
 
-		while (first->phase != PHASE_EXECUTE)
-			first++;
-		if (first == span)
+		if (span == first_execution(store, span->work))
 			keyed_add(&submissions, store_launch_ns(store, span->work), span->work);
 	}
 	keyed_sort(&submissions);
@@ -93,7 +100,7 @@ static struct anchor find_anchor(const struct store *store, const keyed_vec *sub
 		if (i + FETCH_AHEAD < submissions->count)
 			__builtin_prefetch(
 				&store->works.at[submissions->at[i + FETCH_AHEAD].index].name);
-		if (*place == NONE) {
+		if (*place >= anchors.count) {
 			*place = anchors.count;
 			*vec_push(&anchors) = (struct anchor){ kind };
 		}

@@ -59,7 +59,7 @@ static void survey_thread(struct finder *finder, uint32_t thread, uint32_t proce
 			continue;
 		depth = depth_of(store, span->work);
 		place = map_put(&places, map_key(work->name, depth));
-		if (*place == NONE) {
+		if (*place >= repeats.count) {
 			*place = repeats.count;
 			*vec_push(&repeats) = (struct repeat){ thread, work->name, depth };
 		}
