@@ -143,12 +143,6 @@ static void say_what_was_left(const struct batch *batch)
 			     units_count((int64_t)batch->repeated_steps).text);
 }
 
-static int fail(const struct batch_command *command)
-{
-	terminal_say("%s", command->error.message);
-	return EXIT_FAILED;
-}
-
 static int run_batch(struct batch_command *command, const struct options *options)
 {
 	struct batch *batch = &command->batch;
@@ -156,12 +150,12 @@ static int run_batch(struct batch_command *command, const struct options *option
 	int status;
 
 	if (plan_make(&command->plan, options, &command->error))
-		return fail(command);
+		return terminal_fail(&command->error);
 	status = check_folder(command);
 	if (status)
 		return status;
 	if (folder_create(batch->folder, &command->error) || write_viewer(command))
-		return fail(command);
+		return terminal_fail(&command->error);
 
 	history_init(&batch->history, folder_load_notes(batch->folder));
 	legacy_init(&batch->legacy, batch->folder, options->fingerprint);

@@ -35,7 +35,7 @@ static int answer(struct invocation *invocation, struct query *query, const stru
 	struct output output;
 
 	if (output_open(&output, target->path, &invocation->error))
-		return invocation_fail(invocation);
+		return terminal_fail(&invocation->error);
 	output_expect(&output, target->writer->content);
 	rows_writer_by_name(target->writer->name)(&output.sink,
 						  query_start(query, &invocation->view));
@@ -43,7 +43,8 @@ static int answer(struct invocation *invocation, struct query *query, const stru
 		output_abandon(&output);
 		return refuse_query(&invocation->error);
 	}
-	return output_commit(&output, &invocation->error) ? invocation_fail(invocation) : EXIT_DONE;
+	return output_commit(&output, &invocation->error) ? terminal_fail(&invocation->error)
+							  : EXIT_DONE;
 }
 
 static int run(struct invocation *invocation, struct query *query)
@@ -54,7 +55,7 @@ static int run(struct invocation *invocation, struct query *query)
 	if (status)
 		return status;
 	if (analyse_select(&invocation->view, &invocation->store, options, &invocation->error))
-		return invocation_fail(invocation);
+		return terminal_fail(&invocation->error);
 	/* The analyses have findings of their own, which a gate must see. */
 	if (query_reads_summary(query) || !gate_is_empty(&options->gate))
 		summarise(&invocation->view, options->read.threads);

@@ -92,11 +92,11 @@ static int run(struct invocation *report)
 	if (status)
 		return status;
 	if (analyse(&report->view, &report->store, report->options, &report->error))
-		return invocation_fail(report);
+		return terminal_fail(&report->error);
 	terminal_clear_progress();
 	/* Summaries go first, since drawing may drop spans. */
 	if (write_targets(report, false) || write_targets(report, true))
-		return invocation_fail(report);
+		return terminal_fail(&report->error);
 	return invocation_conclude(report, findings_were_shown(report));
 }
 

@@ -7,6 +7,7 @@
 #include "src/help.h"
 #include "src/load.h"
 #include "src/out_of_memory.h"
+#include "src/output.h"
 #include "src/overwrite.h"
 #include "src/terminal.h"
 
@@ -25,20 +26,11 @@ void invocation_free(struct invocation *invocation)
 	vec_free(&invocation->targets);
 }
 
-int invocation_fail(const struct invocation *invocation)
-{
-	terminal_say("%s", invocation->error.message);
-	return EXIT_FAILED;
-}
-
 static void add_target(struct invocation *invocation, const char *path)
 {
-	const char *format = invocation->options->format;
-
 	*vec_push(&invocation->targets) = (struct target){
 		path_is_standard(path) ? NULL : path,
-		format || path_is_stream(path) ? writer_by_name(format ? format : "text")
-					       : writer_by_path(path),
+		output_writer(path, invocation->options->format),
 	};
 }
 
@@ -68,7 +60,7 @@ static int list_files(struct invocation *invocation)
 	}
 	if (count ? paths_expand_all(&invocation->files, paths, count, &invocation->error)
 		  : paths_expand(&invocation->files, "-", &invocation->error))
-		return invocation_fail(invocation);
+		return terminal_fail(&invocation->error);
 	return EXIT_DONE;
 }
 
@@ -93,7 +85,7 @@ int invocation_load(struct invocation *invocation, target_check_fn *check)
 	out_of_memory_note_reading(NULL, 0);
 	if (result == READ_TRACE)
 		return EXIT_DONE;
-	invocation_fail(invocation);
+	terminal_fail(&invocation->error);
 	if (result == READ_NO_TRACE)
 		help_capturing(stderr);
 	return EXIT_FAILED;

@@ -31,8 +31,5 @@ typedef int target_check_fn(const struct target *target, const struct options *o
 /* Lists and checks the targets, and then reads the inputs into the store. */
 int invocation_load(struct invocation *invocation, target_check_fn *check);
 
-/* Says the error. */
-int invocation_fail(const struct invocation *invocation);
-
 /* Says the view's findings, unless they were @shown already, and applies --fail-on. */
 int invocation_conclude(const struct invocation *invocation, bool shown);

@@ -20,10 +20,9 @@ const char *operands_output(const struct operands *runs, size_t index)
 
 const char *operands_format(const struct operands *runs, const char *path)
 {
-	const struct writer *by_path =
-		path_is_stream(path) ? writer_by_name("text") : writer_by_path(path);
+	const struct writer *writer = output_writer(path, runs->options->format);
 
-	return runs->options->format ?: by_path ? by_path->name : "";
+	return writer ? writer->name : "";
 }
 
 static int check_usage(const struct operands *runs, const char *command)
@@ -88,10 +87,8 @@ int operands_open(struct operands *runs, const struct options *options, const ch
 	status = check_usage(runs, command);
 	for (size_t i = 0; !status && i < count; i++) {
 		runs->names[i] = name_of_run(options->operands[i], shared);
-		if (paths_expand(&runs->files[i], options->operands[i], &error)) {
-			terminal_say("%s", error.message);
-			return EXIT_FAILED;
-		}
+		if (paths_expand(&runs->files[i], options->operands[i], &error))
+			return terminal_fail(&error);
 		for (size_t output = 0; !status && output < operands_output_count(runs); output++)
 			status = overwrite_check(operands_output(runs, output), &runs->files[i],
 						 OVERWRITE_READS_SUMMARIES);
@@ -173,7 +170,7 @@ int operands_read(const struct operands *runs, size_t index, struct profile *pro
 	result = load_files(&store, &runs->files[index], &read, &error);
 	is_saved = result == READ_NO_TRACE && saved.bytes.count;
 	if (result != READ_TRACE && !is_saved)
-		terminal_say("%s", error.message);
+		status = terminal_fail(&error);
 	else if (is_saved && selects_spans(options))
 		status = terminal_usage_error(
 			"%s is a summary, to which --raw, --from, --to, --process, --rank and "
@@ -201,8 +198,7 @@ int operands_write(const struct operands *runs, const struct change_report *repo
 		if (!output_commit(&output, &error))
 			return EXIT_DONE;
 	}
-	terminal_say("%s", error.message);
-	return EXIT_FAILED;
+	return terminal_fail(&error);
 }
 
 void operands_say_warnings(const struct operands *runs, size_t index, const struct profile *profile,

@@ -89,6 +89,13 @@ int output_descriptor(const char *path)
 	return -1;
 }
 
+const struct writer *output_writer(const char *path, const char *format)
+{
+	if (format)
+		return writer_by_name(format);
+	return path_is_stream(path) ? writer_by_name("text") : writer_by_path(path);
+}
+
 static void guard_text(struct sink *sink)
 {
 	ci_guard_apply(&((struct output *)sink)->guard, sink);

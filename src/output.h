@@ -18,6 +18,9 @@ struct output {
  */
 int output_descriptor(const char *path);
 
+/* The writer of @format or, if that is NULL, the one that @path implies. NULL if there is none. */
+const struct writer *output_writer(const char *path, const char *format);
+
 /* Whether output_open() would succeed. Changes nothing. */
 int output_probe(const char *path, struct error *error);
 

@@ -65,8 +65,7 @@ int overwrite_check(const char *path, input_files *inputs, unsigned int flags)
 		return EXIT_USAGE;
 	if (!output_probe(path, &error))
 		return EXIT_DONE;
-	terminal_say("%s", error.message);
-	return EXIT_FAILED;
+	return terminal_fail(&error);
 }
 
 static int move(const char *from, const char *to, struct error *error)

@@ -22,8 +22,7 @@ struct read_options {
 	bool (*diverts)(struct text head);
 	struct sink *diverted;
 	bool *is_companion; /* set if an input with no trace belongs beside traces; or NULL */
-	/* Called as an input begins, and now and then, with how far into its file that is; or NULL.
-	 */
+	/* Called as an input begins, and now and then, with the position in its file; or NULL. */
 	void (*progress)(const char *path, int64_t position);
 };
 

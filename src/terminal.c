@@ -48,6 +48,12 @@ void terminal_say(const char *format, ...)
 	va_end(arguments);
 }
 
+int terminal_fail(const struct error *error)
+{
+	terminal_say("%s", error->message);
+	return EXIT_FAILED;
+}
+
 int terminal_usage_error(const char *format, ...)
 {
 	va_list arguments;

@@ -1,7 +1,7 @@
 /* Messages and progress, on standard error. */
 #pragma once
 
-#include "base/util.h"
+#include "base/error.h"
 
 enum exit_status {
 	EXIT_DONE,
@@ -12,6 +12,9 @@ enum exit_status {
 
 /* Prints "gtline: " and a line. Whatever it quotes cannot drive a terminal or a CI runner. */
 void terminal_say(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Says the message of @error. Returns EXIT_FAILED. */
+int terminal_fail(const struct error *error);
 
 /* Says what is wrong with the command line and where help is. Returns EXIT_USAGE. */
 int terminal_usage_error(const char *format, ...) PRINTF_LIKE(1, 2);

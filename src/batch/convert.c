@@ -214,7 +214,8 @@ enum outcome convert_stream(const struct conversion *conversion, struct input *i
 	outcome = read_input(conversion, input, &store, &view, &error);
 	input_watch(input, NULL, NULL);
 
-	/* The summary is taken first, as drawing may drop spans; and stored last, to mark the end.
+	/*
+	 * The summary is taken first, as drawing may drop spans; and stored last, to mark the end.
 	 */
 	if (outcome == OUTCOME_OK) {
 		sink_open_summary(&written, &view);

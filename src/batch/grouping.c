@@ -127,7 +127,8 @@ static void add_job(struct grouper *grouper, const keyed_vec *set)
 	*vec_push(&grouper->jobs) = group;
 }
 
-/* Adds @set to the jobs, or its parts to those pending, or neither if nothing tells its jobs apart.
+/*
+ * Adds @set to the jobs, or its parts to those pending, or neither if nothing tells its jobs apart.
  */
 static void judge(struct grouper *grouper, keyed_vec *set)
 {

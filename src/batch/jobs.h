@@ -9,7 +9,8 @@ struct jobs {
 	job_vec views;
 };
 
-/* If @view shows one rank, adds its outline to @summary, and to the same as far as it is @written.
+/*
+ * If @view shows one rank, adds its outline to @summary, and to the same as far as it is @written.
  */
 void jobs_add_outline(const struct view *view, json_t *summary, struct sink *written);
 

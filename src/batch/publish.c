@@ -113,10 +113,8 @@ int publish_gather(json_t *rows, const char *folder, const char *subfolder, size
 	int status = EXIT_DONE;
 	struct error error;
 
-	if (paths_expand(&gathering.files, root, &error)) {
-		terminal_say("%s", error.message);
-		status = EXIT_FAILED;
-	}
+	if (paths_expand(&gathering.files, root, &error))
+		status = terminal_fail(&error);
 	gathering.found = xcalloc(gathering.files.count, sizeof(*gathering.found));
 	parallel_for(gathering.files.count, threads, gather_file, &gathering);
 	vec_for_each(file, &gathering.files) {
@@ -189,10 +187,8 @@ int publish_index(json_t *rows, const char *folder, const struct options *option
 	status = jobs_gather(&jobs, index, folder);
 	if (write_index(index, &jobs.views, write_index_json, folder, "index.json", &error) ||
 	    write_index(index, &jobs.views, write_index_html, folder, "index.html", &error) ||
-	    write_index(index, &jobs.views, chosen_writer(options), folder, NULL, &error)) {
-		terminal_say("%s", error.message);
-		status = EXIT_FAILED;
-	}
+	    write_index(index, &jobs.views, chosen_writer(options), folder, NULL, &error))
+		status = terminal_fail(&error);
 	jobs_free(&jobs);
 	json_decref(index);
 	return status;

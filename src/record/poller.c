@@ -72,8 +72,7 @@ static void *poll_until_stopped(void *data)
 	double start_s = seconds_on(CLOCK_MONOTONIC);
 
 	prctl(PR_SET_NAME, THREAD_NAME);
-	/* A busy machine would hold an ordinary thread up. Without the right, it polls as it can.
-	 */
+	/* A busy machine would hold an ordinary thread up. If this is refused, polling goes on. */
 	prctl(PR_SET_TIMERSLACK, 1);
 	pthread_setschedparam(pthread_self(), SCHED_FIFO,
 			      &(struct sched_param){ REAL_TIME_PRIORITY });
