@@ -62,6 +62,13 @@ static inline struct text sink_contents(const struct sink *sink)
 	return (struct text){ sink->bytes.at ? sink->bytes.at : "", sink->bytes.count };
 }
 
+/* Ends a memory sink with a NUL, and returns its string. Either free() that, or sink_free(). */
+static inline char *sink_terminate(struct sink *sink)
+{
+	sink_char(sink, '\0');
+	return sink->bytes.at;
+}
+
 void sink_unsigned(struct sink *sink, uint64_t value);
 void sink_signed(struct sink *sink, int64_t value);
 void sink_printf(struct sink *sink, const char *format, ...) PRINTF_LIKE(2, 3);

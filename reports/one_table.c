@@ -29,9 +29,8 @@ char *one_table_keys(void)
 	vec_for_each(relation, &relations)
 		if (relation->is_of_summary)
 			sink_printf(&keys, "%s%s", keys.bytes.count ? ", " : "", relation->name);
-	sink_char(&keys, '\0');
 	relations_free(&relations);
-	return keys.bytes.at;
+	return sink_terminate(&keys);
 }
 
 struct cursor {

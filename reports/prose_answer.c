@@ -20,8 +20,7 @@ static const char *text_at(const struct view *view, const struct table *table, s
 
 static void put_sentences(const struct prose *prose, struct sink *text)
 {
-	sink_char(text, '\0');
-	prose_paragraph(prose, text->bytes.at);
+	prose_paragraph(prose, sink_terminate(text));
 	sink_free(text);
 }
 
@@ -119,15 +118,12 @@ static void put_busy(struct sink *text, const struct view *view)
 {
 	const struct table *engines = tables_find(&view->tables, "engines");
 	int64_t duration_ns = view_duration_ns(view);
-	bool has_several = false;
+	bool has_several = engines && table_text_varies(engines, "device");
 	double percent_per_ns;
 
 	if (duration_ns <= 0 || view->busy_min_ns == UNKNOWN || view->store->has_unrelated_clocks)
 		return;
 	percent_per_ns = 100.0 / (double)duration_ns;
-	for (size_t row = 1; row < row_count(engines); row++)
-		has_several |= table_cell(engines, row, "device").name !=
-			       table_cell(engines, 0, "device").name;
 	begin_sentence(text);
 	sink_printf(text, "%s %s was busy for ", has_several ? "At least one" : "The",
 		    device_noun(view->store));

@@ -31,8 +31,7 @@ static void put_run(const struct prose *prose, struct finding_run run, size_t st
 		if (i + 1 == shown && shown < run.length)
 			sink_printf(&text, " And %s more.",
 				    units_count((int64_t)(run.length - shown)).text);
-		sink_char(&text, '\0');
-		prose_item(prose, i ? INDENT : label, text.bytes.at, strlen(INDENT INDENT));
+		prose_item(prose, i ? INDENT : label, sink_terminate(&text), strlen(INDENT INDENT));
 		sink_free(&text);
 	}
 	if (with_advice)
@@ -57,8 +56,7 @@ static void put_codes(const struct prose *prose, size_t index, size_t end)
 				    run.info->code, units_count(run.count).text);
 			index += run.length;
 		}
-		sink_char(&codes, '\0');
-		prose_item(prose, label, codes.bytes.at, strlen(INDENT INDENT));
+		prose_item(prose, label, sink_terminate(&codes), strlen(INDENT INDENT));
 		sink_free(&codes);
 		free(label);
 	}

@@ -74,9 +74,9 @@ static void put_footer(const struct prose *prose)
 	if (are_alike)
 		sink_printf(&text, " (%s%s%s)", view_string(view, first->format),
 			    first->variant ? "; " : "", view_string(view, first->variant));
-	sink_text(&text, (struct text){ ".", sizeof(".") });
+	sink_char(&text, '.');
 	sink_char(prose->out, '\n');
-	prose_paragraph(prose, text.bytes.at);
+	prose_paragraph(prose, sink_terminate(&text));
 	sink_free(&text);
 	sink_string(prose->out, prose->is_markdown ? "\n" : "");
 	prose_paragraph(prose, prose->detail.is_all

@@ -77,6 +77,5 @@ char *diff_headline(const struct diff *diff)
 		sink_printf(&line, " Threads that made the same calls: %s of %s.",
 			    count_of(diff->threads_alike).text,
 			    count_of(diff->threads_alike + unlike).text);
-	sink_char(&line, '\0');
-	return line.bytes.at;
+	return sink_terminate(&line);
 }

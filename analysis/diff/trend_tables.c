@@ -166,6 +166,5 @@ char *trend_headline(const struct trend *trend, char *const *run_names)
 		sink_printf(&line, " Over the threshold of %g%% in the newest run: %s.",
 			    trend->threshold_percent,
 			    units_count((int64_t)trend->worse.count).text);
-	sink_char(&line, '\0');
-	return line.bytes.at;
+	return sink_terminate(&line);
 }

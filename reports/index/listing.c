@@ -73,12 +73,6 @@ static const struct table_kind inputs_table = {
 	.brief_rows = BRIEF_INPUTS,
 };
 
-static char *string_of(struct sink *sink)
-{
-	sink_char(sink, '\0');
-	return sink->bytes.at;
-}
-
 const char *listing_recent_results(const json_t *test)
 {
 	const char *results = saved_string(test, "results");
@@ -98,7 +92,7 @@ char *listing_victims(const json_t *failure)
 			sink_printf(&list, "%s%s", listed > 1 ? ", " : "", name);
 	if (listed > BRIEF_VICTIMS)
 		sink_printf(&list, " and %zu more", listed - BRIEF_VICTIMS);
-	return string_of(&list);
+	return sink_terminate(&list);
 }
 
 char *listing_run_name(const json_t *index, const json_t *position)
@@ -177,7 +171,7 @@ char *listing_headline(const json_t *index)
 		put_counted(&line, outside_tests, "failure");
 		sink_string(&line, " outside any test.");
 	}
-	return string_of(&line);
+	return sink_terminate(&line);
 }
 
 static void add_row(struct listing *listing, struct table *table, const json_t *object)
@@ -255,7 +249,7 @@ static void add_input(struct listing *listing, const json_t *index, const json_t
 					     "id"));
 	if (json_array_size(failures) > LISTING_BRIEF_ROWS)
 		sink_printf(&ids, " and %zu more", json_array_size(failures) - LISTING_BRIEF_ROWS);
-	set_text(listing, &listing->inputs, "failures", string_of(&ids));
+	set_text(listing, &listing->inputs, "failures", sink_terminate(&ids));
 }
 
 /* A folder fills up with old failures, which must not crowd out the last night's inputs. */

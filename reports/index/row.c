@@ -57,8 +57,7 @@ static json_t *joined(json_t *set)
 
 	json_object_foreach(set, key, value)
 		sink_printf(&list, "%s%s", list.bytes.count ? ", " : "", key);
-	sink_char(&list, '\0');
-	value = text_or_null(list.bytes.at);
+	value = text_or_null(sink_terminate(&list));
 	sink_free(&list);
 	json_decref(set);
 	return value;
