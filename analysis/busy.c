@@ -15,8 +15,7 @@ enum figure {
 #define FIGURE_BIT(name) (1U << FIGURE_##name)
 #define ALL_FIGURES ((1U << FIGURE_COUNT) - 1)
 
-/* A stretch that counts towards some figures of an engine, and some of a context and its process.
- */
+/* A stretch that counts for some figures of an engine, and some of a context and its process. */
 struct claim {
 	struct extent extent;
 	uint32_t engine;
@@ -66,14 +65,6 @@ static ALWAYS_INLINE void credit(struct account *account, struct extent extent,
 	account->has_pending |= is_pending;
 }
 
-static void add_to_union(extent_vec *parts, struct extent extent)
-{
-	if (parts->count && extent.start_ns <= vec_last(parts)->end_ns)
-		extent_widen(vec_last(parts), extent);
-	else
-		*vec_push(parts) = extent;
-}
-
 static void outline_claim(struct busy_times *times, const struct claim *claim,
 			  struct extent visible)
 {
@@ -81,9 +72,9 @@ static void outline_claim(struct busy_times *times, const struct claim *claim,
 		&times->outlines[times->view->store->tracks.at[claim->engine].number];
 
 	if (claim->engine_figures & FIGURE_BIT(MIN))
-		add_to_union(&outline->certain, visible);
+		extents_merge(&outline->certain, visible);
 	if (claim->engine_figures & FIGURE_BIT(MAX))
-		add_to_union(&outline->possible, visible);
+		extents_merge(&outline->possible, visible);
 }
 
 /* Claims must come in the order of their starts. */

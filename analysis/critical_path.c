@@ -77,6 +77,18 @@ static bool *find_working_threads(const struct store *store)
 	return is_working;
 }
 
+/* With a main @process, only its executions may end the path. */
+static bool may_end_path(const struct store *store, const struct span *span, uint32_t process,
+			 const bool *is_working)
+{
+	const struct work *work = &store->works.at[span->work];
+
+	if (span->phase == PHASE_EXECUTE)
+		return process == NONE || work_process(store, span->work) == process;
+	return span->phase == PHASE_CALL && process == NONE && is_working[work->track] &&
+	       !(span->flags & SPAN_INSTANT) && work->role != ROLE_FRAME;
+}
+
 const struct span *critical_path_last_span(const struct view *view)
 {
 	const struct store *store = view->store;
@@ -84,18 +96,10 @@ const struct span *critical_path_last_span(const struct view *view)
 	uint32_t process = main_process(view);
 	const struct span *last = NULL;
 
-	vec_for_each(span, &view->spans) {
-		const struct work *work = &store->works.at[span->work];
-
-		if (last && span->end_ns <= last->end_ns)
-			continue;
-		if (span->phase == PHASE_EXECUTE
-			    ? process == NONE || work_process(store, span->work) == process
-			    : span->phase == PHASE_CALL && process == NONE &&
-				      is_working[work->track] && !(span->flags & SPAN_INSTANT) &&
-				      work->role != ROLE_FRAME)
+	vec_for_each(span, &view->spans)
+		if ((!last || span->end_ns > last->end_ns) &&
+		    may_end_path(store, span, process, is_working))
 			last = span;
-	}
 	free(is_working);
 	return last;
 }
@@ -219,7 +223,7 @@ static void add_route(struct view *view, struct critical_path *path)
 {
 	struct route *route = &path->route;
 
-	route->unit = path->steps.count && path->steps.at->work == NONE ? "cycle" : "step";
+	route->unit = path->steps.count ? step_noun(path->steps.at) : "step";
 	route->track = NONE;
 	vec_for_each(row, &path->tally.rows)
 		*vec_push(&route->parts) =

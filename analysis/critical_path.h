@@ -1,5 +1,4 @@
-/* The critical path through the whole window: its table, and the lines that it adds to the verdict.
- */
+/* The critical path through the whole window: its table, and its lines in the verdict. */
 #pragma once
 
 #include "analysis/path/tally.h"

@@ -51,8 +51,7 @@ void pace_add_steps(struct view *view, struct step_list steps, int64_t process_c
 		if (extent_length_ns(step->extent) > extent_length_ns(slowest->extent))
 			slowest = step;
 	}
-	add_row(view, steps.at->work == NONE ? "cycle" : "step",
-		view->store->processes.at[steps.at->process].name, &lengths, process_count,
-		slowest->work == NONE ? slowest : NULL);
+	add_row(view, step_noun(steps.at), view->store->processes.at[steps.at->process].name,
+		&lengths, process_count, slowest->work == NONE ? slowest : NULL);
 	vec_free(&lengths);
 }

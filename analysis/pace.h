@@ -8,5 +8,5 @@
 void pace_add(struct view *view, const char *unit, name_t subject, const sample_vec *lengths,
 	      int64_t process_count);
 
-/* A "step" if the program marked it, and a "cycle" if it is a period of its submissions. */
+/* The same for @steps, which are some of one process. */
 void pace_add_steps(struct view *view, struct step_list steps, int64_t process_count);

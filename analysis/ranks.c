@@ -124,7 +124,7 @@ static keyed_vec list_ranks(const struct view *view, struct rank *ranks, bool ha
 		struct rank *rank = &ranks[i];
 
 		if (!rank->is_listed || (any_ranked && store->processes.at[i].rank == UNKNOWN) ||
-		    (view->selected_processes && !view->selected_processes[i]))
+		    !view_selects_process(view, i))
 			continue;
 		if (rank->waiting_on_device.covered_ns && rank->busy_ns != UNKNOWN)
 			rank->busy_ns = busy_ns_without_waiting(view, i);

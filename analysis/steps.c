@@ -148,8 +148,7 @@ void steps_summarise_figures(struct view *view, const struct step_figures *figur
 		struct step_list steps = view_steps_of(view, item->index);
 		int64_t total_ns = 0;
 
-		if (!steps.count ||
-		    (view->selected_processes && !view->selected_processes[item->index]))
+		if (!steps.count || !view_selects_process(view, item->index))
 			continue;
 		vec_for_each(step, &steps) {
 			add_row(view, step, &figures[step - store->steps.at],

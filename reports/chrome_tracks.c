@@ -83,12 +83,8 @@ struct thread_id chrome_take_row(struct chrome *chrome, uint32_t track, const st
 
 bool chrome_has_mark(const struct chrome *chrome, const struct mark *mark)
 {
-	const bool *selected = chrome->view->selected_processes;
-	uint32_t process =
-		mark->track == NONE ? NONE : chrome->store->tracks.at[mark->track].process;
-
 	return mark->time_ns >= chrome->origin_ns && mark->track != NONE &&
-	       (!selected || (process != NONE && selected[process]));
+	       view_selects_process(chrome->view, chrome->store->tracks.at[mark->track].process);
 }
 
 static void use_track(const struct store *store, bool *used, uint32_t track)
@@ -126,7 +122,7 @@ static void describe_sources(struct chrome *chrome)
 		struct source source = chrome->store->sources.at[i];
 		uint32_t *leader;
 
-		source.shift_ns = sub_saturating(source.shift_ns, source.offset_ns);
+		source.shift_ns = source_placement_ns(&source);
 		leader = map_put(&by_shift, (uint64_t)source.shift_ns);
 		source.timebase = *leader = min_size(*leader, i);
 		source.recorded = extent_overlap(source.recorded, chrome->view->window);

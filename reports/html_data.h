@@ -13,8 +13,10 @@
 #define LAST_DIGITS 22
 #define LONGEST_NUMBER 12
 
-/* What the spans of many works have in common. Like a place, it has no padding, so it can be
- * compared. */
+/*
+ * What the spans of many works have in common. Like a place, it has no padding, so it can be
+ * compared.
+ */
 struct style {
 	name_t name;
 	name_t detail;

@@ -79,8 +79,10 @@ static void put_argument_lists(struct sink *out, struct page *page)
 	sink_char(out, '\n');
 }
 
-/* The time before each extent and then its length, in microseconds, which is fine enough for a
- * load. */
+/*
+ * The time before each extent and then its length, in microseconds, which is fine enough for a
+ * load.
+ */
 static void put_extents(struct sink *out, const struct page *page, const extent_vec *extents)
 {
 	int64_t last_us = 0;

@@ -191,8 +191,7 @@ static void put_sources(struct sink *out, const struct store *store)
 		sink_printf(out, ",\"mayBeNoGpu\":%s",
 			    source->capabilities.may_be_no_gpu ? "true" : "false");
 		sink_printf(out, ",\"untimed\":%s,\"shiftNs\":\"%" PRId64 "\"}",
-			    source->untimed ? "true" : "false",
-			    sub_saturating(source->shift_ns, source->offset_ns));
+			    source->untimed ? "true" : "false", source_placement_ns(source));
 	}
 	sink_string(out, "],\"series\":[");
 	vec_for_each(series, &store->series) {

@@ -1,7 +1,7 @@
-/* A stretch of time. */
+/* Stretches of time. */
 #pragma once
 
-#include "base/util.h"
+#include "base/vec.h"
 
 struct extent {
 	int64_t start_ns;
@@ -40,4 +40,15 @@ static inline struct extent extent_moved(struct extent extent, int64_t ns)
 		return extent;
 	return (struct extent){ add_saturating(extent.start_ns, ns),
 				add_saturating(extent.end_ns, ns) };
+}
+
+typedef VEC(struct extent) extent_vec;
+
+/* Adds @extent, which starts no earlier than those before it, so that none of @extents touch. */
+static inline void extents_merge(extent_vec *extents, struct extent extent)
+{
+	if (extents->count && extent.start_ns <= vec_last(extents)->end_ns)
+		extent_widen(vec_last(extents), extent);
+	else
+		*vec_push(extents) = extent;
 }

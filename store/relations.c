@@ -43,10 +43,8 @@ static const struct field edge_fields[] = {
 static size_t open_edges(struct relation *relation)
 {
 	const struct store *store = relation->view->store;
-	bool *shown = xcalloc(store->works.count, sizeof(*shown));
+	bool *shown = view_works_shown(relation->view);
 
-	vec_for_each(span, &relation->view->spans)
-		shown[span->work] = true;
 	vec_for_each(edge, &store->edges)
 		if (shown[edge->from] || shown[edge->to])
 			*vec_push(&relation->items) =
@@ -301,6 +299,5 @@ char *relation_declaration(const struct relation *relation)
 		sink_printf(&sql, "%s\"%s\"%s", field == relation->fields.at ? "" : ", ",
 			    field->name, types[field->type]);
 	sink_char(&sql, ')');
-	sink_char(&sql, '\0');
-	return sql.bytes.at;
+	return sink_terminate(&sql);
 }

@@ -29,8 +29,7 @@ struct route_cycle {
 };
 
 struct route {
-	/* "frame" for the paths of a display's late frames; else "step" or "cycle", for the run's.
-	 */
+	/* "frame" for the paths of a display's late frames; "step" or "cycle" for the run's. */
 	const char *unit;
 	uint32_t track; /* the display, or NONE */
 	int64_t start_ns;

@@ -157,21 +157,11 @@ static int narrow_window(struct view *view, const struct selection *selection, s
 	return 0;
 }
 
-/* Whether each work has a span in @view. The caller frees it. */
-static bool *works_shown(const struct view *view)
-{
-	bool *shown = xcalloc(view->store->works.count, sizeof(*shown));
-
-	vec_for_each(span, &view->spans)
-		shown[span->work] = true;
-	return shown;
-}
-
 /* A work that only queued in the window, and ran outside it, is drawn but not counted. */
 static void mark_counted_works(struct view *view)
 {
 	const struct store *store = view->store;
-	bool *counted = works_shown(view);
+	bool *counted = view_works_shown(view);
 
 	vec_for_each(span, &store->spans)
 		if (span->phase == PHASE_EXECUTE)
@@ -216,7 +206,7 @@ int select_view(struct view *view, struct store *store, const struct selection *
 	if (selection->match)
 		keep_matches(view, selection->match);
 	if (view->spans.count < store->spans.count)
-		view->selected_works = works_shown(view);
+		view->selected_works = view_works_shown(view);
 	if ((selection->from_ns != UNKNOWN || selection->to_ns != UNKNOWN) &&
 	    narrow_window(view, selection, error))
 		return -1;

@@ -42,3 +42,9 @@ struct source {
 	int64_t shift_ns;  /* what was added to its times to place it beside the other sources */
 	int64_t offset_ns; /* the part of that which the user asked for */
 };
+
+/* The part of @source's shift that only places it beside sources on unrelated clocks. */
+static inline int64_t source_placement_ns(const struct source *source)
+{
+	return sub_saturating(source->shift_ns, source->offset_ns);
+}

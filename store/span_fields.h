@@ -59,10 +59,8 @@ static inline struct value value_of_unsigned(uint64_t integer)
 static inline struct value span_time_value(const struct store *store, const struct span *span,
 					   int64_t time_ns)
 {
-	const struct source *source = span_source(store, span);
-
 	return value_of_integer(
-		sub_saturating(time_ns, sub_saturating(source->shift_ns, source->offset_ns)));
+		sub_saturating(time_ns, source_placement_ns(span_source(store, span))));
 }
 
 static inline struct value span_bound_value(const struct store *store, const struct span *span,

@@ -99,7 +99,9 @@ struct step_list store_steps_of(const struct store *store, uint32_t process)
 	size_t first = vec_lower_bound(&store->steps, process, process);
 	size_t end = vec_lower_bound(&store->steps, process, (size_t)process + 1);
 
-	return (struct step_list){ end > first ? store->steps.at + first : NULL, end - first };
+	if (end == first)
+		return (struct step_list){ NULL, 0 };
+	return (struct step_list){ store->steps.at + first, end - first };
 }
 
 const struct step *store_step_at(const struct store *store, uint32_t process, int64_t time_ns)

@@ -70,6 +70,12 @@ struct step {
 	uint32_t work; /* the range that marks it, or NONE */
 };
 
+/* It is a "step" if the program marked it, and a "cycle" if it is a period of its submissions. */
+static inline const char *step_noun(const struct step *step)
+{
+	return step->work == NONE ? "cycle" : "step";
+}
+
 struct step_list {
 	const struct step *at;
 	size_t count;

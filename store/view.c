@@ -1,7 +1,6 @@
 #include "store/view.h"
 
-/* Counters may run on long before and after the work, so they count only if there is nothing else.
- */
+/* Counters may run long before and after the work, so they count only if nothing else does. */
 static struct extent whole_extent(const struct store *store, struct extent extent)
 {
 	bool all_continuous = true;
@@ -57,10 +56,19 @@ void view_free(struct view *view)
 	findings_free(&view->findings);
 }
 
+bool *view_works_shown(const struct view *view)
+{
+	bool *shown = xcalloc(view->store->works.count, sizeof(*shown));
+
+	vec_for_each(span, &view->spans)
+		shown[span->work] = true;
+	return shown;
+}
+
 bool view_selects(const struct view *view, uint32_t source, uint32_t process, name_t name,
 		  int64_t time_ns)
 {
-	if ((view->selected_processes && (process == NONE || !view->selected_processes[process])) ||
+	if (!view_selects_process(view, process) ||
 	    (view->matching_names && !view->matching_names[name]))
 		return false;
 	if (!view->narrowed || time_ns == UNKNOWN)

@@ -10,8 +10,6 @@
 #include "store/route.h"
 #include "store/store.h"
 
-typedef VEC(struct extent) extent_vec;
-
 /* When an engine was certainly busy, and when it may have been. Each is disjoint and in order. */
 struct busy_outline {
 	extent_vec certain;
@@ -71,6 +69,15 @@ static inline bool view_selects_work(const struct view *view, uint32_t work)
 {
 	return !view->selected_works || view->selected_works[work];
 }
+
+/* Whether the selection has @process. NONE is left out as soon as any process is. */
+static inline bool view_selects_process(const struct view *view, uint32_t process)
+{
+	return !view->selected_processes || (process != NONE && view->selected_processes[process]);
+}
+
+/* By work: whether it has a span in @view. The caller frees it. */
+bool *view_works_shown(const struct view *view);
 
 /* Whether @work belongs in counts and statistics: it is selected, and it ran in the window. */
 static inline bool view_counts_work(const struct view *view, uint32_t work)

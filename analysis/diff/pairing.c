@@ -26,7 +26,8 @@ static size_t common_length(const step_vec *a, const step_vec *b)
 	return length;
 }
 
-/* The longest start of @part that occurs in @whole, and where it first does (Knuth-Morris-Pratt).
+/*
+ * The longest start of @part that occurs in @whole, and where it first does (Knuth-Morris-Pratt).
  */
 static size_t best_match(const step_vec *part, const step_vec *whole, size_t *offset)
 {

@@ -60,8 +60,8 @@ struct outline_sum {
 	int64_t segments;
 	int64_t bursts;
 	int64_t launched_ns;
-	int64_t is_in_call; /* its longest segment lies in a call or range, and not only in a step
-			     */
+	/* Its longest segment lies in a call or range, and not only in a step. */
+	int64_t is_in_call;
 };
 
 struct outline_failure {

@@ -1,7 +1,9 @@
 #include "analysis/job/restore.h"
 
-/* A rank's tracks. Its host calls came from several threads, so their track is no thread, on which
- * they would nest. */
+/*
+ * A rank's tracks. Its host calls came from several threads, so their track is no thread, on which
+ * they would nest.
+ */
 struct lanes {
 	uint32_t host;
 	uint32_t engine; /* or NONE */

@@ -3,6 +3,7 @@
 #include "analysis/verdict.h"
 #include "base/sort.h"
 #include "base/units.h"
+#include "store/stats.h"
 
 /* Engines that change over less often than this do so by chance. */
 #define LEAST_HANDOVERS 3
@@ -46,15 +47,14 @@ static bool may_be_paced(const struct turns *turns)
 static int64_t busy_ns_in(const struct store *store, uint32_t engine, struct extent stretch)
 {
 	struct span_order executions = store_track_timeline(store, engine);
-	int64_t busy_ns = 0;
+	struct coverage busy = { 0 };
 
 	vec_for_each(index, &executions) {
 		struct extent part = extent_overlap(span_extent(&store->spans.at[*index]), stretch);
 
-		busy_ns += extent_length_ns(part);
-		stretch.start_ns = max_i64(stretch.start_ns, part.end_ns);
+		coverage_add(&busy, part.start_ns, part.end_ns);
 	}
-	return busy_ns;
+	return busy.covered_ns;
 }
 
 /* With enough work in flight, the run lasts as long as its busiest engine, or the host, needs. */

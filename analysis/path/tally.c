@@ -5,7 +5,7 @@
 
 /* When a process's work was computing: stretches that do not touch, in time order. */
 struct computing {
-	VEC(struct extent) stretches;
+	extent_vec stretches;
 	size_t cursor; /* among those: where the last search ended */
 	bool is_listed;
 };
@@ -36,13 +36,8 @@ static void list_computing(const struct store *store, uint32_t process, struct c
 	vec_for_each(index, &executions) {
 		const struct span *span = &store->spans.at[*index];
 
-		if (!work_computes(&store->works.at[span->work]))
-			continue;
-		if (computing->stretches.count &&
-		    vec_last(&computing->stretches)->end_ns >= span->start_ns)
-			extent_widen(vec_last(&computing->stretches), span_extent(span));
-		else
-			*vec_push(&computing->stretches) = span_extent(span);
+		if (work_computes(&store->works.at[span->work]))
+			extents_merge(&computing->stretches, span_extent(span));
 	}
 	computing->is_listed = true;
 }

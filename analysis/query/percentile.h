@@ -1,5 +1,7 @@
-/* The aggregates percentile(X, PERCENT) and median(X), which go by nearest rank as the summary
- * does. */
+/*
+ * The aggregates percentile(X, PERCENT) and median(X), which go by nearest rank as the summary
+ * does.
+ */
 #pragma once
 
 #include <sqlite3.h>
