@@ -81,7 +81,8 @@ bool verdict_names(const struct view *view, name_t subject)
 	const struct table *table = tables_find(&view->tables, verdict_table.key);
 
 	for (size_t i = 0; i < table_row_count(table); i++)
-		if (table_row(table, i)[SUBJECT].name == subject)
+		if (table_row(table, i)[SUBJECT].name == subject &&
+		    table_row(table, i)[CAUSE].name == view_name(view, cause_name(CAUSE_STRAGGLER)))
 			return true;
 	return false;
 }

@@ -32,7 +32,7 @@ static inline bool verdict_is_worth(const struct view *view, int64_t cost_ns)
 void verdict_add(struct view *view, struct verdict_line line, const char *format, ...)
 	PRINTF_LIKE(3, 4);
 
-/* Whether a line already blames @subject. */
+/* Whether a straggler's line already blames @subject, whose cost then must not count again. */
 bool verdict_names(const struct view *view, name_t subject);
 
 /* Orders the lines, and keeps the first few. */

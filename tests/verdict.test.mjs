@@ -56,28 +56,54 @@ test("two stragglers do not excuse each other", () => {
   near(sumOf(lines, "cost_ns"), 12 * 12e6, 0.05);
 });
 
+const slice = (cat, name, ts, dur, args = {}, pid = 7, tid = 7) => ({
+  ph: "X",
+  cat,
+  name,
+  pid,
+  tid,
+  ts,
+  dur,
+  args,
+});
+const launch = (correlation, ts, name, start, dur, stream = 7) => [
+  slice("cuda_runtime", "cudaLaunchKernel", ts, 5, { correlation }),
+  slice("kernel", name, start, dur, { correlation, device: 0, stream }, 0, stream),
+];
+const profileSummary = (traceEvents) =>
+  summaryOf([], { input: JSON.stringify({ schemaVersion: 1, traceEvents }) });
+
 test("the host's wait costs the time until it submits again", () => {
-  const slice = (cat, name, ts, dur, args = {}, pid = 7) => ({
-    ph: "X",
-    cat,
-    name,
-    pid,
-    tid: 7,
-    ts,
-    dur,
-    args,
-  });
-  const traceEvents = Array.from({ length: 20 }, (_, i) => [
-    slice("cuda_runtime", "cudaLaunchKernel", i * 1000, 5, { correlation: i + 1 }),
-    slice("kernel", "sum", i * 1000 + 10, 700, { correlation: i + 1, device: 0, stream: 7 }, 0),
-    slice("cpu_op", "aten::item", i * 1000 + 20, 710),
-    slice("cuda_runtime", "cudaStreamSynchronize", i * 1000 + 25, 700),
-  ]).flat();
-  const { verdict } = summaryOf([], { input: JSON.stringify({ schemaVersion: 1, traceEvents }) });
+  const { verdict } = profileSummary(
+    Array.from({ length: 20 }, (_, i) => [
+      ...launch(i + 1, i * 1000, "sum", i * 1000 + 10, 700),
+      slice("cpu_op", "aten::item", i * 1000 + 20, 710),
+      slice("cuda_runtime", "cudaStreamSynchronize", i * 1000 + 25, 700),
+    ]).flat(),
+  );
   assert.deepEqual(
     verdict.map((line) => [line.cause, line.subject, line.cost_ns]),
     [["sync", "aten::item", 19 * 300e3 + 15e3]],
   );
+});
+
+test("one thread can be both launch-bound and busy elsewhere", () => {
+  const times = Array.from({ length: 100 }, (_, i) => i * 50 + (i < 50 ? 0 : 3000));
+  const { verdict } = profileSummary(times.flatMap((ts, i) => launch(i + 1, ts, "k", ts + 10, 4)));
+  assert.deepEqual(
+    verdict.map((line) => line.cause),
+    ["launch-bound", "cpu-work"],
+  );
+  assert.equal(verdict[0].subject, verdict[1].subject);
+});
+
+test("a command that starts as another stream's ends waited for it", () => {
+  const { critical_path: rows } = profileSummary([
+    ...launch(1, 0, "long", 10, 5000, 7),
+    ...launch(2, 20, "beside", 30, 100, 8),
+    ...launch(3, 40, "after", 5015, 100, 9),
+  ]);
+  assert.deepEqual([rows[0].cause, rows[0].subject, rows[0].total_ns], ["gpu-work", "long", 5e6]);
 });
 
 test("a failure comes first, and names its subject", () => {

@@ -3,6 +3,8 @@
 
 /* How long after the end of one command another that waits for it may start. */
 #define MOST_SIGNAL_NS (50 * NS_PER_US)
+/* How many engines on either side of its own are searched for that command. */
+#define MOST_NEIGHBOURS 32
 
 /* What a work had to wait for. */
 struct hindrance {
@@ -153,20 +155,32 @@ static const struct span *work_ahead(struct walker *walker, uint32_t index)
 	return ahead && has_ended(walker, ahead) ? ahead : NULL;
 }
 
-/* Runtimes do not record the events by which one queue waits for another, but the timing shows it.
+/*
+ * Runtimes do not record the events by which one queue waits for another, but the timing shows it:
+ * the process's work on another engine of the device ended just before. A device's engines are
+ * neighbours in the store.
  */
-static struct hindrance unrecorded_hindrance(struct walker *walker, struct hindrance known)
+static struct hindrance unrecorded_hindrance(struct walker *walker, uint32_t index,
+					     struct hindrance known)
 {
 	const struct store *store = walker->store;
-	uint32_t process = walker->place.process;
-	const struct span *last =
-		process == NONE ? NULL
-				: walker_last_begun(walker, store_process_timeline(store, process),
-						    store->tracks.count + process);
+	uint32_t own = store->works.at[index].engine;
+	size_t number = own == NONE ? 0 : store->tracks.at[own].number;
+	size_t end = own == NONE ? 0 : min_size(number + MOST_NEIGHBOURS, store->engines.count);
 
-	if (last && last->end_ns > known.until_ns && has_ended(walker, last) &&
-	    sub_saturating(walker->now_ns, last->end_ns) < MOST_SIGNAL_NS)
-		return (struct hindrance){ last->end_ns, last->work };
+	for (size_t i = number - min_size(number, MOST_NEIGHBOURS); i < end; i++) {
+		uint32_t engine = store->engines.at[i];
+		const struct span *last =
+			store->tracks.at[engine].device == store->tracks.at[own].device
+				? walker_last_begun(walker, store_track_timeline(store, engine),
+						    engine)
+				: NULL;
+
+		if (last && process_of(store, last) == walker->place.process &&
+		    last->end_ns > known.until_ns && has_ended(walker, last) &&
+		    sub_saturating(walker->now_ns, last->end_ns) < MOST_SIGNAL_NS)
+			known = (struct hindrance){ last->end_ns, last->work };
+	}
 	return known;
 }
 
@@ -185,7 +199,7 @@ static void walk_delay(struct walker *walker, uint32_t index, struct span_list s
 	else if (sub_saturating(walker->now_ns,
 				max_i64(own.until_ns, ahead ? ahead->end_ns : INT64_MIN)) >
 		 MOST_SIGNAL_NS)
-		own = unrecorded_hindrance(walker, own);
+		own = unrecorded_hindrance(walker, index, own);
 	if (ahead && ahead->end_ns > own.until_ns) {
 		pass_latency(walker, index, (struct hindrance){ ahead->end_ns }, is_ready_known);
 		if (is_ready_known && !sharing_feeds(&walker->sharing, process_of(store, ahead),
