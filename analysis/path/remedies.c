@@ -101,12 +101,14 @@ static struct verdict_line line_of(const struct path_row *row, int64_t cost_ns, 
 static void offer_launches(struct view *view, struct verdict_line line, const struct path_row *row)
 {
 	/* A segment lies between two launches. */
-	int64_t launches = row->segments + row->bursts, steps = max_i64(line.steps, 1);
+	int64_t launches = row->segments + row->bursts;
+	bool is_per_step = line.steps && launches >= 2 * line.steps;
+	int64_t steps = is_per_step ? line.steps : 1;
 
 	verdict_add(
 		view, line, "%s launches %s commands%s. Each runs for %s, but takes %s to launch.",
 		view_string(view, row->subject), units_count((launches + steps / 2) / steps).text,
-		line.steps ? " a step" : "", units_duration(row->launched_ns / row->segments).text,
+		is_per_step ? " a step" : "", units_duration(row->launched_ns / row->segments).text,
 		units_duration(row->total_ns / row->segments).text);
 }
 
@@ -156,7 +158,7 @@ static void offer_row(struct view *view, const struct path_row *row, int64_t ste
 			view, line,
 			"The host waits in %s, and the device is then idle until it submits again.",
 			subject);
-	else if (row->cause == CAUSE_LAUNCH_BOUND && row->segments > max_i64(line.steps, 1))
+	else if (row->cause == CAUSE_LAUNCH_BOUND && row->segments > 1)
 		offer_launches(view, line, row);
 }
 
