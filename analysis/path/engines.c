@@ -242,8 +242,7 @@ void walk_work(struct walker *walker)
 		pass_execution(walker, execution->start_ns, execution);
 }
 
-/* With nothing known of the host, the process's last work is the best guess at what it waited for.
- */
+/* With nothing known of the host, the process most likely waited for its last work. */
 void walk_process(struct walker *walker)
 {
 	const struct store *store = walker->store;
