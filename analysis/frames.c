@@ -97,7 +97,7 @@ static void add_late(struct view *view, struct culprits *culprits, const struct 
 
 	table_add(view_table(view, &late_table), { .integer = crtc },
 		  { .integer = (int64_t)view->store->works.at[frame->span->work].id },
-		  { .integer = frame->span->end_ns - view->origin_ns },
+		  { .integer = sub_saturating(frame->span->end_ns, view->origin_ns) },
 		  { .integer = frame->missed },
 		  { .name = view_name(view, cause_name(cause->cause)) }, { .name = cause->subject },
 		  { .name = process_blamed(view->store, cause) },

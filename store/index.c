@@ -44,7 +44,9 @@ static ALWAYS_INLINE size_t lists_of(const struct store *store, const struct spa
 	lists[0] = work->track;
 	if (span->phase == PHASE_FRAME || span->phase == PHASE_VBLANK)
 		return store->tracks.at[work->track].kind == TRACK_DISPLAY;
+	/* A damaged export can give a call several spans, by which it would be its own parent. */
 	return (span->phase == PHASE_CALL || span->phase == PHASE_WAIT) &&
+	       (span == store->spans.at || span[-1].work != span->work) &&
 	       !(span->flags & SPAN_INSTANT) && work->role != ROLE_FRAME &&
 	       store->tracks.at[work->track].kind == TRACK_THREAD;
 }

@@ -85,6 +85,8 @@ static void require_agreement(struct torn_end *ends, size_t count)
 	struct map likeliest = { 0 };
 	size_t unexplained = 0;
 
+	if (!count)
+		return;
 	for (size_t i = 0; i < count; i++) {
 		uint32_t *best = map_put(&likeliest, ends[i].device);
 
