@@ -82,6 +82,12 @@ double series_mean(const struct series *series, struct extent stretch, size_t *c
 	return mean_of(weighted);
 }
 
+/* An export that was edited can hold any number. */
+static int64_t whole_mhz(double mhz)
+{
+	return fabs(mhz) <= UINT32_MAX ? (int64_t)mhz : UNKNOWN;
+}
+
 /* The row leads to where the clock was first at its lowest. */
 static void add_row(struct view *view, const struct series *series, double busy_mhz)
 {
@@ -101,9 +107,9 @@ static void add_row(struct view *view, const struct series *series, double busy_
 	}
 	lowest = held_in(series, low, window);
 	table_add(view_table(view, &frequency_table), { .name = source->path },
-		  { .integer = (int64_t)points[low].value },
+		  { .integer = whole_mhz(points[low].value) },
 		  { .real = series_mean(series, window, &first) }, { .real = busy_mhz },
-		  { .integer = (int64_t)points[high].value }, { .integer = changes },
+		  { .integer = whole_mhz(points[high].value) }, { .integer = changes },
 		  { .integer = lowest.start_ns }, { .integer = lowest.end_ns });
 }
 

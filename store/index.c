@@ -39,7 +39,8 @@ static ALWAYS_INLINE size_t lists_of(const struct store *store, const struct spa
 	}
 	if (span->phase >= PHASE_RUNNING && span->phase <= PHASE_BLOCKED) {
 		lists[0] = states_list(store, work->track);
-		return span->start_ns < span->end_ns;
+		return span->start_ns < span->end_ns &&
+		       store->tracks.at[work->track].kind == TRACK_THREAD;
 	}
 	lists[0] = work->track;
 	if (span->phase == PHASE_FRAME || span->phase == PHASE_VBLANK)
