@@ -82,13 +82,6 @@ double series_mean(const struct series *series, struct extent stretch, size_t *c
 	return mean_of(weighted);
 }
 
-/* An export that was edited can hold any number. */
-static int64_t whole_mhz(double mhz)
-{
-	return fabs(mhz) <= UINT32_MAX ? (int64_t)mhz : UNKNOWN;
-}
-
-/* The row leads to where the clock was first at its lowest. */
 static void add_row(struct view *view, const struct series *series, double busy_mhz)
 {
 	const struct source *source = &view->store->sources.at[series->source];

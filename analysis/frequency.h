@@ -17,3 +17,9 @@ double series_mean(const struct series *series, struct extent stretch, size_t *c
 
 /* Adds the table `frequency`, if the clock was recorded. */
 void frequency_summarise(struct view *view);
+
+/* UNKNOWN for what is no frequency: an export that was edited can hold any number. */
+static inline int64_t whole_mhz(double mhz)
+{
+	return fabs(mhz) <= UINT32_MAX ? (int64_t)mhz : UNKNOWN;
+}

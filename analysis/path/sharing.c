@@ -41,8 +41,8 @@ static void find_usual_clocks(struct sharing *sharing)
 						   &sharing->clocks[source].cursor)
 				     : NAN;
 
-		if (!isnan(mhz))
-			*vec_push(&seen_mhz[source]) = (int64_t)mhz;
+		if (whole_mhz(mhz) != UNKNOWN)
+			*vec_push(&seen_mhz[source]) = whole_mhz(mhz);
 	}
 	for (size_t i = 0; i < store->sources.count; i++) {
 		if (seen_mhz[i].count)
