@@ -3,10 +3,15 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { corpusDir, needsCorpus, summaryOf } from "./support.mjs";
-import { jobSummary, onRank, sumOf } from "./support_training.mjs";
-
-const near = (actual, expected, share = 0.01) =>
-  assert.ok(Math.abs(actual - expected) <= expected * share, `${actual} is not ${expected}`);
+import {
+  jobSummary,
+  launch,
+  near,
+  onRank,
+  profileSummary,
+  slice,
+  sumOf,
+} from "./support_training.mjs";
 
 test("a step has its compute, communication and idle time, and is one row of calls", () => {
   const { steps, calls, pace } = jobSummary({ ranks: 2, noise: 0 });
@@ -26,21 +31,6 @@ test("a step has its compute, communication and idle time, and is one row of cal
   assert.deepEqual([pace[0].name, pace[0].count, pace[0].processes], ["step", 6, 2]);
 });
 
-const slice = (cat, name, ts, dur, args = {}, pid = 7, tid = 7) => ({
-  ph: "X",
-  cat,
-  name,
-  pid,
-  tid,
-  ts,
-  dur,
-  args,
-});
-const launch = (correlation, ts, name, start, dur, stream) => [
-  slice("cuda_runtime", "cudaLaunchKernel", ts, 5, { correlation }),
-  slice("kernel", name, start, dur, { correlation, device: 0, stream }, 0, stream),
-];
-
 test("a command belongs to the step that launched it, and may overlap communication", () => {
   const traceEvents = [
     slice("user_annotation", "ProfilerStep#1", 0, 100),
@@ -48,7 +38,7 @@ test("a command belongs to the step that launched it, and may overlap communicat
     ...launch(1, 10, "gemm", 90, 60, 7),
     ...launch(2, 20, "ncclKernel_AllReduce", 130, 50, 8),
   ];
-  const { steps } = summaryOf([], { input: JSON.stringify({ schemaVersion: 1, traceEvents }) });
+  const { steps } = profileSummary(traceEvents);
   assert.deepEqual(
     steps.map((step) => [step.compute_ns, step.communication_ns, step.overlap_ns, step.idle_ns]),
     [
@@ -66,7 +56,7 @@ test("commands that outlast several steps make each of them busy once", () => {
     ...launch(3, 30, "beyond", 150, 160, 9),
     ...launch(4, 380, "after", 390, 30, 7),
   ];
-  const { steps } = summaryOf([], { input: JSON.stringify({ schemaVersion: 1, traceEvents }) });
+  const { steps } = profileSummary(traceEvents);
   assert.deepEqual(
     steps.map((step) => step.idle_ns),
     [40e3, 0, 0, 80e3, 80e3],

@@ -5,10 +5,16 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { train } from "../bench/training.mjs";
 import { corpusDir, needsCorpus, sample, summaryOf } from "./support.mjs";
-import { jobSummary, onRank, sumOf } from "./support_training.mjs";
+import {
+  jobSummary,
+  launch,
+  near,
+  onRank,
+  profileSummary,
+  slice,
+  sumOf,
+} from "./support_training.mjs";
 
-const near = (actual, expected, share) =>
-  assert.ok(Math.abs(actual - expected) <= expected * share, `${actual} is not ${expected}`);
 const lineOf = (summary, cause) => summary.verdict.find((line) => line.cause === cause);
 const ofCorpus = (path) => summaryOf([join(corpusDir, path)]);
 
@@ -55,23 +61,6 @@ test("two stragglers do not excuse each other", () => {
   assert.deepEqual(lines.map((line) => line.rank).sort(), [1, 5]);
   near(sumOf(lines, "cost_ns"), 12 * 12e6, 0.05);
 });
-
-const slice = (cat, name, ts, dur, args = {}, pid = 7, tid = 7) => ({
-  ph: "X",
-  cat,
-  name,
-  pid,
-  tid,
-  ts,
-  dur,
-  args,
-});
-const launch = (correlation, ts, name, start, dur, stream = 7) => [
-  slice("cuda_runtime", "cudaLaunchKernel", ts, 5, { correlation }),
-  slice("kernel", name, start, dur, { correlation, device: 0, stream }, 0, stream),
-];
-const profileSummary = (traceEvents) =>
-  summaryOf([], { input: JSON.stringify({ schemaVersion: 1, traceEvents }) });
 
 test("the host's wait costs the time until it submits again", () => {
   const { verdict } = profileSummary(
