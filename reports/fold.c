@@ -1,17 +1,21 @@
 #include "reports/fold.h"
 
-#include "reports/layout.h"
-
 static bool starts_character(char byte)
 {
 	return (byte & 0xc0) != 0x80;
 }
 
+/* Whether @at is the blank between a number and its unit, as in "5 ms". */
+static bool is_before_unit(const char *at)
+{
+	return is_digit(at[-1]) && *at == ' ' && at[1] && strcspn(at + 1, " ,.;:)") <= 2;
+}
+
 /* How good a place for a fold lies before @at: 0 inside a word or a number, 2 between words. */
 static int fold_merit(const char *at)
 {
-	if (is_digit(at[-1]) && *at == ' ' && strcspn(at + 1, " ,)") <= 2)
-		return 0; /* before a unit */
+	if (is_before_unit(at))
+		return 0;
 	if (*at == ' ' || strchr("([", *at) || at[-1] == '<' ||
 	    (at[-1] == ':' && *at != ':' && !is_digit(*at)))
 		return at[-1] == ' ' ? 0 : 2;
@@ -43,13 +47,12 @@ static struct text next_word(const char *prose)
 {
 	const char *end = prose + strcspn(prose, " ");
 
-	if (*end && end[1] && is_digit(end[-1]) && strcspn(end + 1, " ,.;:)") <= 2)
+	if (is_before_unit(end))
 		end += 1 + strcspn(end + 1, " ");
 	return text_between(prose, end);
 }
 
-void layout_item(struct sink *out, const char *label, const char *prose, size_t indent,
-		 size_t width)
+void fold_item(struct sink *out, const char *label, const char *prose, size_t indent, size_t width)
 {
 	size_t column = text_character_count(text_of(label));
 	bool is_first = true;
@@ -74,10 +77,10 @@ void layout_item(struct sink *out, const char *label, const char *prose, size_t 
 	sink_char(out, '\n');
 }
 
-void layout_paragraph(struct sink *out, const char *prose, size_t indent, size_t width)
+void fold_paragraph(struct sink *out, const char *prose, size_t indent, size_t width)
 {
 	char *blanks = xasprintf("%*s", (int)indent, "");
 
-	layout_item(out, blanks, prose, indent, width);
+	fold_item(out, blanks, prose, indent, width);
 	free(blanks);
 }

@@ -1,7 +1,12 @@
-/* Where lines break, in cells and in the paragraphs of layout.h. Never inside a number. */
+/* Where lines break, in the cells of tables and in paragraphs. Never inside a number. */
 #pragma once
 
-#include "base/text.h"
+#include "base/sink.h"
 
 /* Takes from @rest, which ends in a NUL, what fits @width. Only a wider word than that is split. */
 struct text fold_line(struct text *rest, size_t width);
+
+/* Writes @prose in lines of at most @width columns, each indented by @indent. */
+void fold_paragraph(struct sink *out, const char *prose, size_t indent, size_t width);
+/* The same, with @label in place of the first line's indent. */
+void fold_item(struct sink *out, const char *label, const char *prose, size_t indent, size_t width);

@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #include "base/units.h"
-#include "reports/fold.h"
 #include "reports/short_names.h"
 
 #define GAP 2
@@ -246,8 +245,8 @@ static void put_headings(struct sink *out, struct grid *grid, size_t row, size_t
 	for (size_t i = 0; i < grid->heading_count; i++) {
 		is_new |= !repeats(grid, &grid->columns.at[i], row);
 		if (is_new)
-			layout_paragraph(out, grid_text(grid, (ptrdiff_t)row, &grid->columns.at[i]),
-					 1, width);
+			fold_paragraph(out, grid_text(grid, (ptrdiff_t)row, &grid->columns.at[i]),
+				       1, width);
 	}
 }
 
@@ -302,7 +301,7 @@ void layout_text_table(struct sink *out, const struct names *names, const struct
 	fit(&grid, width);
 	title = title_of(table);
 	sink_char(out, '\n');
-	layout_paragraph(out, title, 0, width);
+	fold_paragraph(out, title, 0, width);
 	free(title);
 	put_row(out, &grid, -1);
 	for (size_t row = 0; row < grid.row_count; row++) {

@@ -1,7 +1,7 @@
 /* Tables and prose for people, as aligned text and as Markdown. */
 #pragma once
 
-#include "base/sink.h"
+#include "reports/fold.h"
 #include "store/table.h"
 
 /* As a width: the output is no terminal. As a table's brief_rows: show it whole. */
@@ -15,12 +15,6 @@
 void layout_text_table(struct sink *out, const struct names *names, const struct table *table,
 		       size_t width);
 void layout_markdown_table(struct sink *out, const struct names *names, const struct table *table);
-
-/* Writes @prose in lines of at most @width columns, each indented by @indent. */
-void layout_paragraph(struct sink *out, const char *prose, size_t indent, size_t width);
-/* The same, with @label in place of the first line's indent. */
-void layout_item(struct sink *out, const char *label, const char *prose, size_t indent,
-		 size_t width);
 
 /* Writes @string so that Markdown shows it as it is. */
 void layout_markdown_text(struct sink *out, const char *string);

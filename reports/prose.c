@@ -12,7 +12,7 @@ static size_t prose_width(const struct prose *prose)
 void prose_paragraph(const struct prose *prose, const char *text)
 {
 	if (!prose->is_markdown) {
-		layout_paragraph(prose->out, text, 0, prose_width(prose));
+		fold_paragraph(prose->out, text, 0, prose_width(prose));
 		return;
 	}
 	layout_markdown_text(prose->out, text);
@@ -24,7 +24,7 @@ void prose_item(const struct prose *prose, const char *label, const char *text, 
 	struct text bare = text_trim(text_of(label));
 
 	if (!prose->is_markdown) {
-		layout_item(prose->out, label, text, indent, prose_width(prose));
+		fold_item(prose->out, label, text, indent, prose_width(prose));
 		return;
 	}
 	if (bare.length)

@@ -7,7 +7,10 @@
 #include "parsers/parser.h"
 #include "timelines/oa/events.h"
 
+/* A header is a 32-bit type and then these two, of 16 bits. */
+#define PADDING_AT 4
 #define SIZE_AT 6
+
 #define I915 (1 << OA_DRIVER_I915)
 #define XE (1 << OA_DRIVER_XE)
 
@@ -16,7 +19,7 @@ static const struct record_type {
 	enum oa_record record;
 	uint8_t drivers;
 } types[] = {
-	{ 1, OA_RECORD_SAMPLE, I915 | XE },
+	{ 1, OA_RECORD_REPORT, I915 | XE },
 	{ 2, OA_RECORD_REPORT_LOST, I915 | XE },
 	{ 3, OA_RECORD_BUFFER_LOST, I915 | XE },
 	{ 0x10000, OA_RECORD_VERSION, I915 },
@@ -42,10 +45,11 @@ static size_t size_of(const char *header)
 	return load_le16(header + SIZE_AT);
 }
 
+/* A recording begins with a version record, of 16 bytes. */
 static bool recognise(struct text head)
 {
 	return head.length >= OA_HEADER_BYTES && type_of(head.at).record == OA_RECORD_VERSION &&
-	       !memcmp(head.at + 4, "\0\0\x10\0", 4);
+	       !load_le16(head.at + PADDING_AT) && size_of(head.at) == 16;
 }
 
 /* Cuts only before a sound header, so that padding is in the same chunk as what it follows. */
@@ -68,22 +72,22 @@ static bool is_padding(struct text rest)
 	return rest.length && !memcmp(rest.at, zeros, min_size(rest.length, sizeof(zeros)));
 }
 
-/* Takes a run of records off the front of @rest, or all of it if no whole record is there. */
-static struct oa_event take_run(struct text *rest)
+/* Takes the records with one header off the front of @rest; all of @rest if none is whole. */
+static struct oa_event take_records(struct text *rest)
 {
-	struct text first = *rest, header = { rest->at, OA_HEADER_BYTES };
+	struct text header = { rest->at, OA_HEADER_BYTES };
 	struct record_type type = type_of(header.at);
 	struct oa_event event = { text_end(header), 0, size_of(header.at), type.record,
 				  type.drivers };
 
-	if (first.length < OA_HEADER_BYTES || event.stride < OA_HEADER_BYTES ||
-	    event.stride > first.length) {
+	if (event.stride < OA_HEADER_BYTES || event.stride > rest->length) {
+		enum oa_record damage =
+			event.stride < OA_HEADER_BYTES ? OA_RECORD_BROKEN : OA_RECORD_CUT;
+
+		event = (struct oa_event){ .record =
+						   is_padding(*rest) ? OA_RECORD_PADDING : damage };
 		rest->length = 0;
-		if (is_padding(first))
-			return (struct oa_event){ .record = OA_RECORD_PADDING };
-		return (struct oa_event){ .record = event.stride < OA_HEADER_BYTES
-							    ? OA_RECORD_BROKEN
-							    : OA_RECORD_CUT };
+		return event;
 	}
 	for (; rest->length >= event.stride && text_starts_with(*rest, header); event.count++)
 		*rest = text_between(rest->at + event.stride, text_end(*rest));
@@ -94,7 +98,7 @@ static struct oa_event take_run(struct text *rest)
 static size_t parse(struct chunk *chunk)
 {
 	for (struct text rest = { chunk->bytes, chunk->length }; rest.length;)
-		*(struct oa_event *)chunk_emit(chunk, &oa_builder) = take_run(&rest);
+		*(struct oa_event *)chunk_emit(chunk, &oa_builder) = take_records(&rest);
 	return chunk->length;
 }
 

@@ -33,7 +33,7 @@ static void put_labelled(struct sink *out, const char *label, const char *text, 
 	char *line = xasprintf("%s: %s", label, text);
 
 	if (*text)
-		layout_paragraph(out, line, 4, width);
+		fold_paragraph(out, line, 4, width);
 	free(line);
 }
 
@@ -58,7 +58,7 @@ static void put_divergence(struct sink *out, const struct names *names, const st
 			  *before || *after ? " " : "", before, *before && *after ? " / " : "",
 			  after, text_at(names, table, row, "outcome"));
 
-	layout_paragraph(out, title, 2, width);
+	fold_paragraph(out, title, 2, width);
 	put_labelled(out, alike, text_at(names, table, row, "last_common"), width);
 	for (size_t i = 0; (*next[0] || *next[1]) && i < ARRAY_SIZE(next); i++)
 		put_labelled(out, i ? "after" : "before",
@@ -86,7 +86,7 @@ static void write_text(struct sink *out, const struct change_report *report, siz
 	char *headline = headline_of(report), *rest = headline;
 
 	while (rest)
-		layout_paragraph(out, strsep(&rest, "\n"), 0, min_size(width, WIDEST_PROSE));
+		fold_paragraph(out, strsep(&rest, "\n"), 0, min_size(width, WIDEST_PROSE));
 	free(headline);
 	for (size_t i = 0; i < report->table_count; i++) {
 		if (!strcmp(report->tables[i].kind->key, "divergences"))

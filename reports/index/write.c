@@ -16,7 +16,7 @@ static void put_line(struct sink *out, size_t indent, size_t width, const char *
 	char *line = xasprintf("%s: %s", title, text);
 
 	if (*text)
-		layout_paragraph(out, line, indent, width);
+		fold_paragraph(out, line, indent, width);
 	free(line);
 }
 
@@ -92,7 +92,7 @@ static void write_index_text(struct sink *out, const json_t *index, const job_ve
 	struct listing listing = listing_of(index);
 	size_t test_count = 0, other_count = 0, left_count;
 
-	layout_paragraph(out, listing.headline, 0, width);
+	fold_paragraph(out, listing.headline, 0, width);
 	put_news(out, &listing);
 	saved_for_each(test, json_object_get(index, "tests"))
 		if (saved_amount(test, "failures") && test_count++ < LISTING_BRIEF_ROWS)
@@ -109,7 +109,7 @@ static void write_index_text(struct sink *out, const json_t *index, const job_ve
 		sink_printf(out, "\nindex.html has %zu more.\n", left_count);
 	if (test_count) {
 		sink_char(out, '\n');
-		layout_paragraph(out, LISTING_LEGEND, 0, width);
+		fold_paragraph(out, LISTING_LEGEND, 0, width);
 	}
 	jobs_write_prose(out, index, jobs, width, false);
 	listing_free(&listing);

@@ -8,6 +8,7 @@
 
 #include "base/sort.h"
 #include "base/units.h"
+#include "timelines/engine_class.h"
 #include "timelines/kernel/event.h"
 
 /* The time of something that the capture does not hold. It is later than any real time. */
@@ -17,16 +18,6 @@
 
 /* Stands for any of several engines, which may run its requests at the same time. */
 #define VIRTUAL_INSTANCE 0xfffe
-
-/* As i915 numbers them. */
-enum engine_class {
-	CLASS_RENDER,
-	CLASS_COPY,
-	CLASS_VIDEO,
-	CLASS_ENHANCE,
-	CLASS_COMPUTE,
-	CLASS_OTHER,
-};
 
 /* What can happen to a request, in i915's words. Other drivers' events are put in these terms. */
 enum request_event {

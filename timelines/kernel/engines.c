@@ -2,9 +2,6 @@
 
 #define MOST_GTS 4
 
-static const char *const engine_class_names[CLASS_OTHER + 1] = { "rcs",	 "bcs", "vcs",
-								 "vecs", "ccs", "other" };
-
 bool engine_name_read(struct text name, uint32_t *class, uint32_t *number)
 {
 	if (!name.length || !is_digit(text_end(name)[-1]))
@@ -12,7 +9,7 @@ bool engine_name_read(struct text name, uint32_t *class, uint32_t *number)
 	for (*class = 0; *class < CLASS_OTHER; ++*class) {
 		struct text rest = name;
 
-		if (!text_skip(&rest, text_of(engine_class_names[*class])))
+		if (!text_skip(&rest, text_of(engine_class_name(*class))))
 			continue;
 		for (*number = 0; rest.length && is_digit(*rest.at); rest.at++, rest.length--)
 			*number = *number * 10 + (uint32_t)(*rest.at - '0');
@@ -58,8 +55,8 @@ name_t engine_name(struct capture *capture, uint32_t engine)
 	struct ring ring = identify(capture, &capture->engines.at[engine]);
 
 	if (ring.instance == VIRTUAL_INSTANCE)
-		return names_printf(names, "%s-virtual", engine_class_names[ring.class]);
-	return names_printf(names, "%s%u", engine_class_names[ring.class], ring.instance);
+		return names_printf(names, "%s-virtual", engine_class_name(ring.class));
+	return names_printf(names, "%s%u", engine_class_name(ring.class), ring.instance);
 }
 
 /* A GT is named only where it tells engines apart, as the tiles of a Data Center GPU Max are. */

@@ -203,7 +203,7 @@ static void add_processes(struct attribution *attribution)
 }
 
 /* The works that have shares, the one with the most time first. */
-static keyed_vec rank_requests(const struct attribution *attribution)
+static keyed_vec longest_requests(const struct attribution *attribution)
 {
 	size_t count = attribution->view->store->works.count;
 	int64_t *time_ns = xcalloc(count, sizeof(*time_ns));
@@ -235,37 +235,37 @@ static void add_requests(struct attribution *attribution)
 	struct view *view = attribution->view;
 	const struct store *store = view->store;
 	struct table *table = view_table(view, &requests_table);
-	keyed_vec order = rank_requests(attribution);
+	keyed_vec order = longest_requests(attribution);
 	size_t count = min_size(order.count, MOST_LISTED_REQUESTS);
 	struct oa_usage *usages = xcalloc(count, sizeof(*usages));
 	bool *resolved = xcalloc(count, sizeof(*resolved));
-	struct map ranks = { 0 };
+	struct map rows = { 0 };
 
-	for (size_t rank = 0; rank < count; rank++)
-		*map_put(&ranks, order.at[rank].index) = rank;
+	for (size_t row = 0; row < count; row++)
+		*map_put(&rows, order.at[row].index) = row;
 	vec_for_each(share, &attribution->shares) {
-		uint32_t rank = map_get(&ranks, share->execution.work);
+		uint32_t row = map_get(&rows, share->execution.work);
 
-		if (rank == NONE)
+		if (row == NONE)
 			continue;
-		add_share(&usages[rank], share);
-		resolved[rank] |= is_resolved(share);
+		add_share(&usages[row], share);
+		resolved[row] |= is_resolved(share);
 	}
-	for (size_t rank = 0; rank < count; rank++) {
-		const struct work *work = &store->works.at[order.at[rank].index];
+	for (size_t row = 0; row < count; row++) {
+		const struct work *work = &store->works.at[order.at[row].index];
 		const struct track *context = &store->tracks.at[work->track];
 
-		if (!resolved[rank])
-			usages[rank].known = 0;
+		if (!resolved[row])
+			usages[row].known = 0;
 		table_add(table, { .name = track_process_name(store, context) },
 			  { .name = context->name },
 			  { .integer = work->id_kind == ID_NUMBER ? (int64_t)work->id : UNKNOWN },
-			  { .integer = order.at[rank].index }, OA_METRIC_CELLS(&usages[rank]));
+			  { .integer = order.at[row].index }, OA_METRIC_CELLS(&usages[row]));
 	}
 	view_state(view, FINDING_OA_ATTRIBUTED, order.count > count, NONE,
 		   "The %s longest of %s requests are listed; --from and --to reach the others.",
 		   units_count((int64_t)count).text, units_count((int64_t)order.count).text);
-	map_free(&ranks);
+	map_free(&rows);
 	free(resolved);
 	free(usages);
 	vec_free(&order);

@@ -21,15 +21,14 @@ struct recording_state {
 
 struct oa_input {
 	struct recording_state current;
-	int64_t offset;
+	int64_t offset;		   /* how many bytes have been taken */
 	enum oa_record stopped_by; /* OA_RECORD_UNKNOWN while reading goes on */
-	size_t concluded;
+	size_t recording_count;	   /* in the store */
 };
 
-static void report_losses(struct build *build, const struct recording_state *current)
+static void state_losses(struct store *store, const struct recording_state *current)
 {
 	const struct oa_sampler *sampler = &current->sampler;
-	struct store *store = build->store;
 
 	finding_count(store, FINDING_OA_REPORTS_LOST, current->lost_reports);
 	finding_count(store, FINDING_OA_BUFFER_LOST, current->lost_buffers);
@@ -40,7 +39,7 @@ static void report_losses(struct build *build, const struct recording_state *cur
 	finding_count(store, FINDING_UNREADABLE_RECORDS, current->damaged);
 }
 
-static void report_limits(struct store *store, const struct oa_recording *recording)
+static void state_limits(struct store *store, const struct oa_recording *recording)
 {
 	const struct oa_device *device = &recording->device;
 	const char *path = store_string(store, store->sources.at[recording->source].path);
@@ -64,37 +63,39 @@ static void report_limits(struct store *store, const struct oa_recording *record
 		      path, recording->tick_hz / 1e6);
 }
 
-static void add_source(struct build *build, enum oa_driver driver, struct oa_recording *recording)
+static void add_source(struct build *build, struct recording_state *current)
 {
+	struct oa_recording *recording = &current->sampler.recording;
 	const struct oa_device *device = &recording->device;
 	struct store *store = build->store;
+	struct source *source;
 
-	recording->source = store_add_source(store, build->path, format_names[driver],
+	recording->source = store_add_source(store, build->path, format_names[current->driver],
 					     recording->correlations.count ? CLOCK_KIND_KERNEL
 									   : CLOCK_KIND_NONE);
-	vec_last(&store->sources)->capabilities.has_continuous_series = true;
-	vec_last(&store->sources)->variant =
-		names_printf(&store->names, "%s, %s", store_string(store, device->name),
-			     store_string(store, device->metric_set));
+	source = &store->sources.at[recording->source];
+	source->capabilities.has_continuous_series = true;
+	source->capabilities.estimates_busy_time =
+		current->lost_buffers || current->sampler.backward_steps;
+	source->variant = names_printf(&store->names, "%s, %s", store_string(store, device->name),
+				       store_string(store, device->metric_set));
 }
 
 /* Puts the recording so far into the store, if it has anything to show, and starts afresh. */
-static void conclude(struct build *build, struct oa_input *input)
+static void end_recording(struct build *build, struct oa_input *input)
 {
 	struct oa_sampler *sampler = &input->current.sampler;
 	struct oa_recording *recording = &sampler->recording;
 
 	oa_sampler_stop(sampler);
-	report_losses(build, &input->current);
+	state_losses(build->store, &input->current);
 	if (sampler->steps) {
-		add_source(build, input->current.driver, recording);
-		vec_last(&build->store->sources)->capabilities.estimates_busy_time =
-			input->current.lost_buffers || sampler->backward_steps;
+		add_source(build, &input->current);
 		oa_place_samples(recording);
 		oa_add_timelines(build->store, recording);
-		report_limits(build->store, recording);
+		state_limits(build->store, recording);
 		oa_keep_recording(build->store, recording);
-		input->concluded++;
+		input->recording_count++;
 	} else {
 		oa_recording_free(recording);
 	}
@@ -109,7 +110,7 @@ static int take_version(struct build *build, struct oa_input *input, const struc
 				 "is an OA recording of version %" PRIu32
 				 "; only version 1 is known",
 				 load_le32(payload.at));
-	conclude(build, input);
+	end_recording(build, input);
 	input->current.driver = __builtin_ctz(event->drivers);
 	return 0;
 }
@@ -149,6 +150,7 @@ static int take_record(struct build *build, struct oa_input *input, const struct
 {
 	struct recording_state *current = &input->current;
 
+	/* Further on, only version 1 begins another recording: the rest is likelier damage. */
 	if (event->record == OA_RECORD_VERSION && payload.length == 8 &&
 	    (!input->offset || load_le64(payload.at) == 1))
 		return take_version(build, input, event, payload);
@@ -173,7 +175,7 @@ static int take_record(struct build *build, struct oa_input *input, const struct
 	return 0;
 }
 
-static void take_samples(struct oa_input *input, const struct oa_event *event)
+static void take_reports(struct oa_input *input, const struct oa_event *event)
 {
 	struct oa_sampler *sampler = &input->current.sampler;
 	const struct oa_layout *layout = sampler->recording.device.layout;
@@ -186,7 +188,7 @@ static void take_samples(struct oa_input *input, const struct oa_event *event)
 		return;
 	}
 	oa_sampler_add(sampler, event->payload, event->count - 1, event->stride);
-	if (event->padded && oa_sampler_is_torn(sampler, last)) {
+	if (event->padded && oa_sampler_is_cut(sampler, last)) {
 		input->offset -= event->stride;
 		input->stopped_by = OA_RECORD_PADDING;
 	} else {
@@ -201,8 +203,8 @@ static int add(struct build *build, void *data, const void *events, size_t count
 	for (const struct oa_event *event = events; count-- && !input->stopped_by; event++) {
 		if (!event->count) {
 			input->stopped_by = event->record;
-		} else if (event->record == OA_RECORD_SAMPLE) {
-			take_samples(input, event);
+		} else if (event->record == OA_RECORD_REPORT) {
+			take_reports(input, event);
 			continue;
 		}
 		for (size_t i = 0; i < event->count; i++, input->offset += event->stride)
@@ -236,9 +238,9 @@ static int finish(struct build *build, void *data)
 	};
 	struct oa_input *input = data;
 
-	if (!input->concluded && !input->current.sampler.steps)
+	if (!input->recording_count && !input->current.sampler.steps)
 		return explain_emptiness(build, &input->current);
-	conclude(build, input);
+	end_recording(build, input);
 	if (input->stopped_by)
 		finding_state(build->store, FINDING_CUT_INPUT, 1, NONE,
 			      "%s was read up to byte %s: %s.", build->path,

@@ -5,7 +5,7 @@
 #define CORRELATION_WRAP (INT64_C(1) << 36)
 /* Keeps sums of times and ticks from overflowing. */
 #define MOST_CLOCK_VALUE (INT64_C(1) << 62)
-/* The header's rate may be this many times the correlations' or, at most, half of it. */
+/* The device record's rate is that of the correlations, doubled up to this many times. */
 #define MOST_SHIFT 3
 /* How far apart the two readings of one correlation may be. */
 #define JITTER_NS 1e6
@@ -30,7 +30,7 @@ bool oa_add_correlation(struct oa_recording *recording, uint64_t cpu_ns, uint64_
 		    step_ns > header_ns(recording, step) * (2 << MOST_SHIFT) + JITTER_NS ||
 		    last->ticks >= MOST_CLOCK_VALUE)
 			return false;
-		/* It agrees, but was taken too soon after the last to add anything. */
+		/* The correlation agrees with the last, but follows it too soon to add anything. */
 		if (!step || step_ns <= 0)
 			return true;
 		added.ticks = last->ticks + step;

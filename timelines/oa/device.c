@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "timelines/engine_class.h"
+
 /* Offsets in the device record's payload. */
 enum {
 	FREQUENCY_AT = 0,
@@ -35,21 +37,11 @@ enum {
 /* Far more places for EUs, filled or not, than any GPU has. */
 #define MOST_EU_PLACES 65536
 
-static name_t engine_name(struct names *names, uint32_t class, uint32_t instance)
-{
-	static const char *const classes[] = { "rcs", "bcs", "vcs", "vecs", "ccs" };
-
-	if (class < ARRAY_SIZE(classes))
-		return names_printf(names, "%s%" PRIu32, classes[class], instance);
-	return names_printf(names, "%" PRIu32 ":%" PRIu32, class, instance);
-}
-
 static void find_terms(struct oa_device *device)
 {
 	for (size_t quantity = 0; quantity < OA_COUNTED; quantity++) {
 		struct oa_terms *terms = &device->terms[quantity];
-		bool quartered = device->equations->eus_in_quarters &&
-				 (quantity == OA_ACTIVE || quantity == OA_STALL);
+		bool quartered = device->equations->eus_in_quarters && oa_is_per_eu(quantity);
 
 		terms->first =
 			oa_counter_find(device->layout, device->equations->counters[quantity]);
@@ -68,8 +60,8 @@ static int find_layout(struct oa_device *device, enum oa_driver driver, uint32_t
 	if (!layout->banks)
 		return error_set(error,
 				 "has OA reports in the format %s (%" PRIu32
-				 "), whose layout gtline "
-				 "does not know; it reads those that IGT's recorders write",
+				 "), whose layout gtline does not know; "
+				 "it reads those that IGT's recorders write",
 				 layout->name, number);
 	device->layout = layout;
 	return 0;
@@ -99,8 +91,9 @@ int oa_device_read(struct oa_device *device, struct build *build, enum oa_driver
 	device->equations = oa_equations_find(device->platform, set);
 	device->max_gpu_hz = load_le32(payload.at + MAX_GPU_FREQUENCY_AT);
 	device->name = names_printf(names, "%s %04" PRIx32, device->platform->name, id);
-	device->engine = engine_name(names, load_le32(payload.at + ENGINE_CLASS_AT),
-				     load_le32(payload.at + ENGINE_INSTANCE_AT));
+	device->engine = names_printf(names, "%s%" PRIu32,
+				      engine_class_name(load_le32(payload.at + ENGINE_CLASS_AT)),
+				      load_le32(payload.at + ENGINE_INSTANCE_AT));
 	device->metric_set = names_add(names, set);
 	find_terms(device);
 	return 0;

@@ -13,7 +13,7 @@ enum oa_driver {
 
 enum oa_record {
 	OA_RECORD_UNKNOWN,
-	OA_RECORD_SAMPLE,
+	OA_RECORD_REPORT,
 	OA_RECORD_REPORT_LOST,
 	OA_RECORD_BUFFER_LOST,
 	OA_RECORD_VERSION,
@@ -28,7 +28,7 @@ enum oa_record {
 /* Neighbouring records of the same type and size. */
 struct oa_event {
 	const char *payload; /* of the first */
-	uint32_t count;
+	uint32_t count;	     /* 0 for the last three kinds, which end the input */
 	uint16_t stride;     /* from one payload to the next */
 	uint8_t record;	     /* enum oa_record */
 	uint8_t drivers : 7; /* a bit for each enum oa_driver that numbers the type this way */

@@ -115,8 +115,8 @@ static uint64_t load_40_bits(const struct oa_bank *bank, const char *report, siz
 	       (uint64_t)(uint8_t)report[bank->high_at + index] << 32;
 }
 
-void oa_add_steps(const struct oa_layout *layout, const char *old, const char *new,
-		  uint64_t *restrict totals)
+void oa_add_deltas(const struct oa_layout *layout, const char *old, const char *new,
+		   uint64_t *restrict totals)
 {
 	for (const struct oa_bank *bank = layout->banks; bank->name; totals += bank++->count) {
 		const char *from = old + bank->at, *to = new + bank->at;

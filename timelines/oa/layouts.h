@@ -1,4 +1,4 @@
-/* Where things lie in an OA report, for each report format, and the steps between two reports. */
+/* Where things lie in an OA report, for each report format, and how far counters move. */
 #pragma once
 
 #include "timelines/oa/events.h"
@@ -44,5 +44,5 @@ struct oa_counter oa_counter_at(const struct oa_layout *layout, size_t index);
 uint32_t oa_counter_find(const struct oa_layout *layout, const char *name);
 
 /* Adds to @totals how far each counter moved from the report @old to the report @new. */
-void oa_add_steps(const struct oa_layout *layout, const char *old, const char *new,
-		  uint64_t *restrict totals);
+void oa_add_deltas(const struct oa_layout *layout, const char *old, const char *new,
+		   uint64_t *restrict totals);

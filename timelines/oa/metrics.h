@@ -4,8 +4,16 @@
 #include "store/view.h"
 #include "timelines/oa/recording.h"
 
-/* A metric is known by the quantity that it is chiefly made of. This one is made of two. */
+/* A metric has the number of its enum oa_quantity. The frequency is a ratio of two of those. */
 #define OA_FREQUENCY OA_QUANTITY_COUNT
+
+struct oa_metric_kind {
+	const char *name;
+	const char *unit;
+	enum oa_quantity needs;
+};
+
+extern const struct oa_metric_kind oa_metric_kinds[OA_FREQUENCY + 1];
 
 /* Sums over stretches of time. A zeroed one is empty. */
 struct oa_usage {
@@ -29,10 +37,14 @@ void oa_usage_add_time(struct oa_usage *usage, const struct oa_recording *record
 /* The time between the two samples on either side of @time_ns, or 0 outside the recording. */
 int64_t oa_sample_spacing_ns(const struct oa_recording *recording, int64_t time_ns);
 
-/* A percentage for OA_BUSY, OA_ACTIVE and OA_STALL, hertz, nanoseconds or a count; or NAN. */
+/* The value of @metric, in the unit of its kind; or NAN. */
 double oa_metric(const struct oa_usage *usage, unsigned int metric);
 
-extern const char *const oa_metric_names[OA_FREQUENCY + 1];
+/* Whether the counters behind @metric were recorded. They may still give an impossible value. */
+static inline bool oa_usage_has(const struct oa_usage *usage, unsigned int metric)
+{
+	return usage->known >> oa_metric_kinds[metric].needs & 1;
+}
 
 /* The columns that tables of metrics end in, and their cells. */
 #define OA_METRIC_COLUMNS                                                                 \

@@ -27,6 +27,11 @@ enum oa_quantity {
 	OA_QUANTITY_COUNT,
 };
 
+static inline bool oa_is_per_eu(enum oa_quantity quantity)
+{
+	return quantity == OA_ACTIVE || quantity == OA_STALL;
+}
+
 /* The counters behind the quantities, in some metric sets. */
 struct oa_equations {
 	const char *sets;		  /* their names, separated by spaces */

@@ -12,12 +12,12 @@ enum oa_sample_flag {
 	OA_SAMPLE_UNCERTAIN = 1 << 3, /* reports were lost in the span that ends here */
 };
 
-/* A report that was kept. */
+/* A report that was kept. A step is what lies between two neighbouring reports. */
 struct oa_sample {
 	uint64_t sums[OA_QUANTITY_COUNT]; /* from the start of the recording up to it */
 	uint64_t timestamp; /* without its wraps, but off by some whole number of them */
 	int64_t time_ns;
-	uint32_t anchor;
+	uint32_t anchor;  /* in oa_recording.anchors */
 	uint32_t context; /* from here on: a hardware id, or OA_IDLE */
 	uint32_t flags;	  /* enum oa_sample_flag */
 };

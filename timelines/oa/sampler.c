@@ -5,7 +5,7 @@
 #define REASON_MMIO_TRIGGER (UINT32_C(1) << 25)
 
 /* Drops every other sample that bounds no span. */
-static void thin(struct oa_sampler *sampler)
+static void thin_samples(struct oa_sampler *sampler)
 {
 	struct oa_recording *recording = &sampler->recording;
 	size_t kept = 0, inner = 0;
@@ -19,7 +19,7 @@ static void thin(struct oa_sampler *sampler)
 }
 
 /* Makes a sample of the latest report, unless it is one, and gives it @flags. */
-static void sample(struct oa_sampler *sampler, uint32_t flags)
+static void keep_sample(struct oa_sampler *sampler, uint32_t flags)
 {
 	struct oa_recording *recording = &sampler->recording;
 
@@ -27,7 +27,7 @@ static void sample(struct oa_sampler *sampler, uint32_t flags)
 		struct oa_sample *added;
 
 		if (sampler->inner_samples >= OA_MOST_INNER_SAMPLES)
-			thin(sampler);
+			thin_samples(sampler);
 		added = vec_push(&recording->samples);
 		*added = (struct oa_sample){ .timestamp = sampler->timestamp,
 					     .anchor = recording->anchors.count - 1,
@@ -52,7 +52,7 @@ static void sample(struct oa_sampler *sampler, uint32_t flags)
 void oa_sampler_stop(struct oa_sampler *sampler)
 {
 	if (sampler->has_previous)
-		sample(sampler, OA_SAMPLE_BOUNDARY | OA_SAMPLE_GAP);
+		keep_sample(sampler, OA_SAMPLE_BOUNDARY | OA_SAMPLE_GAP);
 	sampler->has_previous = false;
 }
 
@@ -75,7 +75,7 @@ void oa_sampler_correlated(struct oa_sampler *sampler)
 }
 
 /* The first report after a correlation is anchored to it; those that follow count on from there. */
-static void anchor(struct oa_sampler *sampler)
+static void anchor_report(struct oa_sampler *sampler)
 {
 	struct oa_recording *recording = &sampler->recording;
 	size_t count = recording->correlations.count;
@@ -142,7 +142,7 @@ static void take_report(struct oa_sampler *sampler, const char *latest, const ch
 	}
 	makes_step = sampler->has_previous;
 	if (makes_step) {
-		oa_add_steps(recording->device.layout, latest, report, recording->totals);
+		oa_add_deltas(recording->device.layout, latest, report, recording->totals);
 		sampler->steps++;
 		sampler->long_steps += (uint64_t)step > sampler->safe_step;
 	} else {
@@ -151,16 +151,16 @@ static void take_report(struct oa_sampler *sampler, const char *latest, const ch
 	}
 	/* The high bit leaves room below for a step backwards. */
 	sampler->timestamp += (uint64_t)step + (recording->anchors.count ? 0 : UINT64_C(1) << 62);
-	anchor(sampler);
+	anchor_report(sampler);
 	sampler->context = context_of(sampler, latest, report);
 	sampler->has_previous = true;
 	sampler->sampled = false;
 	if (!makes_step && !(load_le32(report) & REASON_CONTEXT_SWITCH))
-		sample(sampler, OA_SAMPLE_BOUNDARY);
+		keep_sample(sampler, OA_SAMPLE_BOUNDARY);
 	else if (!makes_step || sampler->context != before)
-		sample(sampler, OA_SAMPLE_BOUNDARY | OA_SAMPLE_SWITCH);
+		keep_sample(sampler, OA_SAMPLE_BOUNDARY | OA_SAMPLE_SWITCH);
 	else if (++sampler->unsampled >> sampler->thinning)
-		sample(sampler, 0);
+		keep_sample(sampler, 0);
 }
 
 void oa_sampler_add(struct oa_sampler *sampler, const char *reports, size_t count, size_t stride)
@@ -177,17 +177,16 @@ void oa_sampler_add(struct oa_sampler *sampler, const char *reports, size_t coun
 	memmove(sampler->report, latest, bytes);
 }
 
-static size_t without_trailing_zeros(const char *bytes, size_t length)
+static size_t length_without_zeros(const char *bytes, size_t length)
 {
 	while (length && !bytes[length - 1])
 		length--;
 	return length;
 }
 
-bool oa_sampler_is_torn(const struct oa_sampler *sampler, const char *report)
+bool oa_sampler_is_cut(const struct oa_sampler *sampler, const char *report)
 {
 	size_t bytes = sampler->recording.device.layout->bytes;
 
-	return without_trailing_zeros(report, bytes) <
-	       without_trailing_zeros(sampler->report, bytes);
+	return length_without_zeros(report, bytes) < length_without_zeros(sampler->report, bytes);
 }

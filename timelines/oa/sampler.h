@@ -16,15 +16,15 @@ struct oa_sampler {
 	char report[OA_MAX_REPORT_BYTES]; /* the latest */
 	bool has_previous;		  /* the next report makes a step with that one */
 	bool sampled;			  /* the latest report is the newest sample */
-	uint64_t timestamp;
+	uint64_t timestamp;		  /* of the latest report, as in struct oa_sample */
 	uint32_t context;
-	bool valid_bit_in_all; /* a report that is no context switch had the valid bit */
-	bool context_in_doubt; /* a switch may have gone unreported */
-	bool span_uncertain;
-	size_t anchored_correlations;
-	unsigned int thinning; /* one report in 2^thinning is kept */
-	size_t unsampled;
-	size_t inner_samples;
+	bool valid_bit_in_all;	      /* a report that is no context switch had the valid bit */
+	bool context_in_doubt;	      /* a switch may have gone unreported */
+	bool span_uncertain;	      /* reports were lost since the running span began */
+	size_t anchored_correlations; /* how many correlations there were at the newest anchor */
+	unsigned int thinning;	      /* one report in 2^thinning is kept */
+	size_t unsampled;	      /* reports since the newest sample */
+	size_t inner_samples;	      /* samples that bound no span */
 
 	int64_t steps;
 	int64_t repeats;
@@ -36,7 +36,7 @@ struct oa_sampler {
 void oa_sampler_add(struct oa_sampler *sampler, const char *reports, size_t count, size_t stride);
 
 /* Whether @report, which zeros follow, ends in more zeros than the latest: it was cut. */
-bool oa_sampler_is_torn(const struct oa_sampler *sampler, const char *report);
+bool oa_sampler_is_cut(const struct oa_sampler *sampler, const char *report);
 
 /* Call after adding a correlation to the recording. */
 void oa_sampler_correlated(struct oa_sampler *sampler);

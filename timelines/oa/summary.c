@@ -14,19 +14,6 @@ static const struct column metric_columns[] = {
 	{ "unit", "Unit", COLUMN_TEXT },
 };
 
-static const char *const metric_units[OA_FREQUENCY + 1] = {
-	[OA_BUSY] = "%",
-	[OA_ACTIVE] = "%",
-	[OA_STALL] = "%",
-	[OA_FREQUENCY] = "Hz",
-	[OA_TICKS] = "ns",
-	[OA_CLOCKS] = "clocks",
-	[OA_VS_THREADS] = "threads",
-	[OA_CS_THREADS] = "threads",
-	[OA_PS_THREADS] = "threads",
-	[OA_PIXEL_QUADS] = "pixels",
-};
-
 static const struct column context_columns[] = {
 	{ "source", "Input", COLUMN_TEXT, .if_it_varies = true },
 	{ "context", "Context", COLUMN_TEXT },
@@ -141,6 +128,15 @@ static void add_visible(struct oa_usage *usage, const struct view *view,
 		oa_usage_add_samples(usage, recording, from, to);
 }
 
+static void add_metric(struct view *view, const char *name, const struct oa_usage *usage,
+		       unsigned int metric)
+{
+	struct table *table = view_table(view, &metrics_table);
+
+	table_add(table, { .name = view_name(view, name) }, { .real = oa_metric(usage, metric) },
+		  { .name = view_name(view, oa_metric_kinds[metric].unit) });
+}
+
 static void add_metrics(struct view *view, const oa_recordings *recordings)
 {
 	static const unsigned int order[] = {
@@ -148,27 +144,22 @@ static void add_metrics(struct view *view, const oa_recordings *recordings)
 		OA_CLOCKS, OA_VS_THREADS, OA_CS_THREADS, OA_PS_THREADS, OA_PIXEL_QUADS,
 	};
 	const char *const *own_names = recordings->at[0].device.platform->own_names;
-	struct table *table = view_table(view, &metrics_table);
 	struct oa_usage usage = { 0 };
 
 	vec_for_each(recording, recordings)
 		add_visible(&usage, view, recording, recording->samples.at,
 			    vec_last(&recording->samples));
 	for (size_t i = 0; i < ARRAY_SIZE(order); i++) {
-		double value = oa_metric(&usage, order[i]);
-		unsigned int needs = order[i] == OA_FREQUENCY ? OA_CLOCKS : order[i];
+		const char *name = oa_metric_kinds[order[i]].name;
 
-		table_add(table, { .name = view_name(view, oa_metric_names[order[i]]) },
-			  { .real = value }, { .name = view_name(view, metric_units[order[i]]) });
+		add_metric(view, name, &usage, order[i]);
 		view_state(view, FINDING_OA_IMPOSSIBLE_METRIC,
-			   isnan(value) && usage.known >> needs & 1, NONE,
-			   "The counters give an impossible %s.", oa_metric_names[order[i]]);
+			   oa_usage_has(&usage, order[i]) && isnan(oa_metric(&usage, order[i])),
+			   NONE, "The counters give an impossible %s.", name);
 	}
 	for (size_t metric = 0; metric < OA_COUNTED; metric++)
 		if (own_names[metric])
-			table_add(table, { .name = view_name(view, own_names[metric]) },
-				  { .real = oa_metric(&usage, metric) },
-				  { .name = view_name(view, metric_units[metric]) });
+			add_metric(view, own_names[metric], &usage, metric);
 }
 
 struct context_usage {

@@ -5,14 +5,13 @@
 
 static const struct plot {
 	unsigned int metric;
-	enum oa_quantity needs;
 	const char *unit;
 	double scale;
 } plots[] = {
-	{ OA_BUSY, OA_BUSY, "%", 1 },
-	{ OA_ACTIVE, OA_ACTIVE, "%", 1 },
-	{ OA_STALL, OA_STALL, "%", 1 },
-	{ OA_FREQUENCY, OA_CLOCKS, "MHz", 1e-6 },
+	{ OA_BUSY, "%", 1 },
+	{ OA_ACTIVE, "%", 1 },
+	{ OA_STALL, "%", 1 },
+	{ OA_FREQUENCY, "MHz", 1e-6 },
 };
 
 static uint32_t context_for(struct store *store, struct map *contexts, uint32_t source, uint32_t id)
@@ -71,12 +70,13 @@ static void add_plots(struct store *store, const struct oa_recording *recording)
 	uint32_t series[ARRAY_SIZE(plots)];
 
 	for (size_t i = 0; i < ARRAY_SIZE(plots); i++) {
+		const struct oa_metric_kind *kind = &oa_metric_kinds[plots[i].metric];
+
 		series[i] = NONE;
-		if (!recording->device.terms[plots[i].needs].count)
+		if (!recording->device.terms[kind->needs].count)
 			continue;
 		series[i] = store_add_series(store, recording->source,
-					     store_name(store, oa_metric_names[plots[i].metric]),
-					     plots[i].unit);
+					     store_name(store, kind->name), plots[i].unit);
 		vec_reserve(&store->series.at[series[i]].points, recording->samples.count);
 	}
 	vec_for_each(sample, &recording->samples) {
@@ -98,8 +98,6 @@ static void add_blind_spots(struct store *store, const struct oa_recording *reco
 {
 	const struct oa_sample *last = vec_last(&recording->samples);
 
-	store->sources.at[recording->source].recorded =
-		(struct extent){ recording->samples.at->time_ns, last->time_ns };
 	for (const struct oa_sample *sample = recording->samples.at; sample < last; sample++)
 		if (sample->flags & OA_SAMPLE_GAP)
 			*vec_push(&store->blind_spots) =
@@ -109,6 +107,9 @@ static void add_blind_spots(struct store *store, const struct oa_recording *reco
 
 void oa_add_timelines(struct store *store, const struct oa_recording *recording)
 {
+	store->sources.at[recording->source].recorded =
+		(struct extent){ recording->samples.at->time_ns,
+				 vec_last(&recording->samples)->time_ns };
 	if (recording->device.layout->context_at)
 		add_spans(store, recording);
 	add_blind_spots(store, recording);

@@ -13,8 +13,8 @@ struct part {
 struct matcher {
 	struct store *store;
 	struct map kinds;	/* from a name and a group, to a number */
-	struct map series;	/* from a kind and a step, to a number */
-	struct map collectives; /* from a series and a place in it, to a number */
+	struct map sequences;	/* from a kind and a step, to a number */
+	struct map collectives; /* from a sequence and a place in it, to a number */
 	VEC(struct part) parts;
 };
 
@@ -47,7 +47,7 @@ keyed_vec collective_parts(const struct store *store)
 		const struct work *work = &store->works.at[i];
 
 		if (work->role != ROLE_COMMUNICATION || !store_spans_of(store, i).count ||
-		    store->tracks.at[work->track].process == NONE)
+		    work_process(store, i) == NONE)
 			continue;
 		if (work->kind == WORK_COMMAND) {
 			keyed_add(&parts, store_launch_ns(store, i), i);
@@ -69,7 +69,7 @@ keyed_vec collective_parts(const struct store *store)
 }
 
 /* Ranks begin recording at different times, but agree on the numbers of their marked steps. */
-static uint32_t series_of(struct matcher *matcher, uint32_t process, const struct keyed *part)
+static uint32_t sequence_of(struct matcher *matcher, uint32_t process, const struct keyed *part)
 {
 	const struct store *store = matcher->store;
 	const struct work *work = &store->works.at[part->index];
@@ -80,7 +80,7 @@ static uint32_t series_of(struct matcher *matcher, uint32_t process, const struc
 	uint32_t kind = number_of(&matcher->kinds,
 				  map_key(work_kernel_name(store, work), group ? group->name : 0));
 
-	return number_of(&matcher->series,
+	return number_of(&matcher->sequences,
 			 map_key(kind, is_marked ? (uint32_t)step->number : NONE));
 }
 
@@ -91,19 +91,20 @@ static void number_parts(struct matcher *matcher)
 	struct map places = { 0 };
 
 	vec_for_each(part, &parts) {
-		uint32_t process = store->tracks.at[store->works.at[part->index].track].process;
-		uint32_t series = series_of(matcher, process, part);
-		uint32_t place = ++*map_put(&places, map_key(series, process));
+		uint32_t process = work_process(store, part->index);
+		uint32_t sequence = sequence_of(matcher, process, part);
+		/* A new key has NONE, so places count from 0. */
+		uint32_t place = ++*map_put(&places, map_key(sequence, process));
 
 		*vec_push(&matcher->parts) =
 			(struct part){ part->index,
-				       number_of(&matcher->collectives, map_key(series, place)) };
+				       number_of(&matcher->collectives, map_key(sequence, place)) };
 	}
 	map_free(&places);
 	vec_free(&parts);
 }
 
-/* A part that ended before the last began did not wait for it: it only enqueued, or was a root. */
+/* A part that ended before the last rank's part began only enqueued, or was a root. */
 static void link_parts(struct matcher *matcher)
 {
 	struct store *store = matcher->store;
@@ -141,7 +142,7 @@ void pass_match_collectives(struct store *store)
 	if (matcher.parts.count)
 		edges_sort(store);
 	map_free(&matcher.kinds);
-	map_free(&matcher.series);
+	map_free(&matcher.sequences);
 	map_free(&matcher.collectives);
 	vec_free(&matcher.parts);
 }

@@ -13,7 +13,7 @@ keyed_vec collective_parts(const struct store *store);
 /* Matches collectives across ranks, with an edge from the last to arrive to each that waited. */
 store_pass_fn pass_match_collectives;
 
-typedef VEC(struct step) period_vec;
+typedef VEC(struct step) step_vec;
 
 /* A step for each period of @process's submissions, if they repeat at a steady pace. */
-period_vec steps_from_period(const struct store *store, uint32_t process);
+step_vec steps_from_period(const struct store *store, uint32_t process);

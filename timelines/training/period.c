@@ -1,19 +1,19 @@
 /*
- * Finds the loop in a process's submissions. An anchor is a kind of submission that the loop makes
- * once: between one of them and the next lies the same sequence, nearly every time.
+ * Finds the loop in a process's submissions. A delimiter is a kind of submission that the loop
+ * makes once: between two neighbouring ones lies the same sequence, nearly every time.
  */
 #include "base/sort.h"
 #include "timelines/training/passes.h"
 
 #define LEAST_PERIODS 3
-/* Of an anchor's periods, the share that must equal the one before. */
+/* Of a delimiter's periods, the share that must equal the one before. */
 #define LEAST_ALIKE_PERCENT 75
 /* In a steady loop, the third quartile of the periods' lengths is at most this times the first. */
 #define MOST_SPREAD 1.5
 
 #define HASH_FACTOR UINT64_C(0x9e3779b97f4a7c15)
 
-struct anchor {
+struct delimiter {
 	uint64_t kind;
 	size_t count;
 	int64_t time_ns;    /* of the latest */
@@ -59,36 +59,36 @@ static keyed_vec list_submissions(const struct store *store, uint32_t process)
 }
 
 /* @hash sums neighbouring pairs, so two sums' difference identifies the submissions between. */
-static void note_submission(struct anchor *anchor, int64_t time_ns, uint64_t hash)
+static void note_submission(struct delimiter *delimiter, int64_t time_ns, uint64_t hash)
 {
-	if (anchor->count > 1 && hash - anchor->hash == anchor->period) {
-		anchor->alike++;
-		anchor->covered_ns = add_saturating(anchor->covered_ns,
-						    sub_saturating(time_ns, anchor->time_ns));
+	if (delimiter->count > 1 && hash - delimiter->hash == delimiter->period) {
+		delimiter->alike++;
+		delimiter->covered_ns = add_saturating(delimiter->covered_ns,
+						       sub_saturating(time_ns, delimiter->time_ns));
 	}
-	anchor->period = hash - anchor->hash;
-	anchor->time_ns = time_ns;
-	anchor->hash = hash;
-	anchor->count++;
+	delimiter->period = hash - delimiter->hash;
+	delimiter->time_ns = time_ns;
+	delimiter->hash = hash;
+	delimiter->count++;
 }
 
 /* An inner loop repeats more often, but takes less than half of the time. */
-static bool is_main_loop(const struct anchor *anchor, const keyed_vec *submissions)
+static bool is_main_loop(const struct delimiter *delimiter, const keyed_vec *submissions)
 {
-	double mean_ns = (double)anchor->covered_ns / (double)anchor->alike;
+	double mean_ns = (double)delimiter->covered_ns / (double)delimiter->alike;
 
 	/* The first period has none to be like, and the last has no end. */
-	return anchor->count > LEAST_PERIODS &&
-	       anchor->alike * 100 >= (anchor->count - 2) * LEAST_ALIKE_PERCENT &&
-	       2 * mean_ns * (double)(anchor->alike + 2) >
+	return delimiter->count > LEAST_PERIODS &&
+	       delimiter->alike * 100 >= (delimiter->count - 2) * LEAST_ALIKE_PERCENT &&
+	       2 * mean_ns * (double)(delimiter->alike + 2) >
 		       (double)sub_saturating(vec_last(submissions)->key, submissions->at->key);
 }
 
-/* Of the anchors of one loop, the first is where an iteration begins. Its count is 0 if none. */
-static struct anchor find_anchor(const struct store *store, const keyed_vec *submissions)
+/* Of the delimiters of one loop, the first is where an iteration begins. Its count is 0 if none. */
+static struct delimiter find_delimiter(const struct store *store, const keyed_vec *submissions)
 {
-	VEC(struct anchor) anchors = { 0 };
-	struct anchor best = { 0 };
+	VEC(struct delimiter) delimiters = { 0 };
+	struct delimiter best = { 0 };
 	struct map places = { 0 };
 	uint64_t hash = 0, before = 0;
 
@@ -100,18 +100,19 @@ static struct anchor find_anchor(const struct store *store, const keyed_vec *sub
 		if (i + FETCH_AHEAD < submissions->count)
 			__builtin_prefetch(
 				&store->works.at[submissions->at[i + FETCH_AHEAD].index].name);
-		if (*place >= anchors.count) {
-			*place = anchors.count;
-			*vec_push(&anchors) = (struct anchor){ kind };
+		if (*place >= delimiters.count) {
+			*place = delimiters.count;
+			*vec_push(&delimiters) = (struct delimiter){ kind };
 		}
 		hash += pair ^ pair >> 32;
 		before = kind;
-		note_submission(&anchors.at[*place], submissions->at[i].key, hash);
+		note_submission(&delimiters.at[*place], submissions->at[i].key, hash);
 	}
-	vec_for_each(anchor, &anchors)
-		if (anchor->alike > best.alike + !!best.count && is_main_loop(anchor, submissions))
-			best = *anchor;
-	vec_free(&anchors);
+	vec_for_each(delimiter, &delimiters)
+		if (delimiter->alike > best.alike + !!best.count &&
+		    is_main_loop(delimiter, submissions))
+			best = *delimiter;
+	vec_free(&delimiters);
 	map_free(&places);
 	return best;
 }
@@ -128,23 +129,23 @@ static bool is_steady(const struct step *steps, size_t count)
 	return low_ns && (double)high_ns <= MOST_SPREAD * (double)low_ns;
 }
 
-period_vec steps_from_period(const struct store *store, uint32_t process)
+step_vec steps_from_period(const struct store *store, uint32_t process)
 {
 	keyed_vec submissions = list_submissions(store, process);
-	struct anchor anchor = find_anchor(store, &submissions);
-	period_vec steps = { 0 };
+	struct delimiter delimiter = find_delimiter(store, &submissions);
+	step_vec steps = { 0 };
 	int64_t start_ns = UNKNOWN;
 
 	vec_for_each(item, &submissions) {
 		struct step step = { { start_ns, item->key }, (int64_t)steps.count, process, NONE };
 
-		if (!anchor.count || kind_of(store, item->index) != anchor.kind)
+		if (!delimiter.count || kind_of(store, item->index) != delimiter.kind)
 			continue;
 		if (start_ns != UNKNOWN)
 			*vec_push(&steps) = step;
 		start_ns = item->key;
 	}
-	if (anchor.count && !is_steady(steps.at, steps.count))
+	if (delimiter.count && !is_steady(steps.at, steps.count))
 		vec_free(&steps);
 	vec_free(&submissions);
 	return steps;

@@ -22,7 +22,7 @@ struct finder {
 	struct store *store;
 	keyed_vec *marked;   /* by process: its ROLE_STEP works, keyed by start */
 	struct repeat *best; /* by process */
-	period_vec *periods; /* by process, of those that have neither */
+	step_vec *periods;   /* by process, if it has no marked steps and no repeated range */
 };
 
 static uint32_t depth_of(const struct store *store, uint32_t call)
@@ -87,7 +87,7 @@ static void add_marked(struct store *store, uint32_t process, keyed_vec *marked)
 				     item->index };
 
 		/* Rounding can make neighbours overlap. */
-		step.extent.start_ns = clamp_i64(free_ns, step.extent.start_ns, INT64_MAX);
+		step.extent.start_ns = max_i64(step.extent.start_ns, free_ns);
 		if (extent_is_empty(step.extent))
 			continue;
 		free_ns = step.extent.end_ns;
