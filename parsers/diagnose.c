@@ -32,9 +32,8 @@ static const struct near_miss companions[] = {
 /* What only a recording of another kind holds. In each table, the first matching row counts. */
 static const struct near_miss other_recordings[] = {
 	{ { "\"traceEvents\"", "\"ph\": \"X\"" },
-	  "is a trace-event file with no whole slice; it is cut, or its lines have CI stamps or "
-	  "colour codes, "
-	  "which are read only where each record is one line" },
+	  "is a trace-event file with no whole slice; either it is cut, or its lines have "
+	  "prefixes or colour codes, which must be taken off first" },
 	{ { "\"traceEvents\"" },
 	  "is a trace-event file with no slices; a program that crashes leaves "
 	  "one, unless unitrace has --chrome-event-buffer-size 0" },

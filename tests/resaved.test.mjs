@@ -3,7 +3,8 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
-import { run, sample, summaryOf } from "./support.mjs";
+import { run, sample, spansOf, summaryOf } from "./support.mjs";
+import { entry } from "./support_loader.mjs";
 import { dumpOf, hostCalls, kernel, names } from "./support_unitrace.mjs";
 
 const summarise = (input) => summaryOf([], { input });
@@ -49,7 +50,7 @@ test("ids that were written as floats are the same ids", () => {
     dumpOf(names(900), hostCalls(1, 10, 90), kernel(1, 20, 50)),
     dumpOf(queue, call),
   ]) {
-    const summary = summarise(dump.replace(/("[pt]id":\d+)(?=[,}])/g, "$1.0"));
+    const summary = summarise(dump.replace(/("[pt]?id":\d+)(?=[,}])/g, "$1.0"));
 
     assert.deepEqual(summary, summarise(dump));
     assert.equal(summary.engines.length, 1);
@@ -81,11 +82,92 @@ for (const label of ["[N] ", " N: ", "[1,N]<stderr>:", "[rankN]:"])
     assert.deepEqual(findings, []);
   });
 
-test("indented JSON with CI stamps is refused, with the cause", () => {
-  const json = JSON.stringify(JSON.parse(dumpOf(kernel(1, 20, 50))), null, 2);
-  const input = eachLine(json, (row) => `2026-03-01T10:00:00.1234567Z ${row}`);
+const STAMPS = {
+  Actions: "2026-03-01T10:00:00.1234567Z ",
+  gh: "e2e (linux, L0)\tRun tests\t2026-03-01T10:00:00.1234567Z ",
+  Jenkins: "[2026-03-01T10:00:00.123Z] ",
+  "Jenkins's short": "10:00:00 ",
+};
+const indented = (json) => JSON.stringify(JSON.parse(json), null, 2);
+const profile = readFileSync(sample("trace_event/cuda.json"), "utf8");
+const kernels = Array.from({ length: 5000 }, (_, i) => kernel(i + 1, 20 + 100 * i, 50));
 
-  assert.match(run([], { input }).stderr, /no whole slice.*CI stamps/);
+for (const [name, stamp] of Object.entries(STAMPS))
+  test(`indented JSON with ${name} stamps is read as it is without them`, () => {
+    for (const json of [indented(profile), indented(dumpOf(names(900000), ...kernels))]) {
+      const log = eachLine(`$ cat trace.json\n${json}\nDone.`, (row) => stamp + row);
+
+      assert.ok(summarise(json).engines.length);
+      assert.deepEqual(summarise(log), summarise(json));
+      assert.deepEqual(summarise(log.replaceAll("\n", "\r\n")), summarise(json));
+    }
+  });
+
+test("indented JSON with any other prefix is refused, with the cause and the cure", () => {
+  const input = eachLine(indented(dumpOf(kernel(1, 20, 50))), (row) => `worker-1 | ${row}`);
+
+  assert.match(run([], { input }).stderr, /no whole slice.*prefixes.*taken off/);
+});
+
+/** Two ranks are in a call at once, and the one that began first fails. */
+const SYCL_LINES = [
+  [0, "[UR] urQueueFinish("],
+  [0, " .hQueue = 0x10)"],
+  [1, "[UR] urEventWait("],
+  [1, " .numEvents = 1)"],
+  [0, "---> UR_RESULT_ERROR_DEVICE_LOST"],
+  [0, ""],
+  [1, "---> UR_RESULT_SUCCESS"],
+];
+const labelled = (label, lines) =>
+  lines.map(([rank, row]) => `${label.replace("N", rank)}${row}\n`).join("");
+
+for (const label of ["[N] ", "[1,N]<stdout>:", "[rankN]:"])
+  test(`sycl-trace's lines with the label "${label}" go to their ranks`, () => {
+    const input = labelled(label, SYCL_LINES);
+
+    assert.deepEqual(
+      spansOf([], { input }).map((span) => [span.process, span.name, span.detail]),
+      [
+        ["rank 0", "urQueueFinish", "UR_RESULT_ERROR_DEVICE_LOST"],
+        ["rank 1", "urEventWait", ""],
+      ],
+    );
+    assert.deepEqual(summaryOf(["--rank", "1"], { input }).calls.length, 1);
+  });
+
+test("srun's labels could be line numbers, so a doubtful pairing behind them is said", () => {
+  const { calls, findings } = summarise(labelled(" N: ", SYCL_LINES));
+
+  assert.deepEqual(calls.map((row) => row.name).sort(), ["urEventWait", "urQueueFinish"]);
+  assert.match(findings.find((f) => f.code === "runtime-error").message, /several were open/);
+});
+
+test("a rank's label joins the loader's lines to the runtime's", () => {
+  const lines = [
+    [1, "   ---> urQueueFinish"],
+    [0, entry(1, "zeEventQueryStatus")],
+    [1, entry(2, "zeCommandQueueSynchronize")],
+  ];
+  const spans = spansOf([], { input: labelled("[1,N]<stderr>:", lines) });
+
+  assert.deepEqual(spans.map((span) => `${span.process} ${span.name}`).sort(), [
+    "rank 0 zeEventQueryStatus",
+    "rank 1 urQueueFinish",
+    "rank 1 zeCommandQueueSynchronize",
+  ]);
+});
+
+test("a PyTorch profile's ids may have become floats or strings", () => {
+  const ids = /("(?:correlation|External id|stream|wait_on_\w+)": ?)(\d+)/g;
+
+  assert.match(profile, ids);
+  for (const spelling of ["$1$2.0", '$1"$2"'])
+    assert.deepEqual(summarise(profile.replace(ids, spelling)), summarise(profile));
+});
+
+test("Mesa's header alone is refused, with the cause", () => {
+  assert.match(run([], { input: draws.split("\n")[0] }).stderr, /header, but no row/);
 });
 
 test("sycl-trace's output may be indented, as in a pasted report", () => {

@@ -3,12 +3,11 @@
  * and markers of GitHub Actions, the columns of `gh run view --log`, Jenkins's stamps, lit's boxes.
  */
 #include "parsers/ci/lit.h"
+#include "parsers/ci/stamps.h"
 #include "parsers/grammar.h"
 #include "parsers/loader/messages.h"
 #include "parsers/loader/prefix.h"
 
-#define CLOCK "\\d\\d:\\d\\d:\\d\\d"
-#define DATE_AND_CLOCK "\\d{4}-\\d\\d-\\d\\dT" CLOCK
 #define ACTIONS_STAMP_BYTES (sizeof("2026-01-05T10:20:30.1234567Z") - 1)
 #define BYTE_ORDER_MARK TEXT("\xef\xbb\xbf")
 /* Between chunks, the upper half of a state that is not 0 has its step. */
@@ -29,11 +28,11 @@ struct unwrapper {
 	uint32_t columns_step;
 };
 
-static struct grammar actions_stamp = { "^" DATE_AND_CLOCK "\\.\\d{7}Z(?: |$)" };
+static struct grammar actions_stamp = { "^" ACTIONS_STAMP };
 static struct grammar actions_marker = {
 	"^##\\[(?:group|endgroup|error|warning|notice|debug|command|section)]"
 };
-static struct grammar jenkins_stamp = { "^(?:\\[" DATE_AND_CLOCK "\\.\\d{3}Z]|" CLOCK ")(?: |$)" };
+static struct grammar jenkins_stamp = { "^" JENKINS_STAMP };
 /* Two names, after any line number from grep or cat. What has a time in it is something else. */
 static struct grammar gh_columns = {
 	"^(?:[ \\t]*+\\d++[-:\\t]|[^ \\t:]++:\\d++:)?+[ \\t]*+(?!.*\\d:\\d\\d)(\\S++[ \\t]++\\S.*)"

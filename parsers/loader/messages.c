@@ -1,6 +1,7 @@
 #include "parsers/loader/messages.h"
 
 #include "parsers/loader/prefix.h"
+#include "parsers/rank_label.h"
 
 #define API_NAME "ze[a-z]?[A-Z]\\w*+"
 
@@ -8,6 +9,7 @@
 struct message {
 	struct chunk *chunk;
 	struct text text;
+	uint32_t rank; /* or NONE */
 	struct log_prefix prefix;
 	enum call_style style;
 	bool has_unread_prefix;
@@ -19,6 +21,10 @@ static struct loader_event *emit(const struct message *message, enum loader_even
 	struct loader_event *event = loader_emit(message->chunk, kind, name, detail);
 
 	event->prefix = message->prefix;
+	if (message->rank != NONE) {
+		event->prefix.pid = message->rank;
+		event->prefix.pid_is_rank = true;
+	}
 	event->style = message->style;
 	event->has_unread_prefix = message->has_unread_prefix;
 	return event;
@@ -341,8 +347,25 @@ static bool may_be_ours(struct text line)
 	       may_be_sycl_trace(line);
 }
 
+/*
+ * Takes a launcher's label off @line, and returns its rank or NONE. A bare number before one of the
+ * loader's own messages stays, since it may be part of the loader's pattern.
+ */
+static uint32_t take_rank(struct text *line)
+{
+	struct rank_label label = rank_label_of(*line);
+
+	if (!label.form || !label.rest.length ||
+	    (label.form != LABEL_TAG && !may_be_sycl_trace(label.rest) &&
+	     !find_sign(label.rest, TEXT("---"))))
+		return NONE;
+	*line = label.rest;
+	return label.form == LABEL_COLON || label.rank >= NONE ? NONE : (uint32_t)label.rank;
+}
+
 bool loader_parse_line(struct chunk *chunk, struct text line)
 {
+	uint32_t rank = take_rank(&line);
 	bool taken = false;
 	struct text bare;
 
@@ -352,10 +375,10 @@ bool loader_parse_line(struct chunk *chunk, struct text line)
 	/* These brackets would pass for a logger's name. */
 	if (text_starts_with(bare, TEXT("[UR")) || text_starts_with(bare, TEXT("[L0")) ||
 	    *bare.at == '*')
-		if (parse_other_line(&(struct message){ chunk, line, NO_PREFIX }))
+		if (parse_other_line(&(struct message){ chunk, line, rank, NO_PREFIX }))
 			return true;
 	while (line.length) {
-		struct message message = { chunk, line };
+		struct message message = { chunk, line, rank };
 		bool has_prefix = log_prefix_take(chunk, &message.text, &message.prefix);
 		const char *from = message.text.at + (message.text.at == line.at);
 		const char *next = find_stamp(text_between(from, text_end(line)));

@@ -94,9 +94,12 @@ const char *scan_property(struct scan *scan, const char *at, struct trace_record
 static const char *scan_id(struct scan *scan, const char *at, struct trace_record *record,
 			   struct text *id)
 {
+	bool is_number = *at != '"';
 	const char *stop;
 
 	at = scan_token(scan, at, id);
+	if (is_number && text_ends_with(*id, TEXT(".0")))
+		id->length -= strlen(".0");
 	stop = scan_decimal(id->at, &record->id);
 	if (stop > id->at)
 		record->flags |= RECORD_HAS_ID;

@@ -1,6 +1,7 @@
 /* The lines in which cliloader and the compute runtime print profiling values. */
+#include "parsers/fields.h"
 #include "parsers/parser.h"
-#include "parsers/unitrace/fields.h"
+#include "parsers/rank_label.h"
 #include "timelines/unitrace/events.h"
 
 line_parser_fn parse_profile_line;
@@ -133,7 +134,7 @@ bool parse_profile_line(struct chunk *chunk, struct text line)
 {
 	struct profile_line event = { .kind = PROFILE_DAMAGED, .id = UNKNOWN };
 
-	if (!scan_line(without_debug_prefix(without_rank_label(text_trim(line))), &event))
+	if (!scan_line(without_debug_prefix(rank_label_of(line).rest), &event))
 		return false;
 	*(struct profile_line *)chunk_emit(chunk, &profile_builder) = event;
 	return true;

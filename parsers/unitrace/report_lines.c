@@ -2,6 +2,7 @@
 #include "parsers/unitrace/report_lines.h"
 
 #include "parsers/parser.h"
+#include "parsers/rank_label.h"
 
 line_parser_fn parse_report_line;
 
@@ -72,7 +73,7 @@ bool parse_report_line(struct chunk *chunk, struct text line)
 
 	while (line.length > 8 && !memcmp(line.at, "        ", 8))
 		line = text_between(line.at + 8, text_end(line));
-	line = without_rank_label(text_trim(line));
+	line = rank_label_of(line).rest;
 	scan = scanner_for(line);
 	return (scan && offer(chunk, line, scan)) ||
 	       (may_be_row(line) && offer(chunk, line, scan_row)) || offer_tail(chunk, line);

@@ -1,7 +1,7 @@
 /* A scanner for each kind of line in the text of unitrace, onetrace and cliloader. */
 #pragma once
 
-#include "parsers/unitrace/fields.h"
+#include "parsers/fields.h"
 #include "timelines/unitrace/events.h"
 
 /* Returns whether @line is of its kind. It leaves @event REPORT_DAMAGED if it cannot read it. */

@@ -164,18 +164,21 @@ static void add_process(struct log *log, struct run *run)
 {
 	struct store *store = log->store;
 	struct test *test = run->test == NONE ? NULL : &log->tests.at[run->test];
+	int64_t id = run->pid == NONE ? UNKNOWN : (int64_t)run->pid;
 	name_t name;
 
-	if (!test)
+	if (!test && run->pid_is_rank)
+		name = names_printf(&store->names, "rank %u", run->pid);
+	else if (!test)
 		name = names_printf(&store->names, "process %zu", store->processes.count + 1);
 	else if (!test->process_count++)
 		name = test->name;
 	else
 		name = names_printf(&store->names, "%s, process %u",
 				    store_string(store, test->name), test->process_count);
-	run->process = store_add_process(
-		store,
-		(struct process){ name, run->pid == NONE ? UNKNOWN : (int64_t)run->pid, UNKNOWN });
+	run->process =
+		store_add_process(store, run->pid_is_rank ? (struct process){ name, UNKNOWN, id }
+							  : (struct process){ name, id, UNKNOWN });
 }
 
 /* Calls before a run's first time take that time. A run with no times follows the run before. */

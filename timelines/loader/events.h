@@ -84,8 +84,9 @@ struct log_prefix {
 	uint8_t clock : 4; /* enum clock; with CLOCK_KIND_NONE, the time is from midnight */
 	uint8_t fraction_digits : 4;
 	int8_t zone_quarters; /* of an hour, by which @time_ns is ahead of UTC */
-	bool has_thread;
-	char level; /* its first letter, in lower case; or 0 */
+	bool has_thread : 1;
+	bool pid_is_rank : 1; /* it is from a launcher's label */
+	char level;	      /* its first letter, in lower case; or 0 */
 };
 
 #define NO_PREFIX ((struct log_prefix){ .time_ns = UNKNOWN, .pid = NONE })

@@ -110,6 +110,7 @@ struct run {
 	uint32_t overlaps_to;	/* the last run that began while this one was writing */
 	uint32_t damaged_lines; /* cut short, with more lines after them */
 	struct settings settings;
+	bool pid_is_rank;
 	bool has_gap;
 	bool has_table;
 	bool has_unread_prefix;

@@ -136,6 +136,7 @@ struct run *runs_find(struct log *log, const struct loader_event *event)
 		run->has_gap = false;
 	if (owner)
 		*owner = log->current;
+	run->pid_is_rank |= prefix->pid_is_rank;
 	if (prefix->pid != NONE)
 		run->pid = prefix->pid;
 	else if (prefix->has_thread)

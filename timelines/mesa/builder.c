@@ -252,13 +252,16 @@ static int finish(struct build *build, void *data)
 {
 	const struct mesa_input *input = data;
 
+	if (input->has_header && !input->on_gpu.count && !input->on_cpu.count) {
+		/* With no row to lose, the rest of the input may still be a trace. */
+		error_set(
+			input->damaged ? build->error : &build->refusal,
+			"has an INTEL_MEASURE header, but no row that fits it: each needs a type, "
+			"and numbers with no exponent or thousands separator");
+		return input->damaged ? -1 : 0;
+	}
 	if (!input->on_gpu.count && !input->on_cpu.count)
-		return input->has_header && input->damaged
-			       ? error_set(build->error,
-					   "has an INTEL_MEASURE header, but no row that fits it: "
-					   "each needs a type, and "
-					   "numbers with no exponent or thousands separator")
-			       : 0;
+		return 0;
 	if (input->on_gpu.count && add_gpu_source(build, input))
 		return -1;
 	if (input->on_cpu.count)

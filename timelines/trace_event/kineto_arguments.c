@@ -99,6 +99,24 @@ static int64_t bytes_of_type(struct text type)
 	return UNKNOWN;
 }
 
+/* A tool that rewrites a profile, such as pandas, may make a float or a string of an id. */
+static struct record_argument as_integer(struct record_argument argument)
+{
+	struct record_argument whole = { argument.key, .type = ARGUMENT_INTEGER };
+	struct text text = argument.text.text;
+	uint64_t digits;
+
+	if (argument.type == ARGUMENT_REAL && fabs(argument.real) < 0x1p53 &&
+	    argument.real == trunc(argument.real))
+		whole.integer = (int64_t)argument.real;
+	else if (argument.type == ARGUMENT_TEXT && text.length &&
+		 scan_decimal(text.at, &digits) == text_end(text))
+		whole.integer = (int64_t)min_size(digits, INT64_MAX);
+	else
+		return argument;
+	return whole;
+}
+
 static void read_field(const struct key_rule *rule, const struct record_argument *argument,
 		       struct fields *fields)
 {
@@ -168,7 +186,13 @@ void kineto_read_arguments(struct trace *trace, const struct trace_record *recor
 	for (size_t i = 0; i < record->arguments->count; i++) {
 		const struct record_argument *argument = &record->arguments->at[i];
 		struct cached_key key = look_up(store, &kineto->keys, argument->key);
+		struct record_argument whole;
 
+		if (key.rule && key.rule->reading == READ_NUMBER &&
+		    argument->type != ARGUMENT_INTEGER) {
+			whole = as_integer(*argument);
+			argument = &whole;
+		}
 		if (key.rule)
 			read_field(key.rule, argument, fields);
 		if (!arguments || (key.rule && key.rule->reading == READ_NOTHING))

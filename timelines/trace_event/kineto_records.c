@@ -70,7 +70,8 @@ static void read_devices(struct trace *trace, const json_t *devices)
 		const char *model = json_string_value(json_object_get(device, "name"));
 
 		if (model)
-			*map_put(&kineto->models, id ? (uint64_t)json_integer_value(id) : index) =
+			*map_put(&kineto->models,
+				 json_is_integer(id) ? (uint64_t)json_integer_value(id) : index) =
 				store_name(trace->store, model);
 	}
 }
@@ -92,8 +93,8 @@ static void take_property(struct trace *trace, const struct record_argument *pro
 	rank = json_object_get(value, "rank");
 	if (text_equal(key, TEXT("deviceProperties"))) {
 		read_devices(trace, value);
-	} else if (json_is_integer(rank) && json_integer_value(rank) >= 0) {
-		kineto->rank = (uint32_t)json_integer_value(rank);
+	} else if (json_is_number(rank) && json_number_value(rank) >= 0) {
+		kineto->rank = (int64_t)fmin(json_number_value(rank), UINT32_MAX);
 	}
 	json_decref(value);
 }

@@ -38,28 +38,6 @@ static inline bool take_tag(struct text *line, struct text before, struct text a
 	return true;
 }
 
-/*
- * @line without the rank that a launcher put before it: `[3] ` from mpirun -l, `3: ` from srun -l,
- * `[1,3]<stderr>:` from Open MPI's --tag-output, or `[rank3]:` from PyTorch.
- */
-static inline struct text without_rank_label(struct text line)
-{
-	struct text rest = line;
-	uint64_t job;
-	int64_t rank;
-
-	if (*line.at != '[' && !is_digit(*line.at))
-		return line;
-	if (take_tag(&rest, TEXT("["), TEXT("] "), &rank) ||
-	    take_tag(&rest, TEXT("[rank"), TEXT("]:"), &rank) ||
-	    take_tag(&rest, TEXT(""), TEXT(": "), &rank) ||
-	    (take_field(&rest, TEXT("["), &job) &&
-	     (take_tag(&rest, TEXT(","), TEXT("]<stderr>:"), &rank) ||
-	      take_tag(&rest, TEXT(","), TEXT("]<stdout>:"), &rank))))
-		return text_trim(rest);
-	return line;
-}
-
 /* Takes what stands before the first @separator, and the separator. */
 static inline bool take_until(struct text *line, struct text separator, struct text *taken)
 {
