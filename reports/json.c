@@ -4,45 +4,6 @@
 
 #include "reports/writer.h"
 
-static json_t *cell_to_json(const struct names *names, enum column_type type, union cell cell)
-{
-	if (!cell_is_known(type, cell) || (column_is_real(type) && isinf(cell.real)))
-		return json_null();
-	if (type == COLUMN_TEXT)
-		return json_stringn_nocheck(names_string(names, cell.name),
-					    names_text(names, cell.name).length);
-	return column_is_real(type) ? json_real(cell.real) : json_integer(cell.integer);
-}
-
-json_t *row_to_json(const struct names *names, const struct table_kind *kind, const union cell *row)
-{
-	json_t *object = json_object();
-
-	for (size_t i = 0; i < kind->column_count; i++)
-		if (!column_is_subject(kind->columns[i].type))
-			json_object_set_new_nocheck(
-				object, kind->columns[i].key,
-				cell_to_json(names, kind->columns[i].type, row[i]));
-	return object;
-}
-
-static json_t *table_to_json(const struct names *names, const struct table *table)
-{
-	const struct table_kind *kind = table->kind;
-	json_t *json = kind->is_object ? json_object() : json_array();
-
-	for (size_t i = 0; i < table_row_count(table); i++) {
-		const union cell *row = table_row(table, i);
-
-		if (kind->is_object)
-			json_object_set_new(json, names_string(names, row[0].name),
-					    cell_to_json(names, kind->columns[1].type, row[1]));
-		else
-			json_array_append_new(json, row_to_json(names, kind, row));
-	}
-	return json;
-}
-
 static json_t *findings_to_json(const struct view *view)
 {
 	json_t *findings = json_array();
@@ -62,7 +23,7 @@ static json_t *findings_to_json(const struct view *view)
 
 static json_t *duration_to_json(int64_t ns)
 {
-	return cell_to_json(NULL, COLUMN_DURATION, (union cell){ .integer = ns });
+	return ns == UNKNOWN ? json_null() : json_integer(ns);
 }
 
 /*
@@ -88,14 +49,9 @@ static json_t *bare_summary(const struct view *view)
 	return summary;
 }
 
-json_t *summary_to_json(const struct view *view)
+struct summary_data summary_data_of(const struct view *view)
 {
-	json_t *summary = bare_summary(view);
-
-	vec_for_each(table, &view->tables)
-		json_object_set_new(summary, (*table)->kind->key,
-				    table_to_json(view->names, *table));
-	return summary;
+	return (struct summary_data){ bare_summary(view), view->names, view->tables };
 }
 
 static int put_bytes(const char *bytes, size_t length, void *out)
@@ -141,28 +97,43 @@ static void put_cell(struct sink *out, const struct names *names, enum column_ty
 	} else if (!column_is_real(type)) {
 		sink_signed(out, cell.integer);
 	} else {
-		json_t *real = cell_to_json(names, type, cell);
+		json_t *real = json_real(cell.real) ?: json_null();
 
 		sink_json(out, real, 0);
 		json_decref(real);
 	}
 }
 
-/* Making a jansson object of each row, and dumping that, takes several times as long. */
-static void put_row(struct sink *out, const struct names *names, const struct table_kind *kind,
-		    const union cell *row)
+void sink_json_open_row(struct sink *out, const struct names *names, const struct table_kind *kind,
+			const union cell *row, size_t flags)
 {
-	const char *separator = "\"";
+	char separator = '{';
 
-	sink_char(out, '{');
 	for (size_t i = 0; i < kind->column_count; i++) {
+		struct text key = text_of(kind->columns[i].key);
+		char *at = sink_reserve(out, key.length + strlen(", \"\": "));
+
 		if (column_is_subject(kind->columns[i].type))
 			continue;
-		sink_string(out, separator);
-		sink_string(out, kind->columns[i].key);
-		sink_text(out, TEXT("\": "));
+		*at++ = separator;
+		if (separator == ',' && flags != JSON_COMPACT)
+			*at++ = ' ';
+		*at++ = '"';
+		at = mempcpy(mempcpy(at, key.at, key.length), "\": ", 3);
+		sink_commit(out, at - (flags == JSON_COMPACT));
 		put_cell(out, names, kind->columns[i].type, row[i]);
-		separator = ", \"";
+		separator = ',';
+	}
+}
+
+static void put_object_table(struct sink *out, const struct names *names, const struct table *table)
+{
+	sink_char(out, '{');
+	for (size_t i = 0; i < table_row_count(table); i++) {
+		sink_string(out, i ? ", " : "");
+		sink_json_name(out, names_text(names, table_row(table, i)[0].name));
+		sink_string(out, ": ");
+		put_cell(out, names, table->kind->columns[1].type, table_row(table, i)[1]);
 	}
 	sink_char(out, '}');
 }
@@ -171,18 +142,16 @@ void sink_json_table(struct sink *out, const struct names *names, const struct t
 {
 	size_t count = table_row_count(table);
 
-	if (table->kind->is_object || !count) {
-		json_t *json = table_to_json(names, table);
-
-		sink_json(out, json, 0);
-		json_decref(json);
+	if (table->kind->is_object) {
+		put_object_table(out, names, table);
 		return;
 	}
 	for (size_t i = 0; i < count; i++) {
 		sink_string(out, i ? ",\n  " : "[\n  ");
-		put_row(out, names, table->kind, table_row(table, i));
+		sink_json_open_row(out, names, table->kind, table_row(table, i), 0);
+		sink_char(out, '}');
 	}
-	sink_string(out, "\n ]");
+	sink_string(out, count ? "\n ]" : "[]");
 }
 
 void sink_open_summary(struct sink *out, const struct view *view)

@@ -25,7 +25,7 @@ void page_fill(struct sink *out, const char *script, struct text json)
 	sink_string(out, rest);
 }
 
-json_t *page_columns(const struct table_kind *kind)
+json_t *page_describe_table(const struct table_kind *kind)
 {
 	json_t *columns = json_array();
 
@@ -34,5 +34,5 @@ json_t *page_columns(const struct table_kind *kind)
 			json_array_append_new(columns, json_pack("{ss ss ss}", "key", at->key,
 								 "title", at->title, "type",
 								 column_type_name(at->type)));
-	return columns;
+	return json_pack("{ss ss so}", "key", kind->key, "title", kind->title, "columns", columns);
 }

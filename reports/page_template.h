@@ -9,5 +9,5 @@
 /* Writes the page around @script, with @json in the element `data`. */
 void page_fill(struct sink *out, const char *script, struct text json);
 
-/* How the script is told of the columns of @kind that have a title. */
-json_t *page_columns(const struct table_kind *kind);
+/* How the script is told of a table: its key, its title, and the columns that have one. */
+json_t *page_describe_table(const struct table_kind *kind);

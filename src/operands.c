@@ -1,6 +1,7 @@
 #include "src/operands.h"
 
 #include "analysis/diff/read.h"
+#include "reports/json.h"
 #include "src/analyse.h"
 #include "src/load.h"
 #include "src/output.h"
@@ -116,17 +117,19 @@ static bool selects_spans(const struct options *options)
 	       selection->to_ns != UNKNOWN;
 }
 
-static int take_saved(struct profile *profile, struct names *names, struct text bytes,
+/* Frees @bytes. */
+static int take_saved(struct profile *profile, struct names *names, struct sink *bytes,
 		      struct error *error)
 {
-	json_t *summary = saved_parse(bytes, error);
-	int status = summary ? 0 : -1;
+	struct summary_data summary;
+	int status = saved_parse(&summary, bytes, error);
 
-	if (json_is_array(json_object_get(summary, "sources")))
-		profile_read_saved(profile, names, summary);
-	else if (summary)
+	sink_free(bytes);
+	if (tables_find(&summary.tables, "sources"))
+		profile_read(profile, names, &summary);
+	else if (!status)
 		status = error_set(error, "is not the summary of a trace");
-	json_decref(summary);
+	saved_free(&summary);
 	return status;
 }
 
@@ -145,8 +148,12 @@ static int take_trace(struct profile *profile, struct names *names, struct store
 	/* Only the summary is read from here on, and a profile can be as large as the trace. */
 	vec_free(&store->spans);
 	vec_free(&store->arguments);
-	if (!status)
-		profile_read_view(profile, names, &view);
+	if (!status) {
+		struct summary_data summary = summary_data_of(&view);
+
+		profile_read(profile, names, &summary);
+		json_decref(summary.head);
+	}
 	view_free(&view);
 	return status;
 }
@@ -176,7 +183,7 @@ int operands_read(const struct operands *runs, size_t index, struct profile *pro
 			"%s is a summary, to which --raw, --from, --to, --process, --rank and "
 			"--ignore-ring cannot apply; give them when saving the summaries",
 			path);
-	else if (is_saved ? take_saved(profile, names, sink_contents(&saved), &error)
+	else if (is_saved ? take_saved(profile, names, &saved, &error)
 			  : take_trace(profile, names, &store, options, &error))
 		terminal_say("%s: %s", path, error.message);
 	else

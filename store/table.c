@@ -34,6 +34,14 @@ const struct table_kind *table_kind_after(const struct table_kind *previous)
 	return next;
 }
 
+const struct table_kind *table_kind_find(struct text key)
+{
+	for (const struct table_kind *const *kind = summary_kinds; kind < summary_kinds_end; kind++)
+		if (text_equal(text_of((*kind)->key), key))
+			return *kind;
+	return NULL;
+}
+
 const struct table *tables_find(const table_vec *tables, const char *key)
 {
 	vec_for_each(table, tables)
@@ -54,8 +62,9 @@ void tables_free(table_vec *tables)
 void table_add_cells(struct table *table, const union cell *cells, size_t count)
 {
 	assert(count == table->kind->column_count);
-	for (size_t i = 0; i < count; i++)
-		*vec_push(&table->cells) = cells[i];
+	vec_reserve(&table->cells, count);
+	memcpy(table->cells.at + table->cells.count, cells, count * sizeof(*cells));
+	table->cells.count += count;
 }
 
 size_t table_column(const struct table *table, const char *key)

@@ -110,6 +110,9 @@ struct table *tables_get(table_vec *tables, const struct table_kind *kind);
 /* The listed kind with the next key in the alphabet: the first after NULL, NULL after the last. */
 const struct table_kind *table_kind_after(const struct table_kind *previous);
 
+/* A listed kind with this JSON key, or NULL. */
+const struct table_kind *table_kind_find(struct text key);
+
 /* The table with this JSON key, or NULL. */
 const struct table *tables_find(const table_vec *tables, const char *key);
 void tables_free(table_vec *tables);
@@ -128,6 +131,14 @@ static inline bool column_is_subject(enum column_type type)
 static inline bool column_is_real(enum column_type type)
 {
 	return type >= COLUMN_NUMBER;
+}
+
+static inline union cell cell_unknown(enum column_type type)
+{
+	if (type == COLUMN_TEXT)
+		return (union cell){ .name = 0 };
+	return column_is_real(type) ? (union cell){ .real = NAN }
+				    : (union cell){ .integer = UNKNOWN };
 }
 
 static inline bool cell_is_known(enum column_type type, union cell cell)

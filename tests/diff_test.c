@@ -3,6 +3,7 @@
 #include "analysis/diff/read.h"
 #include "bench/random.h"
 #include "reports/json.h"
+#include "src/saved.h"
 #include "tests/support.h"
 
 #define PAIRS 100
@@ -90,14 +91,27 @@ static json_t *modelled_run(const struct workload *load, uint64_t seed, struct s
 	return take_summary(&store);
 }
 
+static void read_saved(struct profile *profile, struct names *names, const json_t *json)
+{
+	struct sink bytes = sink_to(SINK_MEMORY);
+	struct summary_data summary;
+	struct error error;
+
+	sink_json(&bytes, json, 0);
+	ck_assert_int_eq(saved_parse(&summary, &bytes, &error), 0);
+	profile_read(profile, names, &summary);
+	saved_free(&summary);
+	sink_free(&bytes);
+}
+
 /* Releases @after. */
 static struct diff compared(const json_t *before, json_t *after)
 {
 	struct diff diff;
 
 	diff_init(&diff, THRESHOLD_PERCENT);
-	profile_read_saved(&diff.before, &diff.names, before);
-	profile_read_saved(&diff.after, &diff.names, after);
+	read_saved(&diff.before, &diff.names, before);
+	read_saved(&diff.after, &diff.names, after);
 	diff_compare(&diff, NULL);
 	json_decref(after);
 	return diff;

@@ -65,8 +65,13 @@ struct view view_of(const struct store *store, const struct options *options)
 json_t *summary_of(const struct store *store, const struct options *options)
 {
 	struct view view = view_of(store, options);
-	json_t *summary = summary_to_json(&view);
+	struct sink out = sink_to(SINK_MEMORY);
+	json_t *summary;
 
+	writer_by_name("json")->write(&out, &view, NULL);
+	summary = json_loadb(out.bytes.at, out.bytes.count, 0, NULL);
+	ck_assert_ptr_nonnull(summary);
+	sink_free(&out);
 	view_free(&view);
 	return summary;
 }

@@ -3,13 +3,10 @@
 #include <inttypes.h>
 
 #include "analysis/diff/identity.h"
-#include "analysis/diff/record.h"
 
 struct reading {
 	struct profile *profile;
 	struct names *names;
-	const struct view *view; /* one of these two is NULL */
-	const json_t *saved;
 	struct map devices;
 	size_t steps_left; /* that the threads may still have */
 	int64_t outside_ns;
@@ -17,7 +14,8 @@ struct reading {
 
 struct list;
 
-typedef void take_fn(struct reading *reading, const struct list *list, const struct record *row);
+typedef void take_fn(struct reading *reading, const struct list *list,
+		     const struct row_cursor *row);
 
 /* A list of the summary, and how its rows are taken. */
 struct list {
@@ -30,9 +28,9 @@ struct list {
 	const char *qualifier_key; /* or NULL */
 };
 
-static name_t name_at(const struct reading *reading, const struct record *row, const char *key)
+static name_t name_at(const struct reading *reading, const struct row_cursor *row, const char *key)
 {
-	return names_add(reading->names, text_of(record_string(row, key)));
+	return names_add(reading->names, text_of(row_string(row, key)));
 }
 
 static name_t joined(const struct reading *reading, const char *first, const char *second)
@@ -42,66 +40,69 @@ static name_t joined(const struct reading *reading, const char *first, const cha
 	return names_add(reading->names, text_of(*first ? first : second));
 }
 
-static enum role role_of(const struct record *row)
+static enum role role_of(const struct row_cursor *row)
 {
-	const char *word = record_string(row, "role");
+	const char *word = row_string(row, "role");
 
-	for (enum role role = 0; role < ROLE_COUNT; role++)
+	for (enum role role = 0; *word && role < ROLE_COUNT; role++)
 		if (!strcmp(word, role_names[role]))
 			return role;
 	return ROLE_NONE;
 }
 
-static void add_item(struct reading *reading, const struct list *list, const struct record *row,
+static void add_item(struct reading *reading, const struct list *list, const struct row_cursor *row,
 		     enum item_kind kind, name_t name)
 {
 	struct item item = {
 		.kind = kind,
 		.role = role_of(row),
 		.name = name,
-		.count = list->count_key ? max_i64(record_amount(row, list->count_key), 0) : 1,
-		.total_ns = list->total_key ? record_amount(row, list->total_key) : UNKNOWN,
-		.p50_ns = record_amount(row, "p50_ns"),
-		.p99_ns = record_amount(row, "p99_ns"),
-		.max_ns = record_amount(row, "max_ns"),
+		.count = list->count_key ? max_i64(row_amount(row, list->count_key), 0) : 1,
+		.total_ns = list->total_key ? row_amount(row, list->total_key) : UNKNOWN,
+		.p50_ns = row_amount(row, "p50_ns"),
+		.p99_ns = row_amount(row, "p99_ns"),
+		.max_ns = row_amount(row, "max_ns"),
 	};
 
-	if (histogram_add(&item.histogram, record_string(row, "histogram")))
-		item.independent_count = (double)clamp_i64(record_amount(row, "independent_count"),
-							   0, item.histogram.count);
+	if (histogram_add(&item.histogram, row_string(row, "histogram")))
+		item.independent_count = (double)clamp_i64(row_amount(row, "independent_count"), 0,
+							   item.histogram.count);
 	/* The pace stands for the ranges that mark the steps. */
 	if (item.role != ROLE_STEP)
 		profile_add(reading->profile, &item);
 	vec_free(&item.histogram.buckets);
 }
 
-static void take_named(struct reading *reading, const struct list *list, const struct record *row)
+static void take_named(struct reading *reading, const struct list *list,
+		       const struct row_cursor *row)
 {
 	add_item(reading, list, row, list->kind,
-		 joined(reading, record_string(row, list->name_key),
-			list->qualifier_key ? record_string(row, list->qualifier_key) : ""));
+		 joined(reading, row_string(row, list->name_key),
+			list->qualifier_key ? row_string(row, list->qualifier_key) : ""));
 }
 
-static void take_pace(struct reading *reading, const struct list *list, const struct record *row)
+static void take_pace(struct reading *reading, const struct list *list,
+		      const struct row_cursor *row)
 {
-	const char *unit = record_string(row, "name");
+	const char *unit = row_string(row, "name");
 
 	reading->profile->rank_count =
-		fmax(reading->profile->rank_count, (double)record_amount(row, "processes"));
+		fmax(reading->profile->rank_count, (double)row_amount(row, "processes"));
 	for (enum item_kind kind = ITEM_FRAME; kind < ITEM_RUN; kind++) {
 		if (strcmp(unit, item_kind_names[kind]) != 0)
 			continue;
 		/* Steps are of whichever process was slowest, but frames are of one display. */
 		add_item(reading, list, row, kind,
 			 kind == ITEM_FRAME
-				 ? joined(reading, "frame time on", record_string(row, "subject"))
+				 ? joined(reading, "frame time on", row_string(row, "subject"))
 				 : joined(reading, unit, "time"));
 	}
 }
 
-static void take_engine(struct reading *reading, const struct list *list, const struct record *row)
+static void take_engine(struct reading *reading, const struct list *list,
+			const struct row_cursor *row)
 {
-	name_t name = without_addresses(reading->names, record_string(row, "name"));
+	name_t name = without_addresses(reading->names, row_string(row, "name"));
 	name_t device = name_at(reading, row, "device");
 	uint32_t *seen = map_put(&reading->devices, device);
 
@@ -115,54 +116,58 @@ static void take_engine(struct reading *reading, const struct list *list, const 
 			names_string(reading->names, name)));
 }
 
-static void take_process(struct reading *reading, const struct list *list, const struct record *row)
+static void take_process(struct reading *reading, const struct list *list,
+			 const struct row_cursor *row)
 {
-	const char *name = record_string(row, "name");
-	int64_t rank = record_amount(row, "rank");
+	const char *name = row_string(row, "name");
+	int64_t rank = row_amount(row, "rank");
 
-	if (has_number(name, record_amount(row, "pid")))
+	if (has_number(name, row_amount(row, "pid")))
 		name = "unnamed";
 	add_item(reading, list, row, ITEM_PROCESS,
 		 rank == UNKNOWN ? joined(reading, name, "")
 				 : names_printf(reading->names, "rank %" PRId64, rank));
 }
 
-static void take_thread(struct reading *reading, const struct list *list, const struct record *row)
+static void take_thread(struct reading *reading, const struct list *list,
+			const struct row_cursor *row)
 {
 	struct thread *thread = vec_push(&reading->profile->threads);
 
 	(void)list;
 	*thread = (struct thread){ name_at(reading, row, "process"),
 				   name_at(reading, row, "thread") };
-	thread->is_cut = !sequence_expand(&thread->steps, reading->names,
-					  record_string(row, "steps"), reading->steps_left) ||
-			 record_amount(row, "omitted_steps") > 0;
+	thread->is_cut = !sequence_expand(&thread->steps, reading->names, row_string(row, "steps"),
+					  reading->steps_left) ||
+			 row_amount(row, "omitted_steps") > 0;
 	reading->steps_left -= thread->steps.count;
 }
 
-static void add_cost(struct reading *reading, cost_vec *costs, const struct record *row,
+static void add_cost(struct reading *reading, cost_vec *costs, const struct row_cursor *row,
 		     const char *total_key)
 {
 	for (enum cause cause = CAUSE_FAILURE + 1; cause < CAUSE_COUNT; cause++)
-		if (!strcmp(record_string(row, "cause"), cause_name(cause)))
+		if (!strcmp(row_string(row, "cause"), cause_name(cause)))
 			*vec_push(costs) = (struct cost){
 				cause,
 				name_at(reading, row, "subject"),
-				cause == CAUSE_STRAGGLER ? record_amount(row, "rank") : UNKNOWN,
-				max_i64(record_amount(row, total_key), 0),
-				record_amount(row, "per_step_ns"),
+				cause == CAUSE_STRAGGLER ? row_amount(row, "rank") : UNKNOWN,
+				max_i64(row_amount(row, total_key), 0),
+				row_amount(row, "per_step_ns"),
 			};
 }
 
-static void take_path(struct reading *reading, const struct list *list, const struct record *row)
+static void take_path(struct reading *reading, const struct list *list,
+		      const struct row_cursor *row)
 {
-	if (!strcmp(record_string(row, "subject"), SUBJECT_OUTSIDE_WORK))
-		reading->outside_ns = max_i64(record_amount(row, list->total_key), 0);
+	if (!strcmp(row_string(row, "subject"), SUBJECT_OUTSIDE_WORK))
+		reading->outside_ns = max_i64(row_amount(row, list->total_key), 0);
 	else
 		add_cost(reading, &reading->profile->path, row, list->total_key);
 }
 
-static void take_verdict(struct reading *reading, const struct list *list, const struct record *row)
+static void take_verdict(struct reading *reading, const struct list *list,
+			 const struct row_cursor *row)
 {
 	add_cost(reading, &reading->profile->verdict, row, list->total_key);
 }
@@ -182,19 +187,6 @@ static const struct list lists[] = {
 	{ "verdict", take_verdict, .total_key = "cost_ns" },
 };
 
-static void read_list(struct reading *reading, const struct list *list)
-{
-	const struct table *table =
-		reading->view ? tables_find(&reading->view->tables, list->key) : NULL;
-
-	for (size_t i = 0; table && i < table_row_count(table); i++)
-		list->take(reading, list,
-			   &(struct record){ NULL, reading->view->names, table->kind,
-					     table_row(table, i) });
-	saved_for_each(row, json_object_get(reading->saved, list->key))
-		list->take(reading, list, &(struct record){ row });
-}
-
 static void add_once(struct reading *reading, enum item_kind kind, const char *name, int64_t count,
 		     int64_t ns)
 {
@@ -202,19 +194,19 @@ static void add_once(struct reading *reading, enum item_kind kind, const char *n
 						      count, ns, ns, ns, ns });
 }
 
-static void add_finding(struct reading *reading, const char *code, const char *severity,
-			int64_t count, const char *statement, const char *advice)
+static void take_finding(struct reading *reading, const json_t *finding)
 {
+	const char *code = saved_string(finding, "code");
 	size_t old_count = reading->profile->items.count;
 
 	reading->profile->has_fragments |= !strcmp(code, finding_table[FINDING_FRAGMENT].code);
-	if (!strcmp(severity, severity_names[SEVERITY_INFO]))
+	if (saved_is(finding, "severity", severity_names[SEVERITY_INFO]))
 		return;
-	add_once(reading, ITEM_FINDING, code, max_i64(count, 0), UNKNOWN);
+	add_once(reading, ITEM_FINDING, code, max_i64(saved_amount(finding, "count"), 0), UNKNOWN);
 	if (reading->profile->items.count > old_count &&
-	    !strcmp(severity, severity_names[SEVERITY_WARNING]))
+	    saved_is(finding, "severity", severity_names[SEVERITY_WARNING]))
 		*vec_push(&reading->profile->warnings) = names_printf(
-			reading->names, "%s: %s%s%s", code, statement, *advice ? " " : "", advice);
+			reading->names, "%s: %s", code, saved_string(finding, "message"));
 }
 
 static void measure_work(struct profile *profile)
@@ -229,41 +221,21 @@ static void measure_work(struct profile *profile)
 	}
 }
 
-static void read_lists(struct reading *reading, int64_t duration_ns)
+void profile_read(struct profile *profile, struct names *names, const struct summary_data *summary)
 {
-	reading->profile->rank_count = 1;
-	reading->steps_left = MAX_SEQUENCE_STEPS;
-	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
-		read_list(reading, &lists[i]);
+	struct reading reading = { profile, names, .steps_left = MAX_SEQUENCE_STEPS };
+	int64_t duration_ns = saved_amount(summary->head, "duration_ns");
+
+	profile->rank_count = 1;
+	for (const struct list *list = lists; list < lists + ARRAY_SIZE(lists); list++)
+		summary_for_each(row, summary, list->key)
+			list->take(&reading, list, &row);
 	/* A capture begins and ends when someone says so, which is no doing of the program. */
-	if (duration_ns > reading->outside_ns)
-		add_once(reading, ITEM_RUN, "run time", 1, duration_ns - reading->outside_ns);
-	measure_work(reading->profile);
-	map_free(&reading->devices);
-}
-
-void profile_read_view(struct profile *profile, struct names *names, const struct view *view)
-{
-	struct reading reading = { profile, names, .view = view };
-
-	read_lists(&reading, view_duration_ns(view));
-	vec_for_each(finding, &view->findings) {
-		const struct finding_info *info = &finding_table[finding->kind];
-
-		add_finding(&reading, info->code, severity_names[info->severity], finding->count,
-			    view_string(view, finding->statement), info->advice);
-	}
+	if (duration_ns > reading.outside_ns)
+		add_once(&reading, ITEM_RUN, "run time", 1, duration_ns - reading.outside_ns);
+	saved_for_each(finding, json_object_get(summary->head, "findings"))
+		take_finding(&reading, finding);
+	measure_work(profile);
 	profile_finish(profile);
-}
-
-void profile_read_saved(struct profile *profile, struct names *names, const json_t *summary)
-{
-	struct reading reading = { profile, names, .saved = summary };
-
-	read_lists(&reading, saved_amount(summary, "duration_ns"));
-	saved_for_each(finding, json_object_get(summary, "findings"))
-		add_finding(&reading, saved_string(finding, "code"),
-			    saved_string(finding, "severity"), saved_amount(finding, "count"),
-			    saved_string(finding, "message"), "");
-	profile_finish(profile);
+	map_free(&reading.devices);
 }

@@ -1,9 +1,7 @@
-/* A run's profile from its summary. A view and its saved JSON give the same one. */
+/* A run's profile from its summary. */
 #pragma once
 
-#include <jansson.h>
-
 #include "analysis/diff/profile.h"
+#include "store/summary_data.h"
 
-void profile_read_view(struct profile *profile, struct names *names, const struct view *view);
-void profile_read_saved(struct profile *profile, struct names *names, const json_t *summary);
+void profile_read(struct profile *profile, struct names *names, const struct summary_data *summary);

@@ -139,12 +139,6 @@ static void write_json_changes(struct sink *out, const struct change_report *rep
 	put_object(out, report, members);
 }
 
-static json_t *described(const struct table_kind *kind)
-{
-	return json_pack("{ss ss so}", "key", kind->key, "title", kind->title, "columns",
-			 page_columns(kind));
-}
-
 static void write_page(struct sink *out, const struct change_report *report, size_t width)
 {
 	struct sink data = sink_to(SINK_MEMORY);
@@ -154,7 +148,7 @@ static void write_page(struct sink *out, const struct change_report *report, siz
 	(void)width;
 	for (size_t i = 0; i < report->table_count; i++)
 		if (report->tables[i].kind->title && table_row_count(&report->tables[i]))
-			json_array_append_new(tables, described(report->tables[i].kind));
+			json_array_append_new(tables, page_describe_table(report->tables[i].kind));
 	put_object(&data, report,
 		   json_pack("{ss ss sO? so}", "command", report->command, "headline", headline,
 			     "inputs", report->inputs, "tables", tables));

@@ -4,6 +4,7 @@
 #include <jansson.h>
 
 #include "reports/index/jobs.h"
+#include "store/summary_data.h"
 
 /* Raised only when a key changes its meaning; added keys leave it alone. */
 #define INDEX_SCHEMA 1
@@ -18,7 +19,7 @@ json_t *index_text(const char *bytes);
  * What the index keeps of a summary. @place is the path of its .json file from the index, or NULL
  * if it has none. Its report, if it @has_report, lies beside that.
  */
-json_t *index_row(const json_t *summary, const char *place, bool has_report);
+json_t *index_row(const struct summary_data *summary, const char *place, bool has_report);
 
 /* The index of the values of the object @rows, whatever their order. It changes them. */
 json_t *index_build(json_t *rows);

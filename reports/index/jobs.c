@@ -20,32 +20,36 @@ static size_t row_count(const struct view *job, const char *key)
 	return table ? table_row_count(table) : 0;
 }
 
-static json_t *row_of_job(const job_vec *jobs, size_t position, const char *key, size_t row)
+/* Writes the first @most rows of the table @key of all @jobs, and returns how many it has. */
+static size_t put_rows(struct sink *out, const job_vec *jobs, const char *key, size_t most,
+		       size_t flags)
 {
-	const struct view *view = jobs->at[position];
-	const struct table *table = tables_find(&view->tables, key);
-	json_t *json = row_to_json(view->names, table->kind, table_row(table, row));
+	bool is_compact = flags == JSON_COMPACT;
+	size_t total = 0;
 
-	json_object_set_new_nocheck(json, "job", json_integer((json_int_t)position));
-	return json;
+	for (size_t job = 0; job < jobs->count; job++) {
+		const struct table *table = tables_find(&jobs->at[job]->tables, key);
+		size_t count = row_count(jobs->at[job], key);
+
+		for (size_t row = 0; row < count && total + row < most; row++) {
+			sink_string(out, total + row ? "," : "");
+			sink_string(out, is_compact ? "" : "\n  ");
+			sink_json_open_row(out, jobs->at[job]->names, table->kind,
+					   table_row(table, row), flags);
+			sink_string(out, is_compact ? ",\"job\":" : ", \"job\": ");
+			sink_unsigned(out, job);
+			sink_char(out, '}');
+		}
+		total += count;
+	}
+	return total;
 }
 
 void jobs_write_json(struct sink *out, const job_vec *jobs)
 {
 	for (size_t i = 0; jobs->count && i < ARRAY_SIZE(table_keys); i++) {
-		size_t written = 0;
-
 		sink_printf(out, ",\n \"%s\": [", table_keys[i]);
-		for (size_t job = 0; job < jobs->count; job++) {
-			for (size_t row = 0; row < row_count(jobs->at[job], table_keys[i]); row++) {
-				json_t *json = row_of_job(jobs, job, table_keys[i], row);
-
-				sink_string(out, written++ ? ",\n  " : "\n  ");
-				sink_json(out, json, 0);
-				json_decref(json);
-			}
-		}
-		sink_string(out, written ? "\n ]" : "]");
+		sink_string(out, put_rows(out, jobs, table_keys[i], SIZE_MAX, 0) ? "\n ]" : "]");
 	}
 }
 
@@ -85,35 +89,34 @@ void jobs_write_prose(struct sink *out, const json_t *index, const job_vec *jobs
 		sink_printf(out, "\nindex.html has %zu more jobs.\n", jobs->count - BRIEF_JOBS);
 }
 
-/* NULL if no job has a row of it. */
-static json_t *page_table(const job_vec *jobs, const char *key)
+/* NULL if no job has a row of the table @key. */
+static const struct table_kind *kind_with_rows(const job_vec *jobs, const char *key)
 {
-	json_t *rows = json_array();
-	const struct table_kind *kind = NULL;
-	size_t total = 0;
-
-	for (size_t job = 0; job < jobs->count; job++) {
-		size_t count = row_count(jobs->at[job], key);
-
-		for (size_t row = 0; row < count && total + row < MOST_PAGE_ROWS; row++)
-			json_array_append_new(rows, row_of_job(jobs, job, key, row));
-		if (count)
-			kind = tables_find(&jobs->at[job]->tables, key)->kind;
-		total += count;
-	}
-	if (kind)
-		return json_pack("{ss ss so so sI}", "key", key, "title", kind->title, "columns",
-				 page_columns(kind), "rows", rows, "total", (json_int_t)total);
-	json_decref(rows);
+	for (size_t job = jobs->count; job--;)
+		if (row_count(jobs->at[job], key))
+			return tables_find(&jobs->at[job]->tables, key)->kind;
 	return NULL;
 }
 
-json_t *jobs_to_page(const job_vec *jobs)
+void jobs_write_page_tables(struct sink *out, const job_vec *jobs)
 {
-	json_t *tables = json_array();
+	const char *separator = "";
 
-	/* jansson appends no NULL. */
-	for (size_t i = 0; i < ARRAY_SIZE(table_keys); i++)
-		json_array_append_new(tables, page_table(jobs, table_keys[i]));
-	return tables;
+	sink_char(out, '[');
+	for (size_t i = 0; i < ARRAY_SIZE(table_keys); i++) {
+		const struct table_kind *kind = kind_with_rows(jobs, table_keys[i]);
+		json_t *description;
+
+		if (!kind)
+			continue;
+		description = page_describe_table(kind);
+		sink_printf(out, "%s{", separator);
+		sink_json(out, description, JSON_COMPACT | JSON_EMBED);
+		sink_string(out, ",\"rows\":[");
+		sink_printf(out, "],\"total\":%zu}",
+			    put_rows(out, jobs, kind->key, MOST_PAGE_ROWS, JSON_COMPACT));
+		json_decref(description);
+		separator = ",";
+	}
+	sink_char(out, ']');
 }

@@ -15,5 +15,5 @@ void jobs_write_json(struct sink *out, const job_vec *jobs);
 void jobs_write_prose(struct sink *out, const json_t *index, const job_vec *jobs, size_t width,
 		      bool is_markdown);
 
-/* The tables for the page. Each has the rows of all @jobs, or of as many as a page can bear. */
-json_t *jobs_to_page(const job_vec *jobs);
+/* Writes the page's array of tables. Each has the rows of all @jobs, or as many as a page bears. */
+void jobs_write_page_tables(struct sink *out, const job_vec *jobs);

@@ -4,7 +4,6 @@
 #include "reports/index/index.h"
 #include "reports/index/results.h"
 #include "store/errors.h"
-#include "store/saved.h"
 
 #define MOST_NOTES 8
 /* A clock that counts from boot stays far below this, which is in 2001. */
@@ -29,19 +28,19 @@ static json_t *amount_or_null(int64_t amount)
 	return amount == UNKNOWN ? json_null() : json_integer(amount);
 }
 
-static json_int_t sum_of(const json_t *summary, const char *table, const char *key)
+static json_int_t sum_of(const struct summary_data *summary, const char *table, const char *key)
 {
 	int64_t sum = 0;
 
-	saved_for_each(row, json_object_get(summary, table))
-		sum = add_saturating(sum, max_i64(saved_amount(row, key), 0));
+	summary_for_each(row, summary, table)
+		sum = add_saturating(sum, max_i64(row_amount(&row, key), 0));
 	return sum;
 }
 
-static json_t *busy_percent(const json_t *summary)
+static json_t *busy_percent(const struct summary_data *summary)
 {
-	int64_t busy_ns = saved_amount(summary, "busy_ns");
-	int64_t duration_ns = saved_amount(summary, "duration_ns");
+	int64_t busy_ns = saved_amount(summary->head, "busy_ns");
+	int64_t duration_ns = saved_amount(summary->head, "duration_ns");
 
 	if (busy_ns == UNKNOWN || duration_ns <= 0)
 		return json_null();
@@ -63,21 +62,21 @@ static json_t *joined(json_t *set)
 	return value;
 }
 
-static json_t *formats_of(const json_t *summary)
+static json_t *formats_of(const struct summary_data *summary)
 {
 	json_t *formats = json_object();
 
-	saved_for_each(source, json_object_get(summary, "sources"))
-		json_object_set_new(formats, saved_string(source, "format"), json_null());
+	summary_for_each(source, summary, "sources")
+		json_object_set_new(formats, row_string(&source, "format"), json_null());
 	return joined(formats);
 }
 
 /* One for each code. A summary has the findings of one code side by side. */
-static json_t *findings_of(const json_t *summary)
+static json_t *findings_of(const struct summary_data *summary)
 {
 	json_t *findings = json_array(), *last = NULL;
 
-	saved_for_each(finding, json_object_get(summary, "findings")) {
+	saved_for_each(finding, json_object_get(summary->head, "findings")) {
 		int64_t count = max_i64(saved_amount(finding, "count"), 0);
 
 		if (last && saved_is(last, "code", saved_string(finding, "code"))) {
@@ -93,67 +92,67 @@ static json_t *findings_of(const json_t *summary)
 	return findings;
 }
 
-static bool has_failed(const json_t *test)
+static bool has_failed(const struct row_cursor *test)
 {
-	if (errors_test_failed(saved_string(test, "status")))
-		return true;
+	const char *status = row_string(test, "status");
+
 	/* An excerpt may lack the status line. */
-	return !*saved_string(test, "status") && *saved_string(test, "complaint");
+	return *status ? errors_test_failed(status) : *row_string(test, "complaint");
 }
 
-static json_t *failure_of_test(const json_t *test)
+static json_t *failure_of_test(const struct row_cursor *test)
 {
 	static const char *const keys[] = { "status", "complaint", "expected", "last_calls",
 					    "error" };
-	json_t *failure = json_pack("{so}", "test", text_or_null(saved_string(test, "name")));
+	json_t *failure = json_pack("{so}", "test", text_or_null(row_string(test, "name")));
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
-		json_object_set_new(failure, keys[i], text_or_null(saved_string(test, keys[i])));
+		json_object_set_new(failure, keys[i], text_or_null(row_string(test, keys[i])));
 	return failure;
 }
 
-static void add_result(struct sink *results, enum result result, const json_t *test)
+static void add_result(struct sink *results, enum result result, const char *name)
 {
-	struct text name = text_of(saved_string(test, "name"));
-	char *printable = text_is_printable(name) ? NULL : text_printable(name);
-
-	if (name.length) {
-		sink_char(results, (char)result);
-		sink_text(results, printable ? text_of(printable) : name);
-		sink_char(results, '\n');
-	}
-	free(printable);
+	if (!*name)
+		return;
+	sink_char(results, (char)result);
+	sink_string(results, name);
+	sink_char(results, '\n');
 }
 
-/* Adds the tests that failed to @failures, and returns how many they are with their victims. */
-static json_int_t add_tests(json_t *row, const json_t *summary, json_t *failures)
+/* Adds the counts and results of the tests to @row, and those that failed to @failures. */
+static void add_tests(json_t *row, const struct summary_data *summary, json_t *failures)
 {
 	struct sink results = sink_to(SINK_MEMORY);
 	json_t *by_test = json_object();
-	json_int_t failed_count = 0;
+	json_int_t count = 0, failed_count = 0;
 
-	saved_for_each(test, json_object_get(summary, "tests")) {
-		const char *culprit = saved_string(test, "victim_of");
+	summary_for_each(test, summary, "tests") {
+		const char *name = row_string(&test, "name"), *status = row_string(&test, "status");
+		const char *culprit = row_string(&test, "victim_of");
 		json_t *cause = *culprit ? json_object_get(by_test, culprit) : NULL;
+		bool failed = has_failed(&test);
 
-		failed_count += has_failed(test);
+		count++;
+		failed_count += failed;
 		if (cause) {
-			json_array_append_new(json_object_get(cause, "victims"),
-					      index_text(saved_string(test, "name")));
-			add_result(&results, RESULT_VICTIM, test);
-		} else if (has_failed(test)) {
-			json_t *failure = failure_of_test(test);
+			json_array_append_new(json_object_get(cause, "victims"), json_string(name));
+			add_result(&results, RESULT_VICTIM, name);
+		} else if (failed) {
+			json_t *failure = failure_of_test(&test);
 
 			json_object_set_new(failure, "victims", json_array());
-			json_object_set(by_test, saved_string(test, "name"), failure);
+			json_object_set(by_test, name, failure);
 			json_array_append_new(failures, failure);
-			add_result(&results, RESULT_FAILED, test);
-		} else if (saved_is(test, "status", "FLAKYPASS")) {
-			add_result(&results, RESULT_RETRIED, test);
-		} else if (saved_is(test, "status", "PASS") || saved_is(test, "status", "XFAIL")) {
-			add_result(&results, RESULT_PASSED, test);
+			add_result(&results, RESULT_FAILED, name);
+		} else if (!strcmp(status, "PASS") || !strcmp(status, "XFAIL")) {
+			add_result(&results, RESULT_PASSED, name);
+		} else if (!strcmp(status, "FLAKYPASS")) {
+			add_result(&results, RESULT_RETRIED, name);
 		}
 	}
+	json_object_set_new(row, "tests", json_integer(count));
+	json_object_set_new(row, "failed_tests", json_integer(failed_count));
 	json_object_set_new(row, ROW_RESULTS,
 			    json_stringn_nocheck(sink_contents(&results).at, results.bytes.count));
 	json_object_set_new(row, ROW_UNNAMED_TESTS,
@@ -161,46 +160,45 @@ static json_int_t add_tests(json_t *row, const json_t *summary, json_t *failures
 						 ?: sum_of(summary, "test_runs", "unnamed")));
 	json_decref(by_test);
 	sink_free(&results);
-	return failed_count;
 }
 
 /* What went wrong outside any test, unless the tests that failed explain it. */
-static void add_failed_run(json_t *failures, const json_t *summary)
+static void add_failed_run(json_t *failures, const struct summary_data *summary)
 {
-	const json_t *process = json_array_get(json_object_get(summary, "failed_processes"), 0);
-	const json_t *first = process ?: json_array_get(json_object_get(summary, "errors"), 0);
-	char *call =
-		xasprintf("%s: %s", saved_string(first, "call"), saved_string(first, "result"));
+	struct row_cursor process = summary_first_row(summary, "failed_processes");
+	struct row_cursor first =
+		row_exists(&process) ? process : summary_first_row(summary, "errors");
+	char *call = xasprintf("%s: %s", row_string(&first, "call"), row_string(&first, "result"));
 	json_t *codes = json_object();
 
-	saved_for_each(finding, json_object_get(summary, "findings"))
+	saved_for_each(finding, json_object_get(summary->head, "findings"))
 		if (saved_is(finding, "severity", "error") &&
 		    !saved_is(finding, "code", "failed-test"))
 			json_object_set_new(codes, saved_string(finding, "code"), json_null());
-	if (process || (json_object_size(codes) && !json_array_size(failures)))
-		json_array_append_new(failures, json_pack("{sn sn so sn sn so}", "test", "status",
-							  "complaint", joined(json_incref(codes)),
-							  "expected", "last_calls", "error",
-							  text_or_null(first ? call : "")));
+	if (row_exists(&process) || (json_object_size(codes) && !json_array_size(failures)))
+		json_array_append_new(
+			failures, json_pack("{sn sn so sn sn so}", "test", "status", "complaint",
+					    joined(json_incref(codes)), "expected", "last_calls",
+					    "error", text_or_null(row_exists(&first) ? call : "")));
 	json_decref(codes);
 	free(call);
 }
 
 /* A log without lines for returns cannot tell a hang from a cut, so its last call is only noted. */
-static json_t *notes_of(const json_t *summary, const char *message)
+static json_t *notes_of(const struct summary_data *summary, const char *message)
 {
 	json_t *notes = json_object();
 
 	if (*message)
 		json_object_set_new(notes, message, json_null());
-	saved_for_each(finding, json_object_get(summary, "findings"))
+	saved_for_each(finding, json_object_get(summary->head, "findings"))
 		if (!saved_is(finding, "severity", "info") &&
 		    !saved_is(finding, "code", "failed-test"))
 			json_object_set_new(notes, saved_string(finding, "code"), json_null());
-	saved_for_each(last, json_object_get(summary, "last_calls")) {
-		char *note = xasprintf("ends in %s", saved_string(last, "call"));
+	summary_for_each(last, summary, "last_calls") {
+		char *note = xasprintf("ends in %s", row_string(&last, "call"));
 
-		if (!saved_is(last, "returned", "yes") && !*saved_string(last, "test") &&
+		if (!row_is(&last, "returned", "yes") && !*row_string(&last, "test") &&
 		    json_object_size(notes) < MOST_NOTES)
 			json_object_set_new(notes, note, json_null());
 		free(note);
@@ -208,27 +206,26 @@ static json_t *notes_of(const json_t *summary, const char *message)
 	return joined(notes);
 }
 
-static void add_figures(json_t *row, const json_t *summary, json_t *failures)
+static void add_figures(json_t *row, const struct summary_data *summary, json_t *failures)
 {
 	json_t *figures = json_pack(
-		"{so so so sI sI sI sI sI sI}", "format", formats_of(summary), "duration_ns",
-		amount_or_null(saved_amount(summary, "duration_ns")), "busy_percent",
+		"{so so so sI sI sI sI}", "format", formats_of(summary), "duration_ns",
+		amount_or_null(saved_amount(summary->head, "duration_ns")), "busy_percent",
 		busy_percent(summary), "requests", sum_of(summary, "engines", "requests"), "calls",
 		sum_of(summary, "calls", "count"), "errors", sum_of(summary, "errors", "count"),
-		"leaks", sum_of(summary, "leaks", "count"), "tests",
-		(json_int_t)json_array_size(json_object_get(summary, "tests")), "failed_tests",
-		add_tests(row, summary, failures));
+		"leaks", sum_of(summary, "leaks", "count"));
 
 	json_object_update(row, figures);
 	json_decref(figures);
+	add_tests(row, summary, failures);
 	add_failed_run(failures, summary);
 }
 
 /* Only a batch since 0.1.0 notes the time. For others, the name or the trace may tell it. */
-static json_t *time_of(const json_t *summary, const char *path)
+static json_t *time_of(const struct summary_data *summary, const char *path)
 {
-	const char *noted = saved_string(json_object_get(summary, "batch"), "time");
-	time_t origin = strtoll(saved_string(summary, "origin_ns"), NULL, 10) / NS_PER_S;
+	const char *noted = saved_string(json_object_get(summary->head, "batch"), "time");
+	time_t origin = strtoll(saved_string(summary->head, "origin_ns"), NULL, 10) / NS_PER_S;
 	struct date date = date_in_path(path, NULL);
 
 	if (!*date.text && origin > EARLIEST_TIME_OF_DAY_S)
@@ -236,11 +233,12 @@ static json_t *time_of(const json_t *summary, const char *path)
 	return text_or_null(*noted ? noted : date.text);
 }
 
-json_t *index_row(const json_t *summary, const char *place, bool has_report)
+json_t *index_row(const struct summary_data *summary, const char *place, bool has_report)
 {
-	const json_t *note = json_object_get(summary, "batch");
+	const json_t *note = json_object_get(summary->head, "batch");
 	/* Without a note, it is a summary that was written on its own. */
-	const json_t *named = note ? note : json_array_get(json_object_get(summary, "sources"), 0);
+	struct row_cursor source = summary_first_row(summary, "sources");
+	const char *path = note ? saved_string(note, "path") : row_string(&source, "path");
 	const char *status = note ? saved_string(note, "status") : "ok";
 	bool is_ok = !strcmp(status, "ok");
 	json_t *failures = json_array(), *row;
@@ -248,11 +246,11 @@ json_t *index_row(const json_t *summary, const char *place, bool has_report)
 
 	if (is_ok && place && has_report)
 		report = xasprintf("%.*s.html", (int)(strrchr(place, '.') - place), place);
-	row = json_pack("{so so so so so}", "path", index_text(saved_string(named, "path")),
-			"status", index_text(status), "report", text_or_null(report ? report : ""),
-			"summary", text_or_null(place ? place : ""), "message",
+	row = json_pack("{so so so so so}", "path", index_text(path), "status", index_text(status),
+			"report", text_or_null(report ? report : ""), "summary",
+			text_or_null(place ? place : ""), "message",
 			text_or_null(saved_string(note, "message")));
-	json_object_set_new(row, "time", time_of(summary, saved_string(named, "path")));
+	json_object_set_new(row, "time", time_of(summary, path));
 	json_object_set_new(row, "run", json_integer(max_i64(saved_amount(note, "run"), 1)));
 	json_object_set_new(row, ROW_ADDED_WITH, index_text(saved_string(note, "added_with")));
 	if (is_ok)

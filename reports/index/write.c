@@ -1,14 +1,17 @@
 /* The index as JSON, and for people. */
 #include "base/units.h"
+#include "reports/embed.h"
 #include "reports/index/index.h"
 #include "reports/index/listing.h"
-#include "reports/index/page.h"
 #include "reports/json.h"
 #include "reports/layout.h"
+#include "reports/page_template.h"
 #include "store/saved.h"
 
 #define BRIEF_VARIANTS 3
 #define NOTHING_NEW "Nothing fails in the latest runs that has not failed before."
+
+EMBED(index_script, "reports/index/index.bundle");
 
 static void put_line(struct sink *out, size_t indent, size_t width, const char *title,
 		     const char *text)
@@ -136,9 +139,19 @@ static void write_index_markdown(struct sink *out, const json_t *index, const jo
 void write_index_html(struct sink *out, const json_t *index, const job_vec *jobs, size_t width)
 {
 	char *headline = listing_headline(index);
+	json_t *members = json_pack("{ss ss sO}", "title", "gtline batch", "headline", headline,
+				    "index", index);
+	struct sink json = sink_to(SINK_MEMORY);
 
 	(void)width;
-	page_write_index(out, headline, index, jobs_to_page(jobs));
+	sink_char(&json, '{');
+	sink_json(&json, members, JSON_COMPACT | JSON_EMBED);
+	sink_string(&json, ",\"jobTables\":");
+	jobs_write_page_tables(&json, jobs);
+	sink_char(&json, '}');
+	page_fill(out, index_script, sink_contents(&json));
+	sink_free(&json);
+	json_decref(members);
 	free(headline);
 }
 

@@ -8,8 +8,8 @@
 #include "reports/json.h"
 #include "src/analyse.h"
 #include "src/batch/jobs.h"
+#include "src/saved.h"
 #include "src/terminal.h"
-#include "store/saved.h"
 
 bool batch_is_stopped(struct batch *batch)
 {
@@ -43,14 +43,30 @@ void batch_progress(struct batch *batch, size_t files, size_t repeated_steps)
 	pthread_mutex_unlock(&batch->lock);
 }
 
-static void list(struct batch *batch, const char *stem, const json_t *summary, bool is_stored)
+/* The caller frees it. */
+static char *summary_path(const char *stem)
 {
-	char *place = xasprintf(REPORTS_FOLDER "/%s.json", stem);
+	return xasprintf(REPORTS_FOLDER "/%s.json", stem);
+}
+
+static json_t *row_of(const struct batch *batch, const char *stem,
+		      const struct summary_data *summary, bool is_stored)
+{
+	char *place = summary_path(stem);
 	json_t *row = index_row(summary, is_stored ? place : NULL, true);
 
 	/* A shard has only some of a job's ranks, and would blame the slowest of those. */
 	if (batch->options.shard_count == 1)
-		jobs_note_outline(row, summary, place);
+		jobs_note_outline(row, summary->head, place);
+	free(place);
+	return row;
+}
+
+/* Takes over @row. */
+static void list(struct batch *batch, const char *stem, json_t *row)
+{
+	char *place = summary_path(stem);
+
 	pthread_mutex_lock(&batch->lock);
 	if (saved_is(row, "status", "failed")) {
 		terminal_say("%s: %s", saved_string(row, "path"), saved_string(row, "message"));
@@ -70,13 +86,10 @@ static json_t *new_note(const struct conversion *conversion, const char *status,
 			 place_to_json(&conversion->place));
 }
 
-/* Adds @note to @summary, or to an empty one if that is NULL, and returns the summary. */
-static json_t *noted(json_t *summary, json_t *note)
+/* The summary of an input with no trace. Takes over @note. */
+static struct summary_data summary_of_note(json_t *note)
 {
-	if (!summary)
-		summary = json_object();
-	json_object_set_new(summary, "batch", note);
-	return summary;
+	return (struct summary_data){ json_pack("{so}", "batch", note) };
 }
 
 static bool save(struct batch *batch, const char *stem, struct text open_summary,
@@ -101,12 +114,14 @@ static struct stem marker_stem(const struct conversion *conversion, const char *
 
 struct stem convert_failure(const struct conversion *conversion, const char *message, bool lasting)
 {
-	json_t *note = new_note(conversion, "failed", message), *summary = noted(NULL, note);
+	json_t *note = new_note(conversion, "failed", message);
+	struct summary_data summary = summary_of_note(note);
 	struct stem stem = marker_stem(conversion, "failed");
 
 	if (!lasting || save(conversion->batch, stem.text, TEXT(""), note))
-		list(conversion->batch, stem.text, summary, lasting);
-	json_decref(summary);
+		list(conversion->batch, stem.text,
+		     row_of(conversion->batch, stem.text, &summary, lasting));
+	json_decref(summary.head);
 	return stem;
 }
 
@@ -121,12 +136,12 @@ void convert_finish_archive(const struct conversion *archive, json_t *members)
 
 /* Whether an input that was just read is the run that @latest describes, perhaps grown. */
 static bool is_same_run(const struct conversion *conversion, const json_t *latest,
-			const struct digest *digest, const json_t *summary)
+			const struct digest *digest, const json_t *head)
 {
 	if (!latest || json_object_get(latest, "places"))
 		return digest->begins_with_earlier;
 	return conversion->place.is_as_in_legacy_run ||
-	       legacy_has_run(&conversion->batch->legacy, saved_string(latest, "stem"), summary,
+	       legacy_has_run(&conversion->batch->legacy, saved_string(latest, "stem"), head,
 			      conversion->modified);
 }
 
@@ -139,13 +154,13 @@ static struct date time_of(const struct conversion *conversion, const struct dig
 	return *date.text ? date : date_of_time(conversion->modified);
 }
 
-/* Says in the note of @summary which run it is, and returns that run's stem. */
+/* Says in the note in a summary's @head which run it is, and returns that run's stem. */
 static struct stem identify(const struct conversion *conversion, const json_t *latest,
-			    const struct digest *digest, const json_t *summary)
+			    const struct digest *digest, const json_t *head)
 {
 	struct batch *batch = conversion->batch;
-	json_t *note = json_object_get(summary, "batch");
-	bool is_same = is_same_run(conversion, latest, digest, summary) &&
+	json_t *note = json_object_get(head, "batch");
+	bool is_same = is_same_run(conversion, latest, digest, head) &&
 		       history_claim(&batch->history, saved_string(latest, "stem"));
 	struct stem stem;
 
@@ -202,7 +217,7 @@ enum outcome convert_stream(const struct conversion *conversion, struct input *i
 	const json_t *latest = history_latest_run(&batch->history, &conversion->place);
 	struct sink written = sink_to(SINK_MEMORY);
 	struct view view = { 0 };
-	json_t *summary = NULL;
+	struct summary_data summary = { 0 };
 	enum outcome outcome;
 	struct digest digest;
 	struct store store;
@@ -214,43 +229,48 @@ enum outcome convert_stream(const struct conversion *conversion, struct input *i
 	outcome = read_input(conversion, input, &store, &view, &error);
 	input_watch(input, NULL, NULL);
 
-	/*
-	 * The summary is taken first, as drawing may drop spans; and stored last, to mark the end.
-	 */
+	/* The summary is taken before drawing drops spans, and stored last, to mark the end. */
 	if (outcome == OUTCOME_OK) {
 		sink_open_summary(&written, &view);
-		summary = noted(summary_to_json(&view), new_note(conversion, "ok", NULL));
-		jobs_add_outline(&view, summary, &written);
+		summary = summary_data_of(&view);
+		json_object_set_new(summary.head, "batch", new_note(conversion, "ok", NULL));
+		jobs_add_outline(&view, summary.head, &written);
 	} else if (outcome == OUTCOME_FAILED) {
 		*stem = convert_failure(conversion, error.message, true);
 	} else if (!conversion->only_if_trace) {
-		summary = noted(NULL, new_note(conversion, "empty", error.message));
+		summary = summary_of_note(new_note(conversion, "empty", error.message));
 	}
-	if (summary) {
-		*stem = identify(conversion, latest, &digest, summary);
+	if (summary.head) {
+		json_t *row;
+
+		*stem = identify(conversion, latest, &digest, summary.head);
+		row = row_of(batch, stem->text, &summary, true);
 		if ((outcome != OUTCOME_OK || write_report(batch, stem->text, &view)) &&
 		    save(batch, stem->text, sink_contents(&written),
-			 json_object_get(summary, "batch")))
-			list(batch, stem->text, summary, true);
+			 json_object_get(summary.head, "batch")))
+			list(batch, stem->text, row);
+		else
+			json_decref(row);
 	}
-	json_decref(summary);
+	json_decref(summary.head);
 	sink_free(&written);
 	view_free(&view);
 	store_free(&store);
 	return outcome;
 }
 
-/* Adds the summary of @stem to @found, if it and its report are there. */
-static bool gather(json_t *found, const char *folder, const char *stem)
+/* Adds the row of @stem to @found, if its summary and its report are there. */
+static bool gather(json_t *found, const struct batch *batch, const char *stem)
 {
-	json_t *summary = stem ? folder_load(folder, stem) : NULL;
-	const json_t *note = json_object_get(summary, "batch");
-	bool whole = note && (!saved_is(note, "status", "ok") || folder_has(folder, stem, ".html"));
+	struct summary_data summary = folder_load(batch->folder, stem);
+	const json_t *note = json_object_get(summary.head, "batch");
+	bool is_whole = note && (!saved_is(note, "status", "ok") ||
+				 folder_has(batch->folder, stem, ".html"));
 
-	if (whole)
-		json_object_set(found, stem, summary);
-	json_decref(summary);
-	return whole;
+	if (is_whole)
+		json_object_set_new(found, stem, row_of(batch, stem, &summary, true));
+	saved_free(&summary);
+	return is_whole;
 }
 
 static bool gather_unchanged(json_t *found, const struct conversion *conversion,
@@ -264,10 +284,10 @@ static bool gather_unchanged(json_t *found, const struct conversion *conversion,
 	    saved_is(note, "status", "failed"))
 		return false;
 	if (!marker)
-		return gather(found, batch->folder, saved_string(note, "stem")) &&
+		return gather(found, batch, saved_string(note, "stem")) &&
 		       history_claim(&batch->history, saved_string(note, "stem"));
 	saved_for_each(member, json_object_get(marker, "members"))
-		if (!gather(found, batch->folder, json_string_value(member)))
+		if (!gather(found, batch, json_string_value(member) ?: ""))
 			return false;
 	return true;
 }
@@ -294,10 +314,10 @@ bool convert_reuse(const struct conversion *conversion)
 
 	if (unchanged) {
 		const char *stem;
-		json_t *summary;
+		json_t *row;
 
-		json_object_foreach(found, stem, summary)
-			list(batch, stem, summary, true);
+		json_object_foreach(found, stem, row)
+			list(batch, stem, json_incref(row));
 		pthread_mutex_lock(&batch->lock);
 		batch->unchanged += json_object_size(found);
 		pthread_mutex_unlock(&batch->lock);

@@ -10,7 +10,6 @@
 #include "src/output.h"
 #include "src/paths.h"
 #include "src/saved.h"
-#include "store/saved.h"
 
 #define SAFE_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 #define HASH_DIGITS 16
@@ -104,14 +103,14 @@ int folder_store(const char *folder, const char *stem, struct text open_summary,
 	return status;
 }
 
-json_t *folder_load(const char *folder, const char *stem)
+struct summary_data folder_load(const char *folder, const char *stem)
 {
 	char *path = folder_path(folder, stem, ".json");
 	struct error ignored;
-	json_t *summary = NULL;
+	struct summary_data summary = { 0 };
 
 	if (is_stem(stem, '\0'))
-		saved_load(path, &summary, &ignored);
+		saved_load(&summary, path, &ignored);
 	free(path);
 	return summary;
 }

@@ -10,10 +10,8 @@
  */
 #pragma once
 
-#include <jansson.h>
-
 #include "base/error.h"
-#include "base/text.h"
+#include "store/summary_data.h"
 
 /* Raised only when an older release would misread the folder. */
 #define FOLDER_LAYOUT 1
@@ -41,8 +39,8 @@ bool folder_has(const char *folder, const char *stem, const char *extension);
 int folder_store(const char *folder, const char *stem, struct text open_summary, const json_t *note,
 		 struct error *error);
 
-/* Reads STEM.json. NULL if it is missing or damaged. */
-json_t *folder_load(const char *folder, const char *stem);
+/* Reads STEM.json, for saved_free(). It has no head if it is missing or damaged. */
+struct summary_data folder_load(const char *folder, const char *stem);
 
 /* An object from each stem to its note. What cannot be read is left out. */
 json_t *folder_load_notes(const char *folder);

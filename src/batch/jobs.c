@@ -12,7 +12,7 @@
 #include "store/saved.h"
 #include "timelines/training/passes.h"
 
-void jobs_add_outline(const struct view *view, json_t *summary, struct sink *written)
+void jobs_add_outline(const struct view *view, json_t *head, struct sink *written)
 {
 	keyed_vec parts = collective_parts(view->store);
 	struct outline outline;
@@ -22,20 +22,20 @@ void jobs_add_outline(const struct view *view, json_t *summary, struct sink *wri
 
 		sink_string(written, ",\n \"" OUTLINE_KEY "\": ");
 		sink_json(written, json, JSON_COMPACT);
-		json_object_set_new(summary, OUTLINE_KEY, json);
+		json_object_set_new(head, OUTLINE_KEY, json);
 		outline_free(&outline);
 	}
 	vec_free(&parts);
 }
 
-void jobs_note_outline(json_t *row, const json_t *summary, const char *place)
+void jobs_note_outline(json_t *row, const json_t *head, const char *place)
 {
-	json_t *head = outline_head(json_object_get(summary, OUTLINE_KEY));
+	json_t *facts = outline_head(json_object_get(head, OUTLINE_KEY));
 
-	if (!head)
+	if (!facts)
 		return;
-	json_object_set_new(head, "place", json_string_nocheck(place));
-	json_object_set_new(row, ROW_OUTLINE, head);
+	json_object_set_new(facts, "place", json_string_nocheck(place));
+	json_object_set_new(row, ROW_OUTLINE, facts);
 }
 
 struct loader {

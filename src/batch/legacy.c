@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 #include "base/alloc.h"
-#include "store/saved.h"
+#include "src/saved.h"
 
 void legacy_init(struct legacy *legacy, const char *folder, uint64_t fingerprint)
 {
@@ -79,16 +79,16 @@ static bool was_stored_after(const struct legacy *legacy, const char *stem, time
 	return is_after;
 }
 
-bool legacy_has_run(const struct legacy *legacy, const char *stem, const json_t *summary,
+bool legacy_has_run(const struct legacy *legacy, const char *stem, const json_t *head,
 		    time_t modified)
 {
-	json_t *old = folder_load(legacy->folder, stem);
-	const char *origin = saved_string(summary, "origin_ns");
-	int64_t old_ns = saved_amount(old, "duration_ns"),
-		ns = saved_amount(summary, "duration_ns");
-	bool starts_alike = *origin && saved_is(old, "origin_ns", origin);
+	struct summary_data old = folder_load(legacy->folder, stem);
+	const char *origin = saved_string(head, "origin_ns");
+	int64_t old_ns = saved_amount(old.head, "duration_ns"),
+		ns = saved_amount(head, "duration_ns");
+	bool starts_alike = *origin && saved_is(old.head, "origin_ns", origin);
 
-	json_decref(old);
+	saved_free(&old);
 	if (starts_alike && ns > old_ns)
 		return strcmp(origin, "0") != 0;
 	return starts_alike && ns == old_ns && was_stored_after(legacy, stem, modified);

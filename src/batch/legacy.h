@@ -19,6 +19,6 @@ void legacy_free(struct legacy *legacy);
 void legacy_locate(const struct legacy *legacy, const struct history *history, struct place *place,
 		   const char *real_path, const struct stat *file);
 
-/* Whether the log with this new @summary and mtime is a copy of the run under @stem, or grew. */
-bool legacy_has_run(const struct legacy *legacy, const char *stem, const json_t *summary,
+/* Whether a log, with this @head of its summary, is a copy of the run under @stem, or grew. */
+bool legacy_has_run(const struct legacy *legacy, const char *stem, const json_t *head,
 		    time_t modified);

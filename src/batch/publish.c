@@ -62,22 +62,23 @@ static bool has_report(const char *path)
 	return exists;
 }
 
-static int load(const char *path, json_t **summary, struct error *error)
+static int load(const char *path, struct summary_data *summary, struct error *error)
 {
-	if (saved_load(path, summary, error))
+	if (saved_load(summary, path, error))
 		return -1;
-	if (!*summary && folder_owns(path))
+	if (!summary->head && folder_owns(path))
 		return error_set(error, "is a damaged summary");
-	if (saved_amount(json_object_get(*summary, "batch"), "layout") > FOLDER_LAYOUT)
+	if (saved_amount(json_object_get(summary->head, "batch"), "layout") > FOLDER_LAYOUT)
 		return error_set(error, "is from a later gtline, which is needed to read it");
 	return 0;
 }
 
-static bool describes_input(const json_t *summary)
+static bool describes_input(const struct summary_data *summary)
 {
-	const json_t *note = json_object_get(summary, "batch");
+	const json_t *note = json_object_get(summary->head, "batch");
 
-	return note ? !saved_is(note, "status", "archive") : !!json_object_get(summary, "sources");
+	return note ? !saved_is(note, "status", "archive")
+		    : !!tables_find(&summary->tables, "sources");
 }
 
 static void gather_file(size_t index, void *data)
@@ -87,23 +88,23 @@ static void gather_file(size_t index, void *data)
 	const char *place = path + gathering->folder_length;
 	struct found *found = &gathering->found[index];
 	struct error error;
-	json_t *summary;
+	struct summary_data summary;
 
 	if (!text_ends_with(text_of(place), JSON_EXTENSION) ||
 	    !strcmp(basename(place), "index.json") || json_object_get(gathering->known, place))
 		return;
 	if (load(path, &summary, &error)) {
 		terminal_say("%s: %s", path, error.message);
-		json_decref(summary);
-		summary = json_pack("{s{so ss so}}", "batch", "path", index_text(place), "status",
-				    "failed", "message", index_text(error.message));
+		saved_free(&summary);
+		summary.head = json_pack("{s{so ss so}}", "batch", "path", index_text(place),
+					 "status", "failed", "message", index_text(error.message));
 		found->is_damaged = true;
 	}
-	if (describes_input(summary)) {
-		found->row = index_row(summary, place, has_report(path));
-		jobs_note_outline(found->row, summary, place);
+	if (describes_input(&summary)) {
+		found->row = index_row(&summary, place, has_report(path));
+		jobs_note_outline(found->row, summary.head, place);
 	}
-	json_decref(summary);
+	saved_free(&summary);
 }
 
 int publish_gather(json_t *rows, const char *folder, const char *subfolder, size_t threads)
