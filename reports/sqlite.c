@@ -2,8 +2,8 @@
 #include <errno.h>
 #include <sqlite3.h>
 
+#include "store/sql/virtual.h"
 #include "reports/writer.h"
-#include "store/relations.h"
 
 /* The database is made in one block of memory, and SQLite allocates none of 2 GiB. */
 #define MOST_DATABASE_BYTES 2000000000
@@ -12,68 +12,32 @@
 /* The application id spells "gtln", by which a later run knows that it may replace the file. */
 #define PREAMBLE                                                                         \
 	"PRAGMA page_size = 8192; PRAGMA journal_mode = OFF; PRAGMA auto_vacuum = NONE;" \
-	"PRAGMA application_id = 0x67746c6e; BEGIN"
+	"PRAGMA application_id = 0x67746c6e; PRAGMA temp_store = MEMORY; BEGIN"
 
-static int bind_value(sqlite3_stmt *insert, int place, struct value value)
-{
-	if (value.type == VALUE_TEXT)
-		return sqlite3_bind_text(insert, place, value.text.at, (int)value.text.length,
-					 SQLITE_STATIC);
-	if (value.type == VALUE_INTEGER)
-		return sqlite3_bind_int64(insert, place, value.integer);
-	if (value.type == VALUE_REAL)
-		return sqlite3_bind_double(insert, place, value.real);
-	return sqlite3_bind_null(insert, place);
-}
-
-static int insert_row(sqlite3_stmt *insert, struct relation *relation, size_t row)
-{
-	for (size_t field = 0; field < relation->fields.count; field++) {
-		int code = bind_value(insert, (int)field + 1, relation_value(relation, row, field));
-
-		if (code)
-			return code;
-	}
-	sqlite3_step(insert);
-	return sqlite3_reset(insert);
-}
-
-static int add_table(sqlite3 *db, struct relation *relation)
+static int copy_table(sqlite3 *db, const struct relation *relation)
 {
 	char *declaration = relation_declaration(relation);
-	struct sink sql = sink_to(SINK_MEMORY);
-	sqlite3_stmt *insert = NULL;
-	int code;
+	char *sql = xasprintf("%s; INSERT INTO main.\"%s\" SELECT * FROM temp.\"%s\"", declaration,
+			      relation->name, relation->name);
+	int code = sqlite3_exec(db, sql, NULL, NULL, NULL);
 
-	sink_printf(&sql, "INSERT INTO \"%s\" VALUES (?", relation->name);
-	for (size_t field = 1; field < relation->fields.count; field++)
-		sink_string(&sql, ", ?");
-	sink_char(&sql, ')');
-	code = sqlite3_exec(db, declaration, NULL, NULL, NULL)
-		       ?: sqlite3_prepare_v2(db, sql.bytes.at, (int)sql.bytes.count, &insert, NULL);
-	for (size_t row = 0; !code && row < relation->row_count; row++)
-		code = insert_row(insert, relation, row);
-	sqlite3_finalize(insert);
-	sink_free(&sql);
+	free(sql);
 	free(declaration);
 	return code;
 }
 
-static int fill_database(sqlite3 *db, const struct view *view)
+static int fill_database(sqlite3 *db, struct catalog *catalog)
 {
 	sqlite3_int64 limit = MOST_DATABASE_BYTES;
-	relation_vec relations = relations_new();
 	int code =
 		sqlite3_deserialize(db, "main", NULL, 0, 0,
 				    SQLITE_DESERIALIZE_RESIZEABLE | SQLITE_DESERIALIZE_FREEONCLOSE);
 
 	code = code ?: sqlite3_file_control(db, "main", SQLITE_FCNTL_SIZE_LIMIT, &limit);
 	code = code ?: sqlite3_exec(db, PREAMBLE, NULL, NULL, NULL);
-	for (size_t i = 0; !code && i < relations.count; i++) {
-		relation_open(&relations.at[i], view);
-		code = add_table(db, &relations.at[i]);
-	}
-	relations_free(&relations);
+	code = code ?: virtual_tables_add(db, "temp", catalog);
+	vec_for_each(relation, &catalog->relations)
+		code = code ?: copy_table(db, relation);
 	return code ?: sqlite3_exec(db, "COMMIT", NULL, NULL, NULL);
 }
 
@@ -89,15 +53,17 @@ static void put_database(struct sink *out, sqlite3 *db)
 
 void write_sqlite(struct sink *out, const struct view *view, const struct report_options *options)
 {
+	struct catalog catalog = { relations_new(), view };
 	sqlite3 *db;
 	int code =
 		sqlite3_open_v2(":memory:", &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
 
 	(void)options;
-	code = code ?: fill_database(db, view);
+	code = code ?: fill_database(db, &catalog);
 	if (code)
 		out->failure = code == SQLITE_FULL || code == SQLITE_TOOBIG ? EFBIG : ENOMEM;
 	else
 		put_database(out, db);
 	sqlite3_close(db);
+	relations_free(&catalog.relations);
 }

@@ -32,11 +32,18 @@ static struct value spans_value(struct relation *relation, size_t row, size_t fi
 		       names_printf(&relation->texts, "%" PRIu64, (uint64_t)value.integer));
 }
 
+enum {
+	EDGES_FROM,
+	EDGES_TO,
+	EDGES_KIND,
+	EDGES_QUALITY,
+};
+
 static const struct field edge_fields[] = {
-	{ "from_work", VALUE_INTEGER, .is_work = true },
-	{ "to_work", VALUE_INTEGER, .is_work = true },
-	{ "kind", VALUE_TEXT },
-	{ "quality", VALUE_TEXT },
+	[EDGES_FROM] = { "from_work", VALUE_INTEGER, .is_work = true },
+	[EDGES_TO] = { "to_work", VALUE_INTEGER, .is_work = true },
+	[EDGES_KIND] = { "kind", VALUE_TEXT },
+	[EDGES_QUALITY] = { "quality", VALUE_TEXT },
 };
 
 /* The edges that have a work of the view at either end. */
@@ -56,14 +63,12 @@ static size_t open_edges(struct relation *relation)
 static struct value edges_value(struct relation *relation, size_t row, size_t field)
 {
 	const struct edge *edge = &relation->view->store->edges.at[relation->items.at[row].index];
-	const struct value values[ARRAY_SIZE(edge_fields)] = {
-		value_of_integer(edge->from),
-		value_of_integer(edge->to),
-		value_of_string(edge_kind_names[edge->kind]),
-		value_of_string(quality_names[edge->quality]),
-	};
 
-	return values[field];
+	if (field == EDGES_KIND)
+		return value_of_string(edge_kind_names[edge->kind]);
+	if (field == EDGES_QUALITY)
+		return value_of_string(quality_names[edge->quality]);
+	return value_of_integer(field == EDGES_FROM ? edge->from : edge->to);
 }
 
 enum {

@@ -4,7 +4,7 @@
 
 #include "analysis/query/nearest.h"
 #include "analysis/query/percentile.h"
-#include "analysis/query/virtual.h"
+#include "store/sql/virtual.h"
 
 #define ONLY_READS "a query can only read"
 
@@ -66,7 +66,8 @@ static int open_database(struct query *query)
 {
 	if (sqlite3_open_v2(":memory:", &query->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
 			    NULL) ||
-	    virtual_tables_add(query->db, &query->catalog) || percentile_functions_add(query->db) ||
+	    virtual_tables_add(query->db, "main", &query->catalog) ||
+	    percentile_functions_add(query->db) ||
 	    sqlite3_exec(query->db, "PRAGMA temp_store = MEMORY; PRAGMA query_only = ON", NULL,
 			 NULL, NULL))
 		return -1;

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "analysis/query/lookup.h"
+#include "store/sql/lookup.h"
 
 static inline bool order_can_sort(const struct field *field)
 {

@@ -1,4 +1,4 @@
-#include "analysis/query/order.h"
+#include "store/sql/order.h"
 
 #include "base/sort.h"
 

@@ -11,8 +11,8 @@ struct catalog {
 	bool reads_summary;	 /* set when a statement is prepared that does */
 };
 
-/* Adds a table to @db for each relation. Returns an SQLite result code. */
-int virtual_tables_add(sqlite3 *db, struct catalog *catalog);
+/* Adds a table to @schema of @db for each relation. Returns an SQLite result code. */
+int virtual_tables_add(sqlite3 *db, const char *schema, struct catalog *catalog);
 
 /* A blob is taken for text. Text may be unprintable, and lasts only as long as @value. */
 struct value value_of_sql(sqlite3_value *value);

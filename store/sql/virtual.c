@@ -1,6 +1,6 @@
-#include "analysis/query/virtual.h"
+#include "store/sql/virtual.h"
 
-#include "analysis/query/order.h"
+#include "store/sql/order.h"
 
 /* A plan is made before the input is read, so these stand in for the sizes. */
 #define TYPICAL_SPAN_ROWS 1e6
@@ -203,11 +203,12 @@ static int start_cursor(sqlite3_vtab_cursor *base, int number, const char *plan,
 	cursor->rows.count = cursor->place = 0;
 	for (int i = 0; i < argc; i++, plan += 2) {
 		struct value value = value_of_sql(argv[i]);
+		size_t field = plan[1] - FIRST_FIELD;
 
 		if (value.type == VALUE_NULL && plan[0] == ACTION_EQUALS)
 			return SQLITE_OK;
-		fields |= UINT64_C(1) << (plan[1] - FIRST_FIELD);
-		hash = lookup_hash(hash, value);
+		fields |= UINT64_C(1) << field;
+		hash = lookup_hash(hash, &cursor->relation->fields.at[field], value);
 	}
 	if (fields)
 		lookup_find(lookup_by((struct virtual_table *)base->pVtab, fields), hash,
@@ -278,12 +279,12 @@ static const sqlite3_module module = {
 	.xRowid = give_rowid,
 };
 
-int virtual_tables_add(sqlite3 *db, struct catalog *catalog)
+int virtual_tables_add(sqlite3 *db, const char *schema, struct catalog *catalog)
 {
 	int code = sqlite3_create_module(db, "gtline", &module, catalog);
 
 	for (size_t i = 0; !code && i < catalog->relations.count; i++) {
-		char *sql = xasprintf("CREATE VIRTUAL TABLE \"%s\" USING gtline(%zu)",
+		char *sql = xasprintf("CREATE VIRTUAL TABLE %s.\"%s\" USING gtline(%zu)", schema,
 				      catalog->relations.at[i].name, i);
 
 		code = sqlite3_exec(db, sql, NULL, NULL, NULL);

@@ -11,7 +11,7 @@ typedef VEC(uint32_t) row_vec;
 /* A hash table of rows. */
 struct lookup {
 	uint64_t fields; /* a bit for each */
-	int shift;	 /* that leaves a bucket's number of a hash */
+	uint64_t mask;	 /* that leaves a bucket's number of a hash */
 	uint32_t *first; /* by bucket: a row, or NONE */
 	uint32_t *next;	 /* by row: a later row in its bucket, or NONE */
 };
@@ -20,7 +20,7 @@ struct lookup lookup_new(struct relation *relation, uint64_t fields);
 void lookup_free(struct lookup *lookup);
 
 /* Adds @value to @hash. A row's hash starts at 0, and takes its fields in their order. */
-uint64_t lookup_hash(uint64_t hash, struct value value);
+uint64_t lookup_hash(uint64_t hash, const struct field *field, struct value value);
 
 /* Appends the rows that have @hash to @rows, in order, and perhaps a few others. */
 void lookup_find(const struct lookup *lookup, uint64_t hash, row_vec *rows);
