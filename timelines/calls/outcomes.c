@@ -52,11 +52,16 @@ static const char *describe(struct store *store, const struct logged_call *call)
 
 static enum result_class class_of(struct outcomes *outcomes, const struct logged_call *call)
 {
-	uint32_t *class = map_put(&outcomes->classes, map_key(call->name, call->result));
+	const char *result = store_string(outcomes->store, call->result);
+	uint32_t *always_fails = map_put(&outcomes->always_fails, call->result), *class;
 
+	if (*always_fails == NONE)
+		*always_fails = result_always_fails(result);
+	if (*always_fails)
+		return RESULT_FAILURE;
+	class = map_put(&outcomes->classes, map_key(call->name, call->result));
 	if (*class == NONE)
-		*class = result_classify(store_string(outcomes->store, call->name),
-					 store_string(outcomes->store, call->result));
+		*class = result_classify(store_string(outcomes->store, call->name), result);
 	return *class;
 }
 
@@ -179,5 +184,6 @@ void outcomes_finish(struct outcomes *outcomes)
 		add_failed_process(outcomes, outcomes->hung_call,
 				   store_name(store, finding_table[FINDING_NEVER_RETURNED].code));
 	finding_count(store, FINDING_NOT_READY, outcomes->not_ready);
+	map_free(&outcomes->always_fails);
 	map_free(&outcomes->classes);
 }

@@ -37,7 +37,8 @@ struct outcomes {
 	name_t test;	  /* that it ran in, or 0 */
 	bool test_passed; /* so its failed calls were meant, or harmless */
 
-	struct map classes; /* by call and result */
+	struct map always_fails; /* by result */
+	struct map classes;	 /* by call and result, for the other results */
 	logged_call_vec failures;
 	logged_call_vec tolerated; /* failures after which all went well */
 	int64_t not_ready;

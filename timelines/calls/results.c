@@ -67,6 +67,14 @@ static bool fits(const char *pattern, const char *name)
 	return !fnmatch(pattern, name, FNM_EXTMATCH);
 }
 
+bool result_always_fails(const char *result)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(rules); i++)
+		if (fits(rules[i].result, result))
+			return false;
+	return true;
+}
+
 enum result_class result_classify(const char *call, const char *result)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(rules); i++)

@@ -13,6 +13,9 @@ enum result_class {
 /* @result is a name such as "CL_INVALID_VALUE", with no number after it. */
 enum result_class result_classify(const char *call, const char *result);
 
+/* Whether @result is a failure of any call. */
+bool result_always_fails(const char *result);
+
 /* The name of a Level Zero result that the loader printed as a number. Otherwise @printed. */
 struct text result_name(struct text printed);
 
