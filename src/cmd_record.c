@@ -209,9 +209,7 @@ int cmd_record(const struct options *options)
 		return terminal_usage_error("give a command to record, such as: "
 					    "gtline record -- sleep 5");
 	memset(&report.outputs, 0, sizeof(report.outputs));
-	status = sort_outputs(options, &report, &capture);
-	vec_for_each(path, &report.outputs)
-		status = status ? status : overwrite_check(*path, NULL, 0);
+	status = sort_outputs(options, &report, &capture) ?: cmd_report_check(&report);
 	if (status == EXIT_DONE)
 		status = record_and_report(options, report, capture ? capture : DEFAULT_CAPTURE);
 	vec_free(&report.outputs);

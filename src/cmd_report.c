@@ -100,6 +100,17 @@ static int run(struct invocation *report)
 	return invocation_conclude(report, findings_were_shown(report));
 }
 
+int cmd_report_check(const struct options *options)
+{
+	struct invocation report;
+	int status;
+
+	invocation_init(&report, options, 0);
+	status = check_table(&options->report) ?: invocation_check_targets(&report, check_format);
+	invocation_free(&report);
+	return status;
+}
+
 int cmd_report(const struct options *options)
 {
 	struct invocation report;

@@ -34,7 +34,7 @@ static void add_target(struct invocation *invocation, const char *path)
 	};
 }
 
-static int check_targets(struct invocation *invocation, target_check_fn *check)
+int invocation_check_targets(struct invocation *invocation, target_check_fn *check)
 {
 	int status = EXIT_DONE;
 
@@ -58,7 +58,8 @@ static int list_files(struct invocation *invocation)
 		help_usage(stderr);
 		return terminal_usage_error("give a file, or pipe a trace in");
 	}
-	if (count ? paths_expand_all(&invocation->files, paths, count, &invocation->error)
+	if (count ? paths_expand_all(&invocation->files, paths, count, HARD_LINKS_ARE_ONE_FILE,
+				     &invocation->error)
 		  : paths_expand(&invocation->files, "-", &invocation->error))
 		return terminal_fail(&invocation->error);
 	return EXIT_DONE;
@@ -73,7 +74,7 @@ static void show_progress(const char *path, int64_t position)
 int invocation_load(struct invocation *invocation, target_check_fn *check)
 {
 	struct read_options read = invocation->options->read;
-	int status = list_files(invocation) ?: check_targets(invocation, check);
+	int status = list_files(invocation) ?: invocation_check_targets(invocation, check);
 	enum read_result result;
 
 	if (status)

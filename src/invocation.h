@@ -28,7 +28,10 @@ void invocation_free(struct invocation *invocation);
 /* Refuses a target that the command cannot write. */
 typedef int target_check_fn(const struct target *target, const struct options *options);
 
-/* Lists and checks the targets, and then reads the inputs into the store. */
+/* Lists and checks the targets. */
+int invocation_check_targets(struct invocation *invocation, target_check_fn *check);
+
+/* Does that, and then reads the inputs into the store. */
 int invocation_load(struct invocation *invocation, target_check_fn *check);
 
 /* Says the view's findings, unless they were @shown already, and applies --fail-on. */

@@ -98,15 +98,28 @@ static void merge_repeat(struct input_file *kept, struct input_file *repeat)
 	kept->in_folder = in_folder;
 }
 
-static void drop_repeats(input_files *files)
+/* The same for all the paths that lead to one file. Not every file system has true inode numbers.
+ */
+static uint64_t file_key(const char *path, enum hard_links links)
+{
+	char *resolved = path_is_standard(path) ? NULL : realpath(path, NULL);
+	uint64_t key = text_hash(text_of(resolved ?: path));
+	struct stat status;
+
+	if (resolved && links == HARD_LINKS_ARE_ONE_FILE && !stat(resolved, &status) &&
+	    status.st_nlink > 1)
+		key = hash_mix(hash_mix(0, status.st_dev), status.st_ino);
+	free(resolved);
+	return key;
+}
+
+static void drop_repeats(input_files *files, enum hard_links links)
 {
 	struct map places = { 0 };
 	size_t kept = 0;
 
 	vec_for_each(file, files) {
-		char *resolved = path_is_standard(file->path) ? NULL : realpath(file->path, NULL);
-		uint32_t *place =
-			map_put(&places, text_hash(text_of(resolved ? resolved : file->path)));
+		uint32_t *place = map_put(&places, file_key(file->path, links));
 
 		if (*place == NONE) {
 			*place = kept;
@@ -114,25 +127,25 @@ static void drop_repeats(input_files *files)
 		} else {
 			merge_repeat(&files->at[*place], file);
 		}
-		free(resolved);
 	}
 	files->count = kept;
 	map_free(&places);
 }
 
-int paths_expand_all(input_files *files, char *const *paths, size_t count, struct error *error)
+int paths_expand_all(input_files *files, char *const *paths, size_t count, enum hard_links links,
+		     struct error *error)
 {
 	int status = 0;
 
 	for (size_t i = 0; !status && i < count; i++)
 		status = expand(files, paths[i], error);
-	drop_repeats(files);
+	drop_repeats(files, links);
 	return status;
 }
 
 int paths_expand(input_files *files, const char *path, struct error *error)
 {
-	return paths_expand_all(files, (char *const *)&path, 1, error);
+	return paths_expand_all(files, (char *const *)&path, 1, HARD_LINKS_ARE_ONE_FILE, error);
 }
 
 void paths_remove(input_files *files, size_t index)

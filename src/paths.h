@@ -40,11 +40,18 @@ static inline bool is_same_file(const struct stat *a, const struct stat *b)
 	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
+enum hard_links {
+	HARD_LINKS_ARE_ONE_FILE,
+	/* Tools that save space link the equal logs of two runs, such as two nights' passes. */
+	HARD_LINKS_ARE_APART,
+};
+
 /*
  * Appends each of @paths, or if it is a folder every file under it that is not hidden, in byte
  * order. A file that several paths lead to is listed once, by the most direct of them.
  */
-int paths_expand_all(input_files *files, char *const *paths, size_t count, struct error *error);
+int paths_expand_all(input_files *files, char *const *paths, size_t count, enum hard_links links,
+		     struct error *error);
 int paths_expand(input_files *files, const char *path, struct error *error);
 void paths_remove(input_files *files, size_t index);
 void paths_free(input_files *files);

@@ -169,6 +169,14 @@ test("a probe that was there before stays, and is recorded only if it is the sam
   }
 });
 
+test("record refuses a report that it could not write before it runs the command", () => {
+  for (const options of ["--format htm", "--table nothing", "--table engines -o run.html"]) {
+    const here = machine({ perf: WRITE_CAPTURE }, LOW_LEVEL);
+    assert.equal(run(["record", ...options.split(" "), "--", "demo"], here).status, 2);
+    assert.ok(!existsSync(join(here.cwd, "record.arguments")), options);
+  }
+});
+
 test("record goes on without what the kernel refuses, and says what that costs", () => {
   const noKprobes = stockMachine(AWAIT_POLL, { [KPROBES]: null });
   const noDebugfs = stockMachine(":", { [DROP_CACHES]: null });

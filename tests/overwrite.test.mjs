@@ -113,6 +113,14 @@ test("a file that is named twice, or reached through a link, counts once", () =>
   }
 });
 
+test("two hard links are one input to a report, a query and a diff", () => {
+  const here = folder('mkdir run; cp "$T" run/a.txt; ln run/a.txt run/b.txt');
+  for (const script of ["$G -f json", "$G query 'select count(*) from spans'"])
+    for (const paths of ["run", "run/a.txt run/b.txt"])
+      assert.equal(here.ok(`${script} ${paths}`), here.ok(`${script} run/a.txt`));
+  assert.equal(here.ok("$G diff -f json run run"), here.ok("$G diff -f json run/a.txt run/b.txt"));
+});
+
 test("batch reads a user's trace that is named like one of its own files", () => {
   const name = "reports/trace-1750000000000000.json";
   const here = folder(`mkdir reports; cp "$DATA/unitrace/ranks.json" ${name}`);

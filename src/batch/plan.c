@@ -47,7 +47,8 @@ static int list_files(struct plan *plan, const struct options *options, struct e
 {
 	char *working_folder = getcwd(NULL, 0);
 	input_files inputs = { 0 };
-	int status = paths_expand_all(&inputs, options->operands, options->operand_count, error);
+	int status = paths_expand_all(&inputs, options->operands, options->operand_count,
+				      HARD_LINKS_ARE_APART, error);
 	bool *repeats = actions_find_repeats(&inputs);
 
 	vec_for_each(input, &inputs) {
