@@ -72,6 +72,16 @@ void sink_signed(struct sink *sink, int64_t value)
 	sink_unsigned(sink, value < 0 ? -(uint64_t)value : (uint64_t)value);
 }
 
+void sink_hex(struct sink *sink, uint64_t value)
+{
+	size_t count = 16 - (size_t)__builtin_clzll(value | 1) / 4;
+	char *out = sink_reserve(sink, count);
+
+	for (size_t i = count; i--; value >>= 4)
+		out[i] = "0123456789abcdef"[value & 15];
+	sink_commit(sink, out + count);
+}
+
 void sink_printf(struct sink *sink, const char *format, ...)
 {
 	va_list arguments;

@@ -71,4 +71,6 @@ static inline char *sink_terminate(struct sink *sink)
 
 void sink_unsigned(struct sink *sink, uint64_t value);
 void sink_signed(struct sink *sink, int64_t value);
+/* In lower case, without the "0x". */
+void sink_hex(struct sink *sink, uint64_t value);
 void sink_printf(struct sink *sink, const char *format, ...) PRINTF_LIKE(2, 3);

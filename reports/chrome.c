@@ -16,9 +16,27 @@ struct main_span {
 struct exporter {
 	struct chrome chrome;
 	struct main_span *mains; /* by work */
-	bool *escaped_keys;
+	struct quoted_names quoted_keys;
 	argument_vec arguments;
 };
+
+static void quote_key(struct sink *out, struct text key)
+{
+	bool is_escaped = *key.at == ARGUMENT_ESCAPE || schema_reserves(key);
+	char *spelling = xasprintf("%.*s%s", is_escaped, &(char){ ARGUMENT_ESCAPE }, key.at);
+
+	sink_char(out, ',');
+	sink_json_name(out, text_of(spelling));
+	sink_char(out, ':');
+	free(spelling);
+}
+
+static void put_address(struct sink *out, uint64_t address)
+{
+	sink_string(out, "\"0x");
+	sink_hex(out, address);
+	sink_char(out, '"');
+}
 
 static void put_argument(struct exporter *exporter, const struct argument *argument)
 {
@@ -26,21 +44,11 @@ static void put_argument(struct exporter *exporter, const struct argument *argum
 	struct argument_key key = chrome->store->argument_keys.at[argument->key];
 	struct sink *out = chrome->out;
 
-	sink_char(out, ',');
-	if (exporter->escaped_keys[argument->key]) {
-		char *escaped =
-			xasprintf("%c%s", ARGUMENT_ESCAPE, store_string(chrome->store, key.name));
-
-		chrome->quoted.quote(out, text_of(escaped));
-		free(escaped);
-	} else {
-		sink_quoted(out, &chrome->quoted, key.name);
-	}
-	sink_char(out, ':');
+	sink_quoted(out, &exporter->quoted_keys, key.name);
 	if (key.type == ARGUMENT_TEXT)
 		sink_quoted(out, &chrome->quoted, argument->value.name);
 	else if (key.type == ARGUMENT_ADDRESS)
-		sink_printf(out, "\"0x%jx\"", (uintmax_t)argument->value.integer);
+		put_address(out, (uint64_t)argument->value.integer);
 	else if (key.type == ARGUMENT_INTEGER)
 		sink_signed(out, argument->value.integer);
 	else if (isfinite(argument->value.real))
@@ -172,18 +180,6 @@ static struct main_span *find_main_spans(const struct view *view)
 	return mains;
 }
 
-static bool *find_escaped_keys(const struct store *store)
-{
-	bool *escaped = xcalloc(store->argument_keys.count, sizeof(*escaped));
-
-	for (size_t i = 0; i < store->argument_keys.count; i++) {
-		struct text key = names_text(&store->names, store->argument_keys.at[i].name);
-
-		escaped[i] = *key.at == ARGUMENT_ESCAPE || schema_reserves(key);
-	}
-	return escaped;
-}
-
 /* By start, and the longer first, so that a call comes before those inside it. */
 static keyed_vec order_spans(const struct view *view)
 {
@@ -285,7 +281,7 @@ static void exporter_free(struct exporter *exporter)
 	quoted_names_free(&chrome->quoted);
 	map_free(&chrome->pids);
 	free(exporter->mains);
-	free(exporter->escaped_keys);
+	quoted_names_free(&exporter->quoted_keys);
 	vec_free(&exporter->arguments);
 }
 
@@ -300,7 +296,7 @@ void write_chrome(struct sink *out, const struct view *view, const struct report
 		  xcalloc(store->tracks.count, sizeof(*exporter.chrome.rows)),
 		  .origin_ns = origin_ns, .separator = "\n" },
 		find_main_spans(view),
-		find_escaped_keys(store),
+		quoted_names_new(view->names, quote_key),
 	};
 
 	(void)options;

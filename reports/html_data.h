@@ -39,6 +39,9 @@ struct place {
 struct page_argument {
 	uint32_t previous; /* or 0 */
 	uint32_t key;
+	/* Most entries have only one of each of these, which therefore need no map. */
+	uint32_t first_own;   /* an entry with is_own whose previous is this one; or 0 */
+	uint32_t first_style; /* a style whose arguments begin here, plus one; or 0 */
 	bool is_own;
 	int64_t value;
 };

@@ -36,8 +36,8 @@ void argument_coder_free(struct argument_coder *coder)
 	free(coder->users);
 	free(coder->numbers);
 	free(coder->last_values);
-	map_free(&coder->own_numbers);
-	vec_free(&coder->list);
+	map_free(&coder->other_own_entries);
+	vec_free(&coder->pending);
 }
 
 static int64_t value_of(struct page *page, const struct argument *argument)
@@ -54,39 +54,48 @@ static uint32_t add_entry(struct page *page, struct page_argument entry)
 }
 
 /* Works that differ only in their own values get the same entries, and so the same style. */
-static uint32_t entry_of(struct argument_coder *coder, const struct argument *argument,
-			 uint32_t previous)
+static uint32_t own_entry(struct argument_coder *coder, uint32_t key, uint32_t previous)
 {
 	struct page *page = coder->page;
-	size_t index = argument - page->store->arguments.at;
-	struct page_argument entry = { previous, argument->key, coder->users[index] < 2 };
-	uint32_t *number;
+	uint32_t next = page->arguments.at[previous].first_own, *number;
 
-	if (entry.is_own) {
-		number = map_put(&coder->own_numbers, map_key(argument->key, previous));
-		return *number == NONE ? *number = add_entry(page, entry) : *number;
+	if (next && page->arguments.at[next].key == key)
+		return next;
+	if (!next) {
+		next = add_entry(page, (struct page_argument){ previous, key, .is_own = true });
+		return page->arguments.at[previous].first_own = next;
 	}
-	if (!coder->numbers[index]) {
-		entry.value = value_of(page, argument);
-		coder->numbers[index] = add_entry(page, entry);
-	}
-	return coder->numbers[index];
+	number = map_put(&coder->other_own_entries, map_key(key, previous));
+	if (*number == NONE)
+		*number = add_entry(page, (struct page_argument){ previous, key, .is_own = true });
+	return *number;
 }
 
 uint32_t put_arguments(struct sink *column, struct argument_coder *coder, const struct work *work)
 {
-	const struct store *store = coder->page->store;
-	uint32_t head = 0;
+	struct page *page = coder->page;
+	const struct argument *arguments = page->store->arguments.at;
+	uint32_t index = work->arguments, head;
 
-	if (work->arguments == NONE)
-		return 0;
-	work_list_arguments(store, work, &coder->list);
-	vec_for_each(argument, &coder->list)
-		head = entry_of(coder, *argument, head);
-	for (uint32_t i = work->arguments; i != NONE && coder->users[i] < 2;
-	     i = store->arguments.at[i].previous) {
-		const struct argument *own = &store->arguments.at[i];
-		int64_t value = value_of(coder->page, own);
+	/* The newest first, as far back as one that is shared and has its entry. */
+	coder->pending.count = 0;
+	for (; index != NONE && !coder->numbers[index]; index = arguments[index].previous)
+		*vec_push(&coder->pending) = index;
+	head = index == NONE ? 0 : coder->numbers[index];
+	for (size_t i = coder->pending.count; i--;) {
+		const struct argument *argument = &arguments[index = coder->pending.at[i]];
+
+		if (coder->users[index] < 2)
+			head = own_entry(coder, argument->key, head);
+		else
+			head = coder->numbers[index] = add_entry(
+				page, (struct page_argument){ head, argument->key,
+							      .value = value_of(page, argument) });
+	}
+	for (size_t i = 0; i < coder->pending.count && coder->users[coder->pending.at[i]] < 2;
+	     i++) {
+		const struct argument *own = &arguments[coder->pending.at[i]];
+		int64_t value = value_of(page, own);
 
 		column_put_step(column, coder->last_values[own->key], value);
 		coder->last_values[own->key] = value;

@@ -5,11 +5,11 @@
 
 struct argument_coder {
 	struct page *page;
-	uint8_t *users;		/* by argument: how many works have it, counted up to 2 */
-	uint32_t *numbers;	/* by shared argument: its place in page.arguments, or 0 */
-	struct map own_numbers; /* by key and previous entry: likewise */
-	int64_t *last_values;	/* by key, in this block */
-	argument_vec list;
+	uint8_t *users;		      /* by argument: how many works have it, counted up to 2 */
+	uint32_t *numbers;	      /* by shared argument: its place in page.arguments, or 0 */
+	struct map other_own_entries; /* by key and previous entry, but for its first_own */
+	int64_t *last_values;	      /* by key, in this block */
+	VEC(uint32_t) pending;	      /* the arguments of one work that need an entry */
 };
 
 void argument_coder_init(struct argument_coder *coder, struct page *page);

@@ -97,9 +97,15 @@ static void put_style(struct encoder *encoder, struct style style)
 			map_key(style.reason, style.arguments) * 0x94d049bb133111eb +
 			map_key(style.fields,
 				(uint32_t)style.finding << 16 | style.phase << 8 | style.quality);
-	uint32_t number = look_up(&encoder->style_numbers, hash, &style, sizeof(style),
-				  page->styles.at, page->styles.count);
+	uint32_t *first = &page->arguments.at[style.arguments].first_style, number;
 
+	if (!*first)
+		number = (*first = page->styles.count + 1) - 1;
+	else if (!memcmp(&page->styles.at[*first - 1], &style, sizeof(style)))
+		number = *first - 1;
+	else
+		number = look_up(&encoder->style_numbers, hash, &style, sizeof(style),
+				 page->styles.at, page->styles.count);
 	if (number == page->styles.count)
 		*vec_push(&page->styles) = style;
 	column_put(&encoder->columns[STYLES], number);

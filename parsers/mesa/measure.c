@@ -1,4 +1,5 @@
 /* The CSV that Mesa's Intel drivers write under INTEL_MEASURE. */
+#include "base/words.h"
 #include "parsers/parser.h"
 #include "timelines/mesa/events.h"
 
@@ -30,47 +31,69 @@ static const char *scan_thousandths(const char *at, uint64_t *number)
 	return at;
 }
 
-/* Takes the first field of @rest as the row's next number, if it is one. */
-static bool take_number(struct mesa_event *row, struct text *rest)
+/* Only the hashes of shaders and the like are hexadecimal, and nothing needs their values. */
+static const char *skip_hex_digits(const char *at)
 {
-	const char *end = text_end(*rest), *start = skip_wrapping(rest->at, end), *at;
-	uint64_t *number = &row->numbers[row->field_count];
-	bool is_hex = start[0] == '0' && start[1] == 'x', has_fraction;
+	byte_vector bytes = load_vector(at);
 
-	at = is_hex ? scan_hex(start + 2, number) : scan_decimal(start, number);
+	return at + first_match((byte_vector)(((byte_vector)(bytes - '0') > 9) &
+					      ((byte_vector)((bytes | 0x20) - 'a') > 5)));
+}
+
+/* Reads field number @field of @row from @at. Returns where it ends, or NULL if it is no number. */
+static const char *scan_number(struct mesa_event *row, size_t field, const char *at,
+			       const char *end)
+{
+	const char *start = is_digit(*at) ? at : skip_wrapping(at, end);
+	bool is_hex = !memcmp(start, "0x", 2), has_fraction = false;
+	uint64_t *number = &row->numbers[field];
+
+	at = is_hex ? skip_hex_digits(start + 2) : scan_decimal(start, number);
 	if (at == start || at - start > MOST_DIGITS)
-		return false;
-	has_fraction = *at == '.' || (*at == ',' && row->separator != ',');
-	at = skip_wrapping(has_fraction ? scan_thousandths(at + 1, number) : at, end);
-	if (at < end && *at != row->separator)
-		return false;
-	row->hex_count += is_hex;
-	row->fractional |= (uint32_t)has_fraction << row->field_count;
-	*rest = text_between(at + (at < end), end);
-	return true;
+		return NULL;
+	if (*at != row->separator) {
+		has_fraction = *at == '.' || *at == ',';
+		at = skip_wrapping(has_fraction ? scan_thousandths(at + 1, number) : at, end);
+		if (at < end && *at != row->separator)
+			return NULL;
+	}
+	if (is_hex)
+		row->hex_fields |= (uint32_t)1 << field;
+	if (has_fraction)
+		row->fractional |= (uint32_t)1 << field;
+	return at;
 }
 
 /* A row is numbers, but for the field that has the event's type, and any that a user added. */
 static bool read_row(struct mesa_event *row, struct text line)
 {
-	struct text whole = line;
+	const char *at = line.at, *end = text_end(line);
+	size_t field = 0;
 
-	while (line.length && text_end(line)[-1] == row->separator)
-		line.length--;
-	for (; line.length; row->field_count++) {
-		if (row->field_count == MESA_MOST_FIELDS)
+	while (end > at && end[-1] == row->separator)
+		end--;
+	for (; at < end; field++) {
+		const char *stop;
+
+		if (field == MESA_MOST_FIELDS)
 			return false;
-		if (take_number(row, &line))
-			continue;
-		row->text = mesa_take_field(&line, row->separator);
-		row->text_fields |= (uint32_t)1 << row->field_count;
+		if ((stop = scan_number(row, field, at, end))) {
+			at = stop + 1;
+		} else {
+			struct text rest = text_between(at, end);
+
+			row->text = mesa_take_field(&rest, row->separator);
+			row->text_fields |= (uint32_t)1 << field;
+			at = rest.at;
+		}
 	}
+	row->field_count = field;
 	/* A name and then decimal numbers is a row of one of unitrace's tables. */
-	if (!row->text_fields || (row->text_fields & 1 && !row->hex_count) ||
+	if (!row->text_fields || (row->text_fields & 1 && !row->hex_fields) ||
 	    row->field_count - __builtin_popcount(row->text_fields) < LEAST_FIELDS - 1)
 		return false;
 	if (!mesa_has_one_text(row))
-		row->text = whole;
+		row->text = line;
 	row->text_hash = text_hash(row->text);
 	return true;
 }

@@ -44,7 +44,7 @@ static int64_t ticks_between(uint64_t from, uint64_t to)
 	return (int64_t)((to - from) << (64 - TIMESTAMP_BITS)) >> (64 - TIMESTAMP_BITS);
 }
 
-/* Fills in the times of @draw, and learns about the tick rate. False if they are impossible. */
+/* Fills in the times of @draw, unless they are impossible, and notes evidence of the tick rate. */
 static bool time_on_gpu(struct mesa_input *input, const uint64_t *values, struct draw *draw)
 {
 	draw->ticks = ticks_between(values[MESA_START], values[MESA_END]);
@@ -128,10 +128,10 @@ static uint32_t add_lane(const struct clocked_draws *clocked, const char *id, en
 							   store_name(clocked->store, id)));
 }
 
-static void add_work(struct store *store, enum work_kind kind, name_t name, uint32_t context,
+static void add_work(struct store *store, enum work_kind kind, name_t name, uint32_t track,
 		     uint32_t engine, uint64_t id)
 {
-	struct work *work = store_add_work(store, kind, name, context, engine);
+	struct work *work = store_add_work(store, kind, name, track, engine);
 
 	work->id = id;
 	work->id_kind = ID_NUMBER;
@@ -148,11 +148,11 @@ static uint32_t frame_of(const struct draw *draw)
 }
 
 /* Adds a lane with a span around each run of draws that have the same @number. */
-static void add_groups(const struct clocked_draws *clocked, const char *lane, const char *title,
+static void add_ranges(const struct clocked_draws *clocked, const char *lane, const char *title,
 		       uint32_t (*number)(const struct draw *))
 {
 	struct store *store = clocked->store;
-	uint32_t context = add_lane(clocked, lane, TRACK_OBJECT);
+	uint32_t track = add_lane(clocked, lane, TRACK_OBJECT);
 	name_t name = store_name(store, title);
 	const struct draw *end = clocked->draws->at + clocked->draws->count;
 
@@ -165,7 +165,7 @@ static void add_groups(const struct clocked_draws *clocked, const char *lane, co
 			from = min_i64(from, draw->start);
 			to = max_i64(to, add_saturating(draw->start, draw->ticks));
 		}
-		add_work(store, WORK_OTHER, name, context, NONE, number(first));
+		add_work(store, WORK_OTHER, name, track, NONE, number(first));
 		store_add_span(store, PHASE_RANGE, ns_of(clocked, from), ns_of(clocked, to));
 	}
 }
@@ -206,10 +206,10 @@ static void add_gpu_draws(const struct clocked_draws *clocked, bool raw)
 
 static void add_cpu_draws(const struct clocked_draws *clocked)
 {
-	uint32_t context = add_lane(clocked, "draws", TRACK_THREAD);
+	uint32_t thread = add_lane(clocked, "draws", TRACK_THREAD);
 
 	vec_for_each(draw, clocked->draws) {
-		add_work(clocked->store, WORK_CALL, draw->type, context, NONE, draw->event_index);
+		add_work(clocked->store, WORK_CALL, draw->type, thread, NONE, draw->event_index);
 		store_add_span(clocked->store, PHASE_CALL, draw->start, draw->start)->flags =
 			SPAN_INSTANT;
 	}
@@ -225,8 +225,8 @@ static void add_source(struct build *build, const draw_vec *draws, double tick_h
 
 	vec_last(&store->sources)->variant =
 		store_name(store, on_cpu ? "Mesa, CPU times" : "Mesa, GPU times");
-	add_groups(&clocked, "frames", "frame", frame_of);
-	add_groups(&clocked, "batches", "batch", batch_of);
+	add_ranges(&clocked, "frames", "frame", frame_of);
+	add_ranges(&clocked, "batches", "batch", batch_of);
 	if (on_cpu)
 		add_cpu_draws(&clocked);
 	else

@@ -4,7 +4,7 @@ static const struct {
 	const char *name;
 	enum mesa_column column;
 	bool in_microseconds;
-} names[] = {
+} known_columns[] = {
 	{ "draw_start", MESA_START },
 	{ "draw_end", MESA_END },
 	{ "frame", MESA_FRAME },
@@ -56,15 +56,16 @@ struct mesa_columns mesa_columns_from_header(struct text header, char separator)
 
 		if (name.length)
 			columns.field_count = field + 1;
-		/* Rows on the CPU's clock end with it. */
+		/* Rows on the CPU's clock end with this column, so a shorter one is cut. */
 		if (text_equal(name, TEXT("count")))
 			columns.least_field_count = field + 1;
-		for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-			if (!text_equal(name, text_of(names[i].name)))
+		for (size_t i = 0; i < ARRAY_SIZE(known_columns); i++) {
+			if (!text_equal(name, text_of(known_columns[i].name)))
 				continue;
-			columns.fields[names[i].column] = field;
+			columns.fields[known_columns[i].column] = field;
 			columns.least_field_count = field + 1;
-			columns.in_microseconds[names[i].column] = names[i].in_microseconds;
+			columns.in_microseconds[known_columns[i].column] =
+				known_columns[i].in_microseconds;
 		}
 	}
 	return columns;
@@ -73,14 +74,14 @@ struct mesa_columns mesa_columns_from_header(struct text header, char separator)
 /* In a locale with a decimal comma, each of the two durations that end a row takes two fields. */
 static bool has_decimal_commas(const struct mesa_event *event, size_t field_count)
 {
-	return event->field_count == field_count + 2 && event->hex_count && !event->fractional;
+	return event->field_count == field_count + 2 && event->hex_fields && !event->fractional;
 }
 
 struct mesa_columns mesa_columns_from_shape(const struct mesa_event *event)
 {
 	for (const struct shape *shape = shapes; shape < shapes + ARRAY_SIZE(shapes); shape++)
 		if (event->text_fields == (uint32_t)1 << shape->type_field &&
-		    event->hex_count == shape->hex_count &&
+		    __builtin_popcount(event->hex_fields) == shape->hex_count &&
 		    (event->field_count == shape->field_count ||
 		     has_decimal_commas(event, shape->field_count)) &&
 		    (shape->hex_count || (event->numbers[0] >= LEAST_CPU_NS && !event->fractional)))
@@ -88,16 +89,16 @@ struct mesa_columns mesa_columns_from_shape(const struct mesa_event *event)
 	return (struct mesa_columns){ 0 };
 }
 
-name_t mesa_row_type(struct names *pool, const struct mesa_columns *columns,
+name_t mesa_row_type(struct names *names, const struct mesa_columns *columns,
 		     const struct mesa_event *event)
 {
 	struct text rest = event->text;
 
 	if (mesa_has_one_text(event))
-		return names_add_hashed(pool, event->text, event->text_hash);
+		return names_add_hashed(names, event->text, event->text_hash);
 	for (size_t field = 0; field < columns->fields[MESA_TYPE]; field++)
 		mesa_take_field(&rest, event->separator);
-	return names_add(pool, mesa_take_field(&rest, event->separator));
+	return names_add(names, mesa_take_field(&rest, event->separator));
 }
 
 bool mesa_read_row(const struct mesa_columns *columns, const struct mesa_event *event,
@@ -110,21 +111,23 @@ bool mesa_read_row(const struct mesa_columns *columns, const struct mesa_event *
 
 	if ((event->field_count > count && !split) ||
 	    event->field_count < columns->least_field_count ||
-	    columns->fields[MESA_START] == MESA_ABSENT || columns->fields[MESA_TYPE] == MESA_ABSENT)
+	    columns->fields[MESA_START] == MESA_ABSENT ||
+	    columns->fields[MESA_TYPE] == MESA_ABSENT ||
+	    !(event->text_fields >> columns->fields[MESA_TYPE] & 1))
 		return false;
-	for (size_t column = 0; column < MESA_COLUMN_COUNT; column++) {
+	for (size_t column = 0; column < MESA_TYPE; column++) {
 		size_t field = columns->fields[column];
-		uint64_t *value = &row->values[column];
-		bool fractional = field != MESA_ABSENT && event->fractional >> field & 1;
+		uint64_t value = 0;
 
-		if (field != MESA_ABSENT &&
-		    (event->text_fields >> field & 1) != (column == MESA_TYPE))
-			return false;
-		*value = field == MESA_ABSENT ? 0 : event->numbers[field];
-		if (fractional && !columns->in_microseconds[column])
-			*value /= 1000;
-		if (!fractional && columns->in_microseconds[column])
-			*value *= 1000;
+		if (field != MESA_ABSENT) {
+			if ((event->text_fields | event->hex_fields) >> field & 1)
+				return false;
+			value = event->numbers[field];
+			if (columns->in_microseconds[column] != (event->fractional >> field & 1))
+				value = columns->in_microseconds[column] ? value * 1000
+									 : value / 1000;
+		}
+		row->values[column] = value;
 	}
 	if (split) {
 		row->values[MESA_IDLE] =

@@ -10,9 +10,9 @@ enum mesa_column {
 	MESA_BATCH,
 	MESA_EVENT_INDEX,
 	MESA_EVENT_COUNT,
-	MESA_TYPE,
 	MESA_IDLE,
 	MESA_TIME,
+	MESA_TYPE, /* those before it are numbers */
 	MESA_COLUMN_COUNT,
 };
 
@@ -27,9 +27,8 @@ struct mesa_columns {
 };
 
 struct mesa_row {
-	uint64_t values[MESA_COLUMN_COUNT]; /* 0 where absent; durations are in nanoseconds */
-	name_t type;
-	bool on_cpu; /* it has no end, and starts on the CPU's clock */
+	uint64_t values[MESA_TYPE]; /* 0 where absent; durations are in nanoseconds */
+	bool on_cpu;		    /* it has no end, and starts on the CPU's clock */
 };
 
 struct mesa_columns mesa_columns_from_header(struct text header, char separator);
@@ -38,9 +37,9 @@ struct mesa_columns mesa_columns_from_header(struct text header, char separator)
 struct mesa_columns mesa_columns_from_shape(const struct mesa_event *event);
 
 /* The type of @event, which fits @columns. */
-name_t mesa_row_type(struct names *pool, const struct mesa_columns *columns,
+name_t mesa_row_type(struct names *names, const struct mesa_columns *columns,
 		     const struct mesa_event *event);
 
-/* Fills in @row, except for its type. Returns false if @event does not fit the columns. */
+/* Fills in @row. Returns false if @event does not fit the columns. */
 bool mesa_read_row(const struct mesa_columns *columns, const struct mesa_event *event,
 		   struct mesa_row *row);

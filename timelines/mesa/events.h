@@ -21,10 +21,10 @@ struct mesa_event {
 	uint64_t numbers[MESA_MOST_FIELDS]; /* in thousandths, if written with a point */
 	uint32_t fractional;		    /* a bit for each of those */
 	uint32_t text_fields;		    /* a bit for each field that is no number */
-	uint8_t line;			    /* enum mesa_line */
+	uint32_t hex_fields; /* and for each that begins with 0x, whose value is not read */
+	uint8_t line;	     /* enum mesa_line */
 	uint8_t field_count;
 	char separator;
-	uint8_t hex_count; /* of the fields that begin with 0x */
 };
 
 extern const struct builder mesa_builder;

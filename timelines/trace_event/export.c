@@ -6,13 +6,13 @@
 
 struct restore {
 	struct store *store;
-	struct export *export;
+	struct export_file *export;
 	int64_t origin_ns;
 	/* From the file's numbers to the store's. */
 	struct map sources;
 	struct map processes;
 	struct map tracks;
-	struct map shifts; /* by source in the store: where its record is */
+	struct map records; /* from a source in the store to its description in the file */
 	int64_t lost;
 };
 
@@ -20,7 +20,7 @@ struct restore {
 static int64_t unshifted(const struct restore *restore, uint32_t source, int64_t time_ns)
 {
 	const struct source *written =
-		described_at(restore->export, DESCRIBED_SOURCE, map_get(&restore->shifts, source));
+		described_at(restore->export, DESCRIBED_SOURCE, map_get(&restore->records, source));
 
 	return time_ns == INT64_MAX ? time_ns : sub_saturating(time_ns, written->shift_ns);
 }
@@ -45,7 +45,7 @@ static void add_sources(struct restore *restore, const char *path)
 		struct source *source = &store->sources.at[index];
 
 		*map_put(&restore->sources, described->numbers.at[i]) = index;
-		*map_put(&restore->shifts, index) = i;
+		*map_put(&restore->records, index) = i;
 		source->variant = names_printf(&store->names, "gtline, from %s (%s)",
 					       store_string(store, written->path),
 					       store_string(store, written->format));
@@ -66,7 +66,7 @@ static void add_sources(struct restore *restore, const char *path)
 
 static void add_tracks(struct restore *restore)
 {
-	const struct export *export = restore->export;
+	const struct export_file *export = restore->export;
 	const struct described *processes = &export->described[DESCRIBED_PROCESS];
 	const struct described *tracks = &export->described[DESCRIBED_TRACK];
 
@@ -154,7 +154,7 @@ static bool add_span(struct restore *restore, struct span span)
 
 static void add_spans_and_edges(struct restore *restore)
 {
-	struct export *export = restore->export;
+	struct export_file *export = restore->export;
 
 	keyed_sort(&export->span_order);
 	vec_for_each(item, &export->span_order)
@@ -173,7 +173,7 @@ static void add_spans_and_edges(struct restore *restore)
 
 static void add_series(struct restore *restore)
 {
-	const struct export *export = restore->export;
+	const struct export_file *export = restore->export;
 	struct store *store = restore->store;
 	size_t next = 0;
 
@@ -181,6 +181,7 @@ static void add_series(struct restore *restore)
 		struct series series = *(struct series *)described_at(export, DESCRIBED_SERIES, i);
 
 		series.source = map_get(&restore->sources, series.source);
+		/* Points before the first description have the series SIZE_MAX, which wraps. */
 		for (; next < export->points.count && export->points.at[next].series + 1 <= i + 1;
 		     next++) {
 			struct point point = export->points.at[next].point;
@@ -197,9 +198,9 @@ static void add_series(struct restore *restore)
 	}
 }
 
-static void add_the_rest(struct restore *restore)
+static void add_marks_blind_spots_and_totals(struct restore *restore)
 {
-	const struct export *export = restore->export;
+	const struct export_file *export = restore->export;
 	struct store *store = restore->store;
 
 	vec_for_each(mark, &export->marks) {
@@ -239,18 +240,18 @@ static int restore_store(struct build *build, struct trace *trace)
 	add_tracks(&restore);
 	add_spans_and_edges(&restore);
 	add_series(&restore);
-	add_the_rest(&restore);
+	add_marks_blind_spots_and_totals(&restore);
 	finding_count(build->store, FINDING_UNREADABLE_RECORDS, restore.lost);
 	map_free(&restore.sources);
 	map_free(&restore.processes);
 	map_free(&restore.tracks);
-	map_free(&restore.shifts);
+	map_free(&restore.records);
 	return 0;
 }
 
 static void release(void *state)
 {
-	struct export *export = state;
+	struct export_file *export = state;
 
 	for (size_t i = 0; i < DESCRIPTION_COUNT; i++) {
 		vec_free(&export->described[i].words);

@@ -34,8 +34,7 @@ struct exported_point {
 };
 
 /* Times that came from `ts` still count from the origin. */
-struct export
-{
+struct export_file {
 	struct described described[DESCRIPTION_COUNT];
 	VEC(struct exported_work) works;
 	struct map work_by_number;
@@ -50,11 +49,15 @@ struct export
 
 extern const struct schema *const described_schemas[DESCRIPTION_COUNT];
 
-static inline void *described_at(const struct export *export, enum description kind, size_t index)
+static inline size_t described_words(enum description kind)
 {
-	size_t words = (described_schemas[kind]->size + sizeof(uint64_t) - 1) / sizeof(uint64_t);
+	return (described_schemas[kind]->size + sizeof(uint64_t) - 1) / sizeof(uint64_t);
+}
 
-	return export->described[kind].words.at + index * words;
+static inline void *described_at(const struct export_file *export, enum description kind,
+				 size_t index)
+{
+	return export->described[kind].words.at + index * described_words(kind);
 }
 
 /* Sees each record first, as struct dialect says. */

@@ -58,12 +58,11 @@ static void read_object(struct store *store, const struct schema *schema,
 
 static void take_description(struct trace *trace, const struct trace_record *record)
 {
-	struct export *export = trace->state;
+	struct export_file *export = trace->state;
 
 	for (enum description kind = 0; kind < DESCRIPTION_COUNT; kind++) {
 		struct described *described = &export->described[kind];
-		size_t words =
-			(described_schemas[kind]->size + sizeof(uint64_t) - 1) / sizeof(uint64_t);
+		size_t words = described_words(kind);
 
 		if (!text_equal(record->name.text, text_of(described_schemas[kind]->name)))
 			continue;
@@ -96,7 +95,7 @@ static void add_argument(struct store *store, struct work *work, struct record_a
 static void add_work(struct trace *trace, const struct trace_record *record, uint32_t number,
 		     struct work work, const struct bounds *bounds)
 {
-	struct export *export = trace->state;
+	struct export_file *export = trace->state;
 	bool has_bounds = bounds->earliest_end_ns != UNKNOWN;
 
 	if (record->arguments->id.length) {
@@ -115,7 +114,7 @@ static void add_work(struct trace *trace, const struct trace_record *record, uin
 
 static void take_span(struct trace *trace, const struct trace_record *record)
 {
-	struct export *export = trace->state;
+	struct export_file *export = trace->state;
 	struct store *store = trace->store;
 	struct span span = *(const struct span *)span_schema.blank;
 	struct work work = *(const struct work *)work_schema.blank;
@@ -154,7 +153,7 @@ static void take_span(struct trace *trace, const struct trace_record *record)
 	export->is_async_open = record->kind == RECORD_ASYNC_BEGIN;
 }
 
-static void take_point(struct export *export, const struct trace_record *record)
+static void take_point(struct export_file *export, const struct trace_record *record)
 {
 	const struct record_argument *value =
 		record->arguments->count ? record->arguments->at : NULL;
@@ -169,7 +168,7 @@ static void take_point(struct export *export, const struct trace_record *record)
 
 bool export_take(struct trace *trace, const struct trace_record *record)
 {
-	struct export *export = trace_state(trace, sizeof(*export));
+	struct export_file *export = trace_state(trace, sizeof(*export));
 	bool was_async_open = export->is_async_open;
 
 	export->is_async_open = false;

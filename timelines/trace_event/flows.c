@@ -29,7 +29,7 @@ static keyed_vec order_slices(const struct dump *dump)
 	return order;
 }
 
-/* A slice's links are those of its number plus one, so that 0 is none. */
+/* Binds each flow record to the innermost slice around it. Slices count from 1 here: 0 is none. */
 static void bind_enclosing(const struct trace *trace, const keyed_vec *slices,
 			   const keyed_vec *flows, uint32_t *bound)
 {

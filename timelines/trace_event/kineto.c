@@ -133,6 +133,7 @@ static void prepare(const struct build *build, struct trace *trace)
 	struct source *source;
 	uint32_t process;
 
+	kineto_index_calls(trace);
 	kineto_add_host_waits(trace);
 	add_base(trace, kineto->base_ns);
 	dump->clock = trace_is_on_epoch(trace) ? CLOCK_KIND_EPOCH : CLOCK_KIND_RAW;
@@ -171,7 +172,7 @@ static void release(void *state)
 	map_free(&kineto->models);
 	map_free(&kineto->keys.by_hash);
 	vec_free(&kineto->keys.keys);
-	map_free(&kineto->call_by_correlation);
+	vec_free(&kineto->api_calls);
 	vec_free(&kineto->syncs);
 	vec_free(&kineto->allocations);
 }

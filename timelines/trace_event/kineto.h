@@ -56,6 +56,12 @@ struct sync {
 	struct slice slice;
 };
 
+struct api_call {
+	int64_t correlation;
+	uint32_t call;	  /* in the dump */
+	bool is_runtimes; /* and not the driver's */
+};
+
 struct allocation {
 	int64_t time_ns;
 	int64_t total_bytes;
@@ -71,7 +77,8 @@ struct kineto {
 	struct map models; /* the name of each device, by its id */
 	struct extent recorded;
 	struct key_cache keys;
-	struct map call_by_correlation;
+	VEC(struct api_call) api_calls; /* kineto_index_calls() leaves one for each correlation */
+	size_t last_found;
 	VEC(struct sync) syncs;
 	VEC(struct allocation) allocations;
 };
@@ -83,6 +90,9 @@ static inline bool kineto_is_xpu(const struct kineto *kineto)
 
 /* Sees each record first, as struct dialect says. */
 bool kineto_take(struct trace *trace, const struct trace_record *record);
+
+/* Comes before anything that looks a call up by its correlation. */
+void kineto_index_calls(struct trace *trace);
 
 /* Makes calls of the waits that XPU records beside its calls, or in place of them. */
 void kineto_add_host_waits(struct trace *trace);

@@ -2,6 +2,7 @@
  * Which call launched each command of a PyTorch profile, and what each wait was for. Correlation
  * ids count the runtime's calls, so they also say which of two calls came first.
  */
+#include "base/search.h"
 #include "timelines/trace_event/kineto.h"
 
 static const union argument_value *slice_argument(struct trace *trace, enum work_kind kind,
@@ -13,12 +14,43 @@ static const union argument_value *slice_argument(struct trace *trace, enum work
 	return work_argument(trace->store, &holder, key);
 }
 
+/* A driver call has the correlation of the runtime call around it, which is the one to link. */
+void kineto_index_calls(struct trace *trace)
+{
+	struct kineto *kineto = trace->state;
+	const struct slice *calls = trace->dump.calls.at;
+	size_t count = 0;
+
+	vec_sort_by(&kineto->api_calls, correlation);
+	vec_for_each(next, &kineto->api_calls) {
+		struct api_call *kept = count ? &kineto->api_calls.at[count - 1] : NULL;
+
+		if (!kept || kept->correlation != next->correlation)
+			kineto->api_calls.at[count++] = *next;
+		else if (next->is_runtimes &&
+			 calls[next->call].duration_ns >= calls[kept->call].duration_ns)
+			*kept = *next;
+	}
+	kineto->api_calls.count = count;
+}
+
+/* The call with @correlation, or NONE. Lookups come nearly in order, so a search beats a map. */
+static uint32_t find_call(struct kineto *kineto, int64_t correlation)
+{
+	const struct api_call *calls = kineto->api_calls.at;
+	size_t count = kineto->api_calls.count;
+	size_t at = search_near(i, count, kineto->last_found, calls[i].correlation < correlation);
+
+	kineto->last_found = at;
+	return at < count && calls[at].correlation == correlation ? calls[at].call : NONE;
+}
+
 void kineto_add_host_waits(struct trace *trace)
 {
-	const struct kineto *kineto = trace->state;
+	struct kineto *kineto = trace->state;
 
 	vec_for_each(sync, &kineto->syncs) {
-		uint32_t call = map_get(&kineto->call_by_correlation, sync->correlation);
+		uint32_t call = find_call(kineto, sync->correlation);
 
 		if (sync->kind != SYNC_ON_HOST)
 			continue;
@@ -32,7 +64,7 @@ void kineto_add_host_waits(struct trace *trace)
 
 void kineto_link_launches(struct trace *trace)
 {
-	const struct kineto *kineto = trace->state;
+	struct kineto *kineto = trace->state;
 	struct dump *dump = &trace->dump;
 
 	vec_for_each(command, &dump->commands) {
@@ -40,7 +72,7 @@ void kineto_link_launches(struct trace *trace)
 		const union argument_value *bytes;
 
 		if (command->id_kind == ID_NUMBER)
-			command->submitter = map_get(&kineto->call_by_correlation, command->id);
+			command->submitter = find_call(kineto, (int64_t)command->id);
 		if (command->submitter == NONE)
 			continue;
 		if (command->submit_ns == UNKNOWN)
@@ -176,8 +208,7 @@ static const struct device_command *last_on_device(const struct streams *streams
 
 static void link_sync(const struct streams *streams, const struct sync *sync)
 {
-	const struct kineto *kineto = streams->trace->state;
-	uint32_t call = map_get(&kineto->call_by_correlation, sync->correlation);
+	uint32_t call = find_call(streams->trace->state, sync->correlation);
 	uint32_t own = track_of(streams, sync->device, sync->stream);
 	uint32_t awaited = track_of(streams, sync->device, sync->awaited_stream);
 	/* Until 2023 the event's own call is not named, and is at most this late. */

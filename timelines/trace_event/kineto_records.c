@@ -108,7 +108,6 @@ static void note_toolkit(struct trace *trace, struct text call)
 			kineto->toolkit = toolkits[i].toolkit;
 }
 
-/* A driver call has the correlation of the runtime call around it, which is the one to link. */
 static void take_call(struct trace *trace, const struct trace_record *record)
 {
 	struct kineto *kineto = trace->state;
@@ -116,7 +115,6 @@ static void take_call(struct trace *trace, const struct trace_record *record)
 	struct slice slice = trace_slice(trace, record, trace_track_of(trace, record));
 	size_t index = dump->calls.count;
 	struct fields fields;
-	uint32_t *call;
 
 	slice.role = roles[record->category];
 	*vec_push(&dump->calls) = slice;
@@ -126,10 +124,8 @@ static void take_call(struct trace *trace, const struct trace_record *record)
 	if (slice.role != ROLE_API || fields.at[FIELD_CORRELATION] == UNKNOWN)
 		return;
 	note_toolkit(trace, record->name.text);
-	call = map_put(&kineto->call_by_correlation, fields.at[FIELD_CORRELATION]);
-	if (*call == NONE || (record->category == CATEGORY_RUNTIME &&
-			      slice.duration_ns >= dump->calls.at[*call].duration_ns))
-		*call = index;
+	*vec_push(&kineto->api_calls) = (struct api_call){ fields.at[FIELD_CORRELATION], index,
+							   record->category == CATEGORY_RUNTIME };
 }
 
 static void take_command(struct trace *trace, const struct trace_record *record)

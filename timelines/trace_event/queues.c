@@ -107,7 +107,7 @@ static name_t device_of(struct store *store, name_t title, name_t otherwise)
 }
 
 /* onetrace does not say what an OpenCL device is, and Level Zero's are GPUs. */
-static struct queues survey(struct trace *trace)
+static struct queues survey_queues(struct trace *trace)
 {
 	struct store *store = trace->store;
 	struct queues queues = { .device = store_name(store, "GPU") };
@@ -181,7 +181,7 @@ static void link_by_id(struct trace *trace)
 
 static void prepare(const struct build *build, struct trace *trace)
 {
-	struct queues queues = survey(trace);
+	struct queues queues = survey_queues(trace);
 	name_t gpu = store_name(trace->store, "GPU");
 	struct source *source;
 
