@@ -50,10 +50,35 @@ static keyed_vec list_edges(const struct store *store)
 	return edges;
 }
 
+/* Ranks nearer the last than the median are late too, or two stragglers would excuse each other. */
+static struct extent delay_of(const struct collective *collective)
+{
+	const struct arrival *last = collective_last(collective), *punctual = last - 1;
+	int64_t median_ns = collective->arrivals[(collective->count - 1) / 2].extent.start_ns;
+	int64_t late_ns = median_ns + sub_saturating(last->extent.start_ns, median_ns) / 2;
+
+	while (punctual > collective->arrivals && punctual->extent.start_ns > late_ns)
+		punctual--;
+	return (struct extent){ punctual->extent.start_ns, last->extent.start_ns };
+}
+
+static void add_collective(struct collectives *collectives, struct collective collective,
+			   struct extent window)
+{
+	struct extent delay;
+
+	collective.delay = delay_of(&collective);
+	delay = extent_overlap(collective.delay, window);
+	coverage_add(&collectives->delays[collective_last(&collective)->process], delay.start_ns,
+		     delay.end_ns);
+	*vec_push(&collectives->all) = collective;
+}
+
 struct collectives collectives_of(const struct view *view)
 {
 	const struct store *store = view->store;
-	struct collectives collectives = { 0 };
+	struct collectives collectives = { .delays = xcalloc(store->processes.count,
+							     sizeof(struct coverage)) };
 	keyed_vec edges = list_edges(store);
 
 	/* So that the arrivals do not move. */
@@ -72,7 +97,7 @@ struct collectives collectives_of(const struct view *view)
 		}
 		*vec_push(&collectives.arrivals) = arrival_of(store, last);
 		if (at_ns >= view->window.start_ns && at_ns <= view->window.end_ns)
-			*vec_push(&collectives.all) = collective;
+			add_collective(&collectives, collective, view->window);
 	}
 	vec_free(&edges);
 	return collectives;
@@ -82,6 +107,7 @@ void collectives_free(struct collectives *collectives)
 {
 	vec_free(&collectives->all);
 	vec_free(&collectives->arrivals);
+	free(collectives->delays);
 }
 
 static void add_row(struct view *view, const struct collective *collective)

@@ -1,6 +1,7 @@
 /* The collectives that were matched across ranks: who came last, and who waited how long. */
 #pragma once
 
+#include "store/stats.h"
 #include "store/view.h"
 
 /* One rank's part in a collective. */
@@ -13,11 +14,15 @@ struct arrival {
 struct collective {
 	struct arrival *arrivals; /* by start, so the last to arrive is the last */
 	size_t count;
+	/* From when it could have begun if its late ranks had kept up, to when it did. */
+	struct extent delay;
 };
 
 struct collectives {
 	VEC(struct collective) all; /* by when the last rank arrived */
 	VEC(struct arrival) arrivals;
+	/* By process: the union of the delays, in the window, of those to which it came last. */
+	struct coverage *delays;
 };
 
 /* Those whose last rank arrived in the window, whichever ranks are selected. */

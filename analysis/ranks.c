@@ -1,6 +1,5 @@
 #include "analysis/ranks.h"
 
-#include "analysis/stragglers.h"
 #include "base/sort.h"
 #include "store/stats.h"
 
@@ -141,7 +140,6 @@ void ranks_summarise(struct view *view, const struct collectives *collectives)
 {
 	const struct store *store = view->store;
 	struct rank *ranks = xcalloc(store->processes.count, sizeof(*ranks));
-	int64_t *delays_ns = stragglers_delays(view, collectives);
 	struct table *table = view_table(view, &ranks_table);
 	bool has_collectives = collectives->all.count;
 	double total_ns = 0;
@@ -160,13 +158,13 @@ void ranks_summarise(struct view *view, const struct collectives *collectives)
 			  { .name = store->processes.at[index].name },
 			  { .integer = rank->commands }, { .integer = rank->busy_ns },
 			  { .integer = has_collectives ? rank->waiting.covered_ns : UNKNOWN },
-			  { .integer = has_collectives ? delays_ns[index] : UNKNOWN },
+			  { .integer = has_collectives ? collectives->delays[index].covered_ns
+						       : UNKNOWN },
 			  { .integer = rank->own_ns },
 			  { .real = 100 *
 				    ((double)rank->own_ns * (double)order.count / total_ns - 1) },
 			  cell_of_index(index));
 	}
 	vec_free(&order);
-	free(delays_ns);
 	free(ranks);
 }

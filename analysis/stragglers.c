@@ -4,40 +4,21 @@
 #include "analysis/verdict.h"
 #include "base/sort.h"
 #include "base/units.h"
-#include "store/stats.h"
 
 /* How many of the other ranks a straggler is compared with. */
 #define MOST_PEERS 15
 
-/*
- * From when the collective could have begun if its late ranks had kept up, to when it did. Ranks
- * that are nearer the last than the median are late too, or two stragglers would excuse each other.
- */
-static struct extent delay_of(const struct collective *collective)
-{
-	const struct arrival *last = collective_last(collective), *punctual = last - 1;
-	int64_t median_ns = collective->arrivals[(collective->count - 1) / 2].extent.start_ns;
-	int64_t late_ns = median_ns + sub_saturating(last->extent.start_ns, median_ns) / 2;
-
-	while (punctual > collective->arrivals && punctual->extent.start_ns > late_ns)
-		punctual--;
-	return (struct extent){ punctual->extent.start_ns, last->extent.start_ns };
-}
-
-/* How late one process was for its collectives. */
-struct lateness {
-	/* Of the collectives to which it came last. Those may overlap, and so may their delays. */
-	struct coverage delay;
-	const struct collective *worst;
-	/* Rounds are its steps or, if it has none, its collectives. */
-	int64_t rounds;
-	int64_t late_rounds;
+/* How often a process was late. Its rounds are its steps or, if it has none, its collectives. */
+struct rounds {
+	const struct collective *worst; /* of those to which it came last: the longest delayed */
+	int64_t count;
+	int64_t late_count;
 	const struct step *step; /* of the latest round */
 	int64_t late_ns;	 /* in that round */
-	bool round_is_late;
+	bool latest_is_late;
 };
 
-static void note_arrival(const struct view *view, struct lateness *lateness,
+static void note_arrival(const struct view *view, struct rounds *rounds,
 			 const struct arrival *arrival, struct extent delay)
 {
 	const struct store *store = view->store;
@@ -46,54 +27,43 @@ static void note_arrival(const struct view *view, struct lateness *lateness,
 
 	if (!step && store_steps_of(store, arrival->process).count)
 		return;
-	if (!step || step != lateness->step) {
-		lateness->rounds++;
-		lateness->step = step;
-		lateness->late_ns = 0;
-		lateness->round_is_late = false;
+	if (!step || step != rounds->step) {
+		rounds->count++;
+		rounds->step = step;
+		rounds->late_ns = 0;
+		rounds->latest_is_late = false;
 	}
-	if (arrival->extent.start_ns <= delay.start_ns || lateness->round_is_late)
+	if (arrival->extent.start_ns <= delay.start_ns || rounds->latest_is_late)
 		return;
-	lateness->late_ns = add_saturating(lateness->late_ns, extent_length_ns(delay));
-	lateness->round_is_late = !step || lateness->late_ns >= extent_length_ns(step->extent) /
-									100 * LEAST_COST_PERCENT;
-	lateness->late_rounds += lateness->round_is_late;
+	rounds->late_ns = add_saturating(rounds->late_ns, extent_length_ns(delay));
+	rounds->latest_is_late = !step || rounds->late_ns >= extent_length_ns(step->extent) / 100 *
+								     LEAST_COST_PERCENT;
+	rounds->late_count += rounds->latest_is_late;
 }
 
-static struct lateness *measure(const struct view *view, const struct collectives *collectives)
+static struct rounds *count_late_rounds(const struct view *view,
+					const struct collectives *collectives)
 {
-	struct lateness *all = xcalloc(view->store->processes.count, sizeof(*all));
+	struct rounds *all = xcalloc(view->store->processes.count, sizeof(*all));
 
 	vec_for_each(collective, &collectives->all) {
 		const struct arrival *last = collective_last(collective);
-		struct extent delay = extent_overlap(delay_of(collective), view->window);
-		struct lateness *own = &all[last->process];
+		struct extent delay = extent_overlap(collective->delay, view->window);
+		struct rounds *own = &all[last->process];
 
 		for (const struct arrival *arrival = collective->arrivals; arrival <= last;
 		     arrival++)
 			note_arrival(view, &all[arrival->process], arrival, delay);
-		coverage_add(&own->delay, delay.start_ns, delay.end_ns);
-		if (!own->worst || extent_length_ns(delay) > extent_length_ns(delay_of(own->worst)))
+		if (!own->worst || extent_length_ns(delay) > extent_length_ns(own->worst->delay))
 			own->worst = collective;
 	}
 	return all;
 }
 
-int64_t *stragglers_delays(const struct view *view, const struct collectives *collectives)
+/* On a busy machine some rank is always last, so a straggler must be late in most rounds. */
+static bool is_habitual(const struct rounds *rounds)
 {
-	struct lateness *all = measure(view, collectives);
-	int64_t *delays_ns = xcalloc(view->store->processes.count, sizeof(*delays_ns));
-
-	for (size_t i = 0; i < view->store->processes.count; i++)
-		delays_ns[i] = all[i].delay.covered_ns;
-	free(all);
-	return delays_ns;
-}
-
-/* On a busy machine some rank is always last. A straggler is so again and again. */
-static bool is_habitual(const struct lateness *lateness)
-{
-	return lateness->rounds > 1 && 3 * lateness->late_rounds > 2 * lateness->rounds;
+	return rounds->count > 1 && 3 * rounds->late_count > 2 * rounds->count;
 }
 
 struct own_times {
@@ -215,17 +185,18 @@ static struct extra find_extra(const struct view *view, const struct collective 
 	return most;
 }
 
-static void offer(struct view *view, const struct lateness *lateness, struct extra extra)
+static void offer(struct view *view, const struct collective *worst, int64_t delay_ns,
+		  struct extra extra)
 {
-	const struct arrival *last = collective_last(lateness->worst);
+	const struct arrival *last = collective_last(worst);
 	const struct process *process = &view->store->processes.at[last->process];
 	struct verdict_line line = { CAUSE_STRAGGLER,
 				     extra.subject,
 				     process->rank,
-				     lateness->delay.covered_ns,
+				     delay_ns,
 				     (int64_t)view_steps_of(view, last->process).count,
 				     last->work,
-				     delay_of(lateness->worst) };
+				     worst->delay };
 	char *who = process->rank == UNKNOWN ? xstrdup(view_string(view, process->name))
 					     : xasprintf("Rank %jd", (intmax_t)process->rank);
 	double ratio = (double)extra.own_ns / (double)max_i64(extra.usual_ns, 1);
@@ -255,11 +226,13 @@ static void offer(struct view *view, const struct lateness *lateness, struct ext
 void stragglers_offer_from(struct view *view, const struct collectives *collectives,
 			   own_times_fn *own_times, void *data)
 {
-	struct lateness *all = measure(view, collectives);
+	struct rounds *all = count_late_rounds(view, collectives);
 
 	for (uint32_t i = 0; i < view->store->processes.count; i++)
-		if (verdict_is_worth(view, all[i].delay.covered_ns) && is_habitual(&all[i]))
-			offer(view, &all[i], find_extra(view, all[i].worst, own_times, data));
+		if (verdict_is_worth(view, collectives->delays[i].covered_ns) &&
+		    is_habitual(&all[i]))
+			offer(view, all[i].worst, collectives->delays[i].covered_ns,
+			      find_extra(view, all[i].worst, own_times, data));
 	free(all);
 }
 

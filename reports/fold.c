@@ -84,3 +84,13 @@ void fold_paragraph(struct sink *out, const char *prose, size_t indent, size_t w
 	fold_item(out, blanks, prose, indent, width);
 	free(blanks);
 }
+
+void fold_labelled(struct sink *out, size_t indent, size_t width, const char *label,
+		   const char *prose)
+{
+	char *line = xasprintf("%s: %s", label, prose);
+
+	if (*prose)
+		fold_paragraph(out, line, indent, width);
+	free(line);
+}

@@ -8,5 +8,8 @@ struct text fold_line(struct text *rest, size_t width);
 
 /* Writes @prose in lines of at most @width columns, each indented by @indent. */
 void fold_paragraph(struct sink *out, const char *prose, size_t indent, size_t width);
-/* The same, with @label in place of the first line's indent. */
+/* The same, for "@label: @prose". Writes nothing if @prose is empty. */
+void fold_labelled(struct sink *out, size_t indent, size_t width, const char *label,
+		   const char *prose);
+/* Like fold_paragraph(), with @label in place of the first line's indent. */
 void fold_item(struct sink *out, const char *label, const char *prose, size_t indent, size_t width);

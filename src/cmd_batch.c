@@ -57,7 +57,7 @@ static void convert_file(const struct conversion *conversion, char *path)
 				false);
 }
 
-/* Stands for all that a report depends on. The ctime catches a copy that keeps the mtime. */
+/* A hash of all that a report depends on. The ctime catches a copy that keeps the mtime. */
 static char *stamp_of(const struct batch_command *command, const struct planned_file *file)
 {
 	const struct stat *status = &file->status;
@@ -85,7 +85,7 @@ static void run_file(size_t index, void *data)
 	if (batch_is_stopped(batch))
 		return;
 	if (file->failure) {
-		/* A mistyped path should not haunt the folder. */
+		/* A mistyped path must not stay in every later index. */
 		convert_failure(&conversion, strerror(file->failure), false);
 	} else {
 		if (S_ISREG(file->status.st_mode))

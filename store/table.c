@@ -88,14 +88,14 @@ bool table_text_varies(const struct table *table, const char *key)
 	return false;
 }
 
-void table_sort_descending(struct table *table, const char *key)
+void table_sort(struct table *table, const char *key, int64_t (*order_of)(int64_t))
 {
 	struct table sorted = { .kind = table->kind };
 	size_t column = table_column(table, key);
 	keyed_vec order = { 0 };
 
 	for (size_t row = 0; row < table_row_count(table); row++)
-		keyed_add(&order, ~max_i64(table_row(table, row)[column].integer, -1), row);
+		keyed_add(&order, order_of(table_row(table, row)[column].integer), row);
 	keyed_sort(&order);
 	vec_reserve(&sorted.cells, table->cells.count);
 	vec_for_each(item, &order)
@@ -103,4 +103,14 @@ void table_sort_descending(struct table *table, const char *key)
 	vec_free(&order);
 	vec_free(&table->cells);
 	*table = sorted;
+}
+
+static int64_t greatest_first(int64_t value)
+{
+	return ~max_i64(value, -1);
+}
+
+void table_sort_descending(struct table *table, const char *key)
+{
+	table_sort(table, key, greatest_first);
 }

@@ -167,6 +167,9 @@ static inline union cell *table_row(const struct table *table, size_t row)
 
 void table_add_cells(struct table *table, const union cell *cells, size_t count);
 
+/* Puts the rows in the rising order of what @order_of makes of the integer column @key. */
+void table_sort(struct table *table, const char *key, int64_t (*order_of)(int64_t));
+
 /* Puts the rows with the greatest value in the integer column @key first. Ties keep their order. */
 void table_sort_descending(struct table *table, const char *key);
 

@@ -8,7 +8,7 @@
 
 struct share {
 	const struct cost *cost;
-	double ns; /* a step */
+	double ns; /* in the mean step */
 };
 
 typedef VEC(struct share) share_vec;
@@ -130,30 +130,24 @@ static void add_shares(cause_changes *changes, struct map *places, struct names 
 cause_changes divide_change(struct names *names, struct paced_run before, struct paced_run after,
 			    bool is_slower)
 {
-	cause_changes changes = { 0 }, sorted = { 0 };
+	cause_changes changes = { 0 };
 	struct map places = { 0 };
-	keyed_vec order = { 0 };
 	share_vec sides[2];
 
 	if (!before.profile->path.count || !after.profile->path.count)
-		return sorted;
+		return changes;
 	sides[0] = shares_of(before, after.profile);
 	sides[1] = shares_of(after, before.profile);
 	vec_reserve(&changes, sides[0].count + sides[1].count);
 	add_shares(&changes, &places, names, sides, false);
 	add_shares(&changes, &places, names, sides, true);
 	vec_for_each(change, &changes)
-		keyed_add(&order, whole_ns(cause_growth_ns(change) * (is_slower ? -1 : 1)),
-			  change - changes.at);
-	keyed_sort(&order);
-	vec_for_each(item, &order)
-		*vec_push(&sorted) = changes.at[item->index];
-	vec_free(&order);
-	vec_free(&changes);
+		change->sort_key = whole_ns(cause_growth_ns(change) * (is_slower ? -1 : 1));
+	vec_sort_by(&changes, sort_key);
 	map_free(&places);
 	vec_free(&sides[0]);
 	vec_free(&sides[1]);
-	return sorted;
+	return changes;
 }
 
 bool only_waited(const cause_changes *changes, enum role role, double change_ns)

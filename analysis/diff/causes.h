@@ -17,13 +17,14 @@ struct cause_change {
 	int64_t rank; /* or UNKNOWN */
 	double before_ns;
 	double after_ns;
+	int64_t sort_key;
 };
 
 typedef VEC(struct cause_change) cause_changes;
 
 /*
  * Every cause of either run: first the one that grew most or, unless @is_slower, shrank most.
- * Empty unless both runs can tell. The caller frees it.
+ * Empty unless both runs have a critical path. The caller frees it.
  */
 cause_changes divide_change(struct names *names, struct paced_run before, struct paced_run after,
 			    bool is_slower);

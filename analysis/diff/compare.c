@@ -6,7 +6,7 @@
 
 #define TAIL_MARGIN 1.25
 #define COUNT_MARGIN 1.1
-/* Clocks whose steps differ by this factor are unlike. */
+/* Clocks whose ticks differ by this factor are unlike. */
 #define UNLIKE_CLOCKS 10
 /* What is worth mentioning though unproven, if no threshold says. */
 #define NOTABLE_PERCENT 10
@@ -72,7 +72,7 @@ struct comparison {
 	double duration_level;
 	double count_level;
 	double steps_ratio;   /* how many more steps the later run has; 1 without steps */
-	bool commands_differ; /* in which ran, or how often */
+	bool commands_differ; /* in which of them ran, or how often */
 	bool commands_waited; /* so that their engines were busy for longer, or less */
 	struct map blamed;    /* from a subject to its row among the causes */
 };
@@ -102,7 +102,7 @@ static bool counts_differ(int64_t a, int64_t b, double level)
 	return chance_of_more(min_i64(a, b), max_i64(a, b), COUNT_MARGIN) < level;
 }
 
-/* In all, and for each step: a run with more steps has more of everything. */
+/* Whether two counts differ both in all and for each step, since more steps do more of all. */
 static bool occurs_otherwise(const struct comparison *comparison, int64_t old, int64_t new)
 {
 	return counts_differ(old, new, comparison->count_level) &&
@@ -180,8 +180,8 @@ static bool is_over_threshold(struct pair pair, double typical, double tail,
 
 /*
  * A change on one rank of many leaves the median alone, and one in a rare command has too few
- * samples. It counts if the critical path blames the
- * name for a change of pace, and the mean agrees.
+ * samples. It counts if the critical path blames the name for a change of pace, and the mean
+ * agrees.
  */
 static struct shift blamed_shift(const struct comparison *comparison, struct pair pair)
 {
@@ -248,12 +248,13 @@ static bool has_samples(struct pair pair)
 /* The loader's default clock counts milliseconds, so that most calls seem to take 0 or 1. */
 static bool is_below_clock(const struct profile *run, const struct profile *other, struct pair pair)
 {
-	double steps =
-		run->shortest_ns > UNLIKE_CLOCKS * other->shortest_ns ? LEAST_COARSE_STEPS : 1;
+	double ticks =
+		run->shortest_ns > UNLIKE_CLOCKS * other->shortest_ns ? LEAST_COARSE_TICKS : 1;
 
-	return run->has_zeros && pair.before->p50_ns != UNKNOWN && pair.after->p50_ns != UNKNOWN &&
+	return run->has_zero_durations && pair.before->p50_ns != UNKNOWN &&
+	       pair.after->p50_ns != UNKNOWN &&
 	       (double)max_i64(pair.before->p50_ns, pair.after->p50_ns) <
-		       (steps - 0.5) * run->shortest_ns;
+		       (ticks - 0.5) * run->shortest_ns;
 }
 
 static void compare_durations(struct comparison *comparison, struct pair pair)
@@ -288,23 +289,9 @@ static void compare_durations(struct comparison *comparison, struct pair pair)
 		  { .integer = pair.after->p50_ns }, word_cell(&diff->names, verdict));
 }
 
-static void sort_by_effect(struct table *table)
+static int64_t largest_effect_first(int64_t effect_ns)
 {
-	struct table sorted = { .kind = table->kind };
-	size_t column = table_column(table, "effect_ns");
-	keyed_vec order = { 0 };
-
-	for (size_t row = 0; row < table_row_count(table); row++) {
-		int64_t effect_ns = table_row(table, row)[column].integer;
-
-		keyed_add(&order, effect_ns == UNKNOWN ? 1 : -llabs(effect_ns), row);
-	}
-	keyed_sort(&order);
-	vec_for_each(item, &order)
-		table_add_cells(&sorted, table_row(table, item->index), table->kind->column_count);
-	vec_free(&order);
-	vec_free(&table->cells);
-	*table = sorted;
+	return effect_ns == UNKNOWN ? 1 : -llabs(effect_ns);
 }
 
 static void find_causes(struct comparison *comparison)
@@ -383,6 +370,6 @@ void diff_compare(struct diff *diff, const struct match *match)
 	vec_free(&pairs);
 	map_free(&comparison.blamed);
 	for (enum diff_table table = DIFF_DURATIONS; table <= DIFF_WAITS; table++)
-		sort_by_effect(&diff->tables[table]);
+		table_sort(&diff->tables[table], "effect_ns", largest_effect_first);
 	diverge_threads(diff);
 }

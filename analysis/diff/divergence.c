@@ -3,7 +3,7 @@
 #include "analysis/diff/pairing.h"
 #include "base/sink.h"
 
-#define LAST_COMMON_STEPS 3
+#define LAST_COMMON_CALLS 3
 
 static const struct column columns[] = {
 	[DIVERGENCE_PROCESS] = { "process", "Process", COLUMN_TEXT },
@@ -49,12 +49,12 @@ static const char *const outcome_names[] = {
 
 static name_t next_before(const struct thread_pair *pair)
 {
-	return step_at(pair->before, pair->before_at + pair->length);
+	return call_at(pair->before, pair->before_at + pair->length);
 }
 
 static name_t next_after(const struct thread_pair *pair)
 {
-	return step_at(pair->after, pair->after_at + pair->length);
+	return call_at(pair->after, pair->after_at + pair->length);
 }
 
 static enum outcome outcome_of(const struct diff *diff, const struct thread_pair *pair)
@@ -79,9 +79,9 @@ static name_t last_common(struct names *names, const struct thread_pair *pair)
 	struct sink list = sink_to(SINK_MEMORY);
 	name_t name;
 
-	for (size_t back = min_size(pair->length, LAST_COMMON_STEPS); back; back--)
+	for (size_t back = min_size(pair->length, LAST_COMMON_CALLS); back; back--)
 		sink_printf(&list, "%s%s",
-			    names_string(names, step_at(pair->before,
+			    names_string(names, call_at(pair->before,
 							pair->before_at + pair->length - back)),
 			    back > 1 ? ", " : "");
 	name = names_add(names, sink_contents(&list));

@@ -20,8 +20,8 @@ double student_tail(double excess, double variance, double freedom)
 	return upper_tail(copysign(z, excess) * (8 * freedom + 1) / (8 * freedom + 3), 1);
 }
 
-/* The least difference between the durations of two histograms: a coarse clock's step. */
-static double step_ns(const struct histogram *a, const struct histogram *b)
+/* The least difference between the durations of two histograms: a coarse clock's tick. */
+static double tick_ns_of(const struct histogram *a, const struct histogram *b)
 {
 	const keyed_vec *sides[] = { &a->buckets, &b->buckets };
 	int64_t least = INT64_MAX, previous = -1;
@@ -39,32 +39,32 @@ static double step_ns(const struct histogram *a, const struct histogram *b)
 	return least == INT64_MAX ? 1 : (double)least;
 }
 
-/* A recorded 0 is somewhere below the step, and must have a ratio to other durations. */
-static double value_ns(const struct keyed *bucket, double step)
+/* A recorded 0 is somewhere below one tick, and must have a ratio to other durations. */
+static double value_ns(const struct keyed *bucket, double tick_ns)
 {
-	return bucket->key ? (double)bucket->key : step / 4;
+	return bucket->key ? (double)bucket->key : tick_ns / 4;
 }
 
 /*
  * Of all pairs of durations, the share in which @high's is over @ratio times @low's. A duration is
- * taken to lie anywhere within half a step of its value. Otherwise a slight change, by turning some
+ * taken to lie anywhere within half a tick of its value. Otherwise a slight change, by turning some
  * 5 us into 6 us, would seem to be one of 20%.
  */
 static double share_above(const struct histogram *low, const struct histogram *high, double ratio,
-			  double step)
+			  double tick_ns)
 {
 	const struct keyed *next = low->buckets.at, *end = next + low->buckets.count;
 	double below = 0, pairs = 0;
 
 	vec_for_each(bucket, &high->buckets) {
-		double top_ns = value_ns(bucket, step) + step / 2, partly_below = 0;
+		double top_ns = value_ns(bucket, tick_ns) + tick_ns / 2, partly_below = 0;
 
-		for (; next < end && value_ns(next, step) * ratio <= top_ns - step; next++)
+		for (; next < end && value_ns(next, tick_ns) * ratio <= top_ns - tick_ns; next++)
 			below += next->index;
 		for (const struct keyed *near = next;
-		     near < end && value_ns(near, step) * ratio < top_ns; near++)
+		     near < end && value_ns(near, tick_ns) * ratio < top_ns; near++)
 			partly_below +=
-				near->index * (top_ns - value_ns(near, step) * ratio) / step;
+				near->index * (top_ns - value_ns(near, tick_ns) * ratio) / tick_ns;
 		pairs += (below + partly_below) * bucket->index;
 	}
 	return pairs / (double)low->count / (double)high->count;
@@ -80,10 +80,10 @@ static double chance_of_share(const struct item *a, const struct item *b, double
 
 double chance_of_longer(const struct item *low, const struct item *high, double margin)
 {
-	double step = step_ns(&low->histogram, &high->histogram);
+	double tick_ns = tick_ns_of(&low->histogram, &high->histogram);
 
 	return chance_of_share(low, high,
-			       share_above(&low->histogram, &high->histogram, margin, step));
+			       share_above(&low->histogram, &high->histogram, margin, tick_ns));
 }
 
 double least_chance_of_longer(const struct item *a, const struct item *b)
@@ -98,10 +98,11 @@ double chance_of_longer_tail(const struct item *low, const struct item *high, do
 	double high_weight = high->independent_count / (double)high->histogram.count;
 	double all = low->independent_count + high->independent_count;
 	double fair = high->independent_count / all, in_tail = 0, highs_in_tail = 0;
-	double step = step_ns(&low->histogram, &high->histogram);
+	double tick_ns = tick_ns_of(&low->histogram, &high->histogram);
 
 	for (size_t i = lows->count, j = highs->count; i && j && in_tail < TAIL_SHARE * all;) {
-		if ((double)highs->at[j - 1].key > ((double)lows->at[i - 1].key + step) * margin) {
+		if ((double)highs->at[j - 1].key >
+		    ((double)lows->at[i - 1].key + tick_ns) * margin) {
 			highs_in_tail += high_weight * highs->at[--j].index;
 			in_tail += high_weight * highs->at[j].index;
 		} else {
@@ -152,12 +153,13 @@ double chance_of_more(int64_t low, int64_t high, double margin)
 static double log_ratio_at(const struct item *before, const struct item *after, double share)
 {
 	double least = -WIDEST_LOG_RATIO, most = WIDEST_LOG_RATIO;
-	double step = step_ns(&before->histogram, &after->histogram);
+	double tick_ns = tick_ns_of(&before->histogram, &after->histogram);
 
 	while (most - least > FINEST_LOG_RATIO) {
 		double middle = (least + most) / 2;
 
-		if (share_above(&before->histogram, &after->histogram, exp(middle), step) > share)
+		if (share_above(&before->histogram, &after->histogram, exp(middle), tick_ns) >
+		    share)
 			least = middle;
 		else
 			most = middle;

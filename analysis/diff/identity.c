@@ -6,17 +6,12 @@
 #define LEAST_ADDRESS_DIGITS 6
 #define LONGEST_SHAPE_BYTES 200
 
-static bool is_word_character(char c)
-{
-	return is_digit(c) || c == '_' || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
-}
-
 /* The word at the start of @string, or else its first character. */
 static struct text first_token(const char *string)
 {
 	const char *end = string + 1;
 
-	while (is_word_character(*string) && is_word_character(*end))
+	while (is_in_identifier(*string) && is_in_identifier(*end))
 		end++;
 	return text_between(string, end);
 }
@@ -87,7 +82,7 @@ name_t kernel_of(const struct map *kernels, const struct names *names, name_t co
 	     start.length--) {
 		name_t kernel;
 
-		if (is_word_character(*text_end(start)))
+		if (is_in_identifier(*text_end(start)))
 			continue;
 		kernel = map_get(kernels, text_hash(start));
 		if (kernel != NONE && text_equal(names_text(names, kernel), start))
@@ -117,8 +112,8 @@ void match_engines(struct profile *before, struct profile *after)
 }
 
 /* The commands of @own that @other lacks: their kernels as keys, with their positions. */
-static keyed_vec lone_shapes(const struct profile *own, const struct profile *other,
-			     const struct map *kernels, const struct names *names)
+static keyed_vec unmatched_shapes(const struct profile *own, const struct profile *other,
+				  const struct map *kernels, const struct names *names)
 {
 	keyed_vec shapes = { 0 };
 
@@ -160,8 +155,8 @@ void match_shapes(struct profile *before, struct profile *after, const struct na
 	list_kernels(&kernels, names, after);
 	profile_drop_kind(before, ITEM_KERNEL);
 	profile_drop_kind(after, ITEM_KERNEL);
-	old = lone_shapes(before, after, &kernels, names);
-	new = lone_shapes(after, before, &kernels, names);
+	old = unmatched_shapes(before, after, &kernels, names);
+	new = unmatched_shapes(after, before, &kernels, names);
 	add_reshaped(before, &old, &new);
 	add_reshaped(after, &new, &old);
 	vec_free(&old);

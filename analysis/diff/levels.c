@@ -1,6 +1,6 @@
 /*
  * All of this works on logarithms, since runs vary by a share of their length. Odd runs are set
- * aside, the rest is split wherever that explains most, and then the steps that could be chance are
+ * aside, the rest is split wherever that explains most, and then the jumps that could be chance are
  * taken back, weakest first. Splitting too far at first keeps a rise and a later fall from hiding
  * each other.
  */
@@ -15,7 +15,7 @@
 /* A run is odd if it lies this many standard deviations from its neighbours. */
 #define ODD_DEVIATIONS 5
 /* The median distance between two draws of a normal variable, in standard deviations. */
-#define MEDIAN_STEP_DEVIATIONS 0.954
+#define MEDIAN_JUMP_DEVIATIONS 0.954
 #define MOST_WEAK_SPLITS 3
 /* Logarithms are integers, in billionths, where they are ranked. */
 #define LOG_SCALE 1e9
@@ -32,16 +32,16 @@ struct fit {
 
 static double usual_deviation(const int64_t *logs, size_t count)
 {
-	int64_t *steps = xreallocarray(NULL, count, sizeof(*steps)), median;
+	int64_t *jumps = xreallocarray(NULL, count, sizeof(*jumps)), median;
 
 	for (size_t i = 1; i < count; i++)
-		steps[i - 1] = llabs(logs[i] - logs[i - 1]);
-	median = count > 1 ? select_rank(steps, count - 1, (count - 1) / 2) : 0;
-	free(steps);
-	return (double)median / LOG_SCALE / MEDIAN_STEP_DEVIATIONS;
+		jumps[i - 1] = llabs(logs[i] - logs[i - 1]);
+	median = count > 1 ? select_rank(jumps, count - 1, (count - 1) / 2) : 0;
+	free(jumps);
+	return (double)median / LOG_SCALE / MEDIAN_JUMP_DEVIATIONS;
 }
 
-/* A running median keeps a step where it is, and passes over whatever is too short to last. */
+/* A running median keeps a jump where it is, and passes over whatever is too short to last. */
 static int64_t median_around(const int64_t *logs, size_t count, size_t at)
 {
 	size_t reach = min_size(LASTING_RUNS - 1, min_size(at, count - 1 - at));
@@ -85,7 +85,7 @@ static double mean_of(const struct fit *fit, size_t start, size_t end)
 	return (fit->sums.at[end] - fit->sums.at[start]) / (double)(end - start);
 }
 
-/* By how much a step at @cut lessens the squared residuals between @start and @end. */
+/* By how much a jump at @cut lessens the squared residuals between @start and @end. */
 static double gain_of(const struct fit *fit, size_t start, size_t cut, size_t end)
 {
 	return pow(mean_of(fit, cut, end) - mean_of(fit, start, cut), 2) * (double)(cut - start) *
@@ -103,8 +103,8 @@ static size_t best_cut(const struct fit *fit, size_t start, size_t end)
 	return best;
 }
 
-/* That any step in the series is as clear as the one at bounds[@index], if there is none. */
-static double chance_of_step(const struct fit *fit, size_t index)
+/* The chance that a series with no real jump shows one as clear as that at bounds[@index]. */
+static double chance_of_jump(const struct fit *fit, size_t index)
 {
 	const size_t *bound = &fit->bounds.at[index], count = fit->positions.count;
 	double freedom = (double)count - (double)(fit->bounds.count - 1), squares = fit->squares;
@@ -151,8 +151,8 @@ static size_t split_once(struct fit *fit)
 	return index;
 }
 
-/* Places each step anew between its neighbours, and returns the index of the weakest, or 0. */
-static size_t settle_steps(struct fit *fit)
+/* Places each jump anew between its neighbours, and returns the index of the weakest, or 0. */
+static size_t settle_jumps(struct fit *fit)
 {
 	size_t *bounds = fit->bounds.at, weakest = 0;
 	double greatest = -1;
@@ -160,7 +160,7 @@ static size_t settle_steps(struct fit *fit)
 	for (size_t i = 1; i + 1 < fit->bounds.count; i++)
 		bounds[i] = best_cut(fit, bounds[i - 1], bounds[i + 1]);
 	for (size_t i = 1; i + 1 < fit->bounds.count; i++) {
-		double chance = chance_of_step(fit, i);
+		double chance = chance_of_jump(fit, i);
 
 		if (chance > greatest) {
 			greatest = chance;
@@ -170,7 +170,7 @@ static size_t settle_steps(struct fit *fit)
 	return weakest;
 }
 
-static void find_steps(struct fit *fit, double rate)
+static void find_jumps(struct fit *fit, double rate)
 {
 	size_t index;
 
@@ -180,8 +180,8 @@ static void find_steps(struct fit *fit, double rate)
 	for (size_t weak = 0; weak < MOST_WEAK_SPLITS &&
 			      2 * fit->bounds.count <= fit->positions.count &&
 			      (index = split_once(fit));)
-		weak = chance_of_step(fit, index) < rate ? 0 : weak + 1;
-	while ((index = settle_steps(fit)) && chance_of_step(fit, index) >= rate)
+		weak = chance_of_jump(fit, index) < rate ? 0 : weak + 1;
+	while ((index = settle_jumps(fit)) && chance_of_jump(fit, index) >= rate)
 		memmove(fit->bounds.at + index, fit->bounds.at + index + 1,
 			(--fit->bounds.count - index) * sizeof(size_t));
 }
@@ -195,7 +195,7 @@ level_vec levels_of(const double *values, size_t count, double least_deviation,
 	if (!count)
 		return levels;
 	take_values(&fit, values, count);
-	find_steps(&fit, false_alarm_rate);
+	find_jumps(&fit, false_alarm_rate);
 	for (size_t i = 0; i + 1 < fit.bounds.count; i++) {
 		size_t start = fit.bounds.at[i], end = fit.bounds.at[i + 1];
 		size_t first = fit.positions.at[start];
@@ -204,7 +204,7 @@ level_vec levels_of(const double *values, size_t count, double least_deviation,
 			first,
 			(end < fit.positions.count ? fit.positions.at[end] : count) - first,
 			values[0] * exp(mean_of(&fit, start, end)),
-			i ? chance_of_step(&fit, i) : NAN,
+			i ? chance_of_jump(&fit, i) : NAN,
 		};
 	}
 	vec_free(&fit.positions);

@@ -1,4 +1,4 @@
-/* The levels at which a figure stayed over a series of runs, and the steps between them. */
+/* The levels at which a figure stayed over a series of runs, and the jumps between them. */
 #pragma once
 
 #include "base/vec.h"
@@ -8,7 +8,7 @@ struct level {
 	size_t first; /* the position of its first value */
 	size_t count;
 	double value;  /* the geometric mean, without odd runs */
-	double chance; /* of so large a step up or down to it */
+	double chance; /* of so large a jump up or down to it */
 };
 
 typedef VEC(struct level) level_vec;

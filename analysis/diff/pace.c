@@ -21,13 +21,13 @@ double ratio_for_same_work(double ratio, const struct profile *before, const str
 	return agreed_ratio(ratio, ratio / work);
 }
 
-bool is_telling_pace(const struct profile *profile, const struct item *item)
+bool pace_measures_run(const struct profile *profile, const struct item *item)
 {
 	const struct item *run = item->kind == ITEM_CYCLE ? profile_first(profile, ITEM_RUN) : NULL;
 
 	/* A log with no path may count milliseconds, and have too few calls to show that. */
 	if (!profile->path.count && item->total_ns % NS_PER_MS == 0 &&
-	    item->total_ns < LEAST_COARSE_STEPS * NS_PER_MS)
+	    item->total_ns < LEAST_COARSE_TICKS * NS_PER_MS)
 		return false;
 	return item->total_ns > 0 && item->count && (!run || item->total_ns > run->total_ns / 2) &&
 	       !profile_is_coarse_for(profile, item->total_ns);
@@ -82,51 +82,53 @@ static struct pace_change compare_steps(struct pair pair, double limit)
 	return pace;
 }
 
-/* What a run spent on things of one kind. */
-struct spending {
+/* The total time of the items of one kind in a run. */
+struct time_sum {
 	double total_ns;
-	double variance;   /* of that. What is too rare to have a spread may have any */
-	double wildest_ns; /* the furthest that one duration lies above its mean */
+	double variance;	 /* of that. An item too rare to have a histogram may have any */
+	double worst_outlier_ns; /* the furthest that one duration lies above its mean */
 };
 
-static struct spending spending_of(const struct profile *own, const struct profile *other,
+static struct time_sum time_sum_of(const struct profile *own, const struct profile *other,
 				   enum item_kind kind)
 {
-	struct spending sum = { 0 };
+	struct time_sum sum = { 0 };
 
 	vec_for_each(item, &own->items) {
-		const struct item *twin;
+		const struct item *counterpart;
 
 		if (item->kind != kind || item->total_ns == UNKNOWN)
 			continue;
-		twin = profile_find(other, item);
+		counterpart = profile_find(other, item);
 		sum.total_ns += (double)item->total_ns;
 		if (item->independent_count > 0) {
 			sum.variance += variance_of(item) * pow((double)item->count, 2) /
 					item->independent_count;
-			sum.wildest_ns = fmax(sum.wildest_ns,
-					      (double)vec_last(&item->histogram.buckets)->key -
-						      item_mean_ns(item));
-		} else if (twin && twin->total_ns != UNKNOWN) {
-			sum.variance += pow((double)item->total_ns - (double)twin->total_ns, 2) / 2;
+			sum.worst_outlier_ns =
+				fmax(sum.worst_outlier_ns,
+				     (double)vec_last(&item->histogram.buckets)->key -
+					     item_mean_ns(item));
+		} else if (counterpart && counterpart->total_ns != UNKNOWN) {
+			sum.variance +=
+				pow((double)item->total_ns - (double)counterpart->total_ns, 2) / 2;
 		}
 	}
 	return sum;
 }
 
-/* Of the difference between the lengths of two runs, if only their work varies. */
+/* The variance of the difference between the lengths of two runs, if only their work varies. */
 static double variance_of_runs(struct pair pair, const struct profile *before,
 			       const struct profile *after)
 {
 	enum item_kind parts = profile_first(after, ITEM_COMMAND)   ? ITEM_COMMAND
 			       : profile_first(after, ITEM_PROCESS) ? ITEM_PROCESS
 								    : ITEM_CALL;
-	struct spending old = spending_of(before, after, parts),
-			new = spending_of(after, before, parts);
-	/* Work that runs side by side shares its variation, but one wild command holds up all. */
+	struct time_sum old = time_sum_of(before, after, parts),
+			new = time_sum_of(after, before, parts);
+	/* Work that runs side by side shares its variation, but one outlier holds up all. */
 	double side_by_side = fmax(old.total_ns / (double)pair.before->total_ns, 1);
 	double variance = fmax((old.variance + new.variance) / pow(side_by_side, 2),
-			       pow(old.wildest_ns, 2) + pow(new.wildest_ns, 2));
+			       pow(old.worst_outlier_ns, 2) + pow(new.worst_outlier_ns, 2));
 
 	/* Work that took as long as before explains nothing, however much it might have varied. */
 	return fmin(variance, pow(new.total_ns - old.total_ns, 2)) +
@@ -135,7 +137,7 @@ static double variance_of_runs(struct pair pair, const struct profile *before,
 
 /*
  * Each run has one length. What chance does to it is judged by the spread of the work inside it, so
- * a few wild kernels are no slowdown, while time in which nothing ran counts in full.
+ * a few outliers are no slowdown, while time in which nothing ran counts in full.
  */
 static struct pace_change compare_runs(struct pair pair, const struct profile *before,
 				       const struct profile *after, double limit)
@@ -163,7 +165,7 @@ static struct pace_change compare_runs(struct pair pair, const struct profile *b
 }
 
 /* A slowdown leads over a gain, and that over no change. Among equals, the first leads. */
-static int gravity(const struct pace_change *pace)
+static int precedence(const struct pace_change *pace)
 {
 	return pace->is_over_threshold + (pace->is_shown ? 1 + (pace->shift.ratio > 1) : 0);
 }
@@ -183,14 +185,14 @@ struct pace_change compare_pace(struct table *table, struct names *names,
 					     item };
 			struct pace_change pace;
 
-			if (!pair.before || !is_telling_pace(before, pair.before) ||
-			    !is_telling_pace(after, item))
+			if (!pair.before || !pace_measures_run(before, pair.before) ||
+			    !pace_measures_run(after, item))
 				continue;
 			pace = kind == ITEM_RUN ? compare_runs(pair, before, after, limit)
 						: compare_steps(pair, limit);
 			shift_add(table, names, pair, pace.change, pace.shift);
 			is_marked |= kind < ITEM_CYCLE && pair.before->count > 1 && item->count > 1;
-			if (!lead.pair.after || gravity(&pace) > gravity(&lead))
+			if (!lead.pair.after || precedence(&pace) > precedence(&lead))
 				lead = pace;
 		}
 	}

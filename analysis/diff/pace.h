@@ -22,5 +22,5 @@ struct pace_change compare_pace(struct table *table, struct names *names,
  */
 double ratio_for_same_work(double ratio, const struct profile *before, const struct profile *after);
 
-/* Whether @item measures its run. A few cycles in a small part of it are a coincidence. */
-bool is_telling_pace(const struct profile *profile, const struct item *item);
+/* Whether the pace @item measures its run. A few cycles in a small part of a run do not. */
+bool pace_measures_run(const struct profile *profile, const struct item *item);

@@ -60,11 +60,11 @@ static struct thread_pair aligned(const struct pairing *pairing, const struct th
 	struct thread_pair best = { before, after }, other = best;
 
 	if (pairing->after->has_fragments)
-		best.length = best_match(&after->steps, &before->steps, &best.before_at);
+		best.length = best_match(&after->calls, &before->calls, &best.before_at);
 	else
-		best.length = common_length(&before->steps, &after->steps);
+		best.length = common_length(&before->calls, &after->calls);
 	if (pairing->before->has_fragments)
-		other.length = best_match(&before->steps, &after->steps, &other.after_at);
+		other.length = best_match(&before->calls, &after->calls, &other.after_at);
 	return other.length > best.length ? other : best;
 }
 
@@ -112,13 +112,13 @@ static bool waits_from(const waiting_vec *waiting, size_t start)
 
 /*
  * Sorting has put threads that begin alike side by side, in nested ranges. As each range ends, its
- * threads are paired with each other; those left over wait for a range that shares fewer steps.
+ * threads are paired with each other; those left over wait for a range that shares fewer calls.
  */
 static void pair_neighbours(struct pairing *pairing, const struct candidate *group, size_t count)
 {
 	VEC(struct range {
 		size_t start;
-		int64_t shared_steps;
+		int64_t shared_calls;
 	}) open = { 0 };
 	waiting_vec waiting[2] = { 0 };
 
@@ -127,9 +127,9 @@ static void pair_neighbours(struct pairing *pairing, const struct candidate *gro
 
 		*vec_push(&waiting[group[i].is_after]) = i;
 		if (i + 1 < count)
-			next.shared_steps = (int64_t)common_length(&group[i].thread->steps,
-								   &group[i + 1].thread->steps);
-		while (open.count && vec_last(&open)->shared_steps > next.shared_steps) {
+			next.shared_calls = (int64_t)common_length(&group[i].thread->calls,
+								   &group[i + 1].thread->calls);
+		while (open.count && vec_last(&open)->shared_calls > next.shared_calls) {
 			next.start = open.at[--open.count].start;
 			while (waits_from(&waiting[0], next.start) &&
 			       waits_from(&waiting[1], next.start))
@@ -137,7 +137,7 @@ static void pair_neighbours(struct pairing *pairing, const struct candidate *gro
 					pairing, group[waiting[0].at[--waiting[0].count]].thread,
 					group[waiting[1].at[--waiting[1].count]].thread);
 		}
-		if (!open.count || vec_last(&open)->shared_steps < next.shared_steps)
+		if (!open.count || vec_last(&open)->shared_calls < next.shared_calls)
 			*vec_push(&open) = next;
 	}
 	for (size_t side = 0; side < 2; side++) {
@@ -163,16 +163,16 @@ static void add_candidates(candidate_vec *candidates, const struct profile *own,
 	map_free(&processes);
 }
 
-static int by_steps(const void *left, const void *right)
+static int by_calls(const void *left, const void *right)
 {
 	const struct candidate *a = left, *b = right;
 	size_t common;
 
 	if (a->group != b->group)
 		return a->group < b->group ? -1 : 1;
-	common = common_length(&a->thread->steps, &b->thread->steps);
-	if (step_at(a->thread, common) != step_at(b->thread, common))
-		return step_at(a->thread, common) < step_at(b->thread, common) ? -1 : 1;
+	common = common_length(&a->thread->calls, &b->thread->calls);
+	if (call_at(a->thread, common) != call_at(b->thread, common))
+		return call_at(a->thread, common) < call_at(b->thread, common) ? -1 : 1;
 	if (a->is_after != b->is_after)
 		return a->is_after - b->is_after;
 	return (a->thread > b->thread) - (a->thread < b->thread);
@@ -186,7 +186,7 @@ thread_pairs pair_threads(const struct profile *before, const struct profile *af
 	vec_reserve(&sorted, before->threads.count + after->threads.count);
 	add_candidates(&sorted, before, after, false);
 	add_candidates(&sorted, after, before, true);
-	qsort(sorted.at, sorted.count, sizeof(*sorted.at), by_steps);
+	qsort(sorted.at, sorted.count, sizeof(*sorted.at), by_calls);
 	for (size_t start = 0, end = 0; start < sorted.count; start = end) {
 		while (end < sorted.count && sorted.at[end].group == sorted.at[start].group)
 			end++;

@@ -9,7 +9,7 @@
 struct thread_pair {
 	const struct thread *before; /* one of the two is NULL if the other has no partner */
 	const struct thread *after;
-	/* The steps that they have in common: how many, and where in each they start. */
+	/* The calls that they have in common: how many, and where in each they start. */
 	size_t length;
 	size_t before_at;
 	size_t after_at;
@@ -21,7 +21,7 @@ typedef VEC(struct thread_pair) thread_pairs;
 thread_pairs pair_threads(const struct profile *before, const struct profile *after);
 
 /* Empty past the end. */
-static inline name_t step_at(const struct thread *thread, size_t position)
+static inline name_t call_at(const struct thread *thread, size_t position)
 {
-	return thread && position < thread->steps.count ? thread->steps.at[position] : 0;
+	return thread && position < thread->calls.count ? thread->calls.at[position] : 0;
 }

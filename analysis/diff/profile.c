@@ -43,7 +43,7 @@ void profile_finish(struct profile *profile)
 	vec_for_each(item, &profile->items) {
 		histogram_finish(&item->histogram);
 		vec_for_each(bucket, &item->histogram.buckets) {
-			profile->has_zeros |= !bucket->key;
+			profile->has_zero_durations |= !bucket->key;
 			if (bucket->key)
 				profile->shortest_ns =
 					fmin(profile->shortest_ns, (double)bucket->key);
@@ -91,7 +91,7 @@ void profile_free_details(struct profile *profile)
 	vec_for_each(item, &profile->items)
 		vec_free(&item->histogram.buckets);
 	vec_for_each(thread, &profile->threads)
-		vec_free(&thread->steps);
+		vec_free(&thread->calls);
 	vec_free(&profile->items);
 	vec_free(&profile->threads);
 	map_free(&profile->by_name);

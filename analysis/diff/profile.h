@@ -5,8 +5,8 @@
 #include "analysis/sequences.h"
 #include "store/histogram.h"
 
-/* Clocks with unlike steps agree only on durations of so many steps. */
-#define LEAST_COARSE_STEPS 50
+/* Clocks with unlike ticks agree only on durations of at least this many ticks. */
+#define LEAST_COARSE_TICKS 50
 
 enum item_kind {
 	/* The pace of the whole program, best measure first. */
@@ -20,17 +20,17 @@ enum item_kind {
 	ITEM_ENGINE,
 	ITEM_DEVICE_ENGINE, /* named with its device */
 	ITEM_PROCESS,
-	/* These are only counted, and any difference in them is one. */
+	/* These are only counted, and any difference in a count is reported. */
 	ITEM_ERROR,
 	ITEM_LEAK,
-	ITEM_FINDING, /* except here, where only a new or vanished one is */
+	ITEM_FINDING, /* reported only if it is new or has vanished */
 	ITEM_TEST,    /* named with its status */
 	ITEM_KIND_COUNT,
 };
 
 extern const char *const item_kind_names[ITEM_KIND_COUNT];
 
-/* All that goes by one name. */
+/* The count and durations of everything of one kind and name. */
 struct item {
 	enum item_kind kind : 8;
 	enum role role : 8;
@@ -48,7 +48,7 @@ struct item {
 struct thread {
 	name_t process;
 	name_t id;
-	step_vec steps;
+	step_vec calls;
 	bool is_cut; /* the summary had no room for the rest */
 };
 
@@ -70,14 +70,14 @@ struct profile {
 	VEC(struct thread) threads;
 	cost_vec path;
 	cost_vec verdict;
-	VEC(name_t) warnings; /* one of each code */
-	keyed_vec devices;    /* their names, as keys */
-	double work_count;    /* of the requests on its engines or, with none, of its calls */
-	double work_ns;	      /* how long its commands ran */
-	double rank_count;    /* of the processes that take steps; at least 1 */
-	double shortest_ns;   /* of the durations that are not 0, or 1 ms if that is less */
-	bool has_zeros;	      /* which shows that shortest_ns is about the step of its clock */
-	bool has_fragments;   /* so a thread's steps may come from anywhere in its run */
+	VEC(name_t) warnings;	 /* one of each code */
+	keyed_vec devices;	 /* their names, as keys */
+	double work_count;	 /* of the requests on its engines or, with none, of its calls */
+	double work_ns;		 /* how long its commands ran */
+	double rank_count;	 /* of the processes that take steps; at least 1 */
+	double shortest_ns;	 /* of the durations that are not 0, or 1 ms if that is less */
+	bool has_zero_durations; /* which shows that shortest_ns is about one tick of its clock */
+	bool has_fragments;	 /* so a thread's calls may come from anywhere in its run */
 };
 
 /* Adds a copy of @row. Rows of one name, such as the processes of a job, become one item. */
@@ -90,7 +90,7 @@ void profile_finish(struct profile *profile);
 void profile_keep_named(struct profile *profile, const bool *kept_names);
 void profile_drop_kind(struct profile *profile, enum item_kind kind);
 
-/* Frees the items and the threads, which are nearly all of it. */
+/* Frees the items and the threads, which take nearly all of a profile's memory. */
 void profile_free_details(struct profile *profile);
 void profile_free(struct profile *profile);
 
@@ -100,10 +100,11 @@ const struct item *profile_find(const struct profile *profile, const struct item
 /* The first item of @kind, or NULL. */
 const struct item *profile_first(const struct profile *profile, enum item_kind kind);
 
-/* Whether @ns is too few steps of the run's clock to be compared with another duration. */
+/* Whether @ns is too few ticks of the run's clock to be compared with another duration. */
 static inline bool profile_is_coarse_for(const struct profile *profile, int64_t ns)
 {
-	return profile->has_zeros && (double)ns < LEAST_COARSE_STEPS * profile->shortest_ns;
+	return profile->has_zero_durations &&
+	       (double)ns < LEAST_COARSE_TICKS * profile->shortest_ns;
 }
 
 static inline bool item_is_pace(const struct item *item)

@@ -8,7 +8,7 @@ struct reading {
 	struct profile *profile;
 	struct names *names;
 	struct map devices;
-	size_t steps_left; /* that the threads may still have */
+	size_t calls_left; /* that the threads may still have */
 	int64_t outside_ns;
 };
 
@@ -33,6 +33,7 @@ static name_t name_at(const struct reading *reading, const struct row_cursor *ro
 	return names_add(reading->names, text_of(row_string(row, key)));
 }
 
+/* The two with a blank between, or the one that is not empty. */
 static name_t joined(const struct reading *reading, const char *first, const char *second)
 {
 	if (*first && *second)
@@ -137,10 +138,10 @@ static void take_thread(struct reading *reading, const struct list *list,
 	(void)list;
 	*thread = (struct thread){ name_at(reading, row, "process"),
 				   name_at(reading, row, "thread") };
-	thread->is_cut = !sequence_expand(&thread->steps, reading->names, row_string(row, "steps"),
-					  reading->steps_left) ||
+	thread->is_cut = !sequence_expand(&thread->calls, reading->names, row_string(row, "steps"),
+					  reading->calls_left) ||
 			 row_amount(row, "omitted_steps") > 0;
-	reading->steps_left -= thread->steps.count;
+	reading->calls_left -= thread->calls.count;
 }
 
 static void add_cost(struct reading *reading, cost_vec *costs, const struct row_cursor *row,
@@ -223,7 +224,7 @@ static void measure_work(struct profile *profile)
 
 void profile_read(struct profile *profile, struct names *names, const struct summary_data *summary)
 {
-	struct reading reading = { profile, names, .steps_left = MAX_SEQUENCE_STEPS };
+	struct reading reading = { profile, names, .calls_left = MAX_SEQUENCE_STEPS };
 	int64_t duration_ns = saved_amount(summary->head, "duration_ns");
 
 	profile->rank_count = 1;

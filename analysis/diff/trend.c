@@ -34,7 +34,7 @@ void trend_free(struct trend *trend)
 static bool is_followed(const struct profile *run, const struct item *item)
 {
 	if (item_is_pace(item))
-		return is_telling_pace(run, item);
+		return pace_measures_run(run, item);
 	return item_mean_ns(item) > 0 && !profile_is_coarse_for(run, item->total_ns) &&
 	       (item->kind <= ITEM_CALL || (!run->work_ns && item->kind != ITEM_DEVICE_ENGINE));
 }
@@ -43,7 +43,7 @@ void trend_add(struct trend *trend, struct profile *run)
 {
 	list_kernels(&trend->kernels, &trend->names, run);
 	vec_for_each(item, &run->items) {
-		struct trend_line *series;
+		struct trend_series *series;
 		uint32_t *index;
 
 		if (!is_followed(run, item))
@@ -52,11 +52,11 @@ void trend_add(struct trend *trend, struct profile *run)
 		if (*index == NONE) {
 			*index = trend->series.count;
 			*vec_push(&trend->series) =
-				(struct trend_line){ item->kind, .name = item->name };
+				(struct trend_series){ item->kind, .name = item->name };
 		}
 		series = &trend->series.at[*index];
 		series->role = item->role;
-		*vec_push(&series->points) = (struct measure){
+		*vec_push(&series->points) = (struct trend_point){
 			trend->runs.count,
 			item->count,
 			{ item->p50_ns > 0 ? (double)item->p50_ns : NAN, item_mean_ns(item) },
@@ -66,7 +66,7 @@ void trend_add(struct trend *trend, struct profile *run)
 	*vec_push(&trend->runs) = *run;
 }
 
-/* A median is a step of some clock, and its going from one step to the next says little. */
+/* A median is a whole number of ticks, and a change of one tick says little. */
 static double rounding_of(const double *values, size_t count)
 {
 	double least = INFINITY;
@@ -78,7 +78,7 @@ static double rounding_of(const double *values, size_t count)
 }
 
 /* Empty if some run lacks the figure. */
-static level_vec levels_in(const struct trend_line *series, enum figure figure, double rate)
+static level_vec levels_in(const struct trend_series *series, enum figure figure, double rate)
 {
 	VEC(double) values = { 0 };
 	level_vec levels = { 0 };
@@ -97,7 +97,7 @@ static level_vec levels_in(const struct trend_line *series, enum figure figure, 
 }
 
 /* The mean shows what only some ranks or steps have, but the median is the steadier. */
-static void find_levels(struct trend_line *series, double rate)
+static void find_levels(struct trend_series *series, double rate)
 {
 	level_vec of_means = levels_in(series, FIGURE_MEAN, rate / FIGURE_COUNT);
 
@@ -112,10 +112,10 @@ static void find_levels(struct trend_line *series, double rate)
 	}
 }
 
-/* The pace that most runs have, and of those the best measure. */
-static const struct trend_line *find_pace(const struct trend *trend)
+/* The best of the paces that most runs have. */
+static const struct trend_series *find_pace(const struct trend *trend)
 {
-	const struct trend_line *best = NULL;
+	const struct trend_series *best = NULL;
 
 	vec_for_each(series, &trend->series)
 		if (series->kind <= ITEM_RUN && 2 * series->points.count > trend->runs.count &&
@@ -142,7 +142,7 @@ static bool *find_reshaped(const struct trend *trend)
 	return is_reshaped;
 }
 
-static bool is_worth_judging(const struct trend *trend, const struct trend_line *series,
+static bool is_worth_judging(const struct trend *trend, const struct trend_series *series,
 			     const bool *is_reshaped)
 {
 	bool is_marked = trend->pace && trend->pace->kind < ITEM_CYCLE;
@@ -155,7 +155,7 @@ static bool is_worth_judging(const struct trend *trend, const struct trend_line 
 }
 
 /* Run number @run, counted in the units of @pace, which may be NULL. */
-static struct paced_run paced(const struct trend *trend, const struct trend_line *pace,
+static struct paced_run paced(const struct trend *trend, const struct trend_series *pace,
 			      uint32_t run)
 {
 	size_t at = pace ? vec_lower_bound(&pace->points, run, run) : 0;
@@ -166,12 +166,12 @@ static struct paced_run paced(const struct trend *trend, const struct trend_line
 }
 
 /* The point of @level that lies nearest to its value, and so stands for it. */
-static const struct measure *typical_point(const struct trend_line *series,
-					   const struct level *level)
+static const struct trend_point *typical_point(const struct trend_series *series,
+					       const struct level *level)
 {
-	const struct measure *first = &series->points.at[level->first], *best = first;
+	const struct trend_point *first = &series->points.at[level->first], *best = first;
 
-	for (const struct measure *point = first; point < first + level->count; point++)
+	for (const struct trend_point *point = first; point < first + level->count; point++)
 		if (fabs(point->ns[series->figure] - level->value) <
 		    fabs(best->ns[series->figure] - level->value))
 			best = point;
@@ -181,10 +181,10 @@ static const struct measure *typical_point(const struct trend_line *series,
 /* Looks at a typical run of either level. Returns false if the runs only did other work. */
 static bool explain(struct trend *trend, struct trend_change *change)
 {
-	const struct trend_line *series = change->series;
-	const struct trend_line *pace = series->kind <= ITEM_RUN ? series : trend->pace;
-	const struct measure *old = typical_point(series, change->before);
-	const struct measure *new = typical_point(series, change->after);
+	const struct trend_series *series = change->series;
+	const struct trend_series *pace = series->kind <= ITEM_RUN ? series : trend->pace;
+	const struct trend_point *old = typical_point(series, change->before);
+	const struct trend_point *new = typical_point(series, change->after);
 	struct paced_run before = paced(trend, pace, old->run),
 			 after = paced(trend, pace, new->run);
 	double ratio = change_ratio(change), per_step = (double)new->count / (double)after.count;
@@ -210,7 +210,7 @@ static bool explain(struct trend *trend, struct trend_change *change)
 	return true;
 }
 
-static void add_changes(struct trend *trend, const struct trend_line *series)
+static void add_changes(struct trend *trend, const struct trend_series *series)
 {
 	struct trend_change worst = { series, series->levels.at, vec_last(&series->levels) };
 
@@ -240,24 +240,16 @@ static int64_t weight_of(const struct trend_change *change)
 
 static void sort_changes(trend_changes *changes)
 {
-	trend_changes sorted = { 0 };
-	keyed_vec order = { 0 };
-
 	vec_for_each(change, changes)
-		keyed_add(&order, -weight_of(change), change - changes->at);
-	keyed_sort(&order);
-	vec_for_each(item, &order)
-		*vec_push(&sorted) = changes->at[item->index];
-	vec_free(&order);
-	vec_free(changes);
-	*changes = sorted;
+		change->sort_key = -weight_of(change);
+	vec_sort_by(changes, sort_key);
 }
 
 void trend_find(struct trend *trend, const struct match *match)
 {
 	bool *matches = match ? match_names(match, &trend->names) : NULL;
 	bool *is_reshaped = find_reshaped(trend);
-	VEC(struct trend_line *) judged = { 0 };
+	VEC(struct trend_series *) judged = { 0 };
 	double paces = 0;
 
 	trend->pace = find_pace(trend);

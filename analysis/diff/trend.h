@@ -14,30 +14,31 @@ enum figure {
 	FIGURE_COUNT,
 };
 
-struct measure {
+struct trend_point {
 	uint32_t run;
 	int64_t count;
 	double ns[FIGURE_COUNT];
 };
 
-/* One name, in the runs that have it. */
-struct trend_line {
+/* One name's figures, in the runs that have it. */
+struct trend_series {
 	enum item_kind kind;
 	enum role role;
 	name_t name;
-	VEC(struct measure) points;
+	VEC(struct trend_point) points;
 	enum figure figure; /* which @levels are of */
 	level_vec levels;   /* empty if it was not judged */
 };
 
 /* From one level of a series to a later one. */
 struct trend_change {
-	const struct trend_line *series;
+	const struct trend_series *series;
 	const struct level *before;
 	const struct level *after;
 	bool only_waited;
 	bool has_cause;
 	struct cause_change cause;
+	int64_t sort_key;
 };
 
 typedef VEC(struct trend_change) trend_changes;
@@ -46,11 +47,11 @@ struct trend {
 	struct names names;
 	double threshold_percent; /* or NAN */
 	VEC(struct profile) runs; /* without their details */
-	VEC(struct trend_line) series;
+	VEC(struct trend_series) series;
 	struct map by_name;
 	struct map kernels;
 
-	const struct trend_line *pace; /* the best measure of the whole program, or NULL */
+	const struct trend_series *pace; /* the best measure of the whole program, or NULL */
 	size_t tested;
 	trend_changes changes; /* the pace first, then by the time that they add or save */
 	trend_changes worse; /* where the newest run is beyond the threshold from the best level */
@@ -71,7 +72,7 @@ static inline double change_ratio(const struct trend_change *change)
 }
 
 /* The series in the first run after @change. */
-static inline const struct measure *change_point(const struct trend_change *change)
+static inline const struct trend_point *change_point(const struct trend_change *change)
 {
 	return &change->series->points.at[change->after->first];
 }

@@ -55,7 +55,7 @@ static const char *direction_of(const struct trend_change *change)
 static void add_change(struct table *table, struct names *names, const struct trend_change *change,
 		       char *const *run_names)
 {
-	const struct trend_line *series = change->series;
+	const struct trend_series *series = change->series;
 	uint32_t run = change_point(change)->run;
 
 	table_add(
@@ -72,7 +72,7 @@ static void add_change(struct table *table, struct names *names, const struct tr
 		{ .real = change->after->chance });
 }
 
-static void add_points(struct table *table, struct names *names, const struct trend_line *series)
+static void add_points(struct table *table, struct names *names, const struct trend_series *series)
 {
 	vec_for_each(level, &series->levels)
 		for (size_t i = level->first; i < level->first + level->count; i++)
@@ -85,7 +85,7 @@ static void add_points(struct table *table, struct names *names, const struct tr
 
 static void add_runs(struct table *table, struct trend *trend, char *const *run_names)
 {
-	const struct trend_line *pace = trend->pace;
+	const struct trend_series *pace = trend->pace;
 
 	for (size_t run = 0, at = 0; run < trend->runs.count; run++) {
 		bool has_pace = pace && at < pace->points.count && pace->points.at[at].run == run;
@@ -114,7 +114,7 @@ void trend_tabulate(struct trend *trend, char *const *run_names,
 }
 
 /* From one run to the next within a level, as a standard deviation. */
-static double variation_percent(const struct trend_line *series)
+static double variation_percent(const struct trend_series *series)
 {
 	double squares = 0;
 
@@ -128,7 +128,7 @@ static double variation_percent(const struct trend_line *series)
 static void put_pace(struct sink *out, const struct trend *trend, char *const *run_names)
 {
 	const struct trend_change *latest = NULL;
-	const struct trend_line *pace;
+	const struct trend_series *pace;
 
 	vec_for_each(change, &trend->changes)
 		if (change->series->kind <= ITEM_RUN &&

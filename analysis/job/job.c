@@ -17,7 +17,7 @@ struct member {
 
 struct assembly {
 	struct job *job;
-	outline_load_fn *load;
+	outline_source_fn *fetch;
 	void *data;
 	VEC(struct member) members;	  /* by process */
 	VEC(struct step_figures) figures; /* by step */
@@ -32,7 +32,7 @@ static void add_member(struct assembly *assembly, size_t input)
 	struct store *store = &assembly->job->store;
 	struct outline outline;
 
-	if (!assembly->load(input, &store->names, &outline, assembly->data))
+	if (!assembly->fetch(input, &store->names, &outline, assembly->data))
 		return;
 	if (outline.legs.count && vec_last(&outline.legs)->extent.end_ns > assembly->path_end.key)
 		assembly->path_end = (struct keyed){ vec_last(&outline.legs)->extent.end_ns,
@@ -48,15 +48,15 @@ static void add_member(struct assembly *assembly, size_t input)
 	outline_free(&outline);
 }
 
-/* An outline that no longer loads is empty. */
+/* An outline that can no longer be read is empty. */
 static const struct outline *outline_at(struct assembly *assembly, uint32_t process)
 {
 	struct member *member = &assembly->members.at[process];
 
 	if (!member->outline) {
 		member->outline = xmalloc(sizeof(*member->outline));
-		if (!assembly->load(member->input, &assembly->job->store.names, member->outline,
-				    assembly->data))
+		if (!assembly->fetch(member->input, &assembly->job->store.names, member->outline,
+				     assembly->data))
 			*member->outline = (struct outline){ 0 };
 	}
 	return member->outline;
@@ -185,11 +185,11 @@ static void analyse(struct assembly *assembly)
 	collectives_free(&collectives);
 }
 
-bool job_summarise(struct job *job, size_t count, outline_load_fn *load, void *data,
+bool job_summarise(struct job *job, size_t count, outline_source_fn *fetch, void *data,
 		   store_pass_fn *match)
 {
 	struct assembly assembly = { job,
-				     load,
+				     fetch,
 				     data,
 				     .origin_ns = INT64_MAX,
 				     .window = NO_EXTENT,

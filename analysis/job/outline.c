@@ -37,8 +37,8 @@ static int64_t count_commands(const struct view *view, uint32_t process)
 	const struct table *processes = tables_find(&view->tables, "processes");
 
 	for (size_t i = 0; i < table_row_count(processes); i++)
-		if (table_row(processes, i)[table_column(processes, "process")].integer == process)
-			return table_row(processes, i)[table_column(processes, "requests")].integer;
+		if (table_cell(processes, i, "process").integer == process)
+			return table_cell(processes, i, "requests").integer;
 	return 0;
 }
 
@@ -131,16 +131,13 @@ static void add_failures(struct outline *outline, const struct view *view)
 {
 	const struct table *verdict = tables_find(&view->tables, "verdict");
 
-	for (size_t i = 0; i < table_row_count(verdict); i++) {
-		const union cell *row = table_row(verdict, i);
-
-		if (row[table_column(verdict, "cause")].name ==
+	for (size_t i = 0; i < table_row_count(verdict); i++)
+		if (table_cell(verdict, i, "cause").name ==
 		    view_name(view, cause_name(CAUSE_FAILURE)))
 			*vec_push(&outline->failures) = (struct outline_failure){
-				row[table_column(verdict, "subject")].name,
-				row[table_column(verdict, "message")].name,
+				table_cell(verdict, i, "subject").name,
+				table_cell(verdict, i, "message").name,
 			};
-	}
 }
 
 bool outline_of(struct outline *outline, const struct view *view, const keyed_vec *parts)

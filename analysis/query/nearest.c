@@ -31,7 +31,7 @@ static int64_t edit_distance(const char *typed, const char *name)
 	return cost[rows][columns];
 }
 
-/* Relative to the longer one's length. "dur" is nearer to "duration_ns" than that suggests. */
+/* The edit distance over the longer length, but less for a part, as "dur" is of "duration_ns". */
 static int64_t distance(const char *typed, const char *name)
 {
 	bool is_part = strlen(typed) > 2 && strlen(name) > 2 &&
@@ -60,16 +60,10 @@ static void suggest(struct error *error, const char *typed, const string_vec *na
 	vec_free(&order);
 }
 
-static bool is_word_character(char c)
-{
-	return isalnum((unsigned char)c) || c == '_';
-}
-
 static bool has_word(const char *sql, const char *word)
 {
 	for (const char *at = sql; (at = strcasestr(at, word)); at++)
-		if ((at == sql || !is_word_character(at[-1])) &&
-		    !is_word_character(at[strlen(word)]))
+		if ((at == sql || !is_in_identifier(at[-1])) && !is_in_identifier(at[strlen(word)]))
 			return true;
 	return false;
 }

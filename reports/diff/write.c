@@ -28,15 +28,6 @@ static char *headline_of(const struct change_report *report)
 	return headline;
 }
 
-static void put_labelled(struct sink *out, const char *label, const char *text, size_t width)
-{
-	char *line = xasprintf("%s: %s", label, text);
-
-	if (*text)
-		fold_paragraph(out, line, 4, width);
-	free(line);
-}
-
 static const char *text_at(const struct names *names, const struct table *table, size_t row,
 			   const char *key)
 {
@@ -59,10 +50,10 @@ static void put_divergence(struct sink *out, const struct names *names, const st
 			  after, text_at(names, table, row, "outcome"));
 
 	fold_paragraph(out, title, 2, width);
-	put_labelled(out, alike, text_at(names, table, row, "last_common"), width);
+	fold_labelled(out, 4, width, alike, text_at(names, table, row, "last_common"));
 	for (size_t i = 0; (*next[0] || *next[1]) && i < ARRAY_SIZE(next); i++)
-		put_labelled(out, i ? "after" : "before",
-			     *next[i] || common == UNKNOWN ? next[i] : "no more calls", width);
+		fold_labelled(out, 4, width, i ? "after" : "before",
+			      *next[i] || common == UNKNOWN ? next[i] : "no more calls");
 	free(alike);
 	free(title);
 }

@@ -16,10 +16,10 @@
 json_t *index_text(const char *bytes);
 
 /*
- * What the index keeps of a summary. @place is the path of its .json file from the index, or NULL
- * if it has none. Its report, if it @has_report, lies beside that.
+ * What the index keeps of a summary. @summary_path is the path of its .json file from the index, or
+ * NULL if it has none. Its report, if it @has_report, lies beside that.
  */
-json_t *index_row(const struct summary_data *summary, const char *place, bool has_report);
+json_t *index_row(const struct summary_data *summary, const char *summary_path, bool has_report);
 
 /* The index of the values of the object @rows, whatever their order. It changes them. */
 json_t *index_build(json_t *rows);

@@ -106,15 +106,15 @@ char *listing_run_name(const json_t *index, const json_t *position)
 }
 
 /* What needs attention comes first. */
-enum standing {
+enum input_state {
 	UNREADABLE,
 	FAILING,
 	PASSING,
 	EMPTY,
-	STANDING_COUNT
+	STATE_COUNT
 };
 
-static enum standing standing_of(const json_t *input)
+static enum input_state state_of(const json_t *input)
 {
 	if (saved_is(input, "status", "ok"))
 		return saved_is(input, "result", INPUT_HAS_FAILURES) ? FAILING : PASSING;
@@ -129,17 +129,17 @@ static void put_counted(struct sink *out, int64_t count, const char *noun)
 static void put_inputs_sentence(struct sink *out, const json_t *inputs)
 {
 	static const char *const words[] = { "failed to be read", "with failures", "ok", "empty" };
-	int64_t counts[STANDING_COUNT] = { 0 };
+	int64_t counts[STATE_COUNT] = { 0 };
 	const char *separator = ": ";
 
 	saved_for_each(input, inputs)
-		counts[standing_of(input)]++;
+		counts[state_of(input)]++;
 	put_counted(out, (int64_t)json_array_size(inputs), "input");
-	for (enum standing standing = 0; standing < STANDING_COUNT; standing++) {
-		if (!counts[standing])
+	for (enum input_state state = 0; state < STATE_COUNT; state++) {
+		if (!counts[state])
 			continue;
-		sink_printf(out, "%s%s %s", separator, units_count(counts[standing]).text,
-			    words[standing]);
+		sink_printf(out, "%s%s %s", separator, units_count(counts[state]).text,
+			    words[state]);
 		separator = ", ";
 	}
 	sink_char(out, '.');
@@ -255,10 +255,10 @@ static void add_input(struct listing *listing, const json_t *index, const json_t
 /* A folder fills up with old failures, which must not crowd out the last night's inputs. */
 static void add_inputs(struct listing *listing, const json_t *index)
 {
-	for (enum standing standing = 0; standing < STANDING_COUNT; standing++)
+	for (enum input_state state = 0; state < STATE_COUNT; state++)
 		for (int latest = true; latest >= false; latest--)
 			saved_for_each(input, json_object_get(index, "inputs"))
-				if (standing_of(input) == standing &&
+				if (state_of(input) == state &&
 				    json_is_true(json_object_get(input, "latest")) == latest)
 					add_input(listing, index, input);
 }

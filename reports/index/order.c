@@ -4,7 +4,7 @@
 #include "reports/index/dates.h"
 #include "store/saved.h"
 
-/* The jobs of one night start within this time of one another. */
+/* The CI jobs of one night start within this time of one another. */
 #define NIGHT_S (12 * 3600)
 
 int order_compare_times(const json_t *a, const json_t *b)
@@ -29,7 +29,7 @@ static int by_time(const void *left, const void *right)
  * What stays of a log's path from night to night: its folders without their digits, and its name
  * without a date and the number that Actions puts first. Or without any digits, if not @is_strict.
  */
-static uint64_t job_key(const char *path, bool is_strict)
+static uint64_t ci_job_key(const char *path, bool is_strict)
 {
 	const char *name = basename(path), *end = name + strlen(name);
 	uint64_t key = 0;
@@ -45,22 +45,22 @@ static uint64_t job_key(const char *path, bool is_strict)
 	return hash_mix(key, text_hash(text_between(name, end)));
 }
 
-/* Makes a job of each set of runs that have none yet and share a key. */
-static void find_jobs(struct order *order, bool is_strict)
+/* Makes a CI job of each set of runs that have none yet and share a key. */
+static void find_ci_jobs(struct order *order, bool is_strict)
 {
 	struct map firsts = { 0 };
 
 	for (uint32_t i = 0; i < order->count; i++) {
 		uint32_t *first;
 
-		if (order->at[i].job != NO_JOB)
+		if (order->at[i].ci_job != NO_CI_JOB)
 			continue;
 		first = map_put(&firsts,
-				job_key(saved_string(order->at[i].input, "path"), is_strict));
+				ci_job_key(saved_string(order->at[i].input, "path"), is_strict));
 		if (*first == NONE)
 			*first = i;
 		else
-			order->at[i].job = order->at[*first].job = *first + 1;
+			order->at[i].ci_job = order->at[*first].ci_job = *first + 1;
 	}
 	map_free(&firsts);
 }
@@ -108,9 +108,9 @@ struct order order_of(const json_t *inputs)
 	if (!order.count)
 		return order;
 	qsort(order.at, order.count, sizeof(*order.at), by_time);
-	/* shard1.log and shard2.log are two jobs if they recur, and run1.log and run2.log one. */
-	find_jobs(&order, true);
-	find_jobs(&order, false);
+	/* shard1.log and shard2.log are two CI jobs if they recur; run1.log and run2.log one. */
+	find_ci_jobs(&order, true);
+	find_ci_jobs(&order, false);
 	if (!mark_last_night(&order) && !mark_last_batch(&order))
 		vec_for_each(run, &order)
 			run->is_latest = false;

@@ -1,4 +1,4 @@
-/* The runs of an index in the order in which they took place, with their jobs and nights. */
+/* The runs of an index in the order in which they took place, with their CI jobs and nights. */
 #pragma once
 
 #include <jansson.h>
@@ -9,16 +9,16 @@
 #define ROW_ADDED_WITH "added_with"
 
 /* For a run whose name is like no other's. */
-#define NO_JOB 0
+#define NO_CI_JOB 0
 
 struct ordered_run {
 	json_t *input;
 	uint32_t position; /* in the index's inputs */
 	/*
-	 * Runs of one job have the same number, at most the count of runs. A test may be broken in
-	 * one job, such as Windows', and pass in the others.
+	 * Runs of one CI job have the same number, at most the count of runs. A test may be broken
+	 * in one CI job, such as Windows', and pass in the others.
 	 */
-	uint32_t job;
+	uint32_t ci_job;
 	bool is_latest; /* it is of the last night, and the folder has earlier ones */
 };
 

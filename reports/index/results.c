@@ -68,23 +68,23 @@ static void rename_failures(struct results *results, const struct order *order)
 	}
 }
 
-/* For each job, those of its tests that have ever failed. */
-static name_vec *failing_tests_by_job(const struct results *results, const struct order *order,
-				      const named_results *all)
+/* For each CI job, those of its tests that have ever failed. */
+static name_vec *failing_tests_by_ci_job(const struct results *results, const struct order *order,
+					 const named_results *all)
 {
-	name_vec *by_job = xcalloc(order->count + 1, sizeof(*by_job));
+	name_vec *by_ci_job = xcalloc(order->count + 1, sizeof(*by_ci_job));
 	struct map seen = { 0 };
 
 	vec_for_each(named, all) {
-		uint32_t job = order->at[named->result.run].job;
+		uint32_t ci_job = order->at[named->result.run].ci_job;
 
 		/* A count starts at NONE, so it is 0 the first time. */
-		if (job != NO_JOB && results->tests.at[named->test].has_failed &&
-		    !++*map_put(&seen, map_key(job, named->test)))
-			*vec_push(&by_job[job]) = named->test;
+		if (ci_job != NO_CI_JOB && results->tests.at[named->test].has_failed &&
+		    !++*map_put(&seen, map_key(ci_job, named->test)))
+			*vec_push(&by_ci_job[ci_job]) = named->test;
 	}
 	map_free(&seen);
-	return by_job;
+	return by_ci_job;
 }
 
 static bool has_result_in(const struct test_history *test, uint32_t run)
@@ -94,12 +94,12 @@ static bool has_result_in(const struct test_history *test, uint32_t run)
 
 /*
  * `lit -s` names only the tests that fail, which would make each flake look broken. So a test is
- * presumed to have passed in a run of its job that has enough tests without a name.
+ * presumed to have passed in a run of its CI job that has enough tests without a name.
  */
 static void presume_passes(struct results *results, const name_vec *tests, uint32_t run,
-			   int64_t room)
+			   int64_t unnamed_count)
 {
-	if (room < (int64_t)tests->count)
+	if (unnamed_count < (int64_t)tests->count)
 		return;
 	vec_for_each(name, tests)
 		if (!has_result_in(&results->tests.at[*name], run))
@@ -107,24 +107,26 @@ static void presume_passes(struct results *results, const name_vec *tests, uint3
 				(struct test_result){ run, RESULT_PRESUMED };
 }
 
-static void deal_out(struct results *results, const struct order *order, const named_results *all)
+static void assign_results(struct results *results, const struct order *order,
+			   const named_results *all)
 {
-	name_vec *failing = failing_tests_by_job(results, order, all);
+	name_vec *failing = failing_tests_by_ci_job(results, order, all);
 	size_t next = 0;
 
 	for (uint32_t run = 0; run < order->count; run++) {
-		int64_t room = saved_amount(order->at[run].input, ROW_UNNAMED_TESTS);
+		int64_t unnamed_count = saved_amount(order->at[run].input, ROW_UNNAMED_TESTS);
 
 		for (; next < all->count && all->at[next].result.run == run; next++) {
 			struct test_history *test = &results->tests.at[all->at[next].test];
 
-			room = add_saturating(room, test->has_failed && !has_result_in(test, run));
+			unnamed_count = add_saturating(
+				unnamed_count, test->has_failed && !has_result_in(test, run));
 			*vec_push(&test->results) = all->at[next].result;
 		}
-		presume_passes(results, &failing[order->at[run].job], run, room);
+		presume_passes(results, &failing[order->at[run].ci_job], run, unnamed_count);
 	}
-	for (size_t job = 0; job <= order->count; job++)
-		vec_free(&failing[job]);
+	for (size_t ci_job = 0; ci_job <= order->count; ci_job++)
+		vec_free(&failing[ci_job]);
 	free(failing);
 }
 
@@ -141,7 +143,7 @@ void results_gather(struct results *results, const struct order *order)
 		named->test = results->tests.at[named->test].full_name;
 		results->tests.at[named->test].has_failed |= named->result.result == RESULT_FAILED;
 	}
-	deal_out(results, order, &all);
+	assign_results(results, order, &all);
 	vec_free(&all);
 }
 

@@ -233,7 +233,7 @@ static json_t *time_of(const struct summary_data *summary, const char *path)
 	return text_or_null(*noted ? noted : date.text);
 }
 
-json_t *index_row(const struct summary_data *summary, const char *place, bool has_report)
+json_t *index_row(const struct summary_data *summary, const char *summary_path, bool has_report)
 {
 	const json_t *note = json_object_get(summary->head, "batch");
 	/* Without a note, it is a summary that was written on its own. */
@@ -244,11 +244,12 @@ json_t *index_row(const struct summary_data *summary, const char *place, bool ha
 	json_t *failures = json_array(), *row;
 	char *report = NULL;
 
-	if (is_ok && place && has_report)
-		report = xasprintf("%.*s.html", (int)(strrchr(place, '.') - place), place);
+	if (is_ok && summary_path && has_report)
+		report = xasprintf("%.*s.html", (int)(strrchr(summary_path, '.') - summary_path),
+				   summary_path);
 	row = json_pack("{so so so so so}", "path", index_text(path), "status", index_text(status),
 			"report", text_or_null(report ? report : ""), "summary",
-			text_or_null(place ? place : ""), "message",
+			text_or_null(summary_path ? summary_path : ""), "message",
 			text_or_null(saved_string(note, "message")));
 	json_object_set_new(row, "time", time_of(summary, path));
 	json_object_set_new(row, "run", json_integer(max_i64(saved_amount(note, "run"), 1)));

@@ -1,4 +1,4 @@
-/* What stays the same each time one flake strikes. */
+/* A failure's signature: what stays the same each time it occurs. */
 #pragma once
 
 #include <jansson.h>

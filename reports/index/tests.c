@@ -5,19 +5,19 @@
 
 /* A flake that fails half its runs fails this many in a row once in 32 times. */
 #define FAILURES_TO_BE_BROKEN 5
-/* A shorter spell of failures, or fewer passes since, may as well be a flake's. */
+/* A shorter streak of failures, or fewer passes since, may as well be a flake's. */
 #define FAILURES_TO_BE_FIXED 3
 #define PASSES_TO_BE_FIXED 2
 
-/* One test's results in one job. */
-struct spells {
+/* One test's results in one CI job. */
+struct streaks {
 	int64_t failures;
-	int64_t failing_spells;
-	int64_t last_length; /* of the latest spell, of either kind */
+	int64_t failing_streaks;
+	int64_t last_length; /* of the latest streak, of either kind */
 	bool is_failing;
 };
 
-struct tally {
+struct result_counts {
 	int64_t runs;
 	int64_t failures;
 	int64_t retried;
@@ -27,35 +27,35 @@ struct tally {
 	const struct test_result *last_failure;
 };
 
-static struct tally tally_of(const struct test_history *test)
+static struct result_counts count_results(const struct test_history *test)
 {
-	struct tally tally = { 0 };
+	struct result_counts counts = { 0 };
 
 	vec_for_each(at, &test->results) {
-		tally.runs += at->result != RESULT_VICTIM;
-		tally.victim += at->result == RESULT_VICTIM;
-		tally.retried += at->result == RESULT_RETRIED;
-		tally.presumed += at->result == RESULT_PRESUMED;
+		counts.runs += at->result != RESULT_VICTIM;
+		counts.victim += at->result == RESULT_VICTIM;
+		counts.retried += at->result == RESULT_RETRIED;
+		counts.presumed += at->result == RESULT_PRESUMED;
 		if (at->result != RESULT_FAILED)
 			continue;
-		tally.last_failure = at;
-		if (!tally.failures++)
-			tally.first_failure = tally.last_failure;
+		counts.last_failure = at;
+		if (!counts.failures++)
+			counts.first_failure = counts.last_failure;
 	}
-	return tally;
+	return counts;
 }
 
-static void extend(struct spells *spells, bool failed)
+static void extend(struct streaks *streaks, bool failed)
 {
-	if (failed != spells->is_failing)
-		spells->last_length = 0;
-	spells->failing_spells += failed && !spells->is_failing;
-	spells->failures += failed;
-	spells->last_length++;
-	spells->is_failing = failed;
+	if (failed != streaks->is_failing)
+		streaks->last_length = 0;
+	streaks->failing_streaks += failed && !streaks->is_failing;
+	streaks->failures += failed;
+	streaks->last_length++;
+	streaks->is_failing = failed;
 }
 
-/* Of several jobs, the one with the greatest speaks for the test. */
+/* A test's trend is the greatest that it has in any CI job. */
 enum trend {
 	TREND_PASSING,
 	TREND_FIXED,
@@ -65,42 +65,43 @@ enum trend {
 	TREND_BROKEN,
 };
 
-static enum trend trend_in_job(const struct spells *spells)
+static enum trend trend_in_ci_job(const struct streaks *streaks)
 {
-	if (!spells->failures)
+	if (!streaks->failures)
 		return TREND_PASSING;
-	if (spells->is_failing && spells->last_length >= FAILURES_TO_BE_BROKEN)
+	if (streaks->is_failing && streaks->last_length >= FAILURES_TO_BE_BROKEN)
 		return TREND_BROKEN;
-	if (spells->failing_spells > 1)
+	if (streaks->failing_streaks > 1)
 		return TREND_FLAKY;
-	if (spells->is_failing)
-		return spells->failures > 1 ? TREND_BROKEN_SO_FAR : TREND_FAILING;
-	return spells->failures >= FAILURES_TO_BE_FIXED && spells->last_length >= PASSES_TO_BE_FIXED
+	if (streaks->is_failing)
+		return streaks->failures > 1 ? TREND_BROKEN_SO_FAR : TREND_FAILING;
+	return streaks->failures >= FAILURES_TO_BE_FIXED &&
+			       streaks->last_length >= PASSES_TO_BE_FIXED
 		       ? TREND_FIXED
 		       : TREND_FLAKY;
 }
 
-/* @by_job has room for every job, and is left zeroed as it came. */
-static const char *trend_of(const struct test_history *test, const struct tally *tally,
-			    const struct order *order, struct spells *by_job)
+/* @by_ci_job has room for every CI job, and is left zeroed as it came. */
+static const char *trend_of(const struct test_history *test, const struct result_counts *counts,
+			    const struct order *order, struct streaks *by_ci_job)
 {
 	static const char *const names[] = { "passing", "fixed", "failing",
 					     "broken",	"flaky", "broken" };
-	enum trend trend = tally->retried ? TREND_FLAKY : TREND_PASSING;
+	enum trend trend = counts->retried ? TREND_FLAKY : TREND_PASSING;
 
-	if (!tally->runs)
+	if (!counts->runs)
 		return "victim";
-	if (tally->first_failure && order->at[tally->first_failure->run].is_latest)
+	if (counts->first_failure && order->at[counts->first_failure->run].is_latest)
 		return "new";
 	vec_for_each(at, &test->results)
 		if (at->result != RESULT_VICTIM)
-			extend(&by_job[order->at[at->run].job], at->result == RESULT_FAILED);
+			extend(&by_ci_job[order->at[at->run].ci_job], at->result == RESULT_FAILED);
 	vec_for_each(at, &test->results) {
-		struct spells *spells = &by_job[order->at[at->run].job];
+		struct streaks *streaks = &by_ci_job[order->at[at->run].ci_job];
 
-		if (trend_in_job(spells) > trend)
-			trend = trend_in_job(spells);
-		*spells = (struct spells){ 0 };
+		if (trend_in_ci_job(streaks) > trend)
+			trend = trend_in_ci_job(streaks);
+		*streaks = (struct streaks){ 0 };
 	}
 	return names[trend];
 }
@@ -126,19 +127,19 @@ static void add_results(json_t *json, const struct test_history *test, const str
 }
 
 static json_t *test_to_json(const char *name, const struct test_history *test,
-			    const struct order *order, struct spells *by_job)
+			    const struct order *order, struct streaks *by_ci_job)
 {
-	struct tally tally = tally_of(test);
+	struct result_counts counts = count_results(test);
 	json_t *json = json_pack(
-		"{ss sI sI ss sI sI so so s[] sn sn}", "name", name, "runs", (json_int_t)tally.runs,
-		"failures", (json_int_t)tally.failures, "trend",
-		trend_of(test, &tally, order, by_job), "presumed_passes",
-		(json_int_t)tally.presumed, "victim_runs", (json_int_t)tally.victim,
-		"first_failure", position_or_null(order, tally.first_failure), "last_failure",
-		position_or_null(order, tally.last_failure), "variants", "results", "inputs");
+		"{ss sI sI ss sI sI so so s[] sn sn}", "name", name, "runs",
+		(json_int_t)counts.runs, "failures", (json_int_t)counts.failures, "trend",
+		trend_of(test, &counts, order, by_ci_job), "presumed_passes",
+		(json_int_t)counts.presumed, "victim_runs", (json_int_t)counts.victim,
+		"first_failure", position_or_null(order, counts.first_failure), "last_failure",
+		position_or_null(order, counts.last_failure), "variants", "results", "inputs");
 
 	/* Nearly all results are of tests that have always passed, and tell nothing more. */
-	if (tally.failures || tally.retried || tally.victim)
+	if (counts.failures || counts.retried || counts.victim)
 		add_results(json, test, order);
 	return json;
 }
@@ -156,14 +157,15 @@ static int most_failures_first(const void *left, const void *right)
 json_t *tests_to_json(const struct results *results, const struct order *order,
 		      const json_t *failures)
 {
-	struct spells *by_job = xcalloc(order->count + 1, sizeof(*by_job));
+	struct streaks *by_ci_job = xcalloc(order->count + 1, sizeof(*by_ci_job));
 	json_t *by_name = json_object(), *tests;
 
 	vec_for_each(test, &results->tests) {
 		const char *name = names_string(&results->names, test->full_name);
 
 		if (test->results.count)
-			json_object_set_new(by_name, name, test_to_json(name, test, order, by_job));
+			json_object_set_new(by_name, name,
+					    test_to_json(name, test, order, by_ci_job));
 	}
 	saved_for_each(failure, failures) {
 		json_t *test = json_object_get(by_name, saved_string(failure, "test"));
@@ -174,6 +176,6 @@ json_t *tests_to_json(const struct results *results, const struct order *order,
 	}
 	tests = sorted_values(by_name, most_failures_first);
 	json_decref(by_name);
-	free(by_job);
+	free(by_ci_job);
 	return tests;
 }

@@ -13,26 +13,16 @@
 
 EMBED(index_script, "reports/index/index.bundle");
 
-static void put_line(struct sink *out, size_t indent, size_t width, const char *title,
-		     const char *text)
-{
-	char *line = xasprintf("%s: %s", title, text);
-
-	if (*text)
-		fold_paragraph(out, line, indent, width);
-	free(line);
-}
-
 /* A failure's texts are too long for columns, so each gets its own lines. */
 static void put_details(struct sink *out, const json_t *failure, size_t indent, size_t width)
 {
 	char *victims = listing_victims(failure);
 
-	put_line(out, indent, width, "Complaint", saved_string(failure, "complaint"));
-	put_line(out, indent, width, "Expected", saved_string(failure, "expected"));
-	put_line(out, indent, width, "Error", saved_string(failure, "error"));
-	put_line(out, indent, width, "Last calls", saved_string(failure, "last_calls"));
-	put_line(out, indent, width, "Victims", victims);
+	fold_labelled(out, indent, width, "Complaint", saved_string(failure, "complaint"));
+	fold_labelled(out, indent, width, "Expected", saved_string(failure, "expected"));
+	fold_labelled(out, indent, width, "Error", saved_string(failure, "error"));
+	fold_labelled(out, indent, width, "Last calls", saved_string(failure, "last_calls"));
+	fold_labelled(out, indent, width, "Victims", victims);
 	free(victims);
 }
 
@@ -77,13 +67,9 @@ static void put_news(struct sink *out, const struct listing *listing)
 	if (count)
 		sink_printf(out, "\n%s\n", news->kind->title);
 	for (size_t i = 0; i < min_size(count, LISTING_BRIEF_ROWS); i++) {
-		const union cell *row = table_row(news, i);
-		name_t name = row[table_column(news, "test")].name
-				      ?: row[table_column(news, "error")].name;
+		name_t name = table_cell(news, i, "test").name ?: table_cell(news, i, "error").name ?: table_cell(news, i, "complaint").name;
 
-		sink_printf(out, "  %s\n",
-			    names_string(&listing->names,
-					 name ?: row[table_column(news, "complaint")].name));
+		sink_printf(out, "  %s\n", names_string(&listing->names, name));
 	}
 	if (count > LISTING_BRIEF_ROWS)
 		sink_printf(out, "  and %zu more\n", count - LISTING_BRIEF_ROWS);

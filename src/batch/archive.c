@@ -8,7 +8,7 @@
 #include "src/actions.h"
 #include "src/load.h"
 
-struct archive_job {
+struct unpacking {
 	const struct conversion *whole;
 	const struct input_file *file;
 
@@ -16,21 +16,21 @@ struct archive_job {
 	struct download download;
 	VEC(struct place) places; /* of its members */
 	json_t *listed;		  /* the stems of those that are inputs */
-	struct map namesakes;	  /* a tar may hold one path several times */
+	struct map path_counts;	  /* a tar may hold one path several times */
 	bool broken;
 	struct error error;
 };
 
-struct walker {
-	struct archive_job *job;
+struct archive_cursor {
+	struct unpacking *unpacking;
 	size_t position;
 };
 
-static struct place member_place(struct archive_job *job, const char *path)
+static struct place member_place(struct unpacking *unpacking, const char *path)
 {
-	uint32_t earlier = ++*map_put(&job->namesakes, text_hash(text_of(path)));
+	uint32_t earlier = ++*map_put(&unpacking->path_counts, text_hash(text_of(path)));
 
-	return place_of_member(&job->whole->place, job->whole->name, path, earlier);
+	return place_of_member(&unpacking->whole->place, unpacking->whole->name, path, earlier);
 }
 
 /* Empty for damage between members. */
@@ -45,63 +45,64 @@ static const char *member_path(const char *name)
 
 static int visit(struct input *input, const char *name, void *data)
 {
-	struct walker *walker = data;
-	struct archive_job *job = walker->job;
-	struct conversion member = { job->whole->batch, .modified = job->whole->modified,
-				     .threads = 1 };
+	struct archive_cursor *cursor = data;
+	struct unpacking *unpacking = cursor->unpacking;
+	struct conversion member = { unpacking->whole->batch,
+				     .modified = unpacking->whole->modified, .threads = 1 };
 	const char *path = member_path(name);
-	size_t position = walker->position++;
+	size_t position = cursor->position++;
 	enum outcome outcome;
 	struct stem stem;
 	char *full_name;
 	bool is_taken;
 
-	pthread_mutex_lock(&job->lock);
-	if (position == job->places.count)
-		*vec_push(&job->places) = member_place(job, path);
-	member.place = job->places.at[position];
-	is_taken = download_take(&job->download, position, path);
-	member.only_if_trace = job->download.members.at[position].stands_in;
-	pthread_mutex_unlock(&job->lock);
+	pthread_mutex_lock(&unpacking->lock);
+	if (position == unpacking->places.count)
+		*vec_push(&unpacking->places) = member_place(unpacking, path);
+	member.place = unpacking->places.at[position];
+	is_taken = download_take(&unpacking->download, position, path);
+	member.only_if_trace = unpacking->download.members.at[position].stands_in;
+	pthread_mutex_unlock(&unpacking->lock);
 	if (!is_taken)
 		return 0;
 
-	member.name = full_name = xasprintf("%s%s%s", job->whole->name, *path ? "/" : "", path);
+	member.name = full_name =
+		xasprintf("%s%s%s", unpacking->whole->name, *path ? "/" : "", path);
 	outcome = convert_stream(&member, input, &stem);
 	free(full_name);
-	pthread_mutex_lock(&job->lock);
-	download_note(&job->download, position, outcome == OUTCOME_OK);
+	pthread_mutex_lock(&unpacking->lock);
+	download_note(&unpacking->download, position, outcome == OUTCOME_OK);
 	if (*stem.text)
-		json_array_append_new(job->listed, json_string(stem.text));
-	pthread_mutex_unlock(&job->lock);
+		json_array_append_new(unpacking->listed, json_string(stem.text));
+	pthread_mutex_unlock(&unpacking->lock);
 	batch_progress(member.batch, 0, 0);
 	return batch_is_stopped(member.batch) ? -1 : 0;
 }
 
 static void walk(size_t thread, void *data)
 {
-	struct walker walker = { data, 0 };
-	struct archive_job *job = data;
+	struct archive_cursor cursor = { data, 0 };
+	struct unpacking *unpacking = data;
 	struct error error = { "" };
 
 	(void)thread;
-	if (!load_walk(job->file, visit, &walker, &error))
+	if (!load_walk(unpacking->file, visit, &cursor, &error))
 		return;
-	pthread_mutex_lock(&job->lock);
-	job->broken = true;
-	job->error = error;
-	pthread_mutex_unlock(&job->lock);
+	pthread_mutex_lock(&unpacking->lock);
+	unpacking->broken = true;
+	unpacking->error = error;
+	pthread_mutex_unlock(&unpacking->lock);
 }
 
-static void finish(struct archive_job *job)
+static void finish(struct unpacking *unpacking)
 {
-	struct conversion whole = *job->whole;
-	json_t *stems = json_incref(job->listed);
+	struct conversion whole = *unpacking->whole;
+	json_t *stems = json_incref(unpacking->listed);
 
-	batch_progress(whole.batch, 0, job->places.count - json_array_size(stems));
-	if (job->broken) {
-		struct conversion damage = { whole.batch, whole.name, member_place(job, "") };
-		struct stem stem = convert_failure(&damage, job->error.message, true);
+	batch_progress(whole.batch, 0, unpacking->places.count - json_array_size(stems));
+	if (unpacking->broken) {
+		struct conversion damage = { whole.batch, whole.name, member_place(unpacking, "") };
+		struct stem stem = convert_failure(&damage, unpacking->error.message, true);
 
 		json_array_append_new(stems, json_string(stem.text));
 		whole.stamp = NULL;
@@ -111,19 +112,19 @@ static void finish(struct archive_job *job)
 
 void archive_convert(const struct conversion *archive, const struct input_file *file)
 {
-	struct archive_job job = { archive,
-				   file,
-				   PTHREAD_MUTEX_INITIALIZER,
-				   { .can_walk_again = true },
-				   .listed = json_array() };
+	struct unpacking unpacking = { archive,
+				       file,
+				       PTHREAD_MUTEX_INITIALIZER,
+				       { .can_walk_again = true },
+				       .listed = json_array() };
 
 	do
-		parallel_for(archive->threads, archive->threads, walk, &job);
-	while (!batch_is_stopped(archive->batch) && download_end_walk(&job.download));
+		parallel_for(archive->threads, archive->threads, walk, &unpacking);
+	while (!batch_is_stopped(archive->batch) && download_end_walk(&unpacking.download));
 	if (!batch_is_stopped(archive->batch))
-		finish(&job);
-	download_free(&job.download);
-	vec_free(&job.places);
-	json_decref(job.listed);
-	map_free(&job.namesakes);
+		finish(&unpacking);
+	download_free(&unpacking.download);
+	vec_free(&unpacking.places);
+	json_decref(unpacking.listed);
+	map_free(&unpacking.path_counts);
 }

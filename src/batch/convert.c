@@ -43,7 +43,7 @@ void batch_progress(struct batch *batch, size_t files, size_t repeated_steps)
 	pthread_mutex_unlock(&batch->lock);
 }
 
-/* The caller frees it. */
+/* From the batch's folder. The caller frees it. */
 static char *summary_path(const char *stem)
 {
 	return xasprintf(REPORTS_FOLDER "/%s.json", stem);
@@ -52,29 +52,29 @@ static char *summary_path(const char *stem)
 static json_t *row_of(const struct batch *batch, const char *stem,
 		      const struct summary_data *summary, bool is_stored)
 {
-	char *place = summary_path(stem);
-	json_t *row = index_row(summary, is_stored ? place : NULL, true);
+	char *path = summary_path(stem);
+	json_t *row = index_row(summary, is_stored ? path : NULL, true);
 
 	/* A shard has only some of a job's ranks, and would blame the slowest of those. */
 	if (batch->options.shard_count == 1)
-		jobs_note_outline(row, summary->head, place);
-	free(place);
+		jobs_note_outline(row, summary->head, path);
+	free(path);
 	return row;
 }
 
 /* Takes over @row. */
 static void list(struct batch *batch, const char *stem, json_t *row)
 {
-	char *place = summary_path(stem);
+	char *path = summary_path(stem);
 
 	pthread_mutex_lock(&batch->lock);
 	if (saved_is(row, "status", "failed")) {
 		terminal_say("%s: %s", saved_string(row, "path"), saved_string(row, "message"));
 		batch->failed = true;
 	}
-	json_object_set_new(batch->rows, place, row);
+	json_object_set_new(batch->rows, path, row);
 	pthread_mutex_unlock(&batch->lock);
-	free(place);
+	free(path);
 }
 
 static json_t *new_note(const struct conversion *conversion, const char *status,

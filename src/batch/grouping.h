@@ -6,7 +6,7 @@
 #include "base/sort.h"
 #include "base/text.h"
 
-/* In the row of a rank, until its job has been made: the head of its outline, with its "place". */
+/* In the row of a rank, until its job is made: its outline's "facts", and its "summary_path". */
 #define ROW_OUTLINE "outline"
 
 struct rank_group {

@@ -28,36 +28,36 @@ void jobs_add_outline(const struct view *view, json_t *head, struct sink *writte
 	vec_free(&parts);
 }
 
-void jobs_note_outline(json_t *row, const json_t *head, const char *place)
+void jobs_note_outline(json_t *row, const json_t *head, const char *summary_path)
 {
 	json_t *facts = outline_head(json_object_get(head, OUTLINE_KEY));
 
 	if (!facts)
 		return;
-	json_object_set_new(facts, "place", json_string_nocheck(place));
+	json_object_set_new(facts, "summary_path", json_string_nocheck(summary_path));
 	json_object_set_new(row, ROW_OUTLINE, facts);
 }
 
-struct loader {
+struct outline_source {
 	const char *folder;
 	const json_t *inputs;
 	const struct rank_group *group;
 	int status;
 };
 
-static bool load_outline(size_t member, struct names *names, struct outline *outline, void *data)
+static bool fetch_outline(size_t member, struct names *names, struct outline *outline, void *data)
 {
-	struct loader *loader = data;
+	struct outline_source *source = data;
 	const json_t *input =
-		json_array_get(loader->inputs, loader->group->inputs.at[member].index);
-	char *path = xasprintf("%s/%s", loader->folder,
-			       saved_string(json_object_get(input, ROW_OUTLINE), "place"));
+		json_array_get(source->inputs, source->group->inputs.at[member].index);
+	char *path = xasprintf("%s/%s", source->folder,
+			       saved_string(json_object_get(input, ROW_OUTLINE), "summary_path"));
 	json_t *json = saved_load_member(path, OUTLINE_KEY);
 	bool is_sound = outline_read(json, names, outline);
 
 	if (!is_sound) {
 		terminal_say("%s: has a damaged outline, so its job lacks that rank", path);
-		loader->status = EXIT_FAILED;
+		source->status = EXIT_FAILED;
 	}
 	json_decref(json);
 	free(path);
@@ -104,14 +104,15 @@ static void describe(json_t *index, const struct rank_group *group, const struct
 
 int jobs_gather(struct jobs *jobs, json_t *index, const char *folder)
 {
-	struct loader loader = { folder, json_object_get(index, "inputs"), NULL, EXIT_DONE };
-	rank_group_vec groups = group_ranks(loader.inputs);
+	struct outline_source source = { folder, json_object_get(index, "inputs"), NULL,
+					 EXIT_DONE };
+	rank_group_vec groups = group_ranks(source.inputs);
 
 	vec_for_each(group, &groups) {
 		struct job *job = xmalloc(sizeof(*job));
 
-		loader.group = group;
-		if (job_summarise(job, group->inputs.count, load_outline, &loader,
+		source.group = group;
+		if (job_summarise(job, group->inputs.count, fetch_outline, &source,
 				  pass_match_collectives)) {
 			describe(index, group, job);
 			*vec_push(&jobs->all) = job;
@@ -122,9 +123,9 @@ int jobs_gather(struct jobs *jobs, json_t *index, const char *folder)
 		vec_free(&group->inputs);
 	}
 	vec_free(&groups);
-	saved_for_each(input, loader.inputs)
+	saved_for_each(input, source.inputs)
 		json_object_del(input, ROW_OUTLINE);
-	return loader.status;
+	return source.status;
 }
 
 void jobs_free(struct jobs *jobs)

@@ -12,9 +12,8 @@ struct jobs {
 /* If @view shows one rank, adds its outline to its summary: to @head, and to what is @written. */
 void jobs_add_outline(const struct view *view, json_t *head, struct sink *written);
 
-/* Notes in @row, for jobs_gather(), if a summary's @head has an outline. @place is as for
- * index_row(). */
-void jobs_note_outline(json_t *row, const json_t *head, const char *place);
+/* Notes in @row, for jobs_gather(), if a summary's @head has an outline. */
+void jobs_note_outline(json_t *row, const json_t *head, const char *summary_path);
 
 /*
  * Adds to @jobs and to @index each job among its inputs, from their summaries in @folder. Says what

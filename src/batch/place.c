@@ -44,15 +44,14 @@ struct place place_of_file(const char *real_path, const char *real_folder,
 }
 
 struct place place_of_member(const struct place *archive, const char *archive_name,
-			     const char *path, uint32_t namesakes)
+			     const char *path, uint32_t repeats)
 {
-	char *identity = xasprintf("%s/%u/%s", archive->stem.text, namesakes, path);
+	char *identity = xasprintf("%s/%u/%s", archive->stem.text, repeats, path);
 	struct place place = { .stem = stem_of(*path ? path : archive_name, text_of(identity)),
 			       .is_as_in_legacy_run = archive->is_as_in_legacy_run };
 
 	for (enum place_key key = 0; key < PLACE_KEY_COUNT; key++)
-		set_key(&place, key,
-			xasprintf("%s/%u/%s", archive->keys[key].text, namesakes, path));
+		set_key(&place, key, xasprintf("%s/%u/%s", archive->keys[key].text, repeats, path));
 	free(identity);
 	return place;
 }

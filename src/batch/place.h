@@ -27,9 +27,9 @@ struct place {
 struct place place_of_file(const char *real_path, const char *real_folder,
 			   const struct stat *status, struct stem stem);
 
-/* Of the member at @path in @archive, after @namesakes others with that path. */
+/* Of the member at @path in @archive, after @repeats others with that path. */
 struct place place_of_member(const struct place *archive, const char *archive_name,
-			     const char *path, uint32_t namesakes);
+			     const char *path, uint32_t repeats);
 
 /* The keys, as a note has them. */
 json_t *place_to_json(const struct place *place);

@@ -122,20 +122,20 @@ static uint64_t hidden_part_key(const struct planned_file *file)
 static void tell_names_apart(struct plan *plan, const struct history *history)
 {
 	for (bool changed = true; changed;) {
-		struct map namesakes = { 0 }, folders = { 0 };
+		struct map name_counts = { 0 }, folders = { 0 };
 
 		changed = false;
 		/* A count starts at NONE, so it is 0 for a name that is alone. */
 		vec_for_each(file, &plan->files)
-			++*map_put(&namesakes, text_hash(text_of(file->name)));
+			++*map_put(&name_counts, text_hash(text_of(file->name)));
 		vec_for_each(file, &plan->files)
-			if (map_get(&namesakes, text_hash(text_of(file->name))) ||
+			if (map_get(&name_counts, text_hash(text_of(file->name))) ||
 			    (history && history_name_is_taken(history, file->name, &file->place)))
 				*map_put(&folders, hidden_part_key(file)) = 0;
 		vec_for_each(file, &plan->files)
 			if (map_get(&folders, hidden_part_key(file)) != NONE)
 				changed |= lengthen_name(file);
-		map_free(&namesakes);
+		map_free(&name_counts);
 		map_free(&folders);
 	}
 }

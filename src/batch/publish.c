@@ -85,24 +85,25 @@ static void gather_file(size_t index, void *data)
 {
 	struct gathering *gathering = data;
 	const char *path = gathering->files.at[index].path;
-	const char *place = path + gathering->folder_length;
+	const char *summary_path = path + gathering->folder_length;
 	struct found *found = &gathering->found[index];
 	struct error error;
 	struct summary_data summary;
 
-	if (!text_ends_with(text_of(place), JSON_EXTENSION) ||
-	    !strcmp(basename(place), "index.json") || json_object_get(gathering->known, place))
+	if (!text_ends_with(text_of(summary_path), JSON_EXTENSION) ||
+	    !strcmp(basename(summary_path), "index.json") ||
+	    json_object_get(gathering->known, summary_path))
 		return;
 	if (load(path, &summary, &error)) {
 		terminal_say("%s: %s", path, error.message);
 		saved_free(&summary);
-		summary.head = json_pack("{s{so ss so}}", "batch", "path", index_text(place),
+		summary.head = json_pack("{s{so ss so}}", "batch", "path", index_text(summary_path),
 					 "status", "failed", "message", index_text(error.message));
 		found->is_damaged = true;
 	}
 	if (describes_input(&summary)) {
-		found->row = index_row(&summary, place, has_report(path));
-		jobs_note_outline(found->row, summary.head, place);
+		found->row = index_row(&summary, summary_path, has_report(path));
+		jobs_note_outline(found->row, summary.head, summary_path);
 	}
 	saved_free(&summary);
 }
@@ -145,10 +146,10 @@ static const char *gated_code(const json_t *row, const struct gate *gate)
 int publish_judge(json_t *rows, const struct gate *gate)
 {
 	json_t *row, *first = NULL;
-	const char *place;
+	const char *summary_path;
 	size_t count = 0;
 
-	json_object_foreach(rows, place, row) {
+	json_object_foreach(rows, summary_path, row) {
 		if (!gated_code(row, gate))
 			continue;
 		if (!count++ || strcmp(saved_string(row, "path"), saved_string(first, "path")) < 0)
