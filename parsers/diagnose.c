@@ -117,8 +117,10 @@ static const char *near_miss_cause(struct text head, const char *refusal)
 	const char *cause = cause_in(head, companions, ARRAY_SIZE(companions));
 
 	if (text_find(head, TEXT("\"schema\":")) && text_find(head, TEXT("\"sources\":")))
-		return "is a gtline summary; give the trace itself, or compare two with gtline "
-		       "diff";
+		return *head.at == '{' ? "is a gtline summary; give the trace itself, or compare "
+					 "two with gtline diff"
+				       : "holds a gtline summary below other text; give the trace "
+					 "itself, or the summary alone to gtline diff";
 	if (!cause)
 		cause = cause_in(head, other_recordings, ARRAY_SIZE(other_recordings));
 	if (!cause)

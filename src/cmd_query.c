@@ -47,7 +47,7 @@ static int answer(struct invocation *invocation, struct query *query, const stru
 							  : EXIT_DONE;
 }
 
-static int run(struct invocation *invocation, struct query *query)
+static int load_view(struct invocation *invocation, struct query *query)
 {
 	const struct options *options = invocation->options;
 	int status = invocation_load(invocation, check_format);
@@ -62,6 +62,17 @@ static int run(struct invocation *invocation, struct query *query)
 	else
 		findings_sort(&invocation->view.findings);
 	terminal_clear_progress();
+	return EXIT_DONE;
+}
+
+static int run(struct invocation *invocation, struct query *query)
+{
+	const struct options *options = invocation->options;
+	bool needs_input = options->operand_count > 1 || query_reads_view(query) ||
+			   !gate_is_empty(&options->gate);
+	int status = needs_input ? load_view(invocation, query)
+				 : invocation_check_targets(invocation, check_format);
+
 	vec_for_each(target, &invocation->targets)
 		status = status ? status : answer(invocation, query, target);
 	return status ? status : invocation_conclude(invocation, false);

@@ -147,6 +147,7 @@ static int take_trace(struct profile *profile, struct names *names, struct store
 	status = analyse(&view, store, &unmatched, error);
 	/* Only the summary is read from here on, and a profile can be as large as the trace. */
 	vec_free(&store->spans);
+	vec_free(&store->works);
 	vec_free(&store->arguments);
 	if (!status) {
 		struct summary_data summary = summary_data_of(&view);
@@ -156,6 +157,11 @@ static int take_trace(struct profile *profile, struct names *names, struct store
 	}
 	view_free(&view);
 	return status;
+}
+
+static bool is_folder(const input_files *files)
+{
+	return !files->count || files->at->in_folder;
 }
 
 int operands_read(const struct operands *runs, size_t index, struct profile *profile,
@@ -176,7 +182,11 @@ int operands_read(const struct operands *runs, size_t index, struct profile *pro
 	read.diverted = &saved;
 	result = load_files(&store, &runs->files[index], &read, &error);
 	is_saved = result == READ_NO_TRACE && saved.bytes.count;
-	if (result != READ_TRACE && !is_saved)
+	if (result == READ_NO_TRACE && !is_saved && is_folder(&runs->files[index]))
+		terminal_say("%s: no file in this folder holds a GPU trace; a run is traces, or "
+			     "one summary",
+			     path);
+	else if (result != READ_TRACE && !is_saved)
 		status = terminal_fail(&error);
 	else if (is_saved && selects_spans(options))
 		status = terminal_usage_error(

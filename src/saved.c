@@ -4,10 +4,10 @@
  */
 #include "src/saved.h"
 
-#include <errno.h>
-
 #include "parsers/trace_event/scan.h"
 #include "reports/json.h"
+#include "src/decoder.h"
+#include "src/load.h"
 
 #define BLOCK_BYTES ((size_t)64 << 10)
 
@@ -217,23 +217,32 @@ void saved_free(struct summary_data *summary)
 	*summary = (struct summary_data){ 0 };
 }
 
+struct file_reading {
+	struct sink *bytes;
+	struct error *error;
+};
+
+static int read_stream(struct input *input, const char *member, void *data)
+{
+	struct file_reading *reading = data;
+	struct decoder decoder;
+	int status;
+
+	if (member)
+		return 0;
+	status = decoder_open(&decoder, input, reading->error);
+	while (!status && !decoder.ended &&
+	       (!reading->bytes->bytes.count || saved_recognise(sink_contents(reading->bytes))))
+		status = decoder_read(&decoder, reading->bytes, BLOCK_BYTES, reading->error);
+	decoder_close(&decoder);
+	return status;
+}
+
 /* Stops early if the file is no summary. */
 static int read_summary(const char *path, struct sink *bytes, struct error *error)
 {
-	FILE *file = fopen(path, "re");
-	int status = 0;
-
-	if (!file)
-		return error_set(error, "%s", strerror(errno));
-	do {
-		char *block = sink_reserve(bytes, BLOCK_BYTES);
-
-		sink_commit(bytes, block + fread(block, 1, BLOCK_BYTES, file));
-	} while (!feof(file) && !ferror(file) && saved_recognise(sink_contents(bytes)));
-	if (ferror(file))
-		status = error_set(error, "%s", strerror(errno));
-	fclose(file);
-	return status;
+	return load_walk(&(struct input_file){ (char *)path }, read_stream,
+			 &(struct file_reading){ bytes, error }, error);
 }
 
 int saved_load(struct summary_data *summary, const char *path, struct error *error)

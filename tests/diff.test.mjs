@@ -133,6 +133,9 @@ test("what cannot be compared is refused with its cause", () => {
     "later.json": '{"schema": 2, "sources": []}',
     "index.json": '{"schema": 1, "inputs": []}',
     "notes.txt": "hello\n",
+    "titled.json": 'Run gtline\n{ "schema": 1, "sources": [] }',
+    "nights/1.json": '{ "schema": 1, "sources": [] }',
+    "nights/2.json": '{ "schema": 1, "sources": [] }',
   });
   const refusals = [
     [["a.json"], 2, /two traces or summaries/],
@@ -141,6 +144,8 @@ test("what cannot be compared is refused with its cause", () => {
     [["-o", "a.json", "a.json", after], 2, /a\.json is an input/],
     [["--from", "1ms", "a.json", after], 2, /a\.json is a summary/],
     [["cut.json", after], 1, /cut\.json: is a damaged summary/],
+    [["titled.json", after], 1, /titled\.json: holds a gtline summary below other text/],
+    [["a.json", "nights"], 1, /nights: no file in this folder/],
     [["later.json", after], 1, /later gtline/],
     [["index.json", after], 1, /not the summary of a trace/],
     [["a.json", "notes.txt"], 1, /notes\.txt: holds no GPU trace/],

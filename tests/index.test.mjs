@@ -239,6 +239,25 @@ test("a damaged or later summary is listed as failed, and other JSON is passed o
   assert.match(run(["index", folderWith({})]).stderr, /holds no summaries/);
 });
 
+test("a summary that a shell on Windows saved is listed like any other", () => {
+  const folder = folderWith({
+    "bom.json": `\ufeff${summary("a")}\r\n`,
+    "wide.json": Buffer.from(`\ufeff${summary("é")}\r\n`, "utf16le"),
+  });
+  assert.deepEqual(
+    indexOf(folder).inputs.map((input) => `${input.path} ${input.status}`),
+    ["a ok", "é ok"],
+  );
+});
+
+test("the text says why if no input holds a trace", () => {
+  const cwd = folderWith({ "a.json": summary("a"), "b.txt": "" });
+  assert.match(
+    output(["batch", "-o", "out", "a.json", "b.txt"], { cwd }),
+    /^2 inputs: 2 empty\.\n {2}a\.json: is a gtline summary\n {2}b\.txt: is empty\n$/,
+  );
+});
+
 const hostile = "</script><img src=x onerror=alert(1)>|[a](b)\u001b[2J";
 
 test("text from a log stays text in Markdown and on a terminal", () => {

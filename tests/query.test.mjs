@@ -286,3 +286,12 @@ test("a database has the same tables, the same bytes each time, and exact text",
   fs.writeFileSync(database, piped);
   assert.deepEqual(askDatabase(database, "select name from spans"), [{ name }]);
 });
+
+test("the tables and their columns are listed without an input", () => {
+  assert.deepEqual(
+    ask("select name from sqlite_schema"),
+    ask("select name from sqlite_schema", cuda),
+  );
+  assert.equal(ask("pragma table_info(edges)")[0].name, "from_work");
+  assert.match(run(["query", "select * from edges"]).stderr, /standard input: is empty/);
+});

@@ -19,22 +19,47 @@ static void merge(struct item *item, const struct item *row)
 	item->independent_count += row->independent_count;
 }
 
+static struct item *find_item(const struct profile *profile, enum item_kind kind, name_t name)
+{
+	uint32_t place = name < profile->name_limit ? profile->last_by_name[name] : 0;
+
+	while (place && profile->items.at[place - 1].kind != kind)
+		place = profile->items.at[place - 1].earlier_of_name;
+	return place ? &profile->items.at[place - 1] : NULL;
+}
+
+static void index_item(struct profile *profile, struct item *item)
+{
+	item->earlier_of_name = profile->last_by_name[item->name];
+	profile->last_by_name[item->name] = item - profile->items.at + 1;
+}
+
+static void index_all_items(struct profile *profile, size_t name_limit)
+{
+	free(profile->last_by_name);
+	profile->last_by_name = xcalloc(name_limit, sizeof(*profile->last_by_name));
+	profile->name_limit = name_limit;
+	vec_for_each(item, &profile->items)
+		index_item(profile, item);
+}
+
 void profile_add(struct profile *profile, const struct item *row)
 {
-	uint32_t *index = map_put(&profile->by_name, map_key(row->kind, row->name));
-	struct histogram *histogram;
+	struct item *item = find_item(profile, row->kind, row->name);
 
-	if (*index == NONE) {
-		*index = profile->items.count;
-		*vec_push(&profile->items) = *row;
-		vec_last(&profile->items)->histogram = (struct histogram){ 0 };
+	if (row->name >= profile->name_limit)
+		index_all_items(profile, 2 * (size_t)row->name + 1);
+	if (item) {
+		merge(item, row);
 	} else {
-		merge(&profile->items.at[*index], row);
+		item = vec_push(&profile->items);
+		*item = *row;
+		item->histogram = (struct histogram){ 0 };
+		index_item(profile, item);
 	}
-	histogram = &profile->items.at[*index].histogram;
 	vec_for_each(bucket, &row->histogram.buckets)
-		*vec_push(&histogram->buckets) = *bucket;
-	histogram->count += row->histogram.count;
+		*vec_push(&item->histogram.buckets) = *bucket;
+	item->histogram.count += row->histogram.count;
 }
 
 void profile_finish(struct profile *profile)
@@ -70,10 +95,7 @@ static void drop_items(struct profile *profile, enum item_kind kind, const bool 
 	if (count == profile->items.count)
 		return;
 	profile->items.count = count;
-	map_free(&profile->by_name);
-	vec_for_each(item, &profile->items)
-		*map_put(&profile->by_name, map_key(item->kind, item->name)) =
-			item - profile->items.at;
+	index_all_items(profile, profile->name_limit);
 }
 
 void profile_keep_named(struct profile *profile, const bool *kept_names)
@@ -94,7 +116,9 @@ void profile_free_details(struct profile *profile)
 		vec_free(&thread->calls);
 	vec_free(&profile->items);
 	vec_free(&profile->threads);
-	map_free(&profile->by_name);
+	free(profile->last_by_name);
+	profile->last_by_name = NULL;
+	profile->name_limit = 0;
 }
 
 void profile_free(struct profile *profile)
@@ -108,9 +132,7 @@ void profile_free(struct profile *profile)
 
 const struct item *profile_find(const struct profile *profile, const struct item *other)
 {
-	uint32_t index = map_get(&profile->by_name, map_key(other->kind, other->name));
-
-	return index == NONE ? NULL : &profile->items.at[index];
+	return find_item(profile, other->kind, other->name);
 }
 
 const struct item *profile_first(const struct profile *profile, enum item_kind kind)

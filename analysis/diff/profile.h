@@ -34,6 +34,7 @@ extern const char *const item_kind_names[ITEM_KIND_COUNT];
 struct item {
 	enum item_kind kind : 8;
 	enum role role : 8;
+	bool is_reshaped; /* a command that its kernel's item stands for */
 	name_t name;
 	int64_t count;
 	int64_t total_ns; /* this and the next three may be UNKNOWN */
@@ -42,7 +43,7 @@ struct item {
 	int64_t max_ns;
 	struct histogram histogram;
 	float independent_count;
-	bool is_reshaped; /* a command that its kernel's item stands for */
+	uint32_t earlier_of_name; /* as in profile.last_by_name */
 };
 
 struct thread {
@@ -66,7 +67,8 @@ typedef VEC(struct cost) cost_vec;
 /* Profiles that are compared have their names in one pool. */
 struct profile {
 	VEC(struct item) items;
-	struct map by_name;
+	uint32_t *last_by_name; /* the position of an item plus one, or 0 */
+	size_t name_limit;	/* the length of that */
 	VEC(struct thread) threads;
 	cost_vec path;
 	cost_vec verdict;

@@ -191,7 +191,7 @@ static const struct list lists[] = {
 static void add_once(struct reading *reading, enum item_kind kind, const char *name, int64_t count,
 		     int64_t ns)
 {
-	profile_add(reading->profile, &(struct item){ kind, ROLE_NONE, joined(reading, name, ""),
+	profile_add(reading->profile, &(struct item){ kind, .name = joined(reading, name, ""),
 						      count, ns, ns, ns, ns });
 }
 

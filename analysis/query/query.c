@@ -172,6 +172,11 @@ void query_free(struct query *query)
 	free(query);
 }
 
+bool query_reads_view(const struct query *query)
+{
+	return query->catalog.reads_view;
+}
+
 bool query_reads_summary(const struct query *query)
 {
 	return query->catalog.reads_summary;

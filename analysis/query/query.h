@@ -11,6 +11,9 @@ struct query;
 struct query *query_new(const char *sql, struct error *error);
 void query_free(struct query *query);
 
+/* Whether @query reads any table of an input, and not only such as sqlite_schema. */
+bool query_reads_view(const struct query *query);
+
 /* Whether the view has to be summarised for @query. */
 bool query_reads_summary(const struct query *query);
 

@@ -9,6 +9,7 @@
 #include "store/saved.h"
 
 #define BRIEF_VARIANTS 3
+#define BRIEF_REASONS 5
 #define NOTHING_NEW "Nothing fails in the latest runs that has not failed before."
 
 EMBED(index_script, "reports/index/index.bundle");
@@ -75,6 +76,20 @@ static void put_news(struct sink *out, const struct listing *listing)
 		sink_printf(out, "  and %zu more\n", count - LISTING_BRIEF_ROWS);
 }
 
+/* With no trace in any input, the reasons are all that the index has to say. */
+static void put_reasons_if_all_empty(struct sink *out, const json_t *inputs, size_t width)
+{
+	saved_for_each(input, inputs)
+		if (!saved_is(input, "status", "empty"))
+			return;
+	saved_for_each(input, inputs)
+		if (input_index < BRIEF_REASONS)
+			fold_labelled(out, 2, width, saved_string(input, "path"),
+				      saved_string(input, "message"));
+	if (json_array_size(inputs) > BRIEF_REASONS)
+		sink_printf(out, "  and %zu more\n", json_array_size(inputs) - BRIEF_REASONS);
+}
+
 static void write_index_text(struct sink *out, const json_t *index, const job_vec *jobs,
 			     size_t width)
 {
@@ -82,6 +97,7 @@ static void write_index_text(struct sink *out, const json_t *index, const job_ve
 	size_t test_count = 0, other_count = 0, left_count;
 
 	fold_paragraph(out, listing.headline, 0, width);
+	put_reasons_if_all_empty(out, json_object_get(index, "inputs"), width);
 	put_news(out, &listing);
 	saved_for_each(test, json_object_get(index, "tests"))
 		if (saved_amount(test, "failures") && test_count++ < LISTING_BRIEF_ROWS)

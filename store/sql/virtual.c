@@ -157,6 +157,7 @@ static int make_plan(sqlite3_vtab *base, sqlite3_index_info *info)
 	sqlite3_str *plan = sqlite3_str_new(NULL);
 	int code;
 
+	table->catalog->reads_view = true;
 	table->catalog->reads_summary |= table->relation->is_of_summary;
 	plan_tests(table->relation, info, plan);
 	plan_order(table->relation, info, plan);

@@ -8,7 +8,9 @@
 struct catalog {
 	relation_vec relations;
 	const struct view *view; /* needed only once a statement runs */
-	bool reads_summary;	 /* set when a statement is prepared that does */
+	/* Each is set when a statement is prepared that does. */
+	bool reads_view;
+	bool reads_summary;
 };
 
 /* Adds a table to @schema of @db for each relation. Returns an SQLite result code. */
