@@ -5,8 +5,10 @@ import { join } from "node:path";
 import { PALETTE } from "../reports/viewer/colours.js";
 import { ready } from "./browser.mjs";
 import { buildDir, sample, spawn } from "./support.mjs";
+import { dumpOf, kernel } from "./support_unitrace.mjs";
 import {
   LAPTOP,
+  assertLinkShowsTheSame,
   column,
   folder,
   go,
@@ -67,6 +69,37 @@ pageTest(
     await page.getByRole("button", { name: "Rank 37", exact: true }).click();
     await ready(page);
     assert.match((await bands(page)).join(), /Rank 37 [\d.]+% execute,call/);
+  },
+  LAPTOP,
+);
+
+const manyRanks = made("commands", 60000, 512);
+
+pageTest("scrolling through ranks ends in what a link shows", manyRanks, async (page) => {
+  await page.locator(".band.rank button.title").nth(3).click();
+  for (const step of [130, 130, 900, -70, -700, -250]) {
+    await page.$eval("#lanes", (lanes, by) => (lanes.scrollTop += by), step);
+    await page.evaluate(() => new Promise(requestAnimationFrame));
+    await ready(page);
+    await assertLinkShowsTheSame(page, manyRanks);
+  }
+});
+
+pageTest(
+  "the legend wraps, so that no name is squeezed",
+  reported("long-names", [], {
+    input: dumpOf(
+      ..."abcdefghij"
+        .split("")
+        .map((letter, i) => kernel(i + 1, 100 * i, 50, `${letter.repeat(30)}_kernel`)),
+    ),
+  }),
+  async (page) => {
+    const parts = await page.$$eval("#legend-colours .cuttable > span", (all) =>
+      all.map((part) => [part.scrollWidth - part.clientWidth, part.getBoundingClientRect().y]),
+    );
+    assert.ok(parts.length >= 16 && parts.every(([hidden]) => hidden <= 1));
+    assert.ok(new Set(parts.map(([, y]) => y)).size > 1);
   },
   LAPTOP,
 );

@@ -1,4 +1,4 @@
-// The line under the lanes that says what colours, patterns and signs mean in this trace.
+// The legend under the lanes, which says what colours, patterns and signs mean in this trace.
 import { NAMED_COLOURS, PALETTE, PHASE_COLOURS } from "./colours.js";
 import { byId, el, fill, link, muted } from "./dom.js";
 import { formatCount } from "./format.js";
@@ -10,9 +10,10 @@ import { onFrame, state, updateEntry } from "./state.js";
 const [SWATCH_WIDTH, SWATCH_HEIGHT] = [20, 12];
 const LISTED_COLOURS = 200;
 /** In characters. */
-const NAMED_WIDTH = 26;
-const NAMED_HEAD = 6;
+const [LEAST_NAMED_WIDTH, MOST_NAMED_WIDTH] = [20, 48];
 const LISTED_WIDTH = 56;
+/** A name has a character for so many pixels of the window, so that all take about two lines. */
+const WINDOW_PIXELS_PER_CHARACTER = 40;
 
 /**
  * @param {Node} sign
@@ -112,7 +113,8 @@ export function showLegend(timeline) {
   const titles = Array.from(colours.ranking.subarray(0, NAMED_COLOURS), (key) =>
     colours.titleOfKey(key),
   );
-  const short = shortNames(titles, NAMED_WIDTH, NAMED_HEAD);
+  const width = Math.floor(innerWidth / WINDOW_PIXELS_PER_CHARACTER);
+  const short = shortNames(titles, Math.max(LEAST_NAMED_WIDTH, Math.min(width, MOST_NAMED_WIDTH)));
   const others = colours.ranking.length - titles.length;
   const more = link(
     entry(swatch(PALETTE[NAMED_COLOURS]), `+${formatCount(others)} more`),
@@ -125,9 +127,12 @@ export function showLegend(timeline) {
     ...titles.map((title, rank) => entry(swatch(PALETTE[rank]), title, short)),
     more,
   );
+  const showSigns = () => fill(byId("legend-signs"), ...signs(timeline));
+  // The lanes are measured before this part's first frame, and the signs can add a line.
+  showSigns();
   onFrame((changed) => {
     const list = byId("legend-list");
-    if (changed("isDark")) fill(byId("legend-signs"), ...signs(timeline));
+    if (changed("isDark")) showSigns();
     list.hidden = !state.more.legend;
     more.ariaExpanded = String(!list.hidden);
     if (!list.hidden && !list.firstChild) fill(list, ...fullLegend(timeline));

@@ -58,10 +58,10 @@ function firstDifference([first, ...others], from, reach) {
 /**
  * @param {string[]} names
  * @param {number} width
- * @param {number} head
  * @returns {ShortNames}
  */
-function cutNames(names, width, head) {
+function cutNames(names, width) {
+  const head = Math.ceil(0.55 * width);
   const step = Math.ceil(0.35 * width);
   const long = [...new Set(names)].filter((name) => abridged(name).length > width);
   const headOf = (/** @type {string} */ name) =>
@@ -92,12 +92,11 @@ function cutNames(names, width, head) {
  * Short forms of those `names` that are longer than `width`. No two are the same.
  * @param {Iterable<string>} names
  * @param {number} width in characters; a name that differs in many places takes more
- * @param {number} [head] how much of a name is sure to be seen, however little room there is
  * @returns {ShortNames}
  */
-export function shortNames(names, width, head = Math.ceil(0.55 * width)) {
+export function shortNames(names, width) {
   const forms = new Map(Array.from(names, (name) => [name, cxxForms.get(name) ?? name]));
-  const cut = cutNames([...forms.values()], width, head);
+  const cut = cutNames([...forms.values()], width);
   /** @type {ShortNames} */
   const short = new Map();
   for (const [name, form] of forms) {

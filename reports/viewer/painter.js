@@ -63,7 +63,9 @@ export class Painter {
     this.trace = trace;
     this.colours = colours;
     this.raster = new Raster(canvas);
-    this.samples = new Samples(0);
+    /** @type {Record<"now" | "before", Map<import("./row.js").Row, Samples>>} of two pictures' rows */
+    this.sampled = { now: new Map(), before: new Map() };
+    this.isSameScale = false;
     this.crowdShade = 0;
     /** @type {Scale} */
     this.scale = { from: 0, to: 1, width: 0 };
@@ -94,7 +96,9 @@ export class Painter {
   paint({ bands, scrollTop, height, scale }, gridLines, theme) {
     const { raster } = this;
     const [page, grid, plot] = [theme.page, theme.grid, theme.plot].map(pixelOf);
-    if (scale.width !== this.scale.width) this.samples = new Samples(scale.width);
+    if (scale.width !== this.scale.width) this.sampled.now.clear();
+    this.sampled = { now: new Map(), before: this.sampled.now };
+    this.isSameScale = scale.from === this.scale.from && scale.to === this.scale.to;
     Object.assign(this, { scale, labels: [], flags: [] });
     this.mixShades(page);
     this.crowdShade = blend(plot, page, 0.2);
@@ -139,22 +143,33 @@ export class Painter {
   }
 
   /**
+   * Scrolling changes no row's samples, so only the rows that come into view are read.
+   * @param {import("./row.js").Row} row
+   */
+  samplesOf(row) {
+    const known = this.sampled.before.get(row);
+    const samples = known ?? new Samples(this.scale.width);
+    if (!known || !this.isSameScale) row.sample(this.scale, samples);
+    this.sampled.now.set(row, samples);
+    return samples;
+  }
+
+  /**
    * @param {Band} band
    * @param {import("./layer.js").Layer} layer
    * @param {number} scrollTop
    */
   paintLayer(band, layer, scrollTop) {
-    const { samples } = this;
     const { depth, hasInstants } = layer.phase;
     const shades = this.shades[depth ? "minor" : "main"];
     const height = rowHeight(band) - 1;
     layer.rows.forEach((spans, row) => {
       const top = rowTop(band, row) - scrollTop;
       if (top + height < 0 || top > this.raster.height) return;
-      spans.sample(this.scale, samples);
-      this.paintColumns(top, top + height, shades, hasInstants);
-      this.paintBoxes(top, top + height, shades);
-      if (height >= LABEL_HEIGHT) this.findLabels(band, row, hasInstants);
+      const samples = this.samplesOf(spans);
+      this.paintColumns(samples, top, top + height, shades, hasInstants);
+      this.paintBoxes(samples, top, top + height, shades);
+      if (height >= LABEL_HEIGHT) this.findLabels(samples, band, row, hasInstants);
       for (let x = 0; x < this.scale.width; x++)
         if (samples.alarm[x]) this.flags.push({ x, y: top, alarm: samples.alarm[x] });
     });
@@ -162,14 +177,14 @@ export class Painter {
 
   /**
    * A column is pale if anything is there, and solid up to the share of its time that is covered.
+   * @param {Samples} samples
    * @param {number} top
    * @param {number} bottom
    * @param {Shades} shades
    * @param {boolean} hasInstants
    */
-  paintColumns(top, bottom, { solid, pale }, hasInstants) {
+  paintColumns({ count, covered, longest, longestNs }, top, bottom, { solid, pale }, hasInstants) {
     const { raster } = this;
-    const { count, covered, longest, longestNs } = this.samples;
     for (let x = 0, previous = -Infinity; x < count.length; x++) {
       if (!count[x]) continue;
       const isLone = x - previous > LONE_GAP;
@@ -193,12 +208,13 @@ export class Painter {
   }
 
   /**
+   * @param {Samples} samples
    * @param {number} top
    * @param {number} bottom
    * @param {Shades} shades
    */
-  paintBoxes(top, bottom, { solid, pale }) {
-    for (const box of this.samples.boxes) {
+  paintBoxes({ boxes }, top, bottom, { solid, pale }) {
+    for (const box of boxes) {
       const colour = this.colours.of(box.span);
       const pattern =
         this.trace.times !== this.trace.repaired
@@ -214,12 +230,12 @@ export class Painter {
 
   /**
    * A box has its label inside it, and a lone instant in the free room to its right.
+   * @param {Samples} samples
    * @param {Band} band
    * @param {number} row
    * @param {boolean} hasInstants
    */
-  findLabels(band, row, hasInstants) {
-    const { boxes, count, longest, longestNs } = this.samples;
+  findLabels({ boxes, count, longest, longestNs }, band, row, hasInstants) {
     for (const { span, left, right } of boxes)
       if (right - left >= LABEL_WIDTH) this.labels.push({ span, band, row, left, right });
     if (!hasInstants) return;

@@ -67,11 +67,11 @@ function crossingsOf({ route }, layout, scale) {
  * @param {import("./painter.js").Painter} painter
  * @param {import("./timeline.js").Timeline} timeline
  */
-export function paintPaths({ raster, samples, labels }, { paths, layout, frame, theme }) {
+export function paintPaths({ raster, labels }, { paths, layout, frame, theme }) {
   const { scale, bands, scrollTop } = frame;
   const [page, ink, accent] = [theme.page, theme.ink, theme.path].map(pixelOf);
   const [tint, crossing] = [blend(accent, page, 0.25), blend(ink, page, 0.55)];
-  const levels = new Uint8Array(scale.width);
+  const [levels, samples] = [new Uint8Array(scale.width), new Samples(scale.width)];
   bands.forEach((band, i) => {
     const { lane, layer } = band;
     if (!lane || !layer) return;

@@ -32,6 +32,57 @@ const OPTIONS = {
 
 /** @typedef {import("./layout.js").Band} Band */
 
+/**
+ * One of vis-timeline's groups.
+ * @typedef {object} Group
+ * @property {number} id
+ * @property {number} order
+ * @property {HTMLElement} content which holds the titles
+ * @property {number} top of its first band in view
+ */
+
+/**
+ * Each group costs layout time in every frame. So a band with no title is room under the one above,
+ * and neighbouring rows of ranks share a group.
+ * @param {Band[]} bands
+ * @param {(band: Band) => HTMLElement | null} labelOf
+ */
+function gather(bands, labelOf) {
+  /** @type {{bands: Band[], titles: HTMLElement[]}[]} */
+  const runs = [];
+  let roomBelow = 0;
+  bands.forEach((band, i) => {
+    const title = labelOf(band);
+    if (!i || (title && !(band.isRankRow && bands[i - 1].isRankRow)))
+      runs.push({ bands: [], titles: title ? [] : [el("div")] });
+    const run = runs[runs.length - 1];
+    run.bands.push(band);
+    if (title) run.titles.push(title);
+    roomBelow = title ? 0 : roomBelow + band.height;
+    run.titles[run.titles.length - 1].style.marginBottom = `${roomBelow}px`;
+  });
+  return runs;
+}
+
+/**
+ * Like replaceChildren(), but leaves in place those that are the same. Returns whether any is not.
+ * @param {HTMLElement} parent
+ * @param {HTMLElement[]} children
+ */
+function patchChildren(parent, children) {
+  const old = new Set(parent.children);
+  const wanted = children.map((child) => {
+    for (const same of old) if (same.isEqualNode(child) && old.delete(same)) return same;
+    return child;
+  });
+  const isChanged = old.size > 0 || wanted.some((child) => !child.parentNode);
+  for (const child of old) child.remove();
+  wanted.forEach((child, i) => {
+    if (parent.children[i] !== child) parent.insertBefore(child, parent.children[i] ?? null);
+  });
+  return isChanged;
+}
+
 export class Stage {
   /**
    * @param {Trace} trace
@@ -43,7 +94,7 @@ export class Stage {
     /** The time at which vis-timeline's clock shows 0, and the length of its unit. */
     this.baseNs = 0;
     this.unitNs = 0;
-    /** @type {Map<string, {id: number, top: number, label: HTMLElement}>} by the band's key */
+    /** @type {Map<string, Group>} by the band's key */
     this.shownGroups = new Map();
     this.nextGroupId = 1;
     /** @type {Map<number, string>} by span: what its item was made from */
@@ -99,42 +150,47 @@ export class Stage {
       this.unitNs = (scale.to - scale.from) / VIEW_UNITS;
     }
     const items = labels.sort((a, b) => b.right - b.left - (a.right - a.left)).slice(0, MAX_ITEMS);
-    this.setGroups(bands, labelOf);
+    const hasNewTitles = this.setGroups(bands, labelOf);
     this.setItems(items.map((label) => this.itemOf(label, scale)));
     this.element.style.top = `${(bands[0]?.top ?? 0) - scrollTop}px`;
     this.timeline.setSelection(this.shownItems.has(state.span) ? [state.span] : []);
-    if (isResized) this.timeline.redraw();
+    if (isResized || hasNewTitles) this.timeline.redraw();
     this.setWindow(scale);
   }
 
   /**
-   * Each group costs layout time in every frame, so a band with no title is room under the one above.
+   * Adding a group makes vis-timeline lay all out anew, so one is kept while any of its bands is in
+   * view. Returns whether a title has changed.
    * @param {Band[]} bands
    * @param {(band: Band) => HTMLElement | null} labelOf
    */
   setGroups(bands, labelOf) {
-    /** @type {{band: Band, label: HTMLElement, roomBelow: number}[]} */
-    const titled = [];
-    for (const band of bands) {
-      const label = labelOf(band) ?? (titled.length ? null : el("div"));
-      if (label) titled.push({ band, label, roomBelow: label.style.height ? 0 : band.height });
-      else titled[titled.length - 1].roomBelow += band.height;
-    }
     const before = this.shownGroups;
+    const stale = new Set(before.values());
     const added = [];
+    let [order, isChanged] = [-Infinity, false];
     this.shownGroups = new Map();
-    for (const { band, label, roomBelow } of titled) {
-      label.style.marginBottom = `${roomBelow}px`;
-      let group = before.get(band.key);
-      if (group?.top === band.top && group.label.isEqualNode(label)) before.delete(band.key);
+    for (const { bands: own, titles } of gather(bands, labelOf)) {
+      const { top } = own[0];
+      let group = own.map(({ key }) => before.get(key)).find((old) => old && stale.has(old));
+      if (group && group.order > order) stale.delete(group);
       else {
-        group = { id: this.nextGroupId++, top: band.top, label };
-        added.push({ id: group.id, order: band.top, content: label });
+        group = {
+          id: this.nextGroupId++,
+          order: Math.max(top, order + 1),
+          content: el("div"),
+          top,
+        };
+        added.push(group);
       }
-      this.shownGroups.set(band.key, group);
+      group.top = top;
+      order = group.order;
+      isChanged = patchChildren(group.content, titles) || isChanged;
+      for (const { key } of own) this.shownGroups.set(key, group);
     }
-    this.groups.remove(Array.from(before.values(), ({ id }) => id));
-    this.groups.add(added);
+    this.groups.remove(Array.from(stale, ({ id }) => id));
+    this.groups.add(added.map(({ id, order, content }) => ({ id, order, content })));
+    return isChanged;
   }
 
   /**
@@ -143,16 +199,17 @@ export class Stage {
    */
   itemOf({ span, band, row, left, right, isDimmed }, scale) {
     const { start, end } = this.trace.times;
+    const group = this.shownGroups.get(band.key);
     const isInstant = start[span] === end[span];
     const layer = /** @type {import("./layer.js").Layer} */ (band.layer);
     const isPartlyHidden = !left || (layer.overflows && row === layer.rows.length - 1);
     return {
       id: span,
-      group: this.shownGroups.get(band.key)?.id,
+      group: group?.id,
       start: this.toUnits(isPartlyHidden ? timeAt(scale, left) : start[span]),
       end: this.toUnits(isInstant ? timeAt(scale, right) : end[span]),
       className: `${isInstant ? "instant" : layer.phase.depth ? "minor" : "main"}${isDimmed ? " dimmed" : ""}`,
-      style: `margin-top: ${rowTop(band, row) - band.top}px; line-height: ${rowHeight(band) - 1}px`,
+      style: `margin-top: ${rowTop(band, row) - (group?.top ?? 0)}px; line-height: ${rowHeight(band) - 1}px`,
     };
   }
 

@@ -231,7 +231,7 @@ export class Timeline {
       overlay.drawOutliers(band);
       overlay.drawMarks(band);
     }
-    byId("legend-outlier").hidden = !overlay.hasOutliers;
+    byId("legend-outlier").classList.toggle("unused", !overlay.hasOutliers);
     overlay.drawFlags(this.painter.flags);
     if (this.selection) overlay.drawSelection(this.selection);
   }
