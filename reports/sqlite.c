@@ -2,8 +2,8 @@
 #include <errno.h>
 #include <sqlite3.h>
 
-#include "store/sql/virtual.h"
 #include "reports/writer.h"
+#include "store/sql/virtual.h"
 
 /* The database is made in one block of memory, and SQLite allocates none of 2 GiB. */
 #define MOST_DATABASE_BYTES 2000000000

@@ -102,7 +102,7 @@ static void merge_repeat(struct input_file *kept, struct input_file *repeat)
  */
 static uint64_t file_key(const char *path, enum hard_links links)
 {
-	char *resolved = path_is_standard(path) ? NULL : realpath(path, NULL);
+	char *resolved = strcmp(path, "-") ? realpath(path, NULL) : NULL;
 	uint64_t key = text_hash(text_of(resolved ?: path));
 	struct stat status;
 
