@@ -12,7 +12,7 @@ struct thread_id {
 	uint32_t tid; /* 0 for none */
 };
 
-struct row {
+struct chrome_row {
 	VEC(int64_t) ends_ns; /* of the slices that are open, the innermost last */
 	struct thread_id id;
 };
@@ -22,7 +22,7 @@ struct chrome {
 	const struct view *view;
 	const struct store *store;
 	struct quoted_names quoted;
-	VEC(struct row) *rows; /* by track */
+	VEC(struct chrome_row) *rows; /* by track */
 	struct map pids;
 	uint32_t last_id; /* of a process or a track */
 	int64_t origin_ns;

@@ -38,16 +38,16 @@ uint32_t chrome_source_pid(struct chrome *chrome, uint32_t source)
 	return pid_of(chrome, OWNER_SOURCE, source, chrome->store->sources.at[source].path);
 }
 
-static struct row *add_row(struct chrome *chrome, uint32_t index)
+static struct chrome_row *add_row(struct chrome *chrome, uint32_t index)
 {
 	const struct track *track = &chrome->store->tracks.at[index];
 	uint32_t pid = track->process != NONE ? pid_of(chrome, OWNER_PROCESS, track->process,
 						       track_process_name(chrome->store, track))
 		       : track->device ? pid_of(chrome, OWNER_DEVICE, track->device, track->device)
 				       : chrome_source_pid(chrome, track->source);
-	struct row *row = vec_push(&chrome->rows[index]);
+	struct chrome_row *row = vec_push(&chrome->rows[index]);
 
-	*row = (struct row){ .id = { pid, add_named(chrome, pid, track_title(track)) } };
+	*row = (struct chrome_row){ .id = { pid, add_named(chrome, pid, track_title(track)) } };
 	return row;
 }
 
@@ -57,7 +57,7 @@ struct thread_id chrome_first_row(struct chrome *chrome, uint32_t track)
 }
 
 /* A command that runs while another does is no part of it, so nothing nests on an engine. */
-static bool has_room(struct row *row, const struct span *span, bool may_nest)
+static bool has_room(struct chrome_row *row, const struct span *span, bool may_nest)
 {
 	while (row->ends_ns.count && *vec_last(&row->ends_ns) <= span->start_ns)
 		row->ends_ns.count--;
@@ -67,7 +67,7 @@ static bool has_room(struct row *row, const struct span *span, bool may_nest)
 struct thread_id chrome_take_row(struct chrome *chrome, uint32_t track, const struct span *span)
 {
 	enum track_kind kind = chrome->store->tracks.at[track].kind;
-	struct row *row = NULL;
+	struct chrome_row *row = NULL;
 
 	for (size_t i = 0; i < chrome->rows[track].count && !row; i++)
 		if (has_room(&chrome->rows[track].at[i], span,

@@ -132,8 +132,8 @@ static void put_busy(struct sink *text, const struct view *view)
 			    percent_per_ns * (double)view->busy_ns);
 	else
 		sink_printf(text, "between %.1f%% and %.1f%%",
-			    percent_per_ns * (double)view->busy_min_ns,
-			    percent_per_ns * (double)view->busy_max_ns);
+			    floor(1000 * (double)view->busy_min_ns / (double)duration_ns) / 10,
+			    ceil(1000 * (double)view->busy_max_ns / (double)duration_ns) / 10);
 	sink_string(text, " of the time.");
 }
 

@@ -10,6 +10,7 @@ import {
   corpusDir,
   findingTotal,
   needsCorpus,
+  output,
   sample,
   scratchDir,
   spansOf,
@@ -198,4 +199,13 @@ test("a GPU is known by an id outside its family's usual range", () => {
     input.writeUInt32LE(id, DEVICE_ID_AT);
     assert.match(summaryOf([], { input }).sources[0].variant, name);
   }
+});
+
+test("the summary rounds the bounds of busy time outwards, as its table does", () => {
+  const path = sample("oa/tgl.record");
+  const { busy_min_ns, duration_ns } = summaryOf([path]);
+  const least = (100 * busy_min_ns) / duration_ns;
+
+  assert.ok(least > 0.15 && least < 0.2, `${least}`);
+  assert.match(output([path]), /between 0\.1% and 100\.0%[^]* 0\.1-100% /);
 });

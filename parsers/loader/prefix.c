@@ -30,7 +30,7 @@ static struct log_pattern common_pattern = {
 };
 
 /* Where a pattern's fields are in a line. */
-struct layout {
+struct prefix_layout {
 	struct {
 		uint32_t offset;
 		uint32_t length;
@@ -50,7 +50,7 @@ typedef unsigned char block __attribute__((vector_size(16), aligned(8)));
 
 struct latest_prefix {
 	const struct log_pattern *pattern; /* that it was found by, or NULL */
-	struct layout layout;
+	struct prefix_layout layout;
 	block shape[SHAPE_BLOCKS];
 	block mask[SHAPE_BLOCKS]; /* over the prefix */
 	/* Its text up to layout.seconds_end, and the time that gave. */
@@ -59,29 +59,29 @@ struct latest_prefix {
 	enum clock clock;
 };
 
-struct fields {
+struct prefix_fields {
 	const char *line;
-	const struct layout *layout;
+	const struct prefix_layout *layout;
 };
 
-static inline struct text field_text(const struct fields *fields, enum field field)
+static inline struct text field_text(const struct prefix_fields *fields, enum field field)
 {
 	return (struct text){ fields->line + fields->layout->fields[field].offset,
 			      fields->layout->fields[field].length };
 }
 
-static inline bool has_field(const struct fields *fields, enum field field)
+static inline bool has_field(const struct prefix_fields *fields, enum field field)
 {
 	return field_text(fields, field).length;
 }
 
-static inline int64_t field_number(const struct fields *fields, enum field field)
+static inline int64_t field_number(const struct prefix_fields *fields, enum field field)
 {
 	return (int64_t)decimal_value(field_text(fields, field));
 }
 
 /* Since 1970, or UNKNOWN. Years are counted from March, which puts the leap day last. */
-static int64_t read_days(const struct fields *fields)
+static int64_t read_days(const struct prefix_fields *fields)
 {
 	int64_t year = field_number(fields, FIELD_YEAR), month = field_number(fields, FIELD_MONTH);
 	int64_t day = field_number(fields, FIELD_DAY);
@@ -95,7 +95,7 @@ static int64_t read_days(const struct fields *fields)
 	       day - 719469;
 }
 
-static int64_t read_seconds(const struct fields *fields, struct log_prefix *prefix)
+static int64_t read_seconds(const struct prefix_fields *fields, struct log_prefix *prefix)
 {
 	struct text half_day = field_text(fields, FIELD_HALF_DAY);
 	int64_t hour = field_number(fields, FIELD_HOUR), days, seconds;
@@ -129,7 +129,7 @@ static void read_zone(struct text zone, struct log_prefix *prefix)
 	prefix->clock = CLOCK_KIND_EPOCH;
 }
 
-static void read_time(struct latest_prefix *latest, const struct fields *fields,
+static void read_time(struct latest_prefix *latest, const struct prefix_fields *fields,
 		      struct log_prefix *prefix)
 {
 	struct text fraction = field_text(fields, FIELD_FRACTION);
@@ -151,7 +151,7 @@ static void read_time(struct latest_prefix *latest, const struct fields *fields,
 }
 
 /* Numbers without labels are taken for the process and the thread, or for the thread alone. */
-static void read_owners(const struct fields *fields, struct log_prefix *prefix)
+static void read_owners(const struct prefix_fields *fields, struct log_prefix *prefix)
 {
 	enum field thread = FIELD_THREAD, pid = FIELD_PID;
 
@@ -175,7 +175,7 @@ static block shape_at(const char *at)
 }
 
 /* Where a prefix ends can depend on the message, but no field begins like a call or a result. */
-static bool has_plain_message(struct text line, const struct layout *layout)
+static bool has_plain_message(struct text line, const struct prefix_layout *layout)
 {
 	const char *message = line.at + layout->length;
 
@@ -210,10 +210,10 @@ static void remember_shape(struct latest_prefix *latest, const struct log_patter
 }
 
 /* The result holds until the next call. It is NULL if @pattern does not fit. */
-static const struct layout *find_layout(struct latest_prefix *latest, struct log_pattern *pattern,
-					struct text line)
+static const struct prefix_layout *find_layout(struct latest_prefix *latest,
+					       struct log_pattern *pattern, struct text line)
 {
-	struct layout *layout = &latest->layout;
+	struct prefix_layout *layout = &latest->layout;
 	struct captures match;
 
 	if (has_latest_layout(latest, pattern, line))
@@ -244,7 +244,7 @@ static bool take_by(struct chunk *chunk, struct log_pattern *pattern, struct tex
 		    struct log_prefix *prefix)
 {
 	struct latest_prefix *latest = chunk_memo(chunk, &common_pattern, sizeof(*latest));
-	struct fields fields = { line->at, find_layout(latest, pattern, *line) };
+	struct prefix_fields fields = { line->at, find_layout(latest, pattern, *line) };
 
 	*prefix = NO_PREFIX;
 	if (!fields.layout)

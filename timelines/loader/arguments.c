@@ -28,7 +28,7 @@ static const struct {
 	{ ".priority", USE_MISPRINTED }, { ".format", USE_MISPRINTED },
 };
 
-struct reader {
+struct argument_reader {
 	struct argument_cache *cache;
 	struct store *store;
 	const struct api *api;
@@ -59,7 +59,7 @@ static uint32_t add_parameter(struct argument_cache *cache, struct text spelling
 }
 
 /* The loader writes "name=" and Unified Runtime ".name = ". Returns NONE if neither comes next. */
-static uint32_t find_parameter(struct reader *reader, name_t parent)
+static uint32_t find_parameter(struct argument_reader *reader, name_t parent)
 {
 	struct names *names = &reader->store->names;
 	struct text rest = reader->text, name;
@@ -86,7 +86,7 @@ static uint32_t find_parameter(struct reader *reader, name_t parent)
 }
 
 /* Takes the next argument's name, a member of @parent unless that is 0. NULL if there is none. */
-static struct parameter *take_parameter(struct reader *reader, name_t parent)
+static struct parameter *take_parameter(struct argument_reader *reader, name_t parent)
 {
 	struct argument_cache *cache = reader->cache;
 	uint32_t next = cache->parameters.at[reader->previous].next;
@@ -156,7 +156,7 @@ static const char *scan_number(struct text text, enum argument_type *type, uint6
 }
 
 /* Returns false if the line was cut before the end of the value. */
-static bool take_value(struct reader *reader, enum argument_type *type, uint64_t *number,
+static bool take_value(struct argument_reader *reader, enum argument_type *type, uint64_t *number,
 		       struct text *text)
 {
 	struct text rest = reader->text;
@@ -176,7 +176,7 @@ static bool take_value(struct reader *reader, enum argument_type *type, uint64_t
 	return true;
 }
 
-static bool take_argument(struct reader *reader, struct parameter *parameter)
+static bool take_argument(struct argument_reader *reader, struct parameter *parameter)
 {
 	struct arguments *arguments = &reader->arguments;
 	struct store *store = reader->store;
@@ -213,7 +213,7 @@ static bool take_argument(struct reader *reader, struct parameter *parameter)
 	return true;
 }
 
-static void read_all(struct reader *reader)
+static void read_all(struct argument_reader *reader)
 {
 	name_t parents[MAX_DEPTH + 1] = { 0 };
 	size_t depth = 0;
@@ -239,15 +239,16 @@ uint32_t arguments_read(struct argument_cache *cache, struct store *store,
 {
 	uint32_t *list = map_put(&cache->list_by_text, hash_mix(event->arguments_hash, call)),
 		 *start;
-	struct reader reader;
+	struct argument_reader reader;
 
 	if (*list != NONE)
 		return *list;
 	start = map_put(&cache->parameter_by_name, map_key(NONE, call));
 	if (*start == NONE)
 		*start = add_parameter(cache, TEXT(""), call, USE_NONE);
-	reader = (struct reader){ cache,  store,	   &api_table[api], event->arguments,
-				  *start, { .list = NONE } };
+	reader = (struct argument_reader){ cache,	    store,
+					   &api_table[api], event->arguments,
+					   *start,	    { .list = NONE } };
 	read_all(&reader);
 	*vec_push(&cache->lists) = reader.arguments;
 	return *list = cache->lists.count - 1;

@@ -5,7 +5,7 @@
 #include "timelines/calls/results.h"
 #include "timelines/loader/log.h"
 
-struct tally {
+struct call_tally {
 	struct outcomes outcomes;
 	int64_t clock_steps, untimed, uncounted, lost_results;
 	uint32_t time_key, line_key;
@@ -13,7 +13,7 @@ struct tally {
 	name_t time_of_day;
 };
 
-static uint32_t track_of_thread(struct log *log, const struct run *run, struct thread *thread)
+static uint32_t track_of_thread(struct log *log, const struct run *run, struct log_thread *thread)
 {
 	struct store *store = log->store;
 	struct track track;
@@ -35,7 +35,7 @@ static uint32_t track_of_thread(struct log *log, const struct run *run, struct t
 }
 
 /* "08:15:42.007", with as many digits as the log has. Neighbouring calls mostly share theirs. */
-static name_t time_of_day(struct log *log, int64_t time_ns, struct tally *tally)
+static name_t time_of_day(struct log *log, int64_t time_ns, struct call_tally *tally)
 {
 	char text[] = "00:00:00.000000000";
 	uint64_t rest = (uint64_t)time_ns % (SECONDS_PER_DAY * NS_PER_S);
@@ -58,7 +58,7 @@ static name_t time_of_day(struct log *log, int64_t time_ns, struct tally *tally)
 
 /* With these, a call can be found in its log. */
 static void add_place(struct log *log, const struct call *call, struct work *work,
-		      struct tally *tally)
+		      struct call_tally *tally)
 {
 	if (!(call->flags & CALL_UNTIMED))
 		store_add_argument(
@@ -102,7 +102,7 @@ static bool lacks_result(const struct run *run, const struct call *call)
 /* A thread that went on to other calls did return, and the line that says so is lost. */
 static bool never_returned(const struct run *run, const struct call *call)
 {
-	const struct thread *thread = &run->threads.at[call->thread];
+	const struct log_thread *thread = &run->threads.at[call->thread];
 
 	return !thread->has_id || call == &run->calls.at[thread->last_call];
 }
@@ -111,7 +111,7 @@ static bool never_returned(const struct run *run, const struct call *call)
 static struct logged_call logged(struct log *log, const struct run *run, const struct call *call,
 				 uint32_t caller)
 {
-	const struct thread *thread = &run->threads.at[call->thread];
+	const struct log_thread *thread = &run->threads.at[call->thread];
 	bool has_caller = caller != NONE && run->thread_by_id.count <= 1 &&
 			  !(run->calls.at[caller].flags & CALL_AMBIGUOUS);
 
@@ -143,7 +143,7 @@ static void add_result_mark(struct log *log, struct run *run, const struct call 
 
 /* The calls' works are the store's newest, and have one span each. */
 static void add_result(struct log *log, struct run *run, const struct result *result,
-		       struct tally *tally)
+		       struct call_tally *tally)
 {
 	struct store *store = log->store;
 	const struct call *call = &run->calls.at[result->call];
@@ -167,7 +167,7 @@ static void add_result(struct log *log, struct run *run, const struct result *re
 }
 
 /* The lines that FileCheck or lit left out may hold the end of the program. */
-static bool just_stops(const struct log *log, const struct run *run, const struct tally *tally)
+static bool just_stops(const struct log *log, const struct run *run, const struct call_tally *tally)
 {
 	const struct call *last = run->calls.count ? vec_last(&run->calls) : NULL;
 
@@ -189,10 +189,10 @@ static enum call_ending ending_of(const struct call *call)
 									 : ENDING_UNKNOWN;
 }
 
-static void report_last_calls(struct log *log, struct run *run, struct tally *tally)
+static void report_last_calls(struct log *log, struct run *run, struct call_tally *tally)
 {
 	vec_for_each(call, &run->calls) {
-		const struct thread *thread = &run->threads.at[call->thread];
+		const struct log_thread *thread = &run->threads.at[call->thread];
 		struct logged_call last;
 
 		if (!(call->flags & CALL_HUNG) &&
@@ -204,7 +204,7 @@ static void report_last_calls(struct log *log, struct run *run, struct tally *ta
 	}
 }
 
-static void add_work(struct log *log, struct run *run, struct call *call, struct tally *tally)
+static void add_work(struct log *log, struct run *run, struct call *call, struct call_tally *tally)
 {
 	struct store *store = log->store;
 	uint32_t track = track_of_thread(log, run, &run->threads.at[call->thread]);
@@ -234,7 +234,7 @@ static void add_work(struct log *log, struct run *run, struct call *call, struct
 	}
 }
 
-static void report(struct log *log, struct run *run, struct tally *tally)
+static void report(struct log *log, struct run *run, struct call_tally *tally)
 {
 	struct store *store = log->store;
 
@@ -257,7 +257,7 @@ static void report(struct log *log, struct run *run, struct tally *tally)
 void calls_place(struct log *log, struct run *run)
 {
 	struct store *store = log->store;
-	struct tally tally = {
+	struct call_tally tally = {
 		{ store, run->process },
 		.time_key =
 			store_argument_key(store, store_name(store, "time_of_day"), ARGUMENT_TEXT),

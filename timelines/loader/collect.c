@@ -41,8 +41,8 @@ static uint32_t thread_of(struct run *run, const struct loader_event *event)
 
 	if (*thread == NONE) {
 		*thread = run->threads.count;
-		*vec_push(&run->threads) =
-			(struct thread){ event->prefix.thread, has_id, event->style, NONE, NONE };
+		*vec_push(&run->threads) = (struct log_thread){ event->prefix.thread, has_id,
+								event->style, NONE, NONE };
 	}
 	return *thread;
 }

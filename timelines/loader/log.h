@@ -51,7 +51,7 @@ struct use {
 };
 
 /* The lines without a thread's id share one of these for each style. */
-struct thread {
+struct log_thread {
 	uint64_t id;
 	bool has_id;
 	uint8_t style;
@@ -84,7 +84,7 @@ struct run {
 	VEC(struct call) calls;	    /* in the order of their lines */
 	VEC(struct result) results; /* in the order of their lines */
 	VEC(struct use) uses;
-	VEC(struct thread) threads;
+	VEC(struct log_thread) threads;
 	struct map thread_by_id;
 	struct map open_calls; /* the newest, by thread and name */
 	/* The open calls, among others, of the styles whose results may lack the call's name. */

@@ -50,7 +50,7 @@ struct execution {
 typedef VEC(struct execution) execution_vec;
 
 /* An execution, on the clock of the recording that covers it. */
-struct share {
+struct oa_share {
 	const struct oa_recording *recording;
 	struct execution execution;
 };
@@ -58,7 +58,7 @@ struct share {
 struct attribution {
 	struct view *view;
 	execution_vec *executions; /* for each engine, in time order */
-	VEC(struct share) shares;
+	VEC(struct oa_share) shares;
 };
 
 static bool has_exclusive_engines(const struct store *store, uint32_t source)
@@ -120,7 +120,7 @@ static void add_shares(struct attribution *attribution, const struct oa_recordin
 
 		oa_usage_add_time(usage, recording, own.start_ns, own.end_ns);
 		if (usage->sums[OA_TICKS] > before_ns)
-			*vec_push(&attribution->shares) = (struct share){ recording, own };
+			*vec_push(&attribution->shares) = (struct oa_share){ recording, own };
 	}
 }
 
@@ -171,7 +171,7 @@ static void share_out(struct attribution *attribution, const struct oa_recording
 		   store_string(store, store->sources.at[engine->source].path));
 }
 
-static void add_share(struct oa_usage *usage, const struct share *share)
+static void add_share(struct oa_usage *usage, const struct oa_share *share)
 {
 	oa_usage_add_time(usage, share->recording, share->execution.start_ns,
 			  share->execution.end_ns);
@@ -221,7 +221,7 @@ static keyed_vec longest_requests(const struct attribution *attribution)
 	return order;
 }
 
-static bool is_resolved(const struct share *share)
+static bool is_resolved(const struct oa_share *share)
 {
 	int64_t length_ns = sub_saturating(share->execution.end_ns, share->execution.start_ns);
 

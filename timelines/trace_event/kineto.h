@@ -5,7 +5,7 @@
 #include "timelines/trace_event/trace.h"
 
 /* The arguments that gtline reads for itself. Each is UNKNOWN where a record lacks it. */
-enum field {
+enum kineto_field {
 	FIELD_CORRELATION,
 	FIELD_EXTERNAL_ID,
 	FIELD_STREAM,
@@ -21,7 +21,7 @@ enum field {
 	FIELD_COUNT,
 };
 
-struct fields {
+struct kineto_fields {
 	int64_t at[FIELD_COUNT];
 	name_t input_shapes;
 	bool names_collective;
@@ -99,7 +99,7 @@ void kineto_add_host_waits(struct trace *trace);
 
 /* Reads the fields of @record, and adds its arguments to the list @arguments, if not NULL. */
 void kineto_read_arguments(struct trace *trace, const struct trace_record *record,
-			   struct fields *fields, uint32_t *arguments);
+			   struct kineto_fields *fields, uint32_t *arguments);
 
 /* Gives each command the call that launched it. */
 void kineto_link_launches(struct trace *trace);

@@ -16,7 +16,7 @@ enum reading {
 static const struct key_rule {
 	const char *key;
 	enum reading reading;
-	enum field field;
+	enum kineto_field field;
 } rules[] = {
 	{ "Ev Idx", READ_NOTHING },
 	{ "Profiler Event Index", READ_NOTHING },
@@ -118,7 +118,7 @@ static struct record_argument as_integer(struct record_argument argument)
 }
 
 static void read_field(const struct key_rule *rule, const struct record_argument *argument,
-		       struct fields *fields)
+		       struct kineto_fields *fields)
 {
 	if (rule->reading == READ_NUMBER && argument->type == ARGUMENT_INTEGER)
 		fields->at[rule->field] = argument->integer;
@@ -130,7 +130,7 @@ static void read_field(const struct key_rule *rule, const struct record_argument
 
 /* Adds a text argument in the form that shared code knows. Returns whether that replaces it. */
 static bool translate(struct store *store, struct cached_key key, struct text text,
-		      struct fields *fields, uint32_t *arguments)
+		      struct kineto_fields *fields, uint32_t *arguments)
 {
 	union argument_value value;
 	uint64_t size;
@@ -161,7 +161,8 @@ static bool translate(struct store *store, struct cached_key key, struct text te
 	return false;
 }
 
-static void add_message_size(struct store *store, const struct fields *fields, uint32_t *arguments)
+static void add_message_size(struct store *store, const struct kineto_fields *fields,
+			     uint32_t *arguments)
 {
 	const struct work holder = { .arguments = *arguments };
 	union argument_value bytes;
@@ -174,7 +175,7 @@ static void add_message_size(struct store *store, const struct fields *fields, u
 }
 
 void kineto_read_arguments(struct trace *trace, const struct trace_record *record,
-			   struct fields *fields, uint32_t *arguments)
+			   struct kineto_fields *fields, uint32_t *arguments)
 {
 	struct kineto *kineto = trace->state;
 	struct store *store = trace->store;

@@ -114,7 +114,7 @@ static void take_call(struct trace *trace, const struct trace_record *record)
 	struct dump *dump = &trace->dump;
 	struct slice slice = trace_slice(trace, record, trace_track_of(trace, record));
 	size_t index = dump->calls.count;
-	struct fields fields;
+	struct kineto_fields fields;
 
 	slice.role = roles[record->category];
 	*vec_push(&dump->calls) = slice;
@@ -134,7 +134,7 @@ static void take_command(struct trace *trace, const struct trace_record *record)
 	struct dump *dump = &trace->dump;
 	uint32_t track = trace_track_by(trace, record, record->track_hash ^ DEVICE_TRACK_SALT);
 	struct device_command *command = dump_add_command(dump, trace_slice(trace, record, track));
-	struct fields fields;
+	struct kineto_fields fields;
 
 	trace->tracks.at[track].is_device = true;
 	kineto_read_arguments(
@@ -158,7 +158,7 @@ static void take_sync(struct trace *trace, const struct trace_record *record)
 {
 	struct kineto *kineto = trace->state;
 	struct text type = record_text(record, TEXT("Type"));
-	struct fields fields;
+	struct kineto_fields fields;
 	struct sync sync = { SYNC_ON_HOST, names_add(&trace->store->names, record->pid) };
 
 	for (size_t i = 0; i < ARRAY_SIZE(sync_names); i++)
@@ -182,7 +182,7 @@ static void take_sync(struct trace *trace, const struct trace_record *record)
 static bool take_allocation(struct trace *trace, const struct trace_record *record)
 {
 	struct kineto *kineto = trace->state;
-	struct fields fields;
+	struct kineto_fields fields;
 
 	kineto_read_arguments(trace, record, &fields, NULL);
 	if (!text_equal(record->name.text, TEXT("[memory]")) ||

@@ -5,7 +5,7 @@
  */
 #include "timelines/training/passes.h"
 
-struct part {
+struct collective_part {
 	uint32_t work;
 	uint32_t collective;
 };
@@ -15,7 +15,7 @@ struct matcher {
 	struct map kinds;	/* from a name and a group, to a number */
 	struct map sequences;	/* from a kind and a step, to a number */
 	struct map collectives; /* from a sequence and a place in it, to a number */
-	VEC(struct part) parts;
+	VEC(struct collective_part) parts;
 };
 
 static uint32_t number_of(struct map *numbers, uint64_t key)
@@ -96,9 +96,9 @@ static void number_parts(struct matcher *matcher)
 		/* A new key has NONE, so places count from 0. */
 		uint32_t place = ++*map_put(&places, map_key(sequence, process));
 
-		*vec_push(&matcher->parts) =
-			(struct part){ part->index,
-				       number_of(&matcher->collectives, map_key(sequence, place)) };
+		*vec_push(&matcher->parts) = (struct collective_part){
+			part->index, number_of(&matcher->collectives, map_key(sequence, place))
+		};
 	}
 	map_free(&places);
 	vec_free(&parts);
