@@ -3,6 +3,7 @@
  * damage. Lines that are no part of the JSON go to the parsers of lines.
  */
 #include "parsers/lines.h"
+#include "parsers/trace_event/starts.h"
 #include "parsers/trace_event/walk.h"
 
 /* Outside the array, an object that is longer is taken for an envelope and not waited for. */
@@ -279,11 +280,13 @@ static void note_ending(struct walk *walk)
 static size_t parse_trace_json(struct chunk *chunk)
 {
 	uint32_t state = chunk->state & OWN_STATE;
+	struct known_starts starts = { 0 };
 	struct walk walk = {
 		.chunk = chunk,
 		.scan = { .end = chunk->bytes + chunk->length,
 			  .may_go_on = !chunk->last,
-			  .arena = &chunk->arena },
+			  .arena = &chunk->arena,
+			  .starts = &starts },
 		.at = chunk->bytes,
 		.counted = chunk->bytes,
 		.place = chunk->first ? PLACE_TEXT : state % (1 << DEPTH_SHIFT) >> PLACE_SHIFT,

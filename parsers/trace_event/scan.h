@@ -18,6 +18,7 @@ struct scan {
 	const char *failure;
 	struct arena *arena;
 	VEC(struct record_argument) arguments; /* of the record being scanned */
+	struct known_starts *starts;	       /* of records among these bytes; or NULL */
 };
 
 extern const struct record_arguments no_arguments;

@@ -1,0 +1,92 @@
+/*
+ * Most records start as an earlier one of their chunk did: with the same phase, track and name. So
+ * what the scan made of the members that two records share is kept, and a third goes on from there.
+ */
+#pragma once
+
+#include "parsers/trace_event/draft.h"
+
+#define KNOWN_START_BITS 6
+#define HASHED_BYTES CHUNK_PADDING
+#define LONGEST_START 512
+
+struct known_start {
+	uint64_t hash;	  /* of its first HASHED_BYTES */
+	struct text text; /* from the brace to a comma; empty until two records have shared one */
+	struct draft draft;
+	struct trace_record record;
+};
+
+struct known_starts {
+	struct known_start by_hash[1 << KNOWN_START_BITS];
+};
+
+struct start_lookup {
+	const struct known_start *from; /* what is known of the record up to @resume */
+	const char *resume;		/* its brace, or a comma */
+	struct known_start *slot;	/* that is to learn the members of @shared */
+	struct text shared;
+};
+
+static inline uint64_t hash_start(const char *at)
+{
+	uint64_t sum = 0;
+
+#pragma GCC unroll 8
+	for (size_t i = 0; i < HASHED_BYTES; i += sizeof(sum))
+		sum = sum * 9 + load_le64(at + i);
+	return hash_mix(0, sum);
+}
+
+/* How many bytes from @at on, up to @most, are the same as those from @earlier on. */
+static inline size_t shared_length(const char *earlier, const char *at, size_t most)
+{
+	for (size_t length = 0; length < most; length += sizeof(byte_vector)) {
+		unsigned int found = first_match(
+			(byte_vector)(load_vector(earlier + length) != load_vector(at + length)));
+
+		if (found < sizeof(byte_vector))
+			return min_size(length + found, most);
+	}
+	return most;
+}
+
+/* For scanning all of the record that opens at @brace. */
+static inline struct start_lookup start_unknown(const char *brace)
+{
+	static const struct known_start blank = { .record = { .name.text.at = "",
+							      .pid.at = "",
+							      .tid.at = "",
+							      .arguments = &no_arguments } };
+
+	return (struct start_lookup){ &blank, brace, NULL, { brace, 0 } };
+}
+
+static inline struct start_lookup start_look_up(const struct scan *scan, const char *brace)
+{
+	struct start_lookup start = start_unknown(brace);
+	uint64_t hash = hash_start(brace);
+	struct known_start *slot = &scan->starts->by_hash[hash >> (64 - KNOWN_START_BITS)];
+	size_t shared;
+
+	if (slot->hash != hash || !slot->text.at || slot->text.at >= brace) {
+		slot->hash = hash;
+		slot->text = start.shared;
+		return start;
+	}
+	shared = shared_length(slot->text.at, brace,
+			       min_size(slot->text.length ?: LONGEST_START, scan->end - brace));
+	if (shared && shared == slot->text.length)
+		return (struct start_lookup){ slot, brace + shared - 1, NULL, start.shared };
+	return (struct start_lookup){ start.from, brace, slot, { brace, shared } };
+}
+
+/* Notes what @draft holds once the scan has reached @comma, if the earlier record has that too. */
+static inline void start_learn(struct start_lookup start, const char *comma,
+			       const struct draft *draft)
+{
+	if (comma < text_end(start.shared))
+		*start.slot = (struct known_start){ start.slot->hash,
+						    text_between(start.shared.at, comma + 1),
+						    *draft, *draft->record };
+}
