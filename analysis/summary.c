@@ -88,8 +88,9 @@ static bool has_commands_with_roles(const struct store *store)
 }
 
 /* The one task that adds names and tables to the view. The others read neither. */
-static void add_tables(struct summary *summary)
+static void add_tables(void *data)
 {
+	struct summary *summary = data;
 	struct view *view = summary->view;
 
 	named_summarise(view);
@@ -107,14 +108,17 @@ static void add_tables(struct summary *summary)
 	summary->displays = frames_judge(view);
 }
 
-static void walk_critical_path(struct summary *summary)
+static void walk_critical_path(void *data)
 {
+	struct summary *summary = data;
+
 	if (summary->path)
 		critical_path_walk(summary->path);
 }
 
-static void measure_engines(struct summary *summary)
+static void measure_engines(void *data)
 {
+	struct summary *summary = data;
 	const struct view *view = summary->view;
 	keyed_vec by_start = busy_spans_by_start(view);
 
@@ -125,22 +129,11 @@ static void measure_engines(struct summary *summary)
 	vec_free(&by_start);
 }
 
-static void count_requests(struct summary *summary)
+static void count_requests(void *data)
 {
+	struct summary *summary = data;
+
 	summary->usage = usage_count(summary->view);
-}
-
-/* These run at the same time. The longest come first, so that the threads end together. */
-static void (*const tasks[])(struct summary *summary) = {
-	add_tables,
-	walk_critical_path,
-	measure_engines,
-	count_requests,
-};
-
-static void run_task(size_t index, void *summary)
-{
-	tasks[index](summary);
 }
 
 void summarise(struct view *view, unsigned int threads)
@@ -149,8 +142,9 @@ void summarise(struct view *view, unsigned int threads)
 	struct collectives collectives = collectives_of(view);
 
 	add_sources(view);
-	parallel_for(ARRAY_SIZE(tasks), view->spans.count > SPANS_WORTH_A_THREAD ? threads : 1,
-		     run_task, &summary);
+	/* The longest come first, so that the threads end together. */
+	parallel_tasks(TASKS(add_tables, walk_critical_path, measure_engines, count_requests),
+		       view->spans.count > SPANS_WORTH_A_THREAD ? threads : 1, &summary);
 	usage_summarise(view, summary.usage, summary.busy);
 	free(summary.busy);
 	if (summary.idle)

@@ -1,22 +1,36 @@
 #include "base/alloc.h"
 
+#include <limits.h>
 #include <malloc.h>
 #include <stdio.h>
 #include <string.h>
 
-#define LEAST_MAPPED_BYTES (1 << 20)
+#define LEAST_MAPPED_BYTES (2 << 20)
+/* glibc allows no more. */
+#define MOST_HEAP_BYTES (32 << 20)
 
 static void (*failure_handler)(void) = abort;
 
 void alloc_init(void (*handler)(void))
 {
-	/*
-	 * A mapped block grows without being copied, and is given back when it is freed. Left
-	 * alone, the threshold rises, and large vectors then leave holes in the heap.
-	 */
-	mallopt(M_MMAP_THRESHOLD, LEAST_MAPPED_BYTES);
-	mallopt(M_TRIM_THRESHOLD, 8 * LEAST_MAPPED_BYTES);
+	/* A page that is given back costs a fault to get again. */
+	mallopt(M_TRIM_THRESHOLD, INT_MAX);
+	alloc_expect(ALLOC_GROWING);
 	failure_handler = handler;
+}
+
+/*
+ * A block with a mapping of its own grows without being copied, and leaves no hole in the heap. But
+ * only in the heap do the pages of a freed block serve the next.
+ */
+void alloc_expect(enum alloc_pattern pattern)
+{
+	mallopt(M_MMAP_THRESHOLD, pattern == ALLOC_GROWING ? LEAST_MAPPED_BYTES : MOST_HEAP_BYTES);
+}
+
+void alloc_share_heap(void)
+{
+	mallopt(M_ARENA_MAX, 1);
 }
 
 void *alloc_check(void *pointer)

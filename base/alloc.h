@@ -9,6 +9,17 @@
 /* Tunes malloc(), and sets the function to call when memory runs out. That must not return. */
 void alloc_init(void (*handler)(void));
 
+enum alloc_pattern {
+	ALLOC_GROWING,	   /* vectors of unknown size, as while an input is read */
+	ALLOC_SHORT_LIVED, /* blocks of known size, as in the passes and the analyses */
+};
+
+/* Tunes malloc() for the large blocks that will be asked for. */
+void alloc_expect(enum alloc_pattern pattern);
+
+/* Lets each thread reuse what the others freed. That suits threads that seldom allocate. */
+void alloc_share_heap(void);
+
 /* Returns @pointer, the result of a library's allocation, unless it is NULL. */
 void *alloc_check(void *pointer) __attribute__((returns_nonnull));
 

@@ -35,3 +35,24 @@ void parallel_for(size_t count, size_t threads, parallel_fn *task, void *data)
 		pthread_join(helpers[--started], NULL);
 	free(helpers);
 }
+
+struct task_list {
+	task_fn *const *tasks;
+	void *data;
+};
+
+static void run_listed(size_t index, void *argument)
+{
+	const struct task_list *list = argument;
+
+	list->tasks[index](list->data);
+}
+
+void parallel_tasks(task_fn *const *tasks, size_t threads, void *data)
+{
+	size_t count = 0;
+
+	while (tasks[count])
+		count++;
+	parallel_for(count, threads, run_listed, &(struct task_list){ tasks, data });
+}

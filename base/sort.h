@@ -7,7 +7,7 @@
 struct keyed {
 	int64_t key;
 	uint32_t index;
-};
+} __attribute__((packed, aligned(4)));
 
 typedef VEC(struct keyed) keyed_vec;
 

@@ -105,6 +105,9 @@ int main(int argc, char **argv)
 	}
 	if (argc == given_argc && check_first_operand(options_first_operand(argc, argv)))
 		return EXIT_USAGE;
+	/* These two have a thread for each file. */
+	if (subcommand->command != COMMAND_BATCH && subcommand->command != COMMAND_INDEX)
+		alloc_share_heap();
 	status = run(subcommand, argc, argv, &options);
 	options_free(&options);
 	return status;

@@ -249,7 +249,9 @@ static int run_threads(struct reader *reader)
 	for (size_t i = 0; i < reader->slot_count; i++)
 		reader->slots[i].buffer = sink_to(SINK_MEMORY);
 
+	alloc_expect(ALLOC_GROWING);
 	parallel_for(threads, threads, work, reader);
+	alloc_expect(ALLOC_SHORT_LIVED);
 
 	for (size_t i = 0; i < reader->slot_count; i++) {
 		sink_free(&reader->slots[i].buffer);

@@ -3,8 +3,9 @@
 #include "base/sort.h"
 #include "store/store.h"
 
-static void index_works(struct store *store)
+static void index_works(void *data)
 {
+	struct store *store = data;
 	uint32_t *first = xreallocarray(NULL, store->works.count + 1, sizeof(*first));
 	size_t span = 0;
 
@@ -57,8 +58,9 @@ static size_t list_count(const struct store *store)
 	return states_list(store, store->tracks.count);
 }
 
-static void fill_lists(struct store *store)
+static void fill_lists(void *data)
 {
+	struct store *store = data;
 	uint32_t *starts = xcalloc(list_count(store) + 1, sizeof(*starts)), own[2];
 	uint32_t *counts = xcalloc(list_count(store), sizeof(*counts)), *lists;
 
@@ -165,17 +167,9 @@ static struct span_order list_at(const struct store *store, size_t list)
 				    store->index.list_counts[list] };
 }
 
-static void index_half(size_t half, void *store)
-{
-	if (half)
-		index_works(store);
-	else
-		fill_lists(store);
-}
-
 void store_build_index(struct store *store)
 {
-	parallel_for(2, store->threads, index_half, store);
+	parallel_tasks(TASKS(fill_lists, index_works), store->threads, store);
 	parallel_for(list_count(store), store->threads, order_list, store);
 }
 

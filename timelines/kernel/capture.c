@@ -213,7 +213,6 @@ void capture_free(struct capture *capture)
 	map_free(&capture->foreign_dependencies);
 	vec_free(&capture->listeners);
 	map_free(&capture->first_listeners);
-	vec_free(&capture->poller.retires);
 	vec_free(&capture->poller.sleeps);
 	free(capture->sequence);
 }

@@ -101,6 +101,7 @@ struct task {
 	uint32_t tid;	/* or NONE */
 	uint32_t pid;	/* or NONE */
 	uint32_t track; /* or NONE, until it needs one */
+	bool uses_gpu;	/* it submitted a request, or waited for one */
 };
 
 /* A fence context: requests that run one after another, in the order of their seqnos. */
@@ -226,10 +227,11 @@ struct listener {
 	uint32_t seqno;
 };
 
-/* When the polling task retired a request, and when it left the CPU. Only the keys count. */
 struct poller {
-	keyed_vec retires;
-	keyed_vec sleeps;
+	struct extent retires; /* from the first time that it retired a request to the last */
+	VEC(struct poller_sleep { int64_t time_ns; }) sleeps; /* when it left the CPU */
+	size_t cursor; /* among those: where the last search ended */
+	bool is_unordered;
 };
 
 struct capture {

@@ -53,6 +53,14 @@ static void claim(struct capture *capture, struct timeline *timeline,
 	}
 }
 
+static uint32_t gpu_user(struct capture *capture, const struct kernel_event *event)
+{
+	uint32_t task = capture_task(capture, &event->task);
+
+	capture->tasks.at[task].uses_gpu = true;
+	return task;
+}
+
 static uint32_t added_request(struct capture *capture, uint32_t index,
 			      const struct sighting *sighting)
 {
@@ -71,8 +79,7 @@ static uint32_t added_request(struct capture *capture, uint32_t index,
 	}
 	claim(capture, timeline, sighting);
 	if (capture->requests.at[request].submitter == NONE)
-		capture->requests.at[request].submitter =
-			capture_task(capture, &sighting->event->task);
+		capture->requests.at[request].submitter = gpu_user(capture, sighting->event);
 	return request;
 }
 
@@ -192,8 +199,7 @@ void collect_note(struct capture *capture, uint32_t index, enum request_event ki
 	case REQUEST_FENCE_WAIT_BEGIN:
 	case REQUEST_FENCE_WAIT_END:
 		*vec_push(&capture->wait_moments) =
-			(struct moment){ time_ns, index, capture_task(capture, &event->task),
-					 kind };
+			(struct moment){ time_ns, index, gpu_user(capture, event), kind };
 		break;
 	default:
 		break;

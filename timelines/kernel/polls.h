@@ -15,9 +15,9 @@ void polls_watch(struct capture *capture, const struct kernel_event *event);
 void polls_settle(struct capture *capture);
 
 /* Raises the earliest end of @request to the last poll before its bound. */
-void polls_raise_earliest_end(const struct capture *capture, struct request *request);
+void polls_raise_earliest_end(struct capture *capture, struct request *request);
 
 static inline bool capture_is_polled(const struct capture *capture)
 {
-	return capture->poller.sleeps.count || capture->poller.retires.count;
+	return capture->poller.sleeps.count || !extent_is_empty(capture->poller.retires);
 }

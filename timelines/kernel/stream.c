@@ -1,5 +1,7 @@
 #include "timelines/kernel/stream.h"
 
+#include "base/parallel.h"
+#include "base/prefault.h"
 #include "timelines/kernel/fence.h"
 #include "timelines/kernel/i915.h"
 #include "timelines/kernel/lanes.h"
@@ -75,8 +77,10 @@ static bool is_cut_short(const struct stream *stream, const struct kernel_event 
 
 void stream_begin(struct stream *stream, struct store *store, struct failures *failures)
 {
-	stream->capture =
-		(struct capture){ .store = store, .first_event_ns = NEVER, .start_ns = NEVER };
+	stream->capture = (struct capture){ .store = store,
+					    .first_event_ns = NEVER,
+					    .start_ns = NEVER,
+					    .poller.retires = NO_EXTENT };
 	stream->failures = failures;
 }
 
@@ -189,13 +193,53 @@ static void report(const struct stream *stream)
 	finding_count(store, FINDING_COUNTER_CLOCK, stream->has_counter_clock);
 }
 
-/* What went on around the requests, which are the works from @first_work on. */
-static void emit_surroundings(struct stream *stream, uint32_t source, uint32_t first_work)
+struct conclusion {
+	struct stream *stream;
+	uint32_t source;
+	bool raw;
+	struct threads threads;
+	struct room rooms[3];
+};
+
+static void conclude_requests(void *data)
+{
+	struct conclusion *conclusion = data;
+
+	passes_run(&conclusion->stream->capture, conclusion->source, conclusion->raw);
+}
+
+static void replay_threads(void *data)
+{
+	threads_replay(&((struct conclusion *)data)->threads);
+}
+
+static void prefault_rooms(void *data)
+{
+	const struct conclusion *conclusion = data;
+
+	prefault(conclusion->rooms, ARRAY_SIZE(conclusion->rooms));
+}
+
+/* Adds the requests, and then what went on around them. */
+static void emit(struct stream *stream, uint32_t source, bool raw)
 {
 	struct capture *capture = &stream->capture;
+	struct store *store = capture->store;
+	size_t first_work = store->works.count, count = capture->requests.count;
+	struct conclusion conclusion = { stream, source, raw };
 
+	vec_reserve(&store->works, count * 4);
+	vec_reserve(&store->spans, count * 8);
+	vec_reserve(&capture->slices, count * 3);
+	conclusion.rooms[0] = vec_room(&capture->slices, count);
+	conclusion.rooms[1] = vec_room(&store->works, count);
+	conclusion.rooms[2] = vec_room(&store->spans, count * 2);
+	threads_init(&conclusion.threads, capture, &stream->cpu);
+	parallel_tasks(TASKS(conclude_requests, replay_threads, prefault_rooms), store->threads,
+		       &conclusion);
 	displays_emit(&stream->displays, capture, source);
-	threads_emit(capture, &stream->cpu, &stream->displays, source, first_work);
+	threads_emit(&conclusion.threads, &stream->displays, source, first_work);
+	threads_free(&conclusion.threads);
 	displays_link_requests(&stream->displays, capture, first_work);
 	markers_emit(&stream->markers, capture, source);
 }
@@ -213,10 +257,8 @@ void stream_conclude(struct stream *stream, uint32_t source, bool raw)
 	capture->lossy = stream->notices.lost_events || stream->notices.damaged_lines;
 	store->sources.at[source].recorded =
 		(struct extent){ capture->first_event_ns, capture->last_event_ns };
-	if (capture->requests.count) {
-		passes_run(capture, source, raw);
-		emit_surroundings(stream, source, first_work);
-	}
+	if (capture->requests.count)
+		emit(stream, source, raw);
 	/* A work is added as the newest source's, which may be a later part of the capture. */
 	for (size_t i = first_work; source + 1 < store->sources.count && i < store->works.count;
 	     i++)

@@ -9,32 +9,22 @@
 /* An idle CPU takes no longer than this to wake. */
 #define LONGEST_WAKE_NS NS_PER_MS
 
-struct cpu {
-	VEC(uint32_t) switches;
-	size_t cursor; /* among those: where the last search ended */
-	uint32_t track;
-	keyed_vec long_waits; /* the spans in which a thread was runnable here for long, by start */
-};
+#define for_each_kept_change(thread, change, threads)            \
+	vec_for_each(thread, &(threads)->all)                    \
+		if ((thread)->has_kept_states)                   \
+			vec_for_each(change, &(thread)->changes) \
+				if ((change)->work != NONE)
 
 struct emitter {
-	struct threads threads;
-	VEC(struct cpu) cpus;
+	struct threads *threads;
 	struct map leaders; /* a task of each process's first thread, by pid */
 	uint32_t source;
 };
 
-static void list_switches(struct emitter *emitter)
+static void find_leaders(struct emitter *emitter)
 {
-	const struct cpu_log *log = emitter->threads.log;
-	const struct capture *capture = emitter->threads.capture;
+	const struct capture *capture = emitter->threads->capture;
 
-	vec_for_each(step, &log->steps) {
-		if (!step_is_switch(step) || step->cpu == NO_CPU)
-			continue;
-		while (emitter->cpus.count <= step->cpu)
-			*vec_push(&emitter->cpus) = (struct cpu){ 0 };
-		*vec_push(&emitter->cpus.at[step->cpu].switches) = step - log->steps.at;
-	}
 	vec_for_each(task, &capture->tasks)
 		if (task->pid != NONE && task->pid == task->tid)
 			*map_put(&emitter->leaders, task->pid) = task - capture->tasks.at;
@@ -42,20 +32,21 @@ static void list_switches(struct emitter *emitter)
 
 static void add_cpu_tracks(struct emitter *emitter)
 {
-	struct capture *capture = emitter->threads.capture;
+	struct capture *capture = emitter->threads->capture;
 
-	vec_for_each(cpu, &emitter->cpus)
+	vec_for_each(cpu, &emitter->threads->cpus)
 		if (cpu->switches.count)
 			cpu->track = lanes_track(
-				capture, track_named(TRACK_CPU, emitter->source, NONE,
-						     names_printf(&capture->store->names, "cpu%td",
-								  cpu - emitter->cpus.at)));
+				capture,
+				track_named(TRACK_CPU, emitter->source, NONE,
+					    names_printf(&capture->store->names, "cpu%td",
+							 cpu - emitter->threads->cpus.at)));
 }
 
 /* The name of @task's process if the layout gives pids, or else @task's own; 0 if idle. */
 static name_t process_name(const struct emitter *emitter, uint32_t task)
 {
-	const struct task *tasks = emitter->threads.capture->tasks.at;
+	const struct task *tasks = emitter->threads->capture->tasks.at;
 	uint32_t leader = task == NONE ? NONE : map_get(&emitter->leaders, tasks[task].pid);
 
 	return task == NONE ? 0 : tasks[leader == NONE ? task : leader].name;
@@ -72,7 +63,7 @@ static size_t switch_after(const struct cpu_step *steps, struct cpu *cpu, int64_
 /* The process that had @cpu for most of @stretch; 0 if it was mostly idle. */
 static name_t holder_of(const struct emitter *emitter, struct cpu *cpu, struct extent stretch)
 {
-	const struct cpu_step *steps = emitter->threads.log->steps.at;
+	const struct cpu_step *steps = emitter->threads->log->steps.at;
 	int64_t stride_ns = extent_length_ns(stretch) / HOLDER_SAMPLES + 1;
 	struct keyed held[HOLDER_SAMPLES + 1] = { 0 }, *most = held;
 	size_t count = 0;
@@ -101,7 +92,7 @@ static name_t holder_of(const struct emitter *emitter, struct cpu *cpu, struct e
 static bool is_busy(const struct emitter *emitter, name_t holder)
 {
 	return holder &&
-	       strcmp(store_string(emitter->threads.capture->store, holder), POLLER_NAME) != 0;
+	       strcmp(store_string(emitter->threads->capture->store, holder), POLLER_NAME) != 0;
 }
 
 /* The only process that had any CPU for most of @stretch, or 0. */
@@ -109,7 +100,7 @@ static name_t sole_holder(const struct emitter *emitter, struct extent stretch)
 {
 	name_t sole = 0;
 
-	vec_for_each(cpu, &emitter->cpus) {
+	vec_for_each(cpu, &emitter->threads->cpus) {
 		name_t holder = cpu->switches.count ? holder_of(emitter, cpu, stretch) : 0;
 
 		if (!is_busy(emitter, holder))
@@ -130,15 +121,20 @@ static void name_holder(struct emitter *emitter, const struct cpu_step *step,
 			const struct cpu_step *ending, struct span *span)
 {
 	const struct cpu_step *at = step_is_switch(step) ? step : ending;
+	struct cpu *cpu;
 
 	if (!at || at->cpu == NO_CPU)
 		return;
-	span->reason = holder_of(emitter, &emitter->cpus.at[at->cpu], span_extent(span));
+	cpu = &emitter->threads->cpus.at[at->cpu];
+	/* A search by number reads no steps, and ends where the one by time will. */
+	cpu->cursor = search_near(i, cpu->switches.count, cpu->cursor,
+				  cpu->switches.at[i] <= step - emitter->threads->log->steps.at);
+	span->reason = holder_of(emitter, cpu, span_extent(span));
 	if (span_duration_ns(span) < LONGEST_WAKE_NS)
 		return;
 	if (is_busy(emitter, span->reason)) {
-		keyed_add(&emitter->cpus.at[at->cpu].long_waits, span->start_ns,
-			  span - emitter->threads.capture->store->spans.at);
+		keyed_add(&cpu->long_waits, span->start_ns,
+			  span - emitter->threads->capture->store->spans.at);
 	} else {
 		span->reason = sole_holder(emitter, span_extent(span));
 		span->quality = span->reason ? QUALITY_ESTIMATED : span->quality;
@@ -148,7 +144,7 @@ static void name_holder(struct emitter *emitter, const struct cpu_step *step,
 static void emit_state(struct emitter *emitter, struct thread *thread, struct change *change)
 {
 	static const enum phase phases[] = { PHASE_RUNNING, PHASE_RUNNABLE, PHASE_BLOCKED };
-	struct threads *threads = &emitter->threads;
+	struct threads *threads = emitter->threads;
 	struct capture *capture = threads->capture;
 	const struct cpu_step *step = change_step(threads, change);
 	const struct cpu_step *ending = change_ending(threads, thread, change);
@@ -169,7 +165,7 @@ static void emit_state(struct emitter *emitter, struct thread *thread, struct ch
 	span = store_add_span(capture->store, phases[state], extent.start_ns, extent.end_ns);
 	span->quality = ending ? QUALITY_MEASURED : QUALITY_INCOMPLETE;
 	if (state == STATE_RUNNING && step->cpu != NO_CPU)
-		span->engine = emitter->cpus.at[step->cpu].track;
+		span->engine = emitter->threads->cpus.at[step->cpu].track;
 	if (state == STATE_RUNNABLE)
 		name_holder(emitter, step, ending, span);
 	span->flags = thread->hops ? SPAN_EXCERPT : 0;
@@ -182,7 +178,7 @@ static void emit_state(struct emitter *emitter, struct thread *thread, struct ch
 static void emit_turn(const struct emitter *emitter, const struct cpu *cpu, uint32_t in,
 		      uint32_t out)
 {
-	const struct threads *threads = &emitter->threads;
+	const struct threads *threads = emitter->threads;
 	const struct cpu_step *steps = threads->log->steps.at;
 	struct store *store = threads->capture->store;
 
@@ -200,13 +196,13 @@ static void emit_turn(const struct emitter *emitter, const struct cpu *cpu, uint
 /* Other threads are shown only on a CPU, where they kept one that matters waiting. */
 static void emit_holders(const struct emitter *emitter, struct cpu *cpu)
 {
-	const struct cpu_step *steps = emitter->threads.log->steps.at;
+	const struct cpu_step *steps = emitter->threads->log->steps.at;
 	const uint32_t *switches = cpu->switches.at;
 	size_t next = 1;
 
 	keyed_sort(&cpu->long_waits);
 	vec_for_each(wait, &cpu->long_waits) {
-		int64_t end_ns = emitter->threads.capture->store->spans.at[wait->index].end_ns;
+		int64_t end_ns = emitter->threads->capture->store->spans.at[wait->index].end_ns;
 
 		for (next = max_size(next, switch_after(steps, cpu, wait->key));
 		     next < cpu->switches.count && steps[switches[next - 1]].time_ns < end_ns;
@@ -237,11 +233,11 @@ static void emit_wakeup(const struct threads *threads, const struct thread *thre
 static void emit_edges(const struct threads *threads, struct displays *displays,
 		       uint32_t first_work)
 {
-	vec_for_each(thread, &threads->all)
-		vec_for_each(change, &thread->changes)
-			if (change->work != NONE &&
-			    thread_state(threads, thread, change) == STATE_BLOCKED)
-				emit_wakeup(threads, thread, change, displays, first_work);
+	for_each_kept_change(thread, change, threads) {
+		change_fetch_ahead(threads, thread, change);
+		if (thread_state(threads, thread, change) == STATE_BLOCKED)
+			emit_wakeup(threads, thread, change, displays, first_work);
+	}
 	vec_for_each(flip, &displays->flips) {
 		const struct change *commit = thread_committer(threads, flip);
 
@@ -252,27 +248,20 @@ static void emit_edges(const struct threads *threads, struct displays *displays,
 	}
 }
 
-void threads_emit(struct capture *capture, struct cpu_log *log, struct displays *displays,
-		  uint32_t source, uint32_t first_work)
+void threads_emit(struct threads *threads, struct displays *displays, uint32_t source,
+		  uint32_t first_work)
 {
-	struct emitter emitter = { .source = source };
+	struct emitter emitter = { threads, .source = source };
 
-	if (!log->steps.count)
-		return;
-	threads_replay(&emitter.threads, capture, log, displays);
-	list_switches(&emitter);
+	threads_choose(threads, displays);
+	find_leaders(&emitter);
 	add_cpu_tracks(&emitter);
-	vec_for_each(thread, &emitter.threads.all)
-		vec_for_each(change, &thread->changes)
-			if (change->work != NONE)
-				emit_state(&emitter, thread, change);
-	emit_edges(&emitter.threads, displays, first_work);
-	vec_for_each(cpu, &emitter.cpus) {
-		emit_holders(&emitter, cpu);
-		vec_free(&cpu->switches);
-		vec_free(&cpu->long_waits);
+	for_each_kept_change(thread, change, threads) {
+		change_fetch_ahead(threads, thread, change);
+		emit_state(&emitter, thread, change);
 	}
-	vec_free(&emitter.cpus);
+	emit_edges(threads, displays, first_work);
+	vec_for_each(cpu, &threads->cpus)
+		emit_holders(&emitter, cpu);
 	map_free(&emitter.leaders);
-	threads_free(&emitter.threads);
 }

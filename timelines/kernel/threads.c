@@ -119,11 +119,11 @@ struct change *thread_committer(const struct threads *threads, const struct flip
 	return running;
 }
 
-static void list_threads(struct threads *threads)
+void threads_init(struct threads *threads, struct capture *capture, struct cpu_log *log)
 {
-	const struct capture *capture = threads->capture;
 	struct map by_tid = { 0 };
 
+	*threads = (struct threads){ capture, log };
 	threads->by_task = xcalloc(capture->tasks.count, sizeof(*threads->by_task));
 	for (uint32_t i = 0; i < capture->tasks.count; i++) {
 		const struct task *task = &capture->tasks.at[i];
@@ -140,7 +140,7 @@ static void list_threads(struct threads *threads)
 		thread = &threads->all.at[*index];
 		thread->is_worker |= text_starts_with(name, TEXT("kworker/")) ||
 				     text_starts_with(name, TEXT("ksoftirqd/"));
-		if (task->track != NONE) {
+		if (task->uses_gpu) {
 			thread->task = i;
 			thread->hops = 0;
 		}
@@ -178,7 +178,7 @@ static void note_commit(struct displays *displays, const struct cpu_step *wake, 
 	}
 }
 
-static void replay_wake(struct threads *threads, struct displays *displays, uint32_t index)
+static void replay_wake(struct threads *threads, uint32_t index)
 {
 	const struct cpu_step *step = &threads->log->steps.at[index];
 	struct thread *thread = thread_of_task(threads, step->task);
@@ -199,7 +199,7 @@ static void replay_wake(struct threads *threads, struct displays *displays, uint
 	if (state == STATE_RUNNING || state == STATE_RUNNABLE)
 		return;
 	if (last && step->kind == STEP_WAKE_BY_DISPLAY)
-		note_commit(displays, step, last->time_ns);
+		keyed_add(&threads->display_wakes, last->time_ns, index);
 	*vec_push(&thread->changes) = (struct change){ index, NONE };
 }
 
@@ -208,6 +208,11 @@ static void replay_switch(struct threads *threads, uint32_t index)
 	struct cpu_step *steps = threads->log->steps.at, *step = &steps[index];
 	struct thread *thread;
 
+	if (step->cpu != NO_CPU) {
+		while (threads->cpus.count <= step->cpu)
+			*vec_push(&threads->cpus) = (struct cpu){ 0 };
+		*vec_push(&threads->cpus.at[step->cpu].switches) = index;
+	}
 	if (step->other != NONE)
 		*vec_push(&thread_of_task(threads, step->other)->changes) =
 			(struct change){ index, NONE };
@@ -226,12 +231,18 @@ static void replay_switch(struct threads *threads, uint32_t index)
 	*vec_push(&thread->changes) = (struct change){ index, NONE };
 }
 
+static void keep(struct thread *thread, struct change *change)
+{
+	change->work = 0;
+	thread->has_kept_states = true;
+}
+
 /* Keeps the states of @task from @change back to @from_ns or a sleep, and its wakers' states. */
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than MOST_WAKERS */
 static void keep_states_before(struct threads *threads, uint32_t task, struct change *change,
 			       int64_t from_ns, int depth)
 {
-	const struct thread *thread = thread_of_task(threads, task);
+	struct thread *thread = thread_of_task(threads, task);
 
 	for (; thread->hops && change->work == NONE; change--) {
 		const struct cpu_step *step = change_step(threads, change);
@@ -249,19 +260,20 @@ static void keep_states_before(struct threads *threads, uint32_t task, struct ch
 			if (thread->is_worker && step->kind != STEP_STALL)
 				from_ns = NEVER;
 		}
-		change->work = 0;
+		keep(thread, change);
 		if (step->time_ns <= from_ns || change == thread->changes.at)
 			return;
 	}
 }
 
-static void keep_whole(struct threads *threads, const struct thread *thread)
+static void keep_whole(struct threads *threads, struct thread *thread)
 {
 	vec_for_each(change, &thread->changes) {
 		const struct cpu_step *wake = change_ending(threads, thread, change);
 		struct change *waker = thread_waker(threads, thread, change);
 
-		change->work = 0;
+		change_fetch_ahead(threads, thread, change);
+		keep(thread, change);
 		if (waker)
 			keep_states_before(threads, wake->other, waker,
 					   max_i64(change_step(threads, change)->time_ns,
@@ -270,19 +282,24 @@ static void keep_whole(struct threads *threads, const struct thread *thread)
 	}
 }
 
-void threads_replay(struct threads *threads, struct capture *capture, struct cpu_log *log,
-		    struct displays *displays)
+void threads_replay(struct threads *threads)
 {
-	*threads = (struct threads){ capture, log };
+	struct cpu_log *log = threads->log;
+
 	cpu_settle(log);
-	list_threads(threads);
 	find_waiters(threads);
 	for (uint32_t i = 0; i < log->steps.count; i++) {
 		if (step_is_switch(&log->steps.at[i]))
 			replay_switch(threads, i);
 		else
-			replay_wake(threads, displays, i);
+			replay_wake(threads, i);
 	}
+}
+
+void threads_choose(struct threads *threads, struct displays *displays)
+{
+	vec_for_each(wake, &threads->display_wakes)
+		note_commit(displays, &threads->log->steps.at[wake->index], wake->key);
 	vec_for_each(flip, &displays->flips) {
 		struct change *commit = thread_committer(threads, flip);
 
@@ -303,4 +320,10 @@ void threads_free(struct threads *threads)
 		vec_free(&thread->changes);
 	vec_free(&threads->all);
 	free(threads->by_task);
+	vec_for_each(cpu, &threads->cpus) {
+		vec_free(&cpu->switches);
+		vec_free(&cpu->long_waits);
+	}
+	vec_free(&threads->cpus);
+	vec_free(&threads->display_wakes);
 }

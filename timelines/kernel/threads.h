@@ -14,12 +14,13 @@ struct change {
 struct thread {
 	VEC(struct change) changes;
 	size_t cursor;	     /* among those: where the last search ended */
-	uint32_t task;	     /* one with its tid that has a track, if any has */
+	uint32_t task;	     /* one with its tid that uses the GPU, if any does */
 	uint32_t early_wake; /* a step that woke it while it was still running, or NONE */
 	uint32_t wakes;
 	uint32_t gpu_wakes; /* of those, by a request or a display */
 	/* How many wake-ups lie between it and a thread that submits or waits, which has 0. */
 	uint8_t hops;
+	bool has_kept_states;
 	bool is_worker; /* one of the kernel's, which work for everyone */
 };
 
@@ -30,16 +31,29 @@ enum thread_state {
 	STATE_UNKNOWN, /* it has exited, or the event that ended the state is missing */
 };
 
+struct cpu {
+	VEC(uint32_t) switches;
+	size_t cursor; /* among those: where the last search ended */
+	uint32_t track;
+	keyed_vec long_waits; /* the spans in which a thread was runnable here for long, by start */
+};
+
 struct threads {
 	struct capture *capture;
 	struct cpu_log *log;
 	VEC(struct thread) all;
 	uint32_t *by_task;
+	VEC(struct cpu) cpus;
+	keyed_vec display_wakes; /* the steps, keyed by when the woken thread had gone to sleep */
 };
 
-/* Replays @log, finds the thread that committed each flip, and chooses the states to keep. */
-void threads_replay(struct threads *threads, struct capture *capture, struct cpu_log *log,
-		    struct displays *displays);
+void threads_init(struct threads *threads, struct capture *capture, struct cpu_log *log);
+
+/* Finds each thread's changes. It uses nothing but the log, so it may run beside other passes. */
+void threads_replay(struct threads *threads);
+
+/* Finds the thread that committed each flip, and chooses the states to keep. */
+void threads_choose(struct threads *threads, struct displays *displays);
 void threads_free(struct threads *threads);
 
 static inline struct thread *thread_of_task(const struct threads *threads, uint32_t task)
@@ -61,6 +75,14 @@ static inline const struct cpu_step *change_ending(const struct threads *threads
 	return change < vec_last(&thread->changes) ? change_step(threads, change + 1) : NULL;
 }
 
+/* For a loop over the changes of @thread, whose steps lie far apart. */
+static inline void change_fetch_ahead(const struct threads *threads, const struct thread *thread,
+				      const struct change *change)
+{
+	if (vec_last(&thread->changes) - change >= FETCH_AHEAD)
+		__builtin_prefetch(change_step(threads, change + FETCH_AHEAD));
+}
+
 enum thread_state thread_state(const struct threads *threads, const struct thread *thread,
 			       const struct change *change);
 
@@ -75,5 +97,5 @@ struct change *thread_waker(const struct threads *threads, const struct thread *
 struct change *thread_committer(const struct threads *threads, const struct flip *flip);
 
 /* Adds the states of the threads that take part in GPU work, and the edges of their wake-ups. */
-void threads_emit(struct capture *capture, struct cpu_log *log, struct displays *displays,
-		  uint32_t source, uint32_t first_work);
+void threads_emit(struct threads *threads, struct displays *displays, uint32_t source,
+		  uint32_t first_work);

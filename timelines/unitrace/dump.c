@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "base/parallel.h"
+#include "base/prefault.h"
 #include "timelines/unitrace/repair.h"
 #include "timelines/unitrace/tiles.h"
 #include "timelines/unitrace/twins.h"
@@ -19,6 +21,7 @@ struct commit {
 	uint32_t source;
 	struct map tiled_arguments;   /* a list with a tile added, by the list and the tile */
 	struct placement *placements; /* by lane */
+	struct room rooms[3];	      /* that its works, spans and edges will take */
 };
 
 void dump_init(struct dump *dump, const char *format, enum clock clock)
@@ -215,6 +218,11 @@ static void add_span(struct store *store, enum phase phase, const struct slice *
 			phase == PHASE_PENDING ? FINDING_RAW_TICKS : FINDING_UNPAIRED_RECORDS;
 }
 
+static bool was_queued(const struct device_command *command)
+{
+	return command->queued_ns != UNKNOWN && command->queued_ns < command->submit_ns;
+}
+
 /* Adds the work, with its links and the phases before it ran. */
 static void begin_command(struct commit *commit, const struct device_command *command)
 {
@@ -236,7 +244,7 @@ static void begin_command(struct commit *commit, const struct device_command *co
 	if (command->waiter != NONE)
 		store_add_edge(store, EDGE_WAIT, store->works.count - 1,
 			       first_call + command->waiter, QUALITY_MEASURED);
-	if (command->queued_ns != UNKNOWN && command->queued_ns < command->submit_ns)
+	if (was_queued(command))
 		store_add_span(store, PHASE_QUEUED, command->queued_ns, command->submit_ns);
 	if (command->submit_ns != UNKNOWN)
 		store_add_span(store, PHASE_READY, command->submit_ns,
@@ -244,13 +252,39 @@ static void begin_command(struct commit *commit, const struct device_command *co
 			->quality = slice->quality;
 }
 
-static void add_works(struct commit *commit)
+/* All that the dump adds gets room at once, since a vector that moves cannot be prefaulted. */
+static void make_rooms(struct commit *commit)
 {
 	const struct dump *dump = commit->dump;
 	struct store *store = commit->store;
+	size_t works = dump->calls.count, spans = dump->calls.count, edges = 0;
 
-	vec_reserve(&store->works, dump->calls.count + dump->commands.count);
-	vec_reserve(&store->spans, dump->calls.count + 2 * dump->commands.count);
+	vec_for_each(command, &dump->commands) {
+		spans++;
+		if (command->continues)
+			continue;
+		works++;
+		spans += was_queued(command) + (command->submit_ns != UNKNOWN);
+		edges += (command->submitter != NONE) + (command->waiter != NONE);
+	}
+	commit->rooms[0] = vec_room(&store->works, works);
+	commit->rooms[1] = vec_room(&store->spans, spans);
+	commit->rooms[2] = vec_room(&store->edges, edges);
+}
+
+static void prefault_rooms(void *data)
+{
+	const struct commit *commit = data;
+
+	prefault(commit->rooms, ARRAY_SIZE(commit->rooms));
+}
+
+static void add_works(void *data)
+{
+	struct commit *commit = data;
+	const struct dump *dump = commit->dump;
+	struct store *store = commit->store;
+
 	vec_for_each(call, &dump->calls) {
 		const struct work *work = add_work(commit, WORK_CALL, call, call - dump->calls.at);
 
@@ -296,7 +330,8 @@ uint32_t dump_commit(struct build *build, struct dump *dump)
 	find_used_lanes(&commit);
 	add_engines(&commit);
 	add_contexts(&commit);
-	add_works(&commit);
+	make_rooms(&commit);
+	parallel_tasks(TASKS(add_works, prefault_rooms), build->threads, &commit);
 	free(commit.placements);
 	map_free(&commit.tiled_arguments);
 	if (!dump->untimed && !dump->is_trusted)

@@ -106,13 +106,11 @@ static uint32_t last_ended_during(const struct dump *dump, const keyed_vec *by_e
 static bool blocked_its_call(const struct store *store, const struct dump *dump,
 			     const struct device_command *command)
 {
-	const struct slice *call =
-		command->submitter == NONE ? NULL : &dump->calls.at[command->submitter];
+	const struct slice *call = &dump->calls.at[command->submitter];
 	const struct work *work = &store->works.at[command->work];
 	const union argument_value *direction;
 
-	if (!call || work->role != ROLE_COPY ||
-	    slice_end_ns(&command->slice) > slice_end_ns(call) ||
+	if (work->role != ROLE_COPY || slice_end_ns(&command->slice) > slice_end_ns(call) ||
 	    !work_is_api_call(&store->works.at[dump->first_work + command->submitter]))
 		return false;
 	direction = work_argument(store, work, KEY_DIRECTION);
@@ -139,7 +137,8 @@ void infer_waits(struct store *store, const struct dump *dump)
 		if (store->edges.at[i].kind == EDGE_WAIT)
 			is_linked[store->edges.at[i].to - dump->first_work] = true;
 	vec_for_each(command, &dump->commands)
-		if (blocked_its_call(store, dump, command) && !is_linked[command->submitter])
+		if (command->submitter != NONE && !is_linked[command->submitter] &&
+		    blocked_its_call(store, dump, command))
 			store_add_edge(store, EDGE_WAIT, command->work,
 				       dump->first_work + command->submitter, QUALITY_ESTIMATED);
 	for (size_t i = 0; i < dump->calls.count; i++) {
