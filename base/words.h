@@ -47,6 +47,38 @@ static inline const char *find_in_line(const char *at, char wanted)
 	}
 }
 
+/* How many bytes from @at on, up to @most, are the same as those from @earlier on. */
+static inline size_t shared_length(const char *earlier, const char *at, size_t most)
+{
+	for (size_t length = 0; length < most; length += sizeof(byte_vector)) {
+		unsigned int found = first_match(
+			(byte_vector)(load_vector(earlier + length) != load_vector(at + length)));
+
+		if (found < sizeof(byte_vector))
+			return min_size(length + found, most);
+	}
+	return most;
+}
+
+/* Like text_starts_with(), but inline. @earlier, too, lies in a chunk. An empty one never matches.
+ */
+static inline bool starts_as_earlier(struct text text, struct text earlier)
+{
+	return earlier.length - 1 < text.length &&
+	       shared_length(earlier.at, text.at, earlier.length) == earlier.length;
+}
+
+/* For choosing a slot by its top bits, in a cache that then compares the text. */
+static ALWAYS_INLINE uint64_t quick_hash(const char *at, size_t length)
+{
+	uint64_t sum = 0;
+
+#pragma GCC unroll 8
+	for (size_t i = 0; i < length; i += sizeof(sum))
+		sum = sum * 9 + load_le64(at + i);
+	return hash_mix(0, sum);
+}
+
 /* The top bit of each byte of @word that is not a digit. */
 static inline uint64_t non_digits(uint64_t word)
 {

@@ -1,8 +1,12 @@
 #include "parsers/kernel/fields.h"
 
+#include "base/words.h"
 #include "parsers/kernel/log.h"
 #include "parsers/kernel/marker.h"
 #include "parsers/kernel/sched.h"
+
+/* Of a payload: enough to tell its context, and too few to reach the seqno. */
+#define HASHED_BYTES 32
 
 static bool ends_word(char c)
 {
@@ -16,7 +20,7 @@ static inline void set_number(struct kernel_event *event, uint64_t *field, uint6
 }
 
 /* Reads the key at @at into @key, and returns what follows it: '=', unless it was no key. */
-static const char *scan_key(const char *at, uint64_t *key)
+static ALWAYS_INLINE const char *scan_key(const char *at, uint64_t *key)
 {
 	uint64_t word = load_le64(at);
 	/* Letters and '_' have bit 6 set. '=', blanks and commas do not. */
@@ -71,48 +75,47 @@ static ALWAYS_INLINE const char *scan_value(struct kernel_event *event, uint64_t
 	return end;
 }
 
-/* Reads what the payload shares with the one in @memo, and returns where to go on. */
-static const char *recall(struct kernel_event *event, struct text payload,
-			  const struct payload_memo *memo)
+/* Takes what the payload shares with the @known one, and returns where to go on. */
+static ALWAYS_INLINE const char *recall(struct kernel_event *event, struct text payload,
+					const struct known_payload *known)
 {
-	if (memo->subsystem != event->subsystem || !text_starts_with(payload, memo->read))
+	if (known->subsystem != event->subsystem || !starts_as_earlier(payload, known->read))
 		return payload.at;
-	event->fields = memo->fields;
-	event->field_count = memo->field_count;
-	return payload.at + memo->read.length;
+	event->fields = known->fields;
+	event->field_count = known->field_count;
+	return payload.at + known->read.length;
 }
 
-/* "key=value" pairs, separated by commas or blanks. */
+/* "key=value" pairs, separated by commas or blanks. @known may be NULL. */
 static ALWAYS_INLINE void read_pairs(struct kernel_event *event, struct text payload,
-				     struct payload_memo *memo)
+				     struct known_payload *known)
 {
 	const struct subsystem *subsystem = &subsystems[event->subsystem];
+	const char *first = known ? recall(event, payload, known) : payload.at;
 
-	for (const char *at = recall(event, payload, memo), *end = text_end(payload); at < end;) {
+	for (const char *at = first, *end = text_end(payload); at < end;) {
 		const char *start = at;
 		const struct field_slot *slot;
 		uint64_t key;
 
 		at = scan_key(at, &key);
+		if (known && start > first && key == load_le64("seqno\0\0"))
+			*known = (struct known_payload){ text_between(payload.at, start),
+							 event->subsystem, event->field_count,
+							 event->fields };
 		slot = catalog_slot(subsystem, key);
 		if (slot->key == key && (key ? *at == '=' : is_digit(*start) && start[1] == ':'))
 			at = scan_value(event, catalog_number(event, slot->offset), slot->type,
 					key ? at + 1 : start);
 		while (!ends_word(*at))
 			at++;
-		if (memcmp(at++, ", ", 2) != 0)
-			continue;
-		at++;
-		if (key == load_le64("seqno\0\0") && at < end && !event->text_count)
-			*memo = (struct payload_memo){ text_between(payload.at, at),
-						       event->subsystem, event->field_count,
-						       event->fields };
+		if (!memcmp(at++, ", ", 2))
+			at++;
 	}
 }
 
 /* "driver=... timeline=... context=N seqno=N", where the first two may hold anything. */
-static __attribute__((noinline)) void read_fence(struct kernel_event *event, struct text payload,
-						 struct payload_memo *memo)
+static __attribute__((noinline)) void read_fence(struct kernel_event *event, struct text payload)
 {
 	struct fence_fields *fence = &event->fields.fence;
 	struct text names = payload;
@@ -125,7 +128,7 @@ static __attribute__((noinline)) void read_fence(struct kernel_event *event, str
 		names = text_between(names.at, equals);
 	} while (!text_ends_with(names, TEXT("context")));
 	names.length -= strlen("context");
-	read_pairs(event, text_between(text_end(names), text_end(payload)), memo);
+	read_pairs(event, text_between(text_end(names), text_end(payload)), NULL);
 
 	text_skip(&names, TEXT("driver="));
 	equals = memchr(names.at, '=', names.length);
@@ -180,10 +183,9 @@ static __attribute__((noinline)) void read_scheduler(struct kernel_event *event,
 	read_after(event, &job->dependency_seqno, rest, TEXT("seq="));
 }
 
-static __attribute__((noinline)) void read_display(struct kernel_event *event, struct text payload,
-						   struct payload_memo *memo)
+static __attribute__((noinline)) void read_display(struct kernel_event *event, struct text payload)
 {
-	read_pairs(event, payload, memo);
+	read_pairs(event, payload, NULL);
 	if (event->kind == DISPLAY_PIPE_UPDATE && fields_after(&payload, TEXT("pipe ")))
 		set_number(event, &event->fields.display.pipe_name, (unsigned char)*payload.at);
 }
@@ -201,10 +203,12 @@ void fields_read(struct kernel_event *event, struct text payload, struct payload
 {
 	switch (subsystems[event->subsystem].syntax) {
 	case SYNTAX_PAIRS:
-		read_pairs(event, payload, memo);
+		read_pairs(event, payload,
+			   &memo->by_hash[quick_hash(payload.at, HASHED_BYTES) >>
+					  (64 - KNOWN_PAYLOAD_BITS)]);
 		break;
 	case SYNTAX_FENCE:
-		read_fence(event, payload, memo);
+		read_fence(event, payload);
 		break;
 	case SYNTAX_SCHEDULER:
 		read_scheduler(event, payload);
@@ -213,7 +217,7 @@ void fields_read(struct kernel_event *event, struct text payload, struct payload
 		sched_read(event, payload);
 		break;
 	case SYNTAX_DISPLAY:
-		read_display(event, payload, memo);
+		read_display(event, payload);
 		break;
 	case SYNTAX_MARKER:
 		read_marker(event, payload);

@@ -3,12 +3,16 @@
 
 #include "parsers/kernel/catalog.h"
 
-/* Neighbouring lines are mostly about one request, so they agree up to and including the seqno. */
+#define KNOWN_PAYLOAD_BITS 6
+
+/* The events of one context agree in all that comes before the seqno. */
 struct payload_memo {
-	struct text read;
-	uint8_t subsystem;
-	uint8_t field_count;
-	union kernel_fields fields;
+	struct known_payload {
+		struct text read;
+		uint8_t subsystem;
+		uint8_t field_count;
+		union kernel_fields fields;
+	} by_hash[1 << KNOWN_PAYLOAD_BITS];
 };
 
 /*

@@ -11,6 +11,17 @@
 /* A colon this near the start may be part of the task's name. */
 #define TASK_COLUMN 17
 
+#define KNOWN_NAME_BITS 7
+/* Enough for the longest names, which perf aligns to the right. */
+#define HASHED_NAME_BYTES 40
+
+struct event_name {
+	struct text written; /* from after the time to the byte after its colon */
+	struct text name;
+	const struct tracepoint *tracepoint; /* or NULL */
+	bool has_subsystem;		     /* which only perf prints */
+};
+
 /* What one line leaves for the next lines of its chunk. */
 struct line_memo {
 	/* A chunk has few tasks, so most of its prefixes were read before. */
@@ -18,6 +29,7 @@ struct line_memo {
 		uint64_t hash;
 		struct prefix prefix;
 	} prefixes[128];
+	struct event_name names[1 << KNOWN_NAME_BITS];
 	struct payload_memo payload;
 };
 
@@ -85,15 +97,10 @@ static bool parse_notice(struct chunk *chunk, struct text line)
 	return true;
 }
 
-struct event_name {
-	struct text name;
-	bool has_subsystem; /* which only perf prints */
-};
-
 /* Reads the "name:" or "subsystem:name:" that comes at @at, or after a gap or a period there. */
 static bool read_event_name(const char *at, const char *end, struct event_name *found)
 {
-	const char *colon;
+	const char *start = at, *colon;
 
 	at = skip_blanks(at);
 	if (*at == '(' || is_digit(*at)) {
@@ -108,8 +115,27 @@ static bool read_event_name(const char *at, const char *end, struct event_name *
 		at = colon + 1;
 		colon = find_in_line(at, ':');
 	}
+	if (colon >= end)
+		return false;
+	found->written = text_between(start, colon + 2);
 	found->name = text_between(at, colon);
-	return colon < end;
+	found->tracepoint = catalog_find(found->name);
+	return true;
+}
+
+/* Likewise, but returns the name or NULL. Most were read before. */
+static const struct event_name *find_event_name(const char *at, const char *end,
+						struct line_memo *memo)
+{
+	size_t slot = quick_hash(at, HASHED_NAME_BYTES) >> (64 - KNOWN_NAME_BITS);
+	struct event_name *known = &memo->names[slot], name;
+
+	if (starts_as_earlier(text_between(at, end), known->written))
+		return known;
+	if (!read_event_name(at, end, &name))
+		return NULL;
+	*known = name;
+	return known;
 }
 
 /* Emits an event with what its line tells of its time. */
@@ -142,11 +168,12 @@ static ALWAYS_INLINE void read_prefix(struct kernel_event *event, struct text pr
 }
 
 static void emit_known(struct chunk *chunk, struct text line, const struct timestamp *time,
-		       const struct event_name *name, const struct tracepoint *tracepoint)
+		       const struct event_name *name, const char *after_name,
+		       struct line_memo *memo)
 {
+	const struct tracepoint *tracepoint = name->tracepoint;
 	struct kernel_event *event = emit_timed(chunk, line, time);
-	struct line_memo *memo = memo_of(chunk);
-	const char *payload = skip_blanks(text_end(name->name) + 1);
+	const char *payload = skip_blanks(after_name);
 
 	catalog_begin(event, tracepoint);
 	read_prefix(event, text_between(line.at, time->start), name->has_subsystem, memo);
@@ -161,18 +188,20 @@ bool tracepoint_parse_line(struct chunk *chunk, struct text line)
 {
 	const char *end = text_end(line), *limit = line.at + min_size(line.length, LONGEST_PREFIX);
 	struct timestamp other_time = { 0 };
-	struct event_name other_name = { 0 };
+	struct text other_name = { 0 };
 
 	if (text_starts_with(line, TEXT("# ")))
 		return parse_notice(chunk, line);
 	for (const char *colon = line.at; (colon = find_in_line(colon + 1, ':')) < limit;) {
-		const struct tracepoint *tracepoint;
+		const struct event_name *name;
+		struct line_memo *memo;
 		struct timestamp time;
-		struct event_name name;
 
 		if (!is_blank(colon[1]) || !prefix_read_time(line.at, colon, &time))
 			continue;
-		if (!read_event_name(colon + 1, end, &name)) {
+		memo = memo_of(chunk);
+		name = find_event_name(colon + 1, end, memo);
+		if (!name) {
 			struct text rest = text_trim(text_between(colon + 1, end));
 
 			if (!text_skip(&rest, TEXT("PERF_RECORD_LOST")))
@@ -180,23 +209,22 @@ bool tracepoint_parse_line(struct chunk *chunk, struct text line)
 			emit_loss(chunk, text_skip(&rest, TEXT(" lost ")) ? number_at(rest.at) : 0);
 			return true;
 		}
-		tracepoint = catalog_find(name.name);
-		if (tracepoint) {
-			emit_known(chunk, line, &time, &name, tracepoint);
+		if (name->tracepoint) {
+			emit_known(chunk, line, &time, name, colon + name->written.length, memo);
 			return true;
 		}
 		/* A log may have "0000:00:02.0: vgaarb:", but a tracer prints microseconds. */
 		if (time.is_counter ||
 		    (is_digit(colon[-1]) && colon - time.start < (ptrdiff_t)strlen("0.000000")) ||
-		    memchr(name.name.at, ' ', name.name.length))
+		    memchr(name->name.at, ' ', name->name.length))
 			continue;
 		other_time = time;
-		other_name = name;
+		other_name = name->name;
 		if (colon - line.at > TASK_COLUMN)
 			break;
 	}
-	if (!other_name.name.length)
+	if (!other_name.length)
 		return parse_notice(chunk, line);
-	catalog_begin_other(emit_timed(chunk, line, &other_time), other_name.name);
+	catalog_begin_other(emit_timed(chunk, line, &other_time), other_name);
 	return true;
 }

@@ -28,29 +28,6 @@ struct start_lookup {
 	struct text shared;
 };
 
-static inline uint64_t hash_start(const char *at)
-{
-	uint64_t sum = 0;
-
-#pragma GCC unroll 8
-	for (size_t i = 0; i < HASHED_BYTES; i += sizeof(sum))
-		sum = sum * 9 + load_le64(at + i);
-	return hash_mix(0, sum);
-}
-
-/* How many bytes from @at on, up to @most, are the same as those from @earlier on. */
-static inline size_t shared_length(const char *earlier, const char *at, size_t most)
-{
-	for (size_t length = 0; length < most; length += sizeof(byte_vector)) {
-		unsigned int found = first_match(
-			(byte_vector)(load_vector(earlier + length) != load_vector(at + length)));
-
-		if (found < sizeof(byte_vector))
-			return min_size(length + found, most);
-	}
-	return most;
-}
-
 /* For scanning all of the record that opens at @brace. */
 static inline struct start_lookup start_unknown(const char *brace)
 {
@@ -65,7 +42,7 @@ static inline struct start_lookup start_unknown(const char *brace)
 static inline struct start_lookup start_look_up(const struct scan *scan, const char *brace)
 {
 	struct start_lookup start = start_unknown(brace);
-	uint64_t hash = hash_start(brace);
+	uint64_t hash = quick_hash(brace, HASHED_BYTES);
 	struct known_start *slot = &scan->starts->by_hash[hash >> (64 - KNOWN_START_BITS)];
 	size_t shared;
 

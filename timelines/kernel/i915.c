@@ -28,7 +28,7 @@ static struct sighting sighting_of(const struct kernel_event *event)
 				  fields->context, fields->seqno };
 }
 
-static uint32_t engine_of(struct capture *capture, const struct i915_fields *fields)
+static ALWAYS_INLINE uint32_t engine_of(struct capture *capture, const struct i915_fields *fields)
 {
 	bool is_ring = fields->ring != ABSENT;
 	uint16_t instance = is_ring ? fields->ring : or_zero(fields->instance);
