@@ -14,13 +14,17 @@ struct slot {
 	struct sink buffer;
 	struct chunk chunk;
 	size_t used; /* bytes, by the parser */
-	bool parsed;
+	enum {
+		SLOT_FREE,
+		SLOT_TAKEN,
+		SLOT_PARSED
+	} state;
 };
 
 struct reader {
 	const struct read_options *options;
 	const struct format *format;
-	struct slot *slots; /* a ring; chunk n is in slot n % slot_count */
+	struct slot *slots; /* SLOTS_PER_THREAD of each thread in turn */
 	size_t slot_count;
 
 	/* These belong to the one thread that is filling. */
@@ -35,8 +39,9 @@ struct reader {
 	struct sink unparsed; /* what the last chunk's parser left */
 	uint64_t parse_state;
 
-	pthread_mutex_t lock; /* over the rest, and each slot's parsed */
+	pthread_mutex_t lock; /* over the rest, and each slot's state */
 	pthread_cond_t changed;
+	struct slot **ring; /* chunk n is in ring[n % slot_count] */
 	size_t filled;
 	size_t merged;
 	bool filling;
@@ -196,10 +201,10 @@ static void run_exclusively(struct reader *reader, struct slot *slot, bool *busy
 	pthread_cond_broadcast(&reader->changed);
 }
 
-static void fill_and_parse(struct reader *reader)
+static void fill_and_parse(struct reader *reader, struct slot *slot)
 {
-	struct slot *slot = &reader->slots[reader->filled % reader->slot_count];
-
+	reader->ring[reader->filled % reader->slot_count] = slot;
+	slot->state = SLOT_TAKEN;
 	slot->chunk.first = !reader->filled++;
 	run_exclusively(reader, slot, &reader->filling,
 			reader->format->binary ? fill_with_records : fill);
@@ -209,28 +214,49 @@ static void fill_and_parse(struct reader *reader)
 	pthread_mutex_unlock(&reader->lock);
 	parse(reader, slot, 0);
 	pthread_mutex_lock(&reader->lock);
-	slot->parsed = true;
+	slot->state = SLOT_PARSED;
 }
 
-/* Every thread does whatever is due, so none sleeps while there is work. */
+/* One of the slots from @own on in which a thread could parse another chunk, or NULL. */
+static struct slot *free_slot(const struct reader *reader, struct slot *own)
+{
+	for (size_t i = 0; !reader->all_filled && i < SLOTS_PER_THREAD; i++)
+		if (own[i].state == SLOT_FREE)
+			return &own[i];
+	return NULL;
+}
+
+/* The chunk that is to be merged next, if that can be done now; or NULL. */
+static struct slot *due_slot(const struct reader *reader)
+{
+	struct slot *oldest = reader->ring[reader->merged % reader->slot_count];
+
+	return !reader->merging && reader->merged < reader->filled && oldest->state == SLOT_PARSED
+		       ? oldest
+		       : NULL;
+}
+
+/*
+ * Every thread does whatever is due. A chunk is in the cache of the core that parsed it, so a
+ * thread merges another's only when it has no slot left to parse in.
+ */
 static void work(size_t thread, void *data)
 {
 	struct reader *reader = data;
+	struct slot *own = &reader->slots[thread * SLOTS_PER_THREAD];
 
-	(void)thread;
 	pthread_mutex_lock(&reader->lock);
 	while (!reader->failed) {
-		struct slot *oldest = &reader->slots[reader->merged % reader->slot_count];
+		struct slot *due = due_slot(reader), *spare = free_slot(reader, own);
 
-		if (oldest->parsed && !reader->merging) {
-			run_exclusively(reader, oldest, &reader->merging, merge);
-			oldest->parsed = false;
+		if (due && (!spare || (due >= own && due < own + SLOTS_PER_THREAD))) {
+			run_exclusively(reader, due, &reader->merging, merge);
+			due->state = SLOT_FREE;
 			reader->merged++;
 		} else if (reader->all_filled) {
 			break;
-		} else if (!reader->filling &&
-			   reader->filled - reader->merged < reader->slot_count) {
-			fill_and_parse(reader);
+		} else if (spare && !reader->filling) {
+			fill_and_parse(reader, spare);
 		} else {
 			pthread_cond_wait(&reader->changed, &reader->lock);
 		}
@@ -244,7 +270,8 @@ static int run_threads(struct reader *reader)
 	size_t threads = reader->decoder.ended ? 1 : reader->options->threads;
 
 	reader->build.threads = threads;
-	reader->slot_count = threads > 1 ? threads * SLOTS_PER_THREAD : 1;
+	reader->slot_count = threads * SLOTS_PER_THREAD;
+	reader->ring = xcalloc(reader->slot_count, sizeof(struct slot *));
 	reader->slots = xcalloc(reader->slot_count, sizeof(*reader->slots));
 	for (size_t i = 0; i < reader->slot_count; i++)
 		reader->slots[i].buffer = sink_to(SINK_MEMORY);
@@ -260,6 +287,7 @@ static int run_threads(struct reader *reader)
 		arena_free(&reader->slots[i].chunk.arena);
 	}
 	free(reader->slots);
+	free(reader->ring);
 	return reader->failed ? -1 : 0;
 }
 
