@@ -96,10 +96,14 @@ const struct span *critical_path_last_span(const struct view *view)
 	uint32_t process = main_process(view);
 	const struct span *last = NULL;
 
-	vec_for_each(span, &view->spans)
-		if ((!last || span->end_ns > last->end_ns) &&
+	/* Backwards, few spans end late enough to need a closer look. */
+	for (size_t i = view->spans.count; i--;) {
+		const struct span *span = &view->spans.at[i];
+
+		if ((!last || span->end_ns >= last->end_ns) &&
 		    may_end_path(store, span, process, is_working))
 			last = span;
+	}
 	free(is_working);
 	return last;
 }

@@ -119,8 +119,8 @@ static void follow_source(const struct store *store, struct engine_state *engine
 }
 
 /* Ends @gap at the edge of a blind spot. Inside one, no evidence counts. */
-static void mind_blind_spots(const struct store *store, struct engine_state *engine,
-			     struct gap *gap)
+static ALWAYS_INLINE void mind_blind_spots(const struct store *store, struct engine_state *engine,
+					   struct gap *gap)
 {
 	for (; engine->blind_spot < store->blind_spots.count; engine->blind_spot++) {
 		const struct blind_spot *spot = &store->blind_spots.at[engine->blind_spot];
@@ -146,11 +146,12 @@ static void advance(struct idle_sweep *sweep, uint32_t index, int64_t until_ns,
 		    enum idle_cause otherwise, uint32_t work)
 {
 	struct engine_state *engine = &sweep->engines[index];
+	struct gap *open = &engine->open;
 
 	until_ns = min_i64(until_ns, engine->end_ns);
 	engine->now_ns = max_i64(engine->now_ns, engine->until_ns[PHASE_EXECUTE]);
 	while (engine->now_ns < until_ns) {
-		struct gap gap = { { engine->now_ns, until_ns }, index, work, IDLE_READY };
+		struct gap gap = { { engine->now_ns, until_ns }, .cause = IDLE_READY };
 
 		while (gap.cause < IDLE_NO_WORK &&
 		       engine->until_ns[evidence[gap.cause]] <= engine->now_ns)
@@ -161,13 +162,13 @@ static void advance(struct idle_sweep *sweep, uint32_t index, int64_t until_ns,
 			gap.extent.end_ns =
 				min_i64(until_ns, engine->until_ns[evidence[gap.cause]]);
 		mind_blind_spots(sweep->view->store, engine, &gap);
-		if (gap.cause == engine->open.cause &&
-		    gap.extent.start_ns == engine->open.extent.end_ns)
-			gap.extent.start_ns = engine->open.extent.start_ns;
-		else
+		if (gap.cause != open->cause || engine->now_ns != open->extent.end_ns) {
 			close_gap(sweep, engine);
-		engine->open = gap;
-		engine->now_ns = gap.extent.end_ns;
+			open->extent.start_ns = engine->now_ns;
+			open->cause = gap.cause;
+		}
+		open->extent.end_ns = engine->now_ns = gap.extent.end_ns;
+		open->work = work;
 	}
 }
 
@@ -191,7 +192,7 @@ static void sweep_spans(struct idle_sweep *sweep, const keyed_vec *by_start)
 		struct extent window = view_window_on(view, store_engine_at(store, i)->axis);
 
 		engine->now_ns = window.start_ns;
-		engine->open.extent = (struct extent){ window.start_ns, window.start_ns };
+		engine->open = (struct gap){ { window.start_ns, window.start_ns }, i };
 		engine->end_ns = window.end_ns;
 		follow_source(store, engine, store_engine_at(store, i)->source);
 		engine->latest_work = NONE;

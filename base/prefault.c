@@ -11,19 +11,43 @@
 #define MADV_POPULATE_WRITE 23
 #endif
 
-void prefault(const struct room *rooms, size_t count)
-{
-	size_t page_bytes = (size_t)sysconf(_SC_PAGESIZE), steps = 0;
+struct filling {
+	task_fn *fill;
+	void *data;
+	const struct room *rooms;
+	size_t count;
+	size_t steps;
+};
 
-	for (size_t i = 0; i < count; i++)
-		steps += rooms[i].bytes / STEP_BYTES;
-	for (size_t step = steps; step--;) {
-		for (size_t i = 0; i < count; i++) {
-			size_t length = rooms[i].bytes / steps;
-			char *start = (char *)rooms[i].at + step * length;
+static void run_fill(void *data)
+{
+	const struct filling *filling = data;
+
+	filling->fill(filling->data);
+}
+
+static void populate(void *data)
+{
+	const struct filling *filling = data;
+	size_t page_bytes = (size_t)sysconf(_SC_PAGESIZE);
+
+	for (size_t step = filling->steps; step--;) {
+		for (size_t i = 0; i < filling->count; i++) {
+			size_t length = filling->rooms[i].bytes / filling->steps;
+			char *start = (char *)filling->rooms[i].at + step * length;
 			size_t into_page = (uintptr_t)start % page_bytes;
 
 			madvise(start - into_page, length + into_page, MADV_POPULATE_WRITE);
 		}
 	}
+}
+
+void prefault_during(task_fn *fill, void *data, const struct room *rooms, size_t count,
+		     size_t threads)
+{
+	struct filling filling = { fill, data, rooms, count };
+
+	for (size_t i = 0; threads > 1 && i < count; i++)
+		filling.steps += rooms[i].bytes / STEP_BYTES;
+	parallel_tasks(TASKS(run_fill, populate), filling.steps ? threads : 1, &filling);
 }

@@ -47,25 +47,23 @@ static inline const char *find_in_line(const char *at, char wanted)
 	}
 }
 
-/* How many bytes from @at on, up to @most, are the same as those from @earlier on. */
-static inline size_t shared_length(const char *earlier, const char *at, size_t most)
+/* The position of the first of 16 bytes in which @a and @b differ, or 16. */
+static inline unsigned int first_difference(const char *a, const char *b)
 {
-	for (size_t length = 0; length < most; length += sizeof(byte_vector)) {
-		unsigned int found = first_match(
-			(byte_vector)(load_vector(earlier + length) != load_vector(at + length)));
-
-		if (found < sizeof(byte_vector))
-			return min_size(length + found, most);
-	}
-	return most;
+	return first_match((byte_vector)(load_vector(a) != load_vector(b)));
 }
 
-/* Like text_starts_with(), but inline. @earlier, too, lies in a chunk. An empty one never matches.
- */
+/* Like text_starts_with(), but inline. @earlier lies in a chunk too. If empty, it never matches. */
 static inline bool starts_as_earlier(struct text text, struct text earlier)
 {
-	return earlier.length - 1 < text.length &&
-	       shared_length(earlier.at, text.at, earlier.length) == earlier.length;
+	size_t at = 0;
+
+	if (earlier.length - 1 >= text.length)
+		return false;
+	for (; at + sizeof(byte_vector) < earlier.length; at += sizeof(byte_vector))
+		if (first_difference(earlier.at + at, text.at + at) < sizeof(byte_vector))
+			return false;
+	return at + first_difference(earlier.at + at, text.at + at) >= earlier.length;
 }
 
 /* For choosing a slot by its top bits, in a cache that then compares the text. */

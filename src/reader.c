@@ -1,31 +1,22 @@
 #include "src/reader.h"
 
-#include <pthread.h>
-
-#include "base/parallel.h"
 #include "parsers/binary/sequence.h"
 #include "parsers/diagnose.h"
 #include "src/decoder.h"
+#include "src/pipeline.h"
 #include "src/spool.h"
-
-#define SLOTS_PER_THREAD 3
 
 struct slot {
 	struct sink buffer;
 	struct chunk chunk;
 	size_t used; /* bytes, by the parser */
-	enum {
-		SLOT_FREE,
-		SLOT_TAKEN,
-		SLOT_PARSED
-	} state;
 };
 
 struct reader {
 	const struct read_options *options;
 	const struct format *format;
-	struct slot *slots; /* SLOTS_PER_THREAD of each thread in turn */
-	size_t slot_count;
+	struct slot *slots;
+	struct error *error;
 
 	/* These belong to the one thread that is filling. */
 	struct decoder decoder;
@@ -33,22 +24,12 @@ struct reader {
 	size_t unread_start;
 	struct spool spool; /* these two are for a binary format */
 	struct sequence sequence;
+	bool has_filled;
 
 	/* These belong to the one thread that is merging. */
 	struct build build;
 	struct sink unparsed; /* what the last chunk's parser left */
 	uint64_t parse_state;
-
-	pthread_mutex_t lock; /* over the rest, and each slot's state */
-	pthread_cond_t changed;
-	struct slot **ring; /* chunk n is in ring[n % slot_count] */
-	size_t filled;
-	size_t merged;
-	bool filling;
-	bool merging;
-	bool all_filled;
-	bool failed;
-	struct error *error;
 };
 
 static int too_long(struct error *error)
@@ -94,12 +75,11 @@ static void report_progress(const struct reader *reader)
 				reader->spool.is_temporary ? 0 : reader->spool.read_bytes));
 }
 
-static int fill(struct reader *reader, struct slot *slot, struct error *error)
+/* Returns 1 for the last chunk, else 0; or -1. */
+static int fill_with_text(struct reader *reader, struct sink *buffer, struct error *error)
 {
-	struct sink *buffer = &slot->buffer;
 	size_t length = 0;
 
-	buffer->bytes.count = 0;
 	while (!length) {
 		size_t wanted = max_size(reader->options->chunk_bytes, buffer->bytes.count);
 
@@ -107,28 +87,31 @@ static int fill(struct reader *reader, struct slot *slot, struct error *error)
 			return too_long(error);
 		if (take(reader, buffer, wanted, error))
 			return -1;
-		slot->chunk.last = is_drained(reader);
-		if (slot->chunk.last)
-			return 0;
+		if (is_drained(reader))
+			return 1;
 		length = reader->format->cut(sink_contents(buffer));
 	}
 	put_back(reader,
 		 (struct text){ sink_contents(buffer).at + length, buffer->bytes.count - length });
 	buffer->bytes.count = length;
-	report_progress(reader);
 	return 0;
 }
 
-static int fill_with_records(struct reader *reader, struct slot *slot, struct error *error)
+static int fill(void *data, size_t number, struct error *error)
 {
+	struct reader *reader = data;
+	struct slot *slot = &reader->slots[number];
 	int status;
 
 	slot->buffer.bytes.count = 0;
-	status = sequence_fill(&reader->sequence, &slot->buffer, reader->options->chunk_bytes,
-			       error);
+	status = reader->format->binary ? sequence_fill(&reader->sequence, &slot->buffer,
+							reader->options->chunk_bytes, error)
+					: fill_with_text(reader, &slot->buffer, error);
+	slot->chunk.first = !reader->has_filled;
 	slot->chunk.last = status > 0;
+	reader->has_filled = true;
 	report_progress(reader);
-	return status < 0 ? -1 : 0;
+	return status;
 }
 
 static void parse(const struct reader *reader, struct slot *slot, uint64_t state)
@@ -146,6 +129,13 @@ static void parse(const struct reader *reader, struct slot *slot, uint64_t state
 	slot->used = reader->format->parse(chunk);
 }
 
+static void parse_on_guess(void *data, size_t number)
+{
+	const struct reader *reader = data;
+
+	parse(reader, &reader->slots[number], 0);
+}
+
 /* The chunk was parsed on a wrong guess about how the one before would end. */
 static void parse_again(struct reader *reader, struct slot *slot)
 {
@@ -157,8 +147,10 @@ static void parse_again(struct reader *reader, struct slot *slot)
 	parse(reader, slot, reader->parse_state);
 }
 
-static int merge(struct reader *reader, struct slot *slot, struct error *error)
+static int merge(void *data, size_t number, struct error *error)
 {
+	struct reader *reader = data;
+	struct slot *slot = &reader->slots[number];
 	const struct chunk *chunk = &slot->chunk;
 	const uint64_t *events;
 
@@ -182,113 +174,31 @@ static int merge(struct reader *reader, struct slot *slot, struct error *error)
 	return 0;
 }
 
-/* Runs @step on @slot without the lock, while @busy keeps other threads from the same step. */
-static void run_exclusively(struct reader *reader, struct slot *slot, bool *busy,
-			    int (*step)(struct reader *, struct slot *, struct error *))
-{
-	struct error error;
-	int status;
-
-	*busy = true;
-	pthread_mutex_unlock(&reader->lock);
-	status = step(reader, slot, &error);
-	pthread_mutex_lock(&reader->lock);
-	*busy = false;
-	if (status && !reader->failed) {
-		reader->failed = true;
-		*reader->error = error;
-	}
-	pthread_cond_broadcast(&reader->changed);
-}
-
-static void fill_and_parse(struct reader *reader, struct slot *slot)
-{
-	reader->ring[reader->filled % reader->slot_count] = slot;
-	slot->state = SLOT_TAKEN;
-	slot->chunk.first = !reader->filled++;
-	run_exclusively(reader, slot, &reader->filling,
-			reader->format->binary ? fill_with_records : fill);
-	if (reader->failed)
-		return;
-	reader->all_filled = slot->chunk.last;
-	pthread_mutex_unlock(&reader->lock);
-	parse(reader, slot, 0);
-	pthread_mutex_lock(&reader->lock);
-	slot->state = SLOT_PARSED;
-}
-
-/* One of the slots from @own on in which a thread could parse another chunk, or NULL. */
-static struct slot *free_slot(const struct reader *reader, struct slot *own)
-{
-	for (size_t i = 0; !reader->all_filled && i < SLOTS_PER_THREAD; i++)
-		if (own[i].state == SLOT_FREE)
-			return &own[i];
-	return NULL;
-}
-
-/* The chunk that is to be merged next, if that can be done now; or NULL. */
-static struct slot *due_slot(const struct reader *reader)
-{
-	struct slot *oldest = reader->ring[reader->merged % reader->slot_count];
-
-	return !reader->merging && reader->merged < reader->filled && oldest->state == SLOT_PARSED
-		       ? oldest
-		       : NULL;
-}
-
-/*
- * Every thread does whatever is due. A chunk is in the cache of the core that parsed it, so a
- * thread merges another's only when it has no slot left to parse in.
- */
-static void work(size_t thread, void *data)
-{
-	struct reader *reader = data;
-	struct slot *own = &reader->slots[thread * SLOTS_PER_THREAD];
-
-	pthread_mutex_lock(&reader->lock);
-	while (!reader->failed) {
-		struct slot *due = due_slot(reader), *spare = free_slot(reader, own);
-
-		if (due && (!spare || (due >= own && due < own + SLOTS_PER_THREAD))) {
-			run_exclusively(reader, due, &reader->merging, merge);
-			due->state = SLOT_FREE;
-			reader->merged++;
-		} else if (reader->all_filled) {
-			break;
-		} else if (spare && !reader->filling) {
-			fill_and_parse(reader, spare);
-		} else {
-			pthread_cond_wait(&reader->changed, &reader->lock);
-		}
-	}
-	pthread_mutex_unlock(&reader->lock);
-}
-
 static int run_threads(struct reader *reader)
 {
 	/* An input that ended within its head is done before a thread would have started. */
 	size_t threads = reader->decoder.ended ? 1 : reader->options->threads;
+	size_t slot_count = threads * SLOTS_PER_THREAD;
+	const struct stages stages = { fill, parse_on_guess, merge };
+	int status;
 
 	reader->build.threads = threads;
-	reader->slot_count = threads * SLOTS_PER_THREAD;
-	reader->ring = xcalloc(reader->slot_count, sizeof(struct slot *));
-	reader->slots = xcalloc(reader->slot_count, sizeof(*reader->slots));
-	for (size_t i = 0; i < reader->slot_count; i++)
+	reader->slots = xcalloc(slot_count, sizeof(*reader->slots));
+	for (size_t i = 0; i < slot_count; i++)
 		reader->slots[i].buffer = sink_to(SINK_MEMORY);
 
 	alloc_expect(ALLOC_GROWING);
-	parallel_for(threads, threads, work, reader);
+	status = pipeline_run(&stages, reader, threads, reader->error);
 	alloc_expect(ALLOC_SHORT_LIVED);
 
-	for (size_t i = 0; i < reader->slot_count; i++) {
+	for (size_t i = 0; i < slot_count; i++) {
 		sink_free(&reader->slots[i].buffer);
 		vec_free(&reader->slots[i].chunk.events);
 		vec_free(&reader->slots[i].chunk.runs);
 		arena_free(&reader->slots[i].chunk.arena);
 	}
 	free(reader->slots);
-	free(reader->ring);
-	return reader->failed ? -1 : 0;
+	return status;
 }
 
 static enum read_result cannot_unpack(struct reader *reader)
@@ -422,8 +332,6 @@ enum read_result reader_read(struct store *store, struct input *input, const cha
 			   .ticks = options->ticks,
 			   .offset_ns = options->offset_ns },
 		.unparsed = sink_to(SINK_MEMORY),
-		.lock = PTHREAD_MUTEX_INITIALIZER,
-		.changed = PTHREAD_COND_INITIALIZER,
 		.error = error,
 	};
 	struct sink head = sink_to(SINK_MEMORY);

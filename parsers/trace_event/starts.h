@@ -28,6 +28,16 @@ struct start_lookup {
 	struct text shared;
 };
 
+/* How many bytes are the same from @a on as from @b on, which both lie before @end. */
+static inline size_t shared_length(const char *a, const char *b, const char *end)
+{
+	size_t most = min_size(LONGEST_START, min_size(end - a, end - b)), length = 0;
+
+	while (length < most && a[length] == b[length])
+		length++;
+	return length;
+}
+
 /* For scanning all of the record that opens at @brace. */
 static inline struct start_lookup start_unknown(const char *brace)
 {
@@ -44,18 +54,18 @@ static inline struct start_lookup start_look_up(const struct scan *scan, const c
 	struct start_lookup start = start_unknown(brace);
 	uint64_t hash = quick_hash(brace, HASHED_BYTES);
 	struct known_start *slot = &scan->starts->by_hash[hash >> (64 - KNOWN_START_BITS)];
-	size_t shared;
 
-	if (slot->hash != hash || !slot->text.at || slot->text.at >= brace) {
+	if (starts_as_earlier(text_between(brace, scan->end), slot->text))
+		return (struct start_lookup){ slot, brace + slot->text.length - 1, NULL,
+					      start.shared };
+	if (slot->hash != hash || !slot->text.at) {
 		slot->hash = hash;
 		slot->text = start.shared;
 		return start;
 	}
-	shared = shared_length(slot->text.at, brace,
-			       min_size(slot->text.length ?: LONGEST_START, scan->end - brace));
-	if (shared && shared == slot->text.length)
-		return (struct start_lookup){ slot, brace + shared - 1, NULL, start.shared };
-	return (struct start_lookup){ start.from, brace, slot, { brace, shared } };
+	start.slot = slot;
+	start.shared.length = shared_length(brace, slot->text.at, scan->end);
+	return start;
 }
 
 /* Notes what @draft holds once the scan has reached @comma, if the earlier record has that too. */

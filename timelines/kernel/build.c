@@ -45,10 +45,8 @@ static void report_requests(const struct capture *capture, uint32_t source)
 	capture->store->sources.at[source].capabilities.estimates_busy_time = inferred > 0;
 }
 
-void passes_run(struct capture *capture, uint32_t source, bool raw)
+void passes_infer(struct capture *capture)
 {
-	uint32_t first_work = capture->store->works.count;
-
 	capture_order_requests(capture);
 	pass_pair_waits(capture);
 	pass_find_completions(capture);
@@ -59,6 +57,12 @@ void passes_run(struct capture *capture, uint32_t source, bool raw)
 	pass_replay_ports(capture);
 	pass_split_residencies(capture);
 	pass_place_by_completion(capture);
+}
+
+void passes_emit(struct capture *capture, uint32_t source, bool raw)
+{
+	uint32_t first_work = capture->store->works.count;
+
 	pass_doubt_holes(capture, source);
 	pass_emit_lanes(capture, source);
 	pass_doubt_dependencies(capture, first_work);

@@ -1,8 +1,9 @@
 #include "timelines/kernel/capture.h"
 
+#include "base/search.h"
+
 /* How many timelines with one id are looked through: far more than there are GPUs in a machine. */
 #define MOST_TIMELINES_WITH_ID 64
-#define RECENT_MEMBERS 16
 
 /* Unpacks @key, so that capture_engine(), run for every event, keeps its id in registers. */
 uint32_t capture_add_engine(struct capture *capture, uint64_t key)
@@ -74,22 +75,19 @@ void capture_rename_timeline(struct capture *capture, uint32_t timeline, uint64_
 	*map_put(&capture->timeline_index, (uint32_t)id) = timeline;
 }
 
-/* Where @order is or belongs among @members. It is nearly always near the end. */
-static size_t find_member(const keyed_vec *members, int64_t order)
+/* Where @order is or belongs among the members of @timeline. */
+static ALWAYS_INLINE size_t find_member(struct timeline *timeline, int64_t order)
 {
-	size_t place = members->count;
-
-	for (int tries = 0; tries < RECENT_MEMBERS; tries++, place--)
-		if (!place || members->at[place - 1].key < order)
-			return place;
-	return keyed_search(members, order);
+	timeline->cursor = search_near(i, timeline->members.count, timeline->cursor,
+				       timeline->members.at[i].key < order);
+	return timeline->cursor;
 }
 
 uint32_t capture_find_request(const struct capture *capture, uint32_t timeline, uint32_t seqno)
 {
 	const keyed_vec *members = &capture->timelines.at[timeline].members;
 	int64_t order = timeline_order(&capture->timelines.at[timeline], seqno);
-	size_t place = find_member(members, order);
+	size_t place = find_member(&capture->timelines.at[timeline], order);
 
 	return place < members->count && members->at[place].key == order ? members->at[place].index
 									 : NONE;
@@ -99,7 +97,7 @@ uint32_t capture_request(struct capture *capture, uint32_t timeline_index, uint3
 {
 	keyed_vec *members = &capture->timelines.at[timeline_index].members;
 	int64_t order = timeline_order(&capture->timelines.at[timeline_index], seqno);
-	size_t place = find_member(members, order);
+	size_t place = find_member(&capture->timelines.at[timeline_index], order);
 
 	if (place < members->count && members->at[place].key == order)
 		return members->at[place].index;

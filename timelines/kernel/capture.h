@@ -116,6 +116,7 @@ struct timeline {
 	uint32_t owner;	     /* a task, or NONE */
 	uint8_t owner_rank;  /* how good the evidence for the owner is */
 	keyed_vec members;   /* its requests by order: their seqnos, carried on past the wraps */
+	size_t cursor;	     /* among those: where the last search ended */
 	int64_t added_order; /* of the request that was added last */
 	int64_t added_ns;
 	uint32_t first; /* its requests are sequence[first] and on */

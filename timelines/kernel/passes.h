@@ -3,8 +3,11 @@
 
 #include "timelines/kernel/capture.h"
 
-/* Runs them all, on a capture with requests. Request number i becomes the i-th new work. */
-void passes_run(struct capture *capture, uint32_t source, bool raw);
+/* Runs those up to pass_place_by_completion(), on a capture with requests. */
+void passes_infer(struct capture *capture);
+
+/* Runs the rest. Request number i becomes the i-th new work. */
+void passes_emit(struct capture *capture, uint32_t source, bool raw);
 
 /* Pairs the beginnings and ends of waits. */
 void pass_pair_waits(struct capture *capture);

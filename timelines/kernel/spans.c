@@ -1,4 +1,5 @@
 /* Turns each request, with its slices, into spans that say how they are known. */
+#include "base/prefault.h"
 #include "timelines/kernel/dependencies.h"
 #include "timelines/kernel/lanes.h"
 #include "timelines/kernel/passes.h"
@@ -205,6 +206,14 @@ static void emit_request(struct emitter *emitter, const struct request *request)
 		emit_outstanding(emitter, request);
 }
 
+static void emit_requests(void *data)
+{
+	struct emitter *emitter = data;
+
+	vec_for_each(request, &emitter->capture->requests)
+		emit_request(emitter, request);
+}
+
 void pass_emit_spans(struct capture *capture, bool raw)
 {
 	struct store *store = capture->store;
@@ -214,14 +223,16 @@ void pass_emit_spans(struct capture *capture, bool raw)
 		.raw = raw,
 		.predecessor_ends_ns = capture_predecessor_ends(capture),
 	};
+	struct room rooms[2];
 
 	for (size_t i = 0; i < ALL_BASES; i++)
 		emitter.reasons[i] = store_name(store, bases[i].reason);
-	vec_reserve(&store->works, capture->requests.count + capture->waits.count);
 	vec_reserve(&store->spans,
 		    capture->requests.count + 3 * capture->slices.count + capture->waits.count);
-	vec_for_each(request, &capture->requests)
-		emit_request(&emitter, request);
+	rooms[0] = vec_room(&store->works, capture->requests.count + capture->waits.count);
+	rooms[1] = vec_room(&store->spans, capture->requests.count + capture->slices.count / 2 +
+						   capture->waits.count);
+	prefault_during(emit_requests, &emitter, rooms, ARRAY_SIZE(rooms), store->threads);
 
 	if (raw)
 		emitter.counts[FINDING_SPLIT_REQUESTS] = emitter.counts[FINDING_SHARED_RUNS] = 0;

@@ -1,7 +1,6 @@
 #include "timelines/kernel/stream.h"
 
 #include "base/parallel.h"
-#include "base/prefault.h"
 #include "timelines/kernel/fence.h"
 #include "timelines/kernel/i915.h"
 #include "timelines/kernel/lanes.h"
@@ -193,53 +192,29 @@ static void report(const struct stream *stream)
 	finding_count(store, FINDING_COUNTER_CLOCK, stream->has_counter_clock);
 }
 
-struct conclusion {
-	struct stream *stream;
-	uint32_t source;
-	bool raw;
-	struct threads threads;
-	struct room rooms[3];
-};
-
-static void conclude_requests(void *data)
+static void infer_requests(void *threads)
 {
-	struct conclusion *conclusion = data;
-
-	passes_run(&conclusion->stream->capture, conclusion->source, conclusion->raw);
+	passes_infer(((struct threads *)threads)->capture);
 }
 
-static void replay_threads(void *data)
+static void replay_threads(void *threads)
 {
-	threads_replay(&((struct conclusion *)data)->threads);
+	threads_replay(threads);
 }
 
-static void prefault_rooms(void *data)
-{
-	const struct conclusion *conclusion = data;
-
-	prefault(conclusion->rooms, ARRAY_SIZE(conclusion->rooms));
-}
-
-/* Adds the requests, and then what went on around them. */
-static void emit(struct stream *stream, uint32_t source, bool raw)
+/* Adds the requests, as the works from @first_work on, and then what went on around them. */
+static void emit(struct stream *stream, uint32_t source, uint32_t first_work, bool raw)
 {
 	struct capture *capture = &stream->capture;
-	struct store *store = capture->store;
-	size_t first_work = store->works.count, count = capture->requests.count;
-	struct conclusion conclusion = { stream, source, raw };
+	struct threads threads;
 
-	vec_reserve(&store->works, count * 4);
-	vec_reserve(&store->spans, count * 8);
-	vec_reserve(&capture->slices, count * 3);
-	conclusion.rooms[0] = vec_room(&capture->slices, count);
-	conclusion.rooms[1] = vec_room(&store->works, count);
-	conclusion.rooms[2] = vec_room(&store->spans, count * 2);
-	threads_init(&conclusion.threads, capture, &stream->cpu);
-	parallel_tasks(TASKS(conclude_requests, replay_threads, prefault_rooms), store->threads,
-		       &conclusion);
+	threads_init(&threads, capture, &stream->cpu);
+	parallel_tasks(TASKS(infer_requests, replay_threads),
+		       stream->cpu.steps.count ? capture->store->threads : 1, &threads);
+	passes_emit(capture, source, raw);
 	displays_emit(&stream->displays, capture, source);
-	threads_emit(&conclusion.threads, &stream->displays, source, first_work);
-	threads_free(&conclusion.threads);
+	threads_emit(&threads, &stream->displays, source, first_work);
+	threads_free(&threads);
 	displays_link_requests(&stream->displays, capture, first_work);
 	markers_emit(&stream->markers, capture, source);
 }
@@ -258,7 +233,7 @@ void stream_conclude(struct stream *stream, uint32_t source, bool raw)
 	store->sources.at[source].recorded =
 		(struct extent){ capture->first_event_ns, capture->last_event_ns };
 	if (capture->requests.count)
-		emit(stream, source, raw);
+		emit(stream, source, first_work, raw);
 	/* A work is added as the newest source's, which may be a later part of the capture. */
 	for (size_t i = first_work; source + 1 < store->sources.count && i < store->works.count;
 	     i++)

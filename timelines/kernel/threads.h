@@ -76,8 +76,9 @@ static inline const struct cpu_step *change_ending(const struct threads *threads
 }
 
 /* For a loop over the changes of @thread, whose steps lie far apart. */
-static inline void change_fetch_ahead(const struct threads *threads, const struct thread *thread,
-				      const struct change *change)
+static ALWAYS_INLINE void change_fetch_ahead(const struct threads *threads,
+					     const struct thread *thread,
+					     const struct change *change)
 {
 	if (vec_last(&thread->changes) - change >= FETCH_AHEAD)
 		__builtin_prefetch(change_step(threads, change + FETCH_AHEAD));

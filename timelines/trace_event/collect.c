@@ -37,7 +37,8 @@ static void add_arguments(struct trace *trace, const struct trace_record *record
 				   &record->arguments->at[i]);
 }
 
-struct slice trace_slice(struct trace *trace, const struct trace_record *record, uint32_t track)
+inline struct slice trace_slice(struct trace *trace, const struct trace_record *record,
+				uint32_t track)
 {
 	return (struct slice){ record->time_ns, record->duration_ns,
 			       hashed_name(trace->store, record->name), .lane = track,

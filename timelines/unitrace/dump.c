@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "base/parallel.h"
 #include "base/prefault.h"
 #include "timelines/unitrace/repair.h"
 #include "timelines/unitrace/tiles.h"
@@ -21,7 +20,6 @@ struct commit {
 	uint32_t source;
 	struct map tiled_arguments;   /* a list with a tile added, by the list and the tile */
 	struct placement *placements; /* by lane */
-	struct room rooms[3];	      /* that its works, spans and edges will take */
 };
 
 void dump_init(struct dump *dump, const char *format, enum clock clock)
@@ -252,33 +250,6 @@ static void begin_command(struct commit *commit, const struct device_command *co
 			->quality = slice->quality;
 }
 
-/* All that the dump adds gets room at once, since a vector that moves cannot be prefaulted. */
-static void make_rooms(struct commit *commit)
-{
-	const struct dump *dump = commit->dump;
-	struct store *store = commit->store;
-	size_t works = dump->calls.count, spans = dump->calls.count, edges = 0;
-
-	vec_for_each(command, &dump->commands) {
-		spans++;
-		if (command->continues)
-			continue;
-		works++;
-		spans += was_queued(command) + (command->submit_ns != UNKNOWN);
-		edges += (command->submitter != NONE) + (command->waiter != NONE);
-	}
-	commit->rooms[0] = vec_room(&store->works, works);
-	commit->rooms[1] = vec_room(&store->spans, spans);
-	commit->rooms[2] = vec_room(&store->edges, edges);
-}
-
-static void prefault_rooms(void *data)
-{
-	const struct commit *commit = data;
-
-	prefault(commit->rooms, ARRAY_SIZE(commit->rooms));
-}
-
 static void add_works(void *data)
 {
 	struct commit *commit = data;
@@ -300,6 +271,26 @@ static void add_works(void *data)
 	vec_for_each(mark, &dump->marks)
 		store_add_mark(store, commit->placements[mark->track].context, mark->time_ns,
 			       mark->label, FINDING_NONE);
+}
+
+static void fill_store(struct commit *commit, size_t threads)
+{
+	const struct dump *dump = commit->dump;
+	struct store *store = commit->store;
+	size_t works = dump->calls.count, spans = works + dump->commands.count, edges = 0;
+	struct room rooms[3];
+
+	vec_for_each(command, &dump->commands) {
+		if (command->continues)
+			continue;
+		works++;
+		spans += was_queued(command) + (command->submit_ns != UNKNOWN);
+		edges += (command->submitter != NONE) + (command->waiter != NONE);
+	}
+	rooms[0] = vec_room(&store->works, works);
+	rooms[1] = vec_room(&store->spans, spans);
+	rooms[2] = vec_room(&store->edges, edges);
+	prefault_during(add_works, commit, rooms, ARRAY_SIZE(rooms), threads);
 }
 
 struct source *dump_add_source(const struct build *build, struct dump *dump)
@@ -330,8 +321,7 @@ uint32_t dump_commit(struct build *build, struct dump *dump)
 	find_used_lanes(&commit);
 	add_engines(&commit);
 	add_contexts(&commit);
-	make_rooms(&commit);
-	parallel_tasks(TASKS(add_works, prefault_rooms), build->threads, &commit);
+	fill_store(&commit, build->threads);
 	free(commit.placements);
 	map_free(&commit.tiled_arguments);
 	if (!dump->untimed && !dump->is_trusted)
