@@ -145,13 +145,14 @@ static int take_trace(struct profile *profile, struct names *names, struct store
 	if (options->command == COMMAND_DIFF)
 		sequences_keep_whole(store);
 	status = analyse(&view, store, &unmatched, error);
-	/* Only the summary is read from here on, and a profile can be as large as the trace. */
-	vec_free(&store->spans);
-	vec_free(&store->works);
-	vec_free(&store->arguments);
 	if (!status) {
 		struct summary_data summary = summary_data_of(&view);
 
+		/* Only the summary is read from here on, and a profile can be as large as the
+		 * trace. */
+		vec_free(&store->spans);
+		vec_free(&store->works);
+		vec_free(&store->arguments);
 		profile_read(profile, names, &summary);
 		json_decref(summary.head);
 	}
