@@ -148,8 +148,7 @@ static int take_trace(struct profile *profile, struct names *names, struct store
 	if (!status) {
 		struct summary_data summary = summary_data_of(&view);
 
-		/* Only the summary is read from here on, and a profile can be as large as the
-		 * trace. */
+		/* Only the summary is read from here on, and a profile needs the room. */
 		vec_free(&store->spans);
 		vec_free(&store->works);
 		vec_free(&store->arguments);
