@@ -94,6 +94,7 @@ static const struct table_kind contexts_table = {
 struct engine_usage {
 	int64_t requests;
 	unsigned int phases; /* a bit for each phase that occurs */
+	bool has_samples;
 };
 
 /* Enough for a context or a process, of which there may be a million. */
@@ -110,13 +111,9 @@ struct usage {
 	struct owner_usage *tracks;
 	struct owner_usage *processes;
 	bool has_requests;
-	/* Grouped by engine number. Many sources have no phase but execution, so zeros come late.
-	 */
-	sample_vec samples[TIMED_PHASES];
+	sample_vec samples[TIMED_PHASES]; /* grouped by engine number */
 	struct stats *phase_stats[TIMED_PHASES];
-	/* Of execution times. */
-	struct spread *engine_spreads;
-	struct spread *process_spreads;
+	struct spread *process_spreads; /* of execution times */
 	struct names histograms; /* the spreads' text: another thread adds to the view's names */
 };
 
@@ -137,26 +134,15 @@ static void count_for_owner(struct owner_usage *owner, uint32_t work, int64_t ex
 	}
 }
 
-/* Notes that the executions that have no sample of @phase yet spent no time in it. */
-static void fill_with_zeros(struct usage *usage, enum phase phase)
-{
-	const sample_vec *executions = &usage->samples[PHASE_EXECUTE];
-
-	for (size_t i = usage->samples[phase].count; i < executions->count; i++)
-		*vec_push(&usage->samples[phase]) =
-			(struct sample){ 0, executions->at[i].group, executions->at[i].work };
-}
-
-static void add_samples(struct usage *usage, const struct engine_usage *engine, uint32_t work,
+/* Of no time in a phase, only an engine's first execution leaves a sample, to be its slowest. */
+static void add_samples(struct usage *usage, struct engine_usage *engine, uint32_t work,
 			const int64_t phase_ns[TIMED_PHASES])
 {
-	for (enum phase phase = 0; phase < TIMED_PHASES; phase++) {
-		if (!phase_ns[phase] && phase != PHASE_EXECUTE)
-			continue;
-		fill_with_zeros(usage, phase);
-		*vec_push(&usage->samples[phase]) =
-			(struct sample){ phase_ns[phase], engine - usage->engines, work };
-	}
+	for (enum phase phase = 0; phase < TIMED_PHASES; phase++)
+		if (phase_ns[phase] || phase == PHASE_EXECUTE || !engine->has_samples)
+			*vec_push(&usage->samples[phase]) =
+				(struct sample){ phase_ns[phase], engine - usage->engines, work };
+	engine->has_samples = true;
 }
 
 /* A launch that is spread over tiles is one request, but counts for each tile's engine. */
@@ -201,30 +187,23 @@ static void count_request(struct usage *usage, struct span_list spans)
 		add_samples(usage, engine, index, phase_ns);
 }
 
-static void measure_phase(struct usage *usage, enum phase phase)
-{
-	size_t engine_count = usage->view->store->engines.count;
-
-	for (size_t i = 0; i < engine_count; i++)
-		if (usage->engines[i].phases >> phase & 1)
-			fill_with_zeros(usage, phase);
-	usage->phase_stats[phase] = stats_by_group(&usage->samples[phase], engine_count, NULL);
-	if (phase != PHASE_EXECUTE)
-		vec_free(&usage->samples[phase]);
-}
-
-/* Uses up their samples. */
-static void spread_executions(struct usage *usage)
+static void measure_phases(struct usage *usage)
 {
 	const struct store *store = usage->view->store;
-	sample_vec *samples = &usage->samples[PHASE_EXECUTE];
+	sample_vec *executions = &usage->samples[PHASE_EXECUTE];
+	struct stats *wholes = stats_by_group(executions, store->engines.count, &usage->histograms);
 
-	usage->engine_spreads = spreads_by_group(samples, store->engines.count, &usage->histograms);
-	vec_for_each(sample, samples)
+	usage->phase_stats[PHASE_EXECUTE] = wholes;
+	vec_for_each(sample, executions)
 		sample->group = work_process(store, sample->work);
 	usage->process_spreads =
-		spreads_by_group(samples, store->processes.count, &usage->histograms);
-	vec_free(samples);
+		spreads_by_group(executions, store->processes.count, &usage->histograms);
+	vec_free(executions);
+	for (enum phase phase = 0; phase < PHASE_EXECUTE; phase++) {
+		usage->phase_stats[phase] =
+			stats_among(&usage->samples[phase], wholes, store->engines.count);
+		vec_free(&usage->samples[phase]);
+	}
 }
 
 static void count_requests(struct usage *usage)
@@ -256,9 +235,7 @@ struct usage *usage_count(const struct view *view)
 	names_init(&usage->histograms);
 	if (store->engines.count)
 		count_requests(usage);
-	for (enum phase phase = 0; phase < TIMED_PHASES; phase++)
-		measure_phase(usage, phase);
-	spread_executions(usage);
+	measure_phases(usage);
 	return usage;
 }
 
@@ -269,7 +246,6 @@ static void usage_free(struct usage *usage)
 	free(usage->processes);
 	for (size_t phase = 0; phase < TIMED_PHASES; phase++)
 		free(usage->phase_stats[phase]);
-	free(usage->engine_spreads);
 	free(usage->process_spreads);
 	names_free(&usage->histograms);
 	free(usage);
@@ -309,7 +285,8 @@ static void add_engines(struct view *view, const struct usage *usage,
 		const struct track *engine = store_engine_at(store, number);
 		const struct engine_usage *own = &usage->engines[number];
 		struct busy busy = busy_of_track(times, store->engines.at[number]);
-		struct spread spread = spread_in_view(view, usage, usage->engine_spreads[number]);
+		struct spread spread = spread_in_view(
+			view, usage, usage->phase_stats[PHASE_EXECUTE][number].spread);
 
 		if (!own->requests && !own->phases && !view_keeps_engine(view, engine))
 			continue;

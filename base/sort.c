@@ -84,17 +84,15 @@ static void sort_by_buckets(struct keyed *from, struct keyed *to, size_t count)
 	}
 }
 
-void keyed_sort(keyed_vec *items)
+void keyed_sort_array(struct keyed *items, size_t count)
 {
-	struct keyed *sorted;
+	struct keyed *scratch;
 
-	if (sort_by_insertion(items->at, items->count))
+	if (sort_by_insertion(items, count))
 		return;
-	sorted = xreallocarray(NULL, items->count, sizeof(*sorted));
-	sort_by_buckets(items->at, sorted, items->count);
-	free(items->at);
-	items->at = sorted;
-	items->capacity = items->count;
+	scratch = memcpy(xreallocarray(NULL, count, sizeof(*items)), items, count * sizeof(*items));
+	sort_by_buckets(scratch, items, count);
+	free(scratch);
 }
 
 size_t keyed_search(const keyed_vec *items, int64_t key)

@@ -17,7 +17,12 @@ static inline void keyed_add(keyed_vec *items, int64_t key, uint32_t index)
 }
 
 /* Sorts by rising key, and keeps the order of equal keys. Sorted input costs one pass. */
-void keyed_sort(keyed_vec *items);
+void keyed_sort_array(struct keyed *items, size_t count);
+
+static inline void keyed_sort(keyed_vec *items)
+{
+	keyed_sort_array(items->at, items->count);
+}
 
 /* Puts the elements of @vec in the order of their integer @member, and keeps that of equals. */
 #define vec_sort_by(vec, member)                                                    \

@@ -3,9 +3,14 @@
 #include "base/sort.h"
 #include "store/store.h"
 
+struct indexing {
+	struct store *store;
+	struct keyed *by_start; /* each member of index.lists, with its span's start */
+};
+
 static void index_works(void *data)
 {
-	struct store *store = data;
+	struct store *store = ((struct indexing *)data)->store;
 	uint32_t *first = xreallocarray(NULL, store->works.count + 1, sizeof(*first));
 	size_t span = 0;
 
@@ -60,67 +65,40 @@ static size_t list_count(const struct store *store)
 
 static void fill_lists(void *data)
 {
-	struct store *store = data;
+	struct indexing *indexing = data;
+	struct store *store = indexing->store;
 	uint32_t *starts = xcalloc(list_count(store) + 1, sizeof(*starts)), own[2];
-	uint32_t *counts = xcalloc(list_count(store), sizeof(*counts)), *lists;
+	uint32_t *counts = xcalloc(list_count(store), sizeof(*counts));
+	struct keyed *members;
 
 	vec_for_each(span, &store->spans)
 		for (size_t i = lists_of(store, span, own); i--;)
 			starts[own[i] + 1]++;
 	for (size_t list = 0; list < list_count(store); list++)
 		starts[list + 1] += starts[list];
-	lists = xreallocarray(NULL, starts[list_count(store)], sizeof(*lists));
+	members = xreallocarray(NULL, starts[list_count(store)], sizeof(*members));
 	vec_for_each(span, &store->spans)
 		for (size_t i = lists_of(store, span, own); i--;)
-			lists[starts[own[i]] + counts[own[i]]++] = span - store->spans.at;
-	store->index.lists = lists;
+			members[starts[own[i]] + counts[own[i]]++] =
+				(struct keyed){ span->start_ns, span - store->spans.at };
+	indexing->by_start = members;
+	store->index.lists = xreallocarray(NULL, starts[list_count(store)], sizeof(uint32_t));
 	store->index.list_starts = starts;
 	store->index.list_counts = counts;
 }
 
-/* Orders @list by the keys of @order, which has its members, and empties that. */
-static void apply_order(uint32_t *list, keyed_vec *order)
+/* Of spans that start together, puts the longest first. */
+static void break_ties(const struct store *store, struct keyed *members, size_t count)
 {
-	keyed_sort(order);
-	for (size_t i = 0; i < order->count; i++)
-		list[i] = order->at[i].index;
-	order->count = 0;
-}
-
-static void sort_by_start(const struct store *store, uint32_t *list, size_t count)
-{
-	keyed_vec order = { 0 };
-
-	vec_reserve(&order, count);
-	for (size_t i = 0; i < count; i++)
-		keyed_add(&order, store->spans.at[list[i]].start_ns, list[i]);
-	apply_order(list, &order);
-	vec_free(&order);
-}
-
-/* Of spans that start together, puts the longest first. Gives up if @list is not by start. */
-static bool break_ties(const struct store *store, uint32_t *list, size_t count)
-{
-	keyed_vec ties = { 0 };
-	int64_t start_ns = INT64_MIN;
-	size_t done = 0;
-
-	for (; done < count; done++) {
-		const struct span *span =
-			timeline_span(store, (struct span_order){ list, count }, done);
-
-		if (span->start_ns < start_ns)
-			break;
-		if (span->start_ns > start_ns && ties.count > 1)
-			apply_order(list + done - ties.count, &ties);
-		else if (span->start_ns > start_ns)
-			ties.count = 0;
-		start_ns = span->start_ns;
-		keyed_add(&ties, ~span->end_ns, list[done]);
+	for (size_t first = 0, end; first < count; first = end) {
+		for (end = first + 1; end < count && members[end].key == members[first].key;)
+			end++;
+		if (end - first == 1)
+			continue;
+		for (size_t i = first; i < end; i++)
+			members[i].key = ~store->spans.at[members[i].index].end_ns;
+		keyed_sort_array(members + first, end - first);
 	}
-	apply_order(list + done - ties.count, &ties);
-	vec_free(&ties);
-	return done == count;
 }
 
 /*
@@ -149,14 +127,16 @@ static size_t nest_calls(struct store *store, uint32_t *list, size_t count)
 
 static void order_list(size_t number, void *data)
 {
-	struct store *store = data;
+	const struct indexing *indexing = data;
+	struct store *store = indexing->store;
+	struct keyed *members = indexing->by_start + store->index.list_starts[number];
 	uint32_t *list = store->index.lists + store->index.list_starts[number];
 	uint32_t *count = &store->index.list_counts[number];
 
-	if (!break_ties(store, list, *count)) {
-		sort_by_start(store, list, *count);
-		break_ties(store, list, *count);
-	}
+	keyed_sort_array(members, *count);
+	break_ties(store, members, *count);
+	for (size_t i = 0; i < *count; i++)
+		list[i] = members[i].index;
 	if (number < store->tracks.count && store->tracks.at[number].kind == TRACK_THREAD)
 		*count = nest_calls(store, list, *count);
 }
@@ -169,8 +149,11 @@ static struct span_order list_at(const struct store *store, size_t list)
 
 void store_build_index(struct store *store)
 {
-	parallel_tasks(TASKS(fill_lists, index_works), store->threads, store);
-	parallel_for(list_count(store), store->threads, order_list, store);
+	struct indexing indexing = { store };
+
+	parallel_tasks(TASKS(fill_lists, index_works), store->threads, &indexing);
+	parallel_for(list_count(store), store->threads, order_list, &indexing);
+	free(indexing.by_start);
 }
 
 void store_free_index(struct store *store)

@@ -27,6 +27,11 @@ typedef VEC(struct sample) sample_vec;
  */
 struct stats *stats_by_group(const sample_vec *samples, size_t group_count, struct names *names);
 
+/* Likewise, for groups with as many members as @wholes counts. Those with no sample took no time.
+ */
+struct stats *stats_among(const sample_vec *samples, const struct stats *wholes,
+			  size_t group_count);
+
 /* Where the percentile @percent, from 0 to 100, is among @count sorted values. */
 size_t nearest_rank(size_t count, double percent);
 

@@ -71,7 +71,7 @@ static void keep_longer(struct segment *longest, const struct segment *segment)
 		*longest = *segment;
 }
 
-static uint32_t row_of(struct path_tally *tally, enum cause cause, name_t subject)
+static inline uint32_t row_of(struct path_tally *tally, enum cause cause, name_t subject)
 {
 	uint32_t *index = map_put(&tally->row_index, map_key(cause, subject));
 
@@ -83,15 +83,16 @@ static uint32_t row_of(struct path_tally *tally, enum cause cause, name_t subjec
 	return *index;
 }
 
-static ALWAYS_INLINE void add_to_row(struct path_row *row, const struct path_row *sum)
+static ALWAYS_INLINE void add_to_row(struct path_row *row, const struct path_row *sum,
+				     const struct segment *longest)
 {
 	row->total_ns = add_saturating(row->total_ns, sum->total_ns);
 	row->exposed_ns = add_saturating(row->exposed_ns, sum->exposed_ns);
 	row->segments = add_saturating(row->segments, sum->segments);
 	row->bursts = add_saturating(row->bursts, sum->bursts);
 	row->launched_ns = add_saturating(row->launched_ns, sum->launched_ns);
-	row->earliest_ns = sum->longest.extent.start_ns;
-	keep_longer(&row->longest, &sum->longest);
+	row->earliest_ns = longest->extent.start_ns;
+	keep_longer(&row->longest, longest);
 }
 
 uint32_t tally_add(struct path_tally *tally, const struct segment *segment)
@@ -103,12 +104,11 @@ uint32_t tally_add(struct path_tally *tally, const struct segment *segment)
 		.exposed_ns = exposed_ns(tally, segment),
 		.segments = 1,
 		.bursts = !row->segments || segment->extent.end_ns != row->earliest_ns,
-		.longest = *segment,
 	};
 
 	if (segment->cause == CAUSE_LAUNCH_BOUND)
 		sum.launched_ns = extent_length_ns(store_work_extent(tally->store, segment->work));
-	add_to_row(row, &sum);
+	add_to_row(row, &sum, segment);
 	return index;
 }
 
@@ -116,7 +116,7 @@ uint32_t tally_add_sum(struct path_tally *tally, const struct path_row *sum)
 {
 	uint32_t index = row_of(tally, sum->cause, sum->subject);
 
-	add_to_row(&tally->rows.at[index], sum);
+	add_to_row(&tally->rows.at[index], sum, &sum->longest);
 	return index;
 }
 

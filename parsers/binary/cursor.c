@@ -54,7 +54,7 @@ void cursor_skip(struct cursor *cursor, uint64_t length)
 	struct text *pending = &cursor->pending;
 
 	if (length <= pending->length) {
-		*pending = text_between(pending->at + length, text_end(*pending));
+		cursor_pass(cursor, length);
 	} else if (length - pending->length <= cursor->end - cursor->next) {
 		cursor->next += length - pending->length;
 		*pending = TEXT("");
@@ -71,7 +71,7 @@ struct text cursor_take(struct cursor *cursor, uint64_t length)
 		fail(cursor);
 		return TEXT("");
 	}
-	cursor_skip(cursor, length);
+	cursor_pass(cursor, length);
 	return (struct text){ at, length };
 }
 

@@ -43,6 +43,13 @@ static inline uint64_t cursor_offset(const struct cursor *cursor)
 	return cursor->next - cursor->pending.length;
 }
 
+/* Moves past @length bytes that cursor_peek() has just given. */
+static inline void cursor_pass(struct cursor *cursor, size_t length)
+{
+	cursor->pending.at += length;
+	cursor->pending.length -= length;
+}
+
 void cursor_skip(struct cursor *cursor, uint64_t length);
 
 /* These return an empty text or 0 if they fail. A text lasts until the next call. */

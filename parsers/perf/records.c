@@ -220,7 +220,7 @@ static inline int take_record(struct sequence *sequence, struct perf_reader *rea
 		if (!bytes.at)
 			return 1;
 		if (type != PERF_RECORD_SAMPLE || take_sample(sequence, reader, bytes)) {
-			cursor_skip(cursor, bytes.length);
+			cursor_pass(cursor, bytes.length);
 			if (type >= TOOL_ATTRIBUTES && cursor == &reader->file)
 				return take_tool_record(sequence, reader, type, bytes, error);
 			if (type != PERF_RECORD_SAMPLE)

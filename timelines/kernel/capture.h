@@ -266,6 +266,7 @@ struct capture {
 	bool has_global_numbers; /* i915's events are from before Linux 5.2 */
 	bool has_hw_ids;	 /* or from before 5.5 */
 	bool old_names;
+	bool lacks_ends;       /* some engine does */
 	bool lossy;	       /* events are known to be missing */
 	bool in_for_last_only; /* execlists as from Linux 5.4 */
 

@@ -157,27 +157,31 @@ static void read_own_events(const struct capture *capture, struct request *reque
 	}
 }
 
+static void find_completions(struct capture *capture, const struct timeline *timeline)
+{
+	/* A request finishes no later than those after it. */
+	int64_t later_ns = NEVER;
+
+	for (uint32_t i = timeline->count; i--;) {
+		struct request *request = capture_request_at(capture, timeline->first + i);
+
+		capture_prefetch(capture, timeline->first + i - FETCH_AHEAD);
+		read_own_events(capture, request);
+		if (request->done_ns >= later_ns - BURST_NS)
+			request->done_ns = NEVER;
+		request->bound_ns = later_ns = min_i64(later_ns, request->bound_ns);
+		request->earliest_end_ns = request->done_ns != NEVER
+						   ? request->done_ns
+						   : min_i64(request->earliest_end_ns, later_ns);
+	}
+}
+
 void pass_find_completions(struct capture *capture)
 {
-	apply_notifies(capture);
-	vec_for_each(timeline, &capture->timelines) {
-		/* A request finishes no later than those after it. */
-		int64_t later_ns = NEVER;
-
-		for (uint32_t i = timeline->count; i--;) {
-			struct request *request = capture_request_at(capture, timeline->first + i);
-
-			capture_prefetch(capture, timeline->first + i - FETCH_AHEAD);
-			read_own_events(capture, request);
-			if (request->done_ns >= later_ns - BURST_NS)
-				request->done_ns = NEVER;
-			request->bound_ns = later_ns = min_i64(later_ns, request->bound_ns);
-			request->earliest_end_ns =
-				request->done_ns != NEVER
-					? request->done_ns
-					: min_i64(request->earliest_end_ns, later_ns);
-		}
-	}
+	if (capture->has_global_numbers)
+		apply_notifies(capture);
+	vec_for_each(timeline, &capture->timelines)
+		find_completions(capture, timeline);
 }
 
 static void estimate_ends(struct capture *capture, const struct timeline *timeline)
@@ -219,7 +223,7 @@ void pass_estimate_ends(struct capture *capture)
 	vec_for_each(timeline, &capture->timelines) {
 		raise_earliest_ends(capture, timeline);
 		/* A job of xe that has only a bound may have been cancelled. */
-		if (!timeline->is_xe)
+		if (capture->lacks_ends && !timeline->is_xe)
 			estimate_ends(capture, timeline);
 	}
 }

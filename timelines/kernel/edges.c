@@ -29,7 +29,7 @@ void pass_emit_edges(struct capture *capture, uint32_t first_work)
 		for (uint32_t i = timeline->first + 1; i < timeline->first + timeline->count; i++)
 			store_add_edge(store, EDGE_ORDER, first_work + capture->sequence[i - 1],
 				       first_work + capture->sequence[i], QUALITY_MEASURED);
-	for (uint32_t i = 0; i < capture->requests.count; i++) {
+	for (uint32_t i = 0; capture->dependencies.count && i < capture->requests.count; i++) {
 		for_each_dependency(dependency, capture, i)
 			emit_dependency(store, dependency, first_work + i, first_work);
 	}

@@ -178,10 +178,11 @@ static struct queue *gather_queues(struct capture *capture)
 
 		engine->lacks_ends |=
 			!has_outs && request->done_ns == NEVER && request->runnable_ns != NEVER;
+		capture->lacks_ends |= engine->lacks_ends;
 	}
-	vec_for_each(request, &capture->requests) {
+	for (uint32_t index = 0; capture->lacks_ends && index < capture->requests.count; index++) {
+		const struct request *request = &capture->requests.at[index];
 		struct queue *queue = &queues[request->engine];
-		uint32_t index = request - capture->requests.at;
 
 		if (!capture->engines.at[request->engine].lacks_ends)
 			continue;

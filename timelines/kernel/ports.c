@@ -271,6 +271,9 @@ static void replay_engine(struct capture *capture, struct kernel_engine *engine)
 	moments_sort(&engine->ports);
 	replay.port_1_first = capture->in_for_last_only && logs_port_1_first(engine);
 	vec_for_each(moment, &engine->ports) {
+		if (vec_last(&engine->ports) - moment >= FETCH_AHEAD)
+			prefetch_object(request_of(&replay, moment[FETCH_AHEAD].subject),
+					sizeof(struct request));
 		if (replay.count && replay.entries[0].cancelled_ns < moment->time_ns - CANCEL_NS)
 			remove_entry(&replay, 0);
 		if (moment->kind == REQUEST_IN)
