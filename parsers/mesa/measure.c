@@ -1,5 +1,4 @@
 /* The CSV that Mesa's Intel drivers write under INTEL_MEASURE. */
-#include "base/words.h"
 #include "parsers/parser.h"
 #include "timelines/mesa/events.h"
 
@@ -34,10 +33,13 @@ static const char *scan_thousandths(const char *at, uint64_t *number)
 /* Only the hashes of shaders and the like are hexadecimal, and nothing needs their values. */
 static const char *skip_hex_digits(const char *at)
 {
-	byte_vector bytes = load_vector(at);
+	static const bool is_hex[256] = { ['0' ... '9'] = true,
+					  ['a' ... 'f'] = true,
+					  ['A' ... 'F'] = true };
 
-	return at + first_match((byte_vector)(((byte_vector)(bytes - '0') > 9) &
-					      ((byte_vector)((bytes | 0x20) - 'a') > 5)));
+	while (is_hex[(unsigned char)*at])
+		at++;
+	return at;
 }
 
 /* Reads field number @field of @row from @at. Returns where it ends, or NULL if it is no number. */
