@@ -59,14 +59,14 @@ void passes_infer(struct capture *capture)
 	pass_place_by_completion(capture);
 }
 
-void passes_emit(struct capture *capture, uint32_t source, bool raw)
+void passes_emit(struct capture *capture, uint32_t source, bool raw, size_t later_works)
 {
 	uint32_t first_work = capture->store->works.count;
 
 	pass_doubt_holes(capture, source);
 	pass_emit_lanes(capture, source);
 	pass_doubt_dependencies(capture, first_work);
-	pass_emit_spans(capture, raw);
+	pass_emit_spans(capture, raw, later_works);
 	pass_emit_bounds(capture, first_work);
 	pass_emit_edges(capture, first_work);
 	pass_emit_waits(capture, first_work);

@@ -6,8 +6,9 @@
 /* Runs those up to pass_place_by_completion(), on a capture with requests. */
 void passes_infer(struct capture *capture);
 
-/* Runs the rest. Request number i becomes the i-th new work. */
-void passes_emit(struct capture *capture, uint32_t source, bool raw);
+/* Runs the rest. Request number i becomes the i-th new work. Room is left for about @later_works
+ * more, of one span each. */
+void passes_emit(struct capture *capture, uint32_t source, bool raw, size_t later_works);
 
 /* Pairs the beginnings and ends of waits. */
 void pass_pair_waits(struct capture *capture);
@@ -46,7 +47,7 @@ void pass_emit_lanes(struct capture *capture, uint32_t source);
 void pass_doubt_dependencies(struct capture *capture, uint32_t first_work);
 
 /* Adds a work and its spans for each request. With @raw, spans that splitting emptied are kept. */
-void pass_emit_spans(struct capture *capture, bool raw);
+void pass_emit_spans(struct capture *capture, bool raw, size_t later_works);
 
 /* Adds the bounds of the requests, which have become works from @first_work on. */
 void pass_emit_bounds(struct capture *capture, uint32_t first_work);

@@ -214,7 +214,7 @@ static void emit_requests(void *data)
 		emit_request(emitter, request);
 }
 
-void pass_emit_spans(struct capture *capture, bool raw)
+void pass_emit_spans(struct capture *capture, bool raw, size_t later_works)
 {
 	struct store *store = capture->store;
 	struct emitter emitter = {
@@ -223,15 +223,15 @@ void pass_emit_spans(struct capture *capture, bool raw)
 		.raw = raw,
 		.predecessor_ends_ns = capture_predecessor_ends(capture),
 	};
+	size_t works = capture->requests.count + capture->waits.count + later_works;
 	struct room rooms[2];
 
 	for (size_t i = 0; i < ALL_BASES; i++)
 		emitter.reasons[i] = store_name(store, bases[i].reason);
-	vec_reserve(&store->spans,
-		    capture->requests.count + 3 * capture->slices.count + capture->waits.count);
-	rooms[0] = vec_room(&store->works, capture->requests.count + capture->waits.count);
-	rooms[1] = vec_room(&store->spans, capture->requests.count + capture->slices.count / 2 +
-						   capture->waits.count);
+	vec_reserve(&store->works, works + later_works / 4);
+	vec_reserve(&store->spans, works + later_works / 4 + 3 * capture->slices.count);
+	rooms[0] = vec_room(&store->works, works);
+	rooms[1] = vec_room(&store->spans, works + capture->slices.count / 2);
 	prefault_during(emit_requests, &emitter, rooms, ARRAY_SIZE(rooms), store->threads);
 
 	if (raw)

@@ -211,7 +211,8 @@ static void emit(struct stream *stream, uint32_t source, uint32_t first_work, bo
 	threads_init(&threads, capture, &stream->cpu);
 	parallel_tasks(TASKS(infer_requests, replay_threads),
 		       stream->cpu.steps.count ? capture->store->threads : 1, &threads);
-	passes_emit(capture, source, raw);
+	passes_emit(capture, source, raw,
+		    threads_least_kept(&threads) + stream->displays.events.count);
 	displays_emit(&stream->displays, capture, source);
 	threads_emit(&threads, &stream->displays, source, first_work);
 	threads_free(&threads);

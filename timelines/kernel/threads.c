@@ -296,6 +296,15 @@ void threads_replay(struct threads *threads)
 	}
 }
 
+size_t threads_least_kept(const struct threads *threads)
+{
+	size_t count = 0;
+
+	vec_for_each(thread, &threads->all)
+		count += thread->hops ? 0 : thread->changes.count;
+	return count;
+}
+
 void threads_choose(struct threads *threads, struct displays *displays)
 {
 	vec_for_each(wake, &threads->display_wakes)

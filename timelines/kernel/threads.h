@@ -52,6 +52,9 @@ void threads_init(struct threads *threads, struct capture *capture, struct cpu_l
 /* Finds each thread's changes. It uses nothing but the log, so it may run beside other passes. */
 void threads_replay(struct threads *threads);
 
+/* How many states those threads have that will be kept whole. */
+size_t threads_least_kept(const struct threads *threads);
+
 /* Finds the thread that committed each flip, and chooses the states to keep. */
 void threads_choose(struct threads *threads, struct displays *displays);
 void threads_free(struct threads *threads);
