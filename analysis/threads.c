@@ -1,5 +1,7 @@
 #include "analysis/threads.h"
 
+#include "store/recorded.h"
+
 static const struct column columns[] = {
 	{ "thread", "Thread", COLUMN_TEXT },
 	{ "process", NULL, COLUMN_TEXT },
@@ -26,7 +28,8 @@ struct thread_times {
 	}) holders;
 };
 
-static void add_runnable(struct thread_times *times, const struct span *state, int64_t ns)
+static void add_runnable(struct thread_times *times, const struct span *state, name_t holder,
+			 int64_t ns)
 {
 	uint32_t *index;
 
@@ -34,12 +37,12 @@ static void add_runnable(struct thread_times *times, const struct span *state, i
 		times->longest_ns = ns;
 		times->longest = state->work;
 	}
-	if (!state->reason)
+	if (!holder)
 		return;
-	index = map_put(&times->holder_index, state->reason);
+	index = map_put(&times->holder_index, holder);
 	if (*index == NONE) {
 		*index = times->holders.count;
-		*vec_push(&times->holders) = (struct holder){ state->reason };
+		*vec_push(&times->holders) = (struct holder){ holder };
 	}
 	times->holders.at[*index].ns = add_saturating(times->holders.at[*index].ns, ns);
 }
@@ -61,7 +64,7 @@ static void add_row(struct view *view, uint32_t thread)
 		times.phase_ns[state->phase] = add_saturating(times.phase_ns[state->phase], ns);
 		times.longest = times.longest == NONE ? state->work : times.longest;
 		if (state->phase == PHASE_RUNNABLE)
-			add_runnable(&times, state, ns);
+			add_runnable(&times, state, span_reason(view->store, state), ns);
 	}
 	vec_for_each(holder, &times.holders)
 		most = holder->ns > most.ns ? *holder : most;

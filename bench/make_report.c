@@ -11,6 +11,7 @@
 #include "bench/random.h"
 #include "reports/html.h"
 #include "reports/writer.h"
+#include "store/recorded.h"
 #include "store/seal.h"
 #include "store/select.h"
 
@@ -83,6 +84,7 @@ static void make_requests(struct maker *maker)
 		span = store_add_span(store, PHASE_EXECUTE, ready_ns + 4000, free_ns[engine]);
 		if (span->start_ns != start_ns)
 			span->quality = i % 7 ? QUALITY_SPLIT : QUALITY_ESTIMATED;
+		span_keep_recorded(store, span);
 		span->start_ns = start_ns;
 		now_ns += random_between(&maker->random, 1000,
 					 i * 20 / maker->span_count % 2 ? 400000 : 160000);
@@ -91,10 +93,10 @@ static void make_requests(struct maker *maker)
 
 static void recover(struct store *store, struct span *span)
 {
-	span->raw_duration_ns += 600 * NS_PER_S;
+	span_keep_recorded(store, span)->duration_ns += 600 * NS_PER_S;
 	span->quality = QUALITY_RECOVERED;
 	span->finding = FINDING_UNREADABLE_RECORDS;
-	span->reason = store_name(store, "made-up damage");
+	span_set_reason(store, span, store_name(store, "made-up damage"));
 	finding_count(store, FINDING_UNREADABLE_RECORDS, 1);
 }
 
@@ -317,14 +319,15 @@ static void make_extremes(struct maker *maker)
 		int64_t run_ns = (int64_t)(random_next(&maker->random) >> (3 + i * 7 % 61));
 		struct span *span =
 			store_add_span(store, PHASE_EXECUTE, start_ns, start_ns + run_ns);
+		struct recorded *recorded = span_keep_recorded(store, span);
 
 		set_id(work, random_next(&maker->random) >> i % 64);
-		work->detail = span->reason = name;
+		work->detail = recorded->reason = name;
 		span->quality = i % QUALITY_COUNT;
-		span->raw_start_ns = (int64_t)(random_next(&maker->random) >> i % 3) | 1 << 20;
-		span->raw_duration_ns = (int64_t)random_next(&maker->random);
-		span->flags = (span->raw_start_ns < 0 && i % 2 ? SPAN_RAW_START_UNSIGNED : 0) |
-			      (span->raw_duration_ns < 0 && i % 5 ? SPAN_RAW_DURATION_UNSIGNED : 0);
+		recorded->start_ns = (int64_t)(random_next(&maker->random) >> i % 3) | 1 << 20;
+		recorded->duration_ns = (int64_t)random_next(&maker->random);
+		span->flags = (recorded->start_ns < 0 && i % 2 ? SPAN_RAW_START_UNSIGNED : 0) |
+			      (recorded->duration_ns < 0 && i % 5 ? SPAN_RAW_DURATION_UNSIGNED : 0);
 	}
 }
 

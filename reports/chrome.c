@@ -7,6 +7,7 @@
 #include "reports/chrome_events.h"
 #include "reports/json.h"
 #include "reports/writer.h"
+#include "store/recorded.h"
 
 struct main_span {
 	const struct span *span; /* NULL if the work is not in the view */
@@ -80,11 +81,11 @@ static void put_arguments(struct exporter *exporter, const struct span *span, na
 	struct chrome *chrome = &exporter->chrome;
 	const struct work *work = &chrome->store->works.at[span->work];
 	struct sink *out = chrome->out;
-	struct span brief = *span;
+	struct exported_span brief = { *span, span_recorded(chrome->store, span) };
 
-	if (span->quality == QUALITY_MEASURED && span->raw_start_ns == span->start_ns &&
-	    span->raw_duration_ns == span_duration_ns(span))
-		brief.raw_start_ns = brief.raw_duration_ns = UNKNOWN;
+	if (span->quality == QUALITY_MEASURED &&
+	    span_is_as_recorded(span, brief.recorded.start_ns, brief.recorded.duration_ns))
+		brief.recorded.start_ns = brief.recorded.duration_ns = UNKNOWN;
 	chrome_begin_arguments(chrome);
 	chrome_put_members(chrome, &span_schema, &brief);
 	chrome_put_key(chrome, TEXT("span"));

@@ -3,6 +3,7 @@
  * other columns have a number for it. reports/viewer/blocks.js is the reader.
  */
 #include "reports/html_links.h"
+#include "store/recorded.h"
 
 #define BLOCK_SPANS 16384
 
@@ -149,18 +150,19 @@ static uint32_t put_times(struct encoder *encoder, const struct span *span, bool
 {
 	struct bases *bases = &encoder->bases;
 	struct peer *peer = &bases->peers[span->phase];
-	int64_t raw_end_ns = (int64_t)((uint64_t)span->raw_start_ns + span->raw_duration_ns);
+	struct recorded recorded = span_recorded(encoder->page->view->store, span);
+	int64_t raw_end_ns = (int64_t)((uint64_t)recorded.start_ns + recorded.duration_ns);
 	uint32_t fields = put_time(encoder, STARTS, span->start_ns,
 				   is_first ? bases->work_start_ns : bases->end_ns, peer->end_ns) |
 			  put_time(encoder, ENDS, span->end_ns, span->start_ns, peer->end_ns) |
-			  put_time(encoder, RAW_STARTS, span->raw_start_ns, span->start_ns,
+			  put_time(encoder, RAW_STARTS, recorded.start_ns, span->start_ns,
 				   peer->raw_start_ns) |
 			  put_time(encoder, RAW_ENDS, raw_end_ns, span->end_ns, peer->raw_end_ns);
 
 	if (is_first)
 		bases->work_start_ns = span->start_ns;
 	bases->end_ns = span->end_ns;
-	*peer = (struct peer){ span->end_ns, span->raw_start_ns, raw_end_ns };
+	*peer = (struct peer){ span->end_ns, recorded.start_ns, raw_end_ns };
 	return fields;
 }
 
@@ -184,10 +186,14 @@ static void put_span(struct encoder *encoder, size_t index)
 	const struct span *span = &view->spans.at[index];
 	const struct work *work = &view->store->works.at[span->work];
 	bool is_first = !index || span[-1].work != span->work;
-	struct style style = {
-		work->name,    work->detail, span->reason, 0, span->flags & SPAN_FLAGS,
-		span->finding, span->phase,  span->quality
-	};
+	struct style style = { work->name,
+			       work->detail,
+			       span_reason(encoder->page->view->store, span),
+			       0,
+			       span->flags & SPAN_FLAGS,
+			       span->finding,
+			       span->phase,
+			       span->quality };
 
 	style.fields |= put_place(
 		encoder, (struct place){ work->track, span->engine, work->thread, work->source });

@@ -1,6 +1,7 @@
 #include "store/clocks.h"
 
 #include "base/units.h"
+#include "store/recorded.h"
 
 /* The empty time between unrelated sources, as a share of what comes before. */
 #define GAP_DIVISOR 20
@@ -170,11 +171,13 @@ static void apply_shifts(struct store *store)
 {
 	vec_for_each(span, &store->spans) {
 		uint32_t source = store->works.at[span->work].source;
+		struct recorded *aside = span_aside(store, span);
 
 		shift(&span->start_ns, store, source);
 		shift(&span->end_ns, store, source);
-		if (!(span->flags & SPAN_RAW_START_UNSIGNED))
-			shift(&span->raw_start_ns, store, source);
+		if (aside && !(span->flags & SPAN_RAW_START_UNSIGNED))
+			aside->start_ns =
+				add_saturating(aside->start_ns, store->sources.at[source].shift_ns);
 	}
 	vec_for_each(bounds, &store->bounds)
 		bounds_shift(bounds,

@@ -12,6 +12,7 @@
 			sizeof(((struct owner *)0)->member), __VA_ARGS__  \
 	}
 #define MEMBER(owner, member, ...) NAMED(#member, owner, member, __VA_ARGS__)
+#define SPAN_MEMBER(member, ...) NAMED(#member, exported_span, span.member, __VA_ARGS__)
 #define CAPABILITY(member) NAMED(#member, source, capabilities.member, TYPE_FLAG)
 
 #define SCHEMA(id, owner, ...)                                                                     \
@@ -96,18 +97,19 @@ SCHEMA(work, work, .kind = UINT8_MAX, .track = NONE, .engine = NONE, .thread = N
        .arguments = NONE);
 
 static const struct schema_member span_members[] = {
-	MEMBER(span, quality, TYPE_ENUM, quality_word),
-	MEMBER(span, phase, TYPE_ENUM, phase_word),
-	MEMBER(span, work, TYPE_INDEX),
-	MEMBER(span, engine, TYPE_INDEX),
-	MEMBER(span, reason, TYPE_NAME),
-	MEMBER(span, finding, TYPE_ENUM, finding_word),
-	MEMBER(span, flags, TYPE_ENUM),
-	MEMBER(span, raw_start_ns, TYPE_TIME),
-	MEMBER(span, raw_duration_ns, TYPE_TIME),
+	SPAN_MEMBER(quality, TYPE_ENUM, quality_word),
+	SPAN_MEMBER(phase, TYPE_ENUM, phase_word),
+	SPAN_MEMBER(work, TYPE_INDEX),
+	SPAN_MEMBER(engine, TYPE_INDEX),
+	NAMED("reason", exported_span, recorded.reason, TYPE_NAME),
+	SPAN_MEMBER(finding, TYPE_ENUM, finding_word),
+	SPAN_MEMBER(flags, TYPE_ENUM),
+	NAMED("raw_start_ns", exported_span, recorded.start_ns, TYPE_TIME),
+	NAMED("raw_duration_ns", exported_span, recorded.duration_ns, TYPE_TIME),
 };
-SCHEMA(span, span, .raw_start_ns = UNKNOWN, .raw_duration_ns = UNKNOWN, .work = NONE,
-       .engine = NONE, .phase = UINT8_MAX, .quality = UINT8_MAX);
+SCHEMA(span, exported_span,
+       { .work = NONE, .engine = NONE, .phase = UINT8_MAX, .quality = UINT8_MAX },
+       { UNKNOWN, UNKNOWN });
 
 static const struct schema_member bounds_members[] = {
 	MEMBER(bounds, earliest_start_ns, TYPE_TIME),

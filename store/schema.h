@@ -36,6 +36,12 @@ struct export_header {
 	int64_t origin_ns;
 };
 
+/* The recorded times are both UNKNOWN if they are the span's own. */
+struct exported_span {
+	struct span span;
+	struct recorded recorded;
+};
+
 extern const struct schema header_schema, source_schema, process_schema, track_schema, work_schema,
 	span_schema, bounds_schema, edge_schema, mark_schema, series_schema, blind_spot_schema,
 	total_schema;

@@ -1,16 +1,20 @@
 #include "store/seal.h"
 
+#include "store/recorded.h"
+
 static void restore_recorded(struct store *store)
 {
 	vec_for_each(span, &store->spans) {
-		if (span->start_ns == span_raw_start_ns(span) &&
-		    span->end_ns == span_raw_end_ns(span))
+		struct extent recorded = span_recorded_extent(store, span);
+
+		if (span->start_ns == recorded.start_ns && span->end_ns == recorded.end_ns)
 			continue;
-		span->start_ns = span_raw_start_ns(span);
-		span->end_ns = span_raw_end_ns(span);
+		span_keep_recorded(store, span);
+		span->start_ns = recorded.start_ns;
+		span->end_ns = recorded.end_ns;
 		span->quality = QUALITY_MEASURED;
 		span->finding = FINDING_NONE;
-		span->reason = 0;
+		span_set_reason(store, span, 0);
 	}
 }
 

@@ -1,6 +1,7 @@
 /* A span as a row: the columns of the CSV, and the further ones of the SQL table `spans`. */
 #pragma once
 
+#include "store/recorded.h"
 #include "store/value.h"
 #include "store/view.h"
 
@@ -115,14 +116,14 @@ static ALWAYS_INLINE struct value span_value(const struct view *view, const stru
 		return value_of_string(quality_names[span->quality]);
 	case FIELD_RAW_START:
 		return span->flags & SPAN_RAW_START_UNSIGNED
-			       ? value_of_unsigned((uint64_t)span->raw_start_ns)
-			       : span_time_value(store, span, span->raw_start_ns);
+			       ? value_of_unsigned((uint64_t)span_recorded(store, span).start_ns)
+			       : span_time_value(store, span, span_recorded(store, span).start_ns);
 	case FIELD_RAW_DURATION:
 		return span->flags & SPAN_RAW_DURATION_UNSIGNED
-			       ? value_of_unsigned((uint64_t)span->raw_duration_ns)
-			       : value_of_integer(span->raw_duration_ns);
+			       ? value_of_unsigned((uint64_t)span_recorded(store, span).duration_ns)
+			       : value_of_integer(span_recorded(store, span).duration_ns);
 	case FIELD_REASON:
-		return value_of_name(names, span->reason);
+		return value_of_name(names, span_reason(store, span));
 	case FIELD_DETAIL:
 		return value_of_name(names, span_subject_work(store, span)->detail);
 	case FIELD_EARLIEST_END:

@@ -111,8 +111,8 @@ extern const char *const quality_names[QUALITY_COUNT];
 
 enum span_flag {
 	SPAN_INSTANT = 1 << 0,		     /* its length is unknown, not zero */
-	SPAN_RAW_START_UNSIGNED = 1 << 1,    /* raw_start_ns holds a uint64_t of 2^63 or more */
-	SPAN_RAW_DURATION_UNSIGNED = 1 << 2, /* likewise raw_duration_ns */
+	SPAN_RAW_START_UNSIGNED = 1 << 1,    /* its recorded start is a uint64_t of 2^63 or more */
+	SPAN_RAW_DURATION_UNSIGNED = 1 << 2, /* likewise its recorded duration */
 	SPAN_BOUNDED = 1 << 3,	       /* its work's bounds say how far from the truth it may be */
 	SPAN_MAY_HOLD_OTHERS = 1 << 4, /* the engine was busy, but partly perhaps with other work */
 	SPAN_UNINTERRUPTIBLE = 1 << 5, /* a blocked thread waits for the kernel, as for a disk */
@@ -122,16 +122,20 @@ enum span_flag {
 struct span {
 	int64_t start_ns;
 	int64_t end_ns; /* never before the start */
-	int64_t raw_start_ns;
-	int64_t raw_duration_ns;
 	uint32_t work;
 	uint32_t engine; /* a track, or NONE */
-	name_t reason;	 /* why it is not simply as recorded; for a wait, who waited */
+	uint32_t note;	 /* its reason and what was recorded, through store/recorded.h */
 	uint8_t phase;	 /* enum phase */
 	uint8_t quality; /* enum quality */
 	uint8_t finding; /* the enum finding_kind that leads to it */
 	uint8_t flags;	 /* enum span_flag */
 };
+
+struct recorded {
+	int64_t start_ns;
+	int64_t duration_ns;
+	name_t reason; /* why the span is not simply as recorded; for a wait, who waited */
+} __attribute__((packed, aligned(4)));
 
 /* Neighbouring spans of an array that someone else owns. */
 struct span_list {
@@ -162,17 +166,4 @@ static inline struct extent span_extent(const struct span *span)
 static inline int64_t span_duration_ns(const struct span *span)
 {
 	return sub_saturating(span->end_ns, span->start_ns);
-}
-
-/* The span's bounds as recorded, saturated to fit, with the end no earlier than the start. */
-static inline int64_t span_raw_start_ns(const struct span *span)
-{
-	return span->flags & SPAN_RAW_START_UNSIGNED ? INT64_MAX : span->raw_start_ns;
-}
-
-static inline int64_t span_raw_end_ns(const struct span *span)
-{
-	if (span->flags & SPAN_RAW_DURATION_UNSIGNED)
-		return INT64_MAX;
-	return add_saturating(span_raw_start_ns(span), max_i64(span->raw_duration_ns, 0));
 }

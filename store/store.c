@@ -37,6 +37,7 @@ void store_free(struct store *store)
 	map_free(&store->identities);
 	vec_free(&store->works);
 	vec_free(&store->spans);
+	vec_free(&store->recorded);
 	vec_free(&store->edges);
 	vec_free(&store->bounds);
 	vec_free(&store->arguments);

@@ -108,7 +108,8 @@ struct store {
 	VEC(uint32_t) engines; /* those of the tracks, in the order in which they are shown */
 	struct map identities; /* for store_process() and store_track() */
 	VEC(struct work) works;
-	VEC(struct span) spans;	   /* grouped by work, in the order of the works */
+	VEC(struct span) spans;	       /* grouped by work, in the order of the works */
+	VEC(struct recorded) recorded; /* of the spans that differ from it */
 	VEC(struct edge) edges;	   /* once sealed, in the order of the works that they lead to */
 	VEC(struct bounds) bounds; /* of some works, in their order */
 	VEC(struct argument) arguments;
@@ -178,8 +179,6 @@ static inline struct span *store_add_span(struct store *store, enum phase phase,
 
 	*span = (struct span){ .start_ns = start_ns,
 			       .end_ns = end_ns,
-			       .raw_start_ns = start_ns,
-			       .raw_duration_ns = sub_saturating(end_ns, start_ns),
 			       .work = store->works.count - 1,
 			       .engine = vec_last(&store->works)->engine,
 			       .phase = phase };

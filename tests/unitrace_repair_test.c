@@ -1,6 +1,7 @@
 /* Every fault of a GPU timestamp, planted in ticks by the modelled tool, against the truth. */
 #include "base/units.h"
 #include "bench/unitrace.h"
+#include "store/recorded.h"
 #include "tests/support.h"
 
 /* The JSON rounds starts to a quarter of a microsecond, and a tick is at most 84 ns. */
@@ -87,7 +88,7 @@ static void check_run(struct tool_config config)
 				     (int)config.seed, index + 1, quality_names[span->quality],
 				     (intmax_t)(span->start_ns - truth->start_ns),
 				     (intmax_t)span_duration_ns(span),
-				     store_string(&store, span->reason));
+				     store_string(&store, span_reason(&store, span)));
 		faults += truth->fault != FAULT_NONE;
 		index++;
 	}

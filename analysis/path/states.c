@@ -1,5 +1,6 @@
 /* The path on a thread whose states the scheduler recorded: across wake-ups, and through frames. */
 #include "analysis/path/walker.h"
+#include "store/recorded.h"
 
 static const struct span *first_span(const struct store *store, uint32_t work)
 {
@@ -36,9 +37,10 @@ static bool follows_signal(const struct store *store, const struct span *state)
 static void pass_runnable(struct walker *walker, const struct span *state)
 {
 	const struct store *store = walker->store;
+	name_t holder = span_reason(store, state);
 
-	if (state->reason)
-		walker_pass(walker, state->start_ns, CAUSE_CPU_HELD, state->reason, state->work);
+	if (holder)
+		walker_pass(walker, state->start_ns, CAUSE_CPU_HELD, holder, state->work);
 	else if (span_duration_ns(state) >= MOST_LATENCY_NS)
 		walker_pass_lack(walker, state->start_ns, LACK_IDLE_CPU, state->work);
 	else

@@ -1,5 +1,6 @@
 #include "timelines/kernel/displays.h"
 
+#include "store/recorded.h"
 #include "timelines/kernel/lanes.h"
 
 /* The kernel's masks of CRTCs have 32 bits. */
@@ -111,10 +112,12 @@ static void add_frame(struct displays *displays, struct capture *capture, struct
 
 	if (capture->lossy && gap > 1 && display->vblanks < gap) {
 		span->quality = QUALITY_INCOMPLETE;
-		span->reason = store_name(capture->store, "frames before it may have been lost");
+		span_set_reason(capture->store, span,
+				store_name(capture->store, "frames before it may have been lost"));
 	} else if (event == update) {
 		span->quality = QUALITY_ESTIMATED;
-		span->reason = store_name(capture->store, "ends when the pipe was updated");
+		span_set_reason(capture->store, span,
+				store_name(capture->store, "ends when the pipe was updated"));
 	}
 	*vec_push(&displays->flips) = (struct flip){
 		.previous_ns = previous->time_ns,

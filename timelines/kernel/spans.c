@@ -1,5 +1,6 @@
 /* Turns each request, with its slices, into spans that say how they are known. */
 #include "base/prefault.h"
+#include "store/recorded.h"
 #include "timelines/kernel/dependencies.h"
 #include "timelines/kernel/lanes.h"
 #include "timelines/kernel/passes.h"
@@ -82,7 +83,7 @@ static struct span *add_span(struct emitter *emitter, enum phase phase, int64_t 
 
 	span->quality = bases[basis].quality;
 	span->finding = bases[basis].finding;
-	span->reason = emitter->reasons[basis];
+	span_set_reason(emitter->store, span, emitter->reasons[basis]);
 	span->flags =
 		emitter->span_flags | (basis == BASIS_BEHIND_UNSEEN ? SPAN_MAY_HOLD_OTHERS : 0);
 	emitter->counts[span->finding] += emitter->counted[span->finding] != span->work + 1;
@@ -90,10 +91,10 @@ static struct span *add_span(struct emitter *emitter, enum phase phase, int64_t 
 	return span;
 }
 
-static void set_recorded(struct span *span, int64_t start_ns, int64_t end_ns)
+static void set_recorded(struct emitter *emitter, struct span *span, int64_t start_ns,
+			 int64_t end_ns)
 {
-	span->raw_start_ns = start_ns;
-	span->raw_duration_ns = max_i64(end_ns - start_ns, 0);
+	span_set_recorded(emitter->store, span, start_ns, max_i64(end_ns - start_ns, 0));
 }
 
 /*
@@ -121,7 +122,7 @@ static void emit_ready(struct emitter *emitter, const struct request *request,
 	span = add_span(emitter, PHASE_READY, min_i64(start_ns, slice->start_ns), slice->start_ns,
 			basis);
 	span->engine = capture->engines.at[slice->engine].store_index;
-	set_recorded(span, recorded_ns, slice->raw_start_ns);
+	set_recorded(emitter, span, recorded_ns, slice->raw_start_ns);
 }
 
 static void emit_slices(struct emitter *emitter, const struct request *request)
@@ -139,7 +140,7 @@ static void emit_slices(struct emitter *emitter, const struct request *request)
 				slice->basis == BASIS_IN_HOLE ? PHASE_PENDING : PHASE_EXECUTE,
 				slice->start_ns, slice->end_ns, slice->basis);
 		span->engine = engine;
-		set_recorded(span, slice->raw_start_ns, slice->raw_end_ns);
+		set_recorded(emitter, span, slice->raw_start_ns, slice->raw_end_ns);
 		if (slice->save_ns)
 			add_span(emitter, PHASE_CTXSAVE, slice->end_ns,
 				 slice->end_ns + slice->save_ns, BASIS_RECORDED)

@@ -1,6 +1,7 @@
 #include "timelines/kernel/stream.h"
 
 #include "base/parallel.h"
+#include "store/recorded.h"
 #include "timelines/kernel/fence.h"
 #include "timelines/kernel/i915.h"
 #include "timelines/kernel/lanes.h"
@@ -141,20 +142,24 @@ static bool mark_if_clamped(const struct stream *stream, const struct map *clamp
 			    struct span *span)
 {
 	uint32_t start = map_get(clamps, span->start_ns), end = map_get(clamps, span->end_ns);
-	int64_t raw_end_ns =
-		end == NONE ? span_raw_end_ns(span) : stream->clamps.at[end].recorded_ns;
+	struct store *store = stream->capture.store;
+	struct extent recorded;
 
 	if (start == NONE && end == NONE)
 		return false;
-	if (start != NONE && span->raw_start_ns == span->start_ns)
-		span->raw_start_ns = stream->clamps.at[start].recorded_ns;
-	span->raw_duration_ns = raw_end_ns - span->raw_start_ns;
+	recorded = span_recorded_extent(store, span);
+	if (start != NONE && recorded.start_ns == span->start_ns)
+		recorded.start_ns = stream->clamps.at[start].recorded_ns;
+	if (end != NONE)
+		recorded.end_ns = stream->clamps.at[end].recorded_ns;
+	span_set_recorded(store, span, recorded.start_ns, recorded.end_ns - recorded.start_ns);
 	span->quality = QUALITY_CLAMPED;
 	span->finding = FINDING_IMPOSSIBLE_TIMESTAMPS;
 	if (span->phase != PHASE_WAIT)
-		span->reason =
-			store_name(stream->capture.store,
-				   "an event's impossible time was cut to that of its neighbour");
+		span_set_reason(
+			store, span,
+			store_name(store,
+				   "an event's impossible time was cut to that of its neighbour"));
 	return true;
 }
 

@@ -1,5 +1,6 @@
 /* Turns the states that threads.c kept into spans, and their wake-ups into edges. */
 #include "base/search.h"
+#include "store/recorded.h"
 #include "timelines/kernel/lanes.h"
 #include "timelines/kernel/polls.h"
 #include "timelines/kernel/threads.h"
@@ -121,7 +122,9 @@ static void name_holder(struct emitter *emitter, const struct cpu_step *step,
 			const struct cpu_step *ending, struct span *span)
 {
 	const struct cpu_step *at = step_is_switch(step) ? step : ending;
+	struct store *store = emitter->threads->capture->store;
 	struct cpu *cpu;
+	name_t holder;
 
 	if (!at || at->cpu == NO_CPU)
 		return;
@@ -129,16 +132,14 @@ static void name_holder(struct emitter *emitter, const struct cpu_step *step,
 	/* A search by number reads no steps, and ends where the one by time will. */
 	cpu->cursor = search_near(i, cpu->switches.count, cpu->cursor,
 				  cpu->switches.at[i] <= step - emitter->threads->log->steps.at);
-	span->reason = holder_of(emitter, cpu, span_extent(span));
-	if (span_duration_ns(span) < LONGEST_WAKE_NS)
-		return;
-	if (is_busy(emitter, span->reason)) {
-		keyed_add(&cpu->long_waits, span->start_ns,
-			  span - emitter->threads->capture->store->spans.at);
-	} else {
-		span->reason = sole_holder(emitter, span_extent(span));
-		span->quality = span->reason ? QUALITY_ESTIMATED : span->quality;
+	holder = holder_of(emitter, cpu, span_extent(span));
+	if (span_duration_ns(span) >= LONGEST_WAKE_NS && is_busy(emitter, holder)) {
+		keyed_add(&cpu->long_waits, span->start_ns, span - store->spans.at);
+	} else if (span_duration_ns(span) >= LONGEST_WAKE_NS) {
+		holder = sole_holder(emitter, span_extent(span));
+		span->quality = holder ? QUALITY_ESTIMATED : span->quality;
 	}
+	span_set_reason(store, span, holder);
 }
 
 static void emit_state(struct emitter *emitter, struct thread *thread, struct change *change)

@@ -1,6 +1,7 @@
 /*
  * A wait is a thread blocked on a request. A dma_fence wait may wrap an i915 one: it counts once.
  */
+#include "store/recorded.h"
 #include "timelines/kernel/collect.h"
 #include "timelines/kernel/lanes.h"
 #include "timelines/kernel/passes.h"
@@ -76,7 +77,7 @@ static void emit_wait(struct capture *capture, const struct request *request, ui
 	work->id = request->seqno;
 	work->id_kind = ID_NUMBER;
 	span = store_add_span(store, PHASE_WAIT, start_ns, max_i64(start_ns, end_ns));
-	span->reason = store->tracks.at[thread].label;
+	span_set_reason(store, span, store->tracks.at[thread].label);
 	if (!is_whole) {
 		span->quality = QUALITY_INCOMPLETE;
 		span->finding = FINDING_INCOMPLETE_REQUESTS;

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/units.h"
+#include "store/recorded.h"
 #include "timelines/calls/results.h"
 #include "timelines/loader/log.h"
 
@@ -85,10 +86,12 @@ struct span *calls_add_span(struct store *store, const struct call *call, enum p
 		span->flags = SPAN_INSTANT;
 		span->quality = QUALITY_CLAMPED;
 		span->finding = FINDING_CLOCK_STEP;
-		span->raw_duration_ns = sub_saturating(call->end_ns, call->start_ns);
+		span_set_recorded(store, span, call->start_ns,
+				  sub_saturating(call->end_ns, call->start_ns));
 	} else if (call->flags & CALL_AMBIGUOUS) {
 		span->quality = QUALITY_ESTIMATED;
-		span->reason = store_name(store, "paired with a result by order alone");
+		span_set_reason(store, span,
+				store_name(store, "paired with a result by order alone"));
 	}
 	return span;
 }

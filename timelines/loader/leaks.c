@@ -4,6 +4,7 @@
  */
 #include "base/sink.h"
 #include "base/units.h"
+#include "store/recorded.h"
 #include "store/view.h"
 #include "timelines/loader/log.h"
 
@@ -164,7 +165,9 @@ static uint32_t add_survivors(struct log *log, const struct run *run, enum objec
 			continue;
 		span->finding = FINDING_LEAK;
 		span->quality = QUALITY_MEASURED;
-		span->reason = store_name(store, "leaked: the process ended without destroying it");
+		span_set_reason(
+			store, span,
+			store_name(store, "leaked: the process ended without destroying it"));
 		leak = add_leak(log, run, kind, 1, call->name);
 		leak->handle = store->works.at[span->work].id;
 		leak->line = call->line;

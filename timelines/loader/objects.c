@@ -164,7 +164,6 @@ static void end_life(struct tracker *tracker, struct object *object, int64_t end
 	if (tracker->run->calls.at[object->made].flags & CALL_UNTIMED)
 		return;
 	span->end_ns = max_i64(span->start_ns, end_ns);
-	span->raw_duration_ns = span_duration_ns(span);
 	span->quality = quality;
 	span->flags = 0;
 }

@@ -1,5 +1,6 @@
 /* Turns INTEL_MEASURE rows into timelines of draws, and of the batches and frames around them. */
 #include "base/units.h"
+#include "store/recorded.h"
 #include "timelines/mesa/columns.h"
 #include "timelines/mesa/rate.h"
 
@@ -178,10 +179,12 @@ static bool shorten_to_busy_time(struct store *store, struct span *span, int64_t
 	/* The thousandth allows for a tick rate that is a little off. */
 	if (!busy_ns || busy_ns >= length_ns - length_ns / 1000 - ROUNDING_NS)
 		return false;
+	span_keep_recorded(store, span);
 	span->end_ns = span->start_ns + busy_ns;
 	span->quality = QUALITY_ESTIMATED;
 	span->finding = FINDING_MESA_MERGED_ROWS;
-	span->reason = store_name(store, "the row sums events with idle time between them");
+	span_set_reason(store, span,
+			store_name(store, "the row sums events with idle time between them"));
 	return true;
 }
 

@@ -1,6 +1,7 @@
 /* Draws an OA recording: a span each time a context runs, and plots of the main metrics. */
 #include <inttypes.h>
 
+#include "store/recorded.h"
 #include "timelines/oa/metrics.h"
 
 static const struct plot {
@@ -35,10 +36,12 @@ static void add_span(struct store *store, const struct oa_sample *from, const st
 	if (to->flags & OA_SAMPLE_UNCERTAIN) {
 		span->quality = QUALITY_ESTIMATED;
 		span->finding = FINDING_OA_REPORTS_LOST;
-		span->reason = store_name(store, "a context switch may be among the lost reports");
+		span_set_reason(
+			store, span,
+			store_name(store, "a context switch may be among the lost reports"));
 	} else if (!(from->flags & to->flags & OA_SAMPLE_SWITCH)) {
 		span->quality = QUALITY_INCOMPLETE;
-		span->reason = store_name(store, "it ran on beyond the reports");
+		span_set_reason(store, span, store_name(store, "it ran on beyond the reports"));
 	}
 }
 

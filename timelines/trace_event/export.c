@@ -4,6 +4,8 @@
  */
 #include "timelines/trace_event/export.h"
 
+#include "store/recorded.h"
+
 struct restore {
 	struct store *store;
 	struct export_file *export;
@@ -122,7 +124,7 @@ static struct exported_work *exported_work(const struct restore *restore, uint32
 	return place == NONE ? NULL : &restore->export->works.at[place];
 }
 
-static bool add_span(struct restore *restore, struct span span)
+static bool add_span(struct restore *restore, struct span span, struct recorded recorded)
 {
 	struct store *store = restore->store;
 	struct exported_work *exported = exported_work(restore, span.work);
@@ -142,12 +144,13 @@ static bool add_span(struct restore *restore, struct span span)
 	span.end_ns = time_of(restore, source, span.end_ns);
 	if (exported->bounds == NONE)
 		span.flags &= ~SPAN_BOUNDED;
-	if (span.raw_start_ns == UNKNOWN && span.raw_duration_ns == UNKNOWN) {
-		span.raw_start_ns = span.start_ns;
-		span.raw_duration_ns = span_duration_ns(&span);
-	} else if (!(span.flags & SPAN_RAW_START_UNSIGNED)) {
-		span.raw_start_ns = unshifted(restore, source, span.raw_start_ns);
-	}
+	span_set_reason(store, &span, recorded.reason);
+	if (recorded.start_ns != UNKNOWN || recorded.duration_ns != UNKNOWN)
+		span_set_recorded(store, &span,
+				  span.flags & SPAN_RAW_START_UNSIGNED
+					  ? recorded.start_ns
+					  : unshifted(restore, source, recorded.start_ns),
+				  recorded.duration_ns);
 	*vec_push(&store->spans) = span;
 	return true;
 }
@@ -158,7 +161,8 @@ static void add_spans_and_edges(struct restore *restore)
 
 	keyed_sort(&export->span_order);
 	vec_for_each(item, &export->span_order)
-		restore->lost += !add_span(restore, export->spans.at[item->index]);
+		restore->lost += !add_span(restore, export->spans.at[item->index].span,
+					   export->spans.at[item->index].recorded);
 	vec_for_each(edge, &export->edges) {
 		const struct exported_work *from = exported_work(restore, edge->from);
 		const struct exported_work *to = exported_work(restore, edge->to);

@@ -39,7 +39,7 @@ struct export_file {
 	VEC(struct exported_work) works;
 	struct map work_by_number;
 	VEC(struct bounds) bounds;
-	VEC(struct span) spans;
+	VEC(struct exported_span) spans;
 	keyed_vec span_order;
 	bool is_async_open; /* the last span waits for its `e` record */
 	VEC(struct edge) edges;

@@ -116,7 +116,8 @@ static void take_span(struct trace *trace, const struct trace_record *record)
 {
 	struct export_file *export = trace->state;
 	struct store *store = trace->store;
-	struct span span = *(const struct span *)span_schema.blank;
+	struct exported_span exported = *(const struct exported_span *)span_schema.blank;
+	struct span *span = &exported.span;
 	struct work work = *(const struct work *)work_schema.blank;
 	struct bounds bounds = *(const struct bounds *)bounds_schema.blank;
 	struct text name =
@@ -126,7 +127,7 @@ static void take_span(struct trace *trace, const struct trace_record *record)
 	for (size_t i = 0; i < record->arguments->count; i++) {
 		const struct record_argument *argument = &record->arguments->at[i];
 
-		if (read_member(store, &span_schema, argument, &span) ||
+		if (read_member(store, &span_schema, argument, &exported) ||
 		    read_member(store, &work_schema, argument, &work) ||
 		    read_member(store, &bounds_schema, argument, &bounds))
 			continue;
@@ -138,18 +139,18 @@ static void take_span(struct trace *trace, const struct trace_record *record)
 		else if (!schema_reserves(argument->key.text))
 			add_argument(store, &work, *argument);
 	}
-	if (span.phase >= PHASE_COUNT || span.quality >= QUALITY_COUNT || record->time_flags) {
+	if (span->phase >= PHASE_COUNT || span->quality >= QUALITY_COUNT || record->time_flags) {
 		trace->counts[RECORD_DAMAGED]++;
 		return;
 	}
 	if (work.kind <= WORK_OTHER) {
 		work.name = names_add(&store->names, name);
-		add_work(trace, record, span.work, work, &bounds);
+		add_work(trace, record, span->work, work, &bounds);
 	}
-	span.start_ns = record->time_ns;
-	span.end_ns = add_saturating(record->time_ns, max_i64(record->duration_ns, 0));
+	span->start_ns = record->time_ns;
+	span->end_ns = add_saturating(record->time_ns, max_i64(record->duration_ns, 0));
 	keyed_add(&export->span_order, order, export->spans.count);
-	*vec_push(&export->spans) = span;
+	*vec_push(&export->spans) = exported;
 	export->is_async_open = record->kind == RECORD_ASYNC_BEGIN;
 }
 
@@ -175,7 +176,7 @@ bool export_take(struct trace *trace, const struct trace_record *record)
 	if (record->kind == RECORD_SLICE || record->kind == RECORD_ASYNC_BEGIN) {
 		take_span(trace, record);
 	} else if (record->kind == RECORD_ASYNC_END && was_async_open) {
-		struct span *span = vec_last(&export->spans);
+		struct span *span = &vec_last(&export->spans)->span;
 
 		span->end_ns = max_i64(span->start_ns, record->time_ns);
 	} else if (record->kind == RECORD_FLOW_START) {

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/prefault.h"
+#include "store/recorded.h"
 #include "timelines/unitrace/repair.h"
 #include "timelines/unitrace/tiles.h"
 #include "timelines/unitrace/twins.h"
@@ -202,13 +203,12 @@ static void add_tile(struct commit *commit, struct work *work, int64_t tile)
 
 static void add_span(struct store *store, enum phase phase, const struct slice *slice)
 {
-	struct span *span = store_add_span(store, phase, slice->start_ns, slice->start_ns);
+	struct extent extent = recorded_extent(slice->start_ns, slice->duration_ns, slice->flags);
+	struct span *span = store_add_span(store, phase, extent.start_ns, extent.end_ns);
 
-	span->raw_duration_ns = slice->duration_ns;
+	span_set_recorded(store, span, slice->start_ns, slice->duration_ns);
 	span->flags = slice->flags;
 	span->quality = slice->quality;
-	span->start_ns = span_raw_start_ns(span);
-	span->end_ns = span_raw_end_ns(span);
 	if (slice->quality == QUALITY_ESTIMATED)
 		span->finding = FINDING_UNPLACED_COMMANDS;
 	else if (slice->quality == QUALITY_INCOMPLETE)

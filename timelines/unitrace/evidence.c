@@ -17,7 +17,7 @@ struct evidence evidence_gather(struct store *store, const struct dump *dump, si
 	     span++) {
 		if (span->phase == PHASE_EXECUTE) {
 			evidence.commands.at[evidence.commands.count++] = span;
-		} else if (span->phase != PHASE_CALL || !span_overflows(span)) {
+		} else if (span->phase != PHASE_CALL || !evidence_overflows(&evidence, span)) {
 			first_ns = min_i64(first_ns, span->start_ns);
 			last_ns = max_i64(last_ns, span->phase == PHASE_CALL ? span->end_ns
 									     : span->start_ns);
@@ -130,7 +130,8 @@ static bool find_nearby(const struct evidence *evidence, size_t index, struct ne
 		if (other->work != span->work && time_ns >= query.from_ns &&
 		    time_ns <= query.to_ns &&
 		    (query.of_starts || end_is_reliable(evidence, other, i < index)) &&
-		    (!query.same_duration || other->raw_duration_ns == span->raw_duration_ns))
+		    (!query.same_duration ||
+		     evidence_recorded_ns(evidence, other) == evidence_recorded_ns(evidence, span)))
 			return true;
 	}
 	return false;
@@ -152,8 +153,8 @@ bool evidence_nearby_end(const struct evidence *evidence, size_t index, int64_t 
 bool evidence_nearby_copy(const struct evidence *evidence, size_t index, int64_t end_ns)
 {
 	/* Runs of one kernel often take equally long, but they follow each other. */
-	int64_t slack_ns =
-		min_i64(evidence->commands.at[index]->raw_duration_ns / 2, SAME_TICKS_SLACK_NS);
+	int64_t slack_ns = min_i64(evidence_recorded_ns(evidence, evidence->commands.at[index]) / 2,
+				   SAME_TICKS_SLACK_NS);
 
 	return find_nearby(evidence, index,
 			   (struct nearby_query){ sub_saturating(end_ns, slack_ns),
@@ -199,7 +200,7 @@ static bool has_sound_duration(const struct evidence *evidence, size_t index)
 {
 	const struct span *span = evidence->commands.at[index];
 
-	if (!span_duration_ns(span) || span_overflows(span) ||
+	if (!span_duration_ns(span) || evidence_overflows(evidence, span) ||
 	    evidence->dump->commands.at[index].lacks_end)
 		return false;
 	if (span_duration_ns(span) > RUN_SLACK_NS)
@@ -219,15 +220,17 @@ void evidence_study(struct evidence *evidence)
 		const struct span *span = evidence->commands.at[i];
 		uint32_t *group;
 
-		whole_us &= span_overflows(span) || span->raw_duration_ns % NS_PER_US == 0;
+		whole_us &= evidence_overflows(evidence, span) ||
+			    evidence_recorded_ns(evidence, span) % NS_PER_US == 0;
 		if (!has_sound_duration(evidence, i))
 			continue;
 		if (grid.count < MOST_GRID_SAMPLES)
-			*vec_push(&grid) = span->raw_duration_ns;
+			*vec_push(&grid) = evidence_recorded_ns(evidence, span);
 		group = map_put(&evidence->name_index, name_of(evidence, span));
 		if (*group == NONE)
 			*group = evidence->name_index.count - 1;
-		*vec_push(&samples) = (struct sample){ span->raw_duration_ns, *group, span->work };
+		*vec_push(&samples) =
+			(struct sample){ evidence_recorded_ns(evidence, span), *group, span->work };
 	}
 	evidence->timer = timer_infer(grid.at, grid.count);
 	evidence->timer.whole_us = whole_us;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/units.h"
+#include "store/recorded.h"
 #include "store/stats.h"
 #include "timelines/unitrace/dump.h"
 #include "timelines/unitrace/timer.h"
@@ -83,10 +84,16 @@ static inline bool evidence_starts_early(const struct evidence *evidence, size_t
 	       max_i64(evidence_submit_ns(evidence, index), evidence->dump->start_ns);
 }
 
-/* Whether a recorded value is negative or too large for any clock. */
-static inline bool span_overflows(const struct span *span)
+static inline int64_t evidence_recorded_ns(const struct evidence *evidence, const struct span *span)
 {
-	return span->raw_duration_ns < 0 || span_raw_end_ns(span) == INT64_MAX;
+	return span_recorded(evidence->store, span).duration_ns;
+}
+
+/* Whether a recorded value is negative or too large for any clock. */
+static inline bool evidence_overflows(const struct evidence *evidence, const struct span *span)
+{
+	return evidence_recorded_ns(evidence, span) < 0 ||
+	       span_recorded_extent(evidence->store, span).end_ns == INT64_MAX;
 }
 
 bool evidence_name_has(const struct evidence *evidence, const struct span *span, const char *part);

@@ -46,19 +46,23 @@ static void set_end(struct repair *repair, struct span *span, enum finding_kind 
 		    struct bound end)
 {
 	struct store *store = repair->evidence.store;
+	struct recorded *recorded;
 
+	recorded = span_keep_recorded(store, span);
 	span->end_ns = max_i64(span->start_ns, end.ns);
 	if (span->quality == QUALITY_MEASURED || end.quality != QUALITY_RECOVERED)
 		span->quality = end.quality;
-	span->reason = span->reason ? names_printf(&store->names, "%s; %s",
-						   store_string(store, span->reason), end.reason)
-				    : store_name(store, end.reason);
+	recorded->reason = recorded->reason
+				   ? names_printf(&store->names, "%s; %s",
+						  store_string(store, recorded->reason), end.reason)
+				   : store_name(store, end.reason);
 	flag(repair, span, kind);
 }
 
-static int64_t recorded_duration_ns(const struct span *span)
+static int64_t recorded_duration_ns(const struct evidence *evidence, const struct span *span)
 {
-	return span->flags & DURATION_UNSIGNED ? INT64_MAX : max_i64(span->raw_duration_ns, 0);
+	return span->flags & DURATION_UNSIGNED ? INT64_MAX
+					       : max_i64(evidence_recorded_ns(evidence, span), 0);
 }
 
 /* Moves a command with its recorded duration, and the end of its `ready` span with it. */
@@ -67,15 +71,19 @@ static void set_start(struct repair *repair, size_t index, enum finding_kind kin
 {
 	struct span *span = repair->evidence.commands.at[index];
 	struct span *ready = evidence_ready_span(&repair->evidence, index);
+	struct store *store = repair->evidence.store;
 
+	span_keep_recorded(store, span);
 	span->start_ns = start.ns;
 	set_end(repair, span, kind,
-		(struct bound){ add_saturating(start.ns, recorded_duration_ns(span)), start.quality,
-				start.reason });
+		(struct bound){
+			add_saturating(start.ns, recorded_duration_ns(&repair->evidence, span)),
+			start.quality, start.reason });
 	if (ready) {
+		span_keep_recorded(store, ready);
 		ready->end_ns = max_i64(start.ns, ready->start_ns);
 		ready->quality = span->quality;
-		ready->reason = span->reason;
+		span_set_reason(store, ready, span_reason(store, span));
 	}
 }
 
@@ -85,7 +93,7 @@ static bool is_impossibly_short(const struct evidence *evidence, size_t index)
 	const struct span *span = evidence->commands.at[index];
 	const struct stats *same_name = evidence_same_name(evidence, index);
 
-	return !span->raw_duration_ns && !evidence->timer.whole_us && same_name &&
+	return !evidence_recorded_ns(evidence, span) && !evidence->timer.whole_us && same_name &&
 	       same_name->p50_ns >= NS_PER_US && evidence_name_has(evidence, span, "]");
 }
 
@@ -216,7 +224,7 @@ static bool end_is_meaningless(const struct evidence *evidence, size_t index)
 {
 	const struct span *span = evidence->commands.at[index];
 
-	if (span->raw_duration_ns < 0 || span->end_ns == INT64_MAX ||
+	if (evidence_recorded_ns(evidence, span) < 0 || span->end_ns == INT64_MAX ||
 	    evidence->dump->commands.at[index].lacks_end)
 		return true;
 	/* unitrace takes an end before its start for a wrap, and so gives just under one wrap. */
@@ -363,8 +371,9 @@ static void repair_calls(struct repair *repair)
 	for (size_t i = 0; i < evidence->dump->calls.count; i++) {
 		struct span *span = &evidence->calls[i];
 
-		if (!span_overflows(span))
+		if (!evidence_overflows(evidence, span))
 			continue;
+		span_keep_recorded(evidence->store, span);
 		if (span->start_ns == INT64_MAX)
 			span->start_ns = evidence->last_host_ns;
 		set_end(repair, span, FINDING_IMPOSSIBLE_END,

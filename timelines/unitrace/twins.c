@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include "base/units.h"
+#include "store/recorded.h"
 
 /* The files of a run are read one after another, or nearly: a result folder has about this many. */
 #define SOURCES_SEARCHED 8
@@ -69,7 +70,7 @@ static uint64_t likeness(const struct store *store, const struct pairing *pairin
 	name_t thread = pairing->names_threads ? span_track(store, span)->name : 0;
 
 	return hash_mix(map_key(store->works.at[span->work].name, thread), 0) +
-	       (uint64_t)(span->raw_duration_ns / NS_PER_US);
+	       (uint64_t)(span_recorded(store, span).duration_ns / NS_PER_US);
 }
 
 /* Whether @whole has all the first spans of @part. */
