@@ -230,6 +230,8 @@ static void add_source(struct build *build, const draw_vec *draws, double tick_h
 		store_name(store, on_cpu ? "Mesa, CPU times" : "Mesa, GPU times");
 	add_ranges(&clocked, "frames", "frame", frame_of);
 	add_ranges(&clocked, "batches", "batch", batch_of);
+	vec_reserve(&store->works, draws->count);
+	vec_reserve(&store->spans, draws->count);
 	if (on_cpu)
 		add_cpu_draws(&clocked);
 	else
