@@ -47,13 +47,13 @@ struct group {
 
 struct grouping {
 	VEC(struct group) groups;
-	struct map by_name;
+	name_map by_name;
 	bool has_durations;
 };
 
-static struct group *group_of(struct grouping *grouping, name_t name, uint32_t work)
+static inline struct group *group_of(struct grouping *grouping, name_t name, uint32_t work)
 {
-	uint32_t *index = map_put(&grouping->by_name, name);
+	uint32_t *index = name_map_put(&grouping->by_name, name);
 
 	if (*index == NONE) {
 		*index = grouping->groups.count;
@@ -136,7 +136,7 @@ static void group_totals(const struct view *view, struct grouping *grouping, enu
 	bool has_spans;
 
 	if (kind == WORK_CALL && !grouping->has_durations && has_totals(view->store, kind)) {
-		map_free(&grouping->by_name);
+		vec_free(&grouping->by_name);
 		grouping->groups.count = 0;
 	}
 	has_spans = grouping->groups.count;
@@ -215,7 +215,7 @@ static void summarise_kind(struct view *view, const struct table_kind *table_kin
 	table_sort_descending(table, "count");
 	table_sort_descending(table, "total_ns");
 	free(stats);
-	map_free(&grouping.by_name);
+	vec_free(&grouping.by_name);
 	vec_free(&grouping.groups);
 }
 

@@ -25,10 +25,14 @@ static inline uint64_t map_key(uint32_t high, uint32_t low)
 	return (uint64_t)high << 32 | low;
 }
 
+static inline size_t map_home(const struct map *map, uint64_t key)
+{
+	return (key ^ key >> 29) * 0x9e3779b97f4a7c15 >> map->shift;
+}
+
 static inline struct map_slot *map_probe(const struct map *map, uint64_t key)
 {
-	uint64_t hash = (key ^ key >> 29) * 0x9e3779b97f4a7c15;
-	size_t index = hash >> map->shift;
+	size_t index = map_home(map, key);
 
 	while (map->slots[index].used && map->slots[index].key != key)
 		index = (index + 1) & (map->capacity - 1);
@@ -41,6 +45,12 @@ static inline uint32_t map_get(const struct map *map, uint64_t key)
 	const struct map_slot *slot = map->count ? map_probe(map, key) : NULL;
 
 	return slot && slot->used ? slot->value : NONE;
+}
+
+static ALWAYS_INLINE void map_prefetch(const struct map *map, uint64_t key)
+{
+	if (map->count)
+		__builtin_prefetch(&map->slots[map_home(map, key)]);
 }
 
 /* Where the value of @key is kept, until the next map_put(). A new key has the value NONE. */

@@ -42,3 +42,14 @@ static inline const char *names_string(const struct names *names, name_t name)
 {
 	return names->texts.at[name].at;
 }
+
+/* Array indexes by name. Names are small numbers, so it needs no hashing. A zeroed one is empty. */
+typedef VEC(uint32_t) name_map;
+
+/* Where the value for @name is kept, until the next such call. It is NONE at first. */
+static inline uint32_t *name_map_put(name_map *map, name_t name)
+{
+	while (map->count <= name)
+		*vec_push(map) = NONE;
+	return &map->at[name];
+}

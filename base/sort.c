@@ -95,6 +95,30 @@ void keyed_sort_array(struct keyed *items, size_t count)
 	free(scratch);
 }
 
+/* A cycle of the permutation at a time, which needs no second array. */
+void keyed_arrange(keyed_vec *order, void *elements, size_t element_bytes)
+{
+	char *bytes = elements, *first = xmalloc(element_bytes);
+
+	keyed_sort(order);
+	for (size_t start = 0; start < order->count; start++) {
+		size_t place = start;
+
+		if (order->at[start].index == start)
+			continue;
+		memcpy(first, bytes + start * element_bytes, element_bytes);
+		for (size_t from; (from = order->at[place].index) != start; place = from) {
+			memcpy(bytes + place * element_bytes, bytes + from * element_bytes,
+			       element_bytes);
+			order->at[place].index = place;
+		}
+		memcpy(bytes + place * element_bytes, first, element_bytes);
+		order->at[place].index = place;
+	}
+	free(first);
+	vec_free(order);
+}
+
 size_t keyed_search(const keyed_vec *items, int64_t key)
 {
 	return vec_lower_bound(items, key, key);

@@ -24,19 +24,17 @@ static inline void keyed_sort(keyed_vec *items)
 	keyed_sort_array(items->at, items->count);
 }
 
+/* Sorts @order, which has every one of @elements, moves those into its order, and frees it. */
+void keyed_arrange(keyed_vec *order, void *elements, size_t element_bytes);
+
 /* Puts the elements of @vec in the order of their integer @member, and keeps that of equals. */
 #define vec_sort_by(vec, member)                                                    \
 	do {                                                                        \
-		__typeof__(*(vec)) sorted_ = { 0 };                                 \
 		keyed_vec order_ = { 0 };                                           \
+		vec_reserve(&order_, (vec)->count);                                 \
 		vec_for_each(element_, vec)                                         \
 			keyed_add(&order_, element_->member, element_ - (vec)->at); \
-		keyed_sort(&order_);                                                \
-		vec_for_each(item_, &order_)                                        \
-			*vec_push(&sorted_) = (vec)->at[item_->index];              \
-		vec_free(&order_);                                                  \
-		vec_free(vec);                                                      \
-		*(vec) = sorted_;                                                   \
+		keyed_arrange(&order_, (vec)->at, sizeof(*(vec)->at));              \
 	} while (0)
 
 /* The first position in sorted @items whose key is at least @key; the count if there is none. */

@@ -90,19 +90,12 @@ bool table_text_varies(const struct table *table, const char *key)
 
 void table_sort(struct table *table, const char *key, int64_t (*order_of)(int64_t))
 {
-	struct table sorted = { .kind = table->kind };
 	size_t column = table_column(table, key);
 	keyed_vec order = { 0 };
 
 	for (size_t row = 0; row < table_row_count(table); row++)
 		keyed_add(&order, order_of(table_row(table, row)[column].integer), row);
-	keyed_sort(&order);
-	vec_reserve(&sorted.cells, table->cells.count);
-	vec_for_each(item, &order)
-		table_add_cells(&sorted, table_row(table, item->index), table->kind->column_count);
-	vec_free(&order);
-	vec_free(&table->cells);
-	*table = sorted;
+	keyed_arrange(&order, table->cells.at, table->kind->column_count * sizeof(union cell));
 }
 
 static int64_t greatest_first(int64_t value)

@@ -75,8 +75,7 @@ static uint64_t read_state(struct text text)
 static void read_switch(struct kernel_event *event, struct text rest)
 {
 	struct cpu_fields *fields = &event->fields.cpu;
-	struct text skipped;
-	const char *arrow;
+	struct text skipped, state;
 
 	if (text_skip(&rest, TEXT("prev_comm="))) {
 		if (!take_until_key(&rest, TEXT(" prev_pid="), &fields->previous_name))
@@ -89,9 +88,8 @@ static void read_switch(struct kernel_event *event, struct text rest)
 		    take_until_key(&rest, TEXT(" next_pid="), &fields->name))
 			read_pid(event, &fields->tid, rest);
 	} else if (take_task(event, &rest, &fields->previous_name, &fields->previous_tid) &&
-		   (arrow = text_find(rest, TEXT(" ==> ")))) {
-		fields->previous_state = read_state(rest);
-		rest = text_between(arrow + strlen(" ==> "), text_end(rest));
+		   take_until_key(&rest, TEXT(" =="), &state) && text_skip(&rest, TEXT("> "))) {
+		fields->previous_state = read_state(state);
 		take_task(event, &rest, &fields->name, &fields->tid);
 	}
 }

@@ -38,6 +38,14 @@ static struct request *request_of(const struct capture *capture, const struct ke
 	return &capture->requests.at[item->index];
 }
 
+/* Prefetches the request at @place of @list, if there is one. */
+static ALWAYS_INLINE void prefetch_queued(const struct capture *capture, const keyed_vec *list,
+					  size_t place)
+{
+	if (place < list->count)
+		prefetch_object(request_of(capture, &list->at[place]), sizeof(struct request));
+}
+
 /* The kernel's own requests, which have no add, have priorities of their own. */
 static bool keeps_its_place(const struct capture *capture, const struct request *request)
 {
@@ -57,6 +65,8 @@ static void visit_with_those_ahead(struct capture *capture, const struct queue *
 	size_t ahead = 0;
 
 	vec_for_each(item, &queue->by_earliest) {
+		prefetch_queued(capture, &queue->by_earliest,
+				item - queue->by_earliest.at + FETCH_AHEAD);
 		for (; ahead < queue->by_latest.count && queue->by_latest.at[ahead].key < item->key;
 		     ahead++)
 			until_ns = max_i64(
@@ -76,6 +86,7 @@ static void visit_with_those_behind(struct capture *capture, const struct queue 
 	for (size_t i = queue->by_latest.count; i--;) {
 		struct request *request = request_of(capture, &queue->by_latest.at[i]);
 
+		prefetch_queued(capture, &queue->by_latest, i - FETCH_AHEAD);
 		while (behind &&
 		       queue->by_earliest.at[behind - 1].key > queue->by_latest.at[i].key) {
 			const struct request *other =
@@ -145,6 +156,8 @@ static void find_latest_starts(struct capture *capture, const struct queue *queu
 	vec_for_each(item, &queue->by_latest) {
 		struct request *request = request_of(capture, item);
 
+		prefetch_queued(capture, &queue->by_latest,
+				item - queue->by_latest.at + FETCH_AHEAD);
 		for (; ahead < queue->by_earliest.count &&
 		       queue->by_earliest.at[ahead].key <= item->key;
 		     ahead++) {
@@ -198,8 +211,8 @@ static void apply_order(struct capture *capture, const struct queue *queue)
 	visit_with_those_ahead(capture, queue, note_overtaking);
 	visit_with_those_behind(capture, queue, end_before_those_behind);
 	/* Only now: the poller may have been held up, which is no overtaking. */
-	vec_for_each(item, &queue->by_earliest)
-		polls_raise_earliest_end(capture, request_of(capture, item));
+	for (size_t i = 0; capture_is_polled(capture) && i < queue->by_earliest.count; i++)
+		polls_raise_earliest_end(capture, request_of(capture, &queue->by_earliest.at[i]));
 	visit_with_those_ahead(capture, queue, start_after_those_ahead);
 	find_latest_starts(capture, queue);
 }

@@ -106,6 +106,8 @@ static int add(struct build *build, void *state, const void *events, size_t coun
 	if (!trace->dialect)
 		begin(build, trace);
 	for (const struct trace_record *record = records; record < records + count; record++) {
+		if (records + count - record > FETCH_AHEAD)
+			map_prefetch(&build->store->names.by_hash, record[FETCH_AHEAD].name.hash);
 		if (record->kind == RECORD_DOCUMENT && begin_document(build, trace))
 			return -1;
 		if (record->kind >= RECORD_DOCUMENT) {

@@ -262,7 +262,7 @@ static void read_kernel(struct store *store, struct text name, struct meaning *m
 struct meaning meaning_of(struct store *store, struct meanings *meanings, enum work_kind kind,
 			  name_t name)
 {
-	uint32_t *index = map_put(&meanings->index, map_key(kind, name));
+	uint32_t *index = name_map_put(&meanings->indexes[kind != WORK_CALL], name);
 
 	if (*index == NONE) {
 		struct meaning meaning = { kind == WORK_CALL ? ROLE_RANGE : ROLE_COMPUTE, NONE };
@@ -280,6 +280,7 @@ struct meaning meaning_of(struct store *store, struct meanings *meanings, enum w
 
 void meanings_free(struct meanings *meanings)
 {
-	map_free(&meanings->index);
+	vec_free(&meanings->indexes[0]);
+	vec_free(&meanings->indexes[1]);
 	vec_free(&meanings->known);
 }

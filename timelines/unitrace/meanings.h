@@ -10,7 +10,7 @@ struct meaning {
 
 /* Each name is read once. A zeroed one is empty. */
 struct meanings {
-	struct map index; /* by kind and name */
+	name_map indexes[2]; /* of calls and of commands */
 	VEC(struct meaning) known;
 };
 
