@@ -13,19 +13,10 @@ static void (*failure_handler)(void) = abort;
 
 void alloc_init(void (*handler)(void))
 {
-	/* A page that is given back costs a fault to get again. */
+	/* The pages of a block in the heap serve the next. Those given back cost a fault each. */
 	mallopt(M_TRIM_THRESHOLD, INT_MAX);
-	alloc_expect(ALLOC_GROWING);
+	mallopt(M_MMAP_THRESHOLD, MOST_HEAP_BYTES);
 	failure_handler = handler;
-}
-
-/*
- * A block with a mapping of its own grows without being copied, and leaves no hole in the heap. But
- * only in the heap do the pages of a freed block serve the next.
- */
-void alloc_expect(enum alloc_pattern pattern)
-{
-	mallopt(M_MMAP_THRESHOLD, pattern == ALLOC_GROWING ? LEAST_MAPPED_BYTES : MOST_HEAP_BYTES);
 }
 
 void alloc_share_heap(void)
@@ -54,6 +45,29 @@ void *xcalloc(size_t count, size_t size)
 void *xreallocarray(void *pointer, size_t count, size_t size)
 {
 	return alloc_check(reallocarray(pointer, max_size(count, 1), max_size(size, 1)));
+}
+
+/* With a mapping of its own, a block grows without being copied, and leaves no hole behind. */
+static void *map_if_large(void *pointer, size_t count, size_t size, bool is_zeroed)
+{
+	bool is_large = count >= LEAST_MAPPED_BYTES / size;
+
+	if (is_large)
+		mallopt(M_MMAP_THRESHOLD, LEAST_MAPPED_BYTES);
+	pointer = is_zeroed ? xcalloc(count, size) : xreallocarray(pointer, count, size);
+	if (is_large)
+		mallopt(M_MMAP_THRESHOLD, MOST_HEAP_BYTES);
+	return pointer;
+}
+
+void *xcalloc_growing(size_t count, size_t size)
+{
+	return map_if_large(NULL, count, size, true);
+}
+
+void *xreallocarray_growing(void *pointer, size_t count, size_t size)
+{
+	return map_if_large(pointer, count, size, false);
 }
 
 char *xstrdup(const char *string)

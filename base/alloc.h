@@ -9,14 +9,6 @@
 /* Tunes malloc(), and sets the function to call when memory runs out. That must not return. */
 void alloc_init(void (*handler)(void));
 
-enum alloc_pattern {
-	ALLOC_GROWING,	   /* vectors of unknown size, as while an input is read */
-	ALLOC_SHORT_LIVED, /* blocks of known size, as in the passes and the analyses */
-};
-
-/* Tunes malloc() for the large blocks that will be asked for. */
-void alloc_expect(enum alloc_pattern pattern);
-
 /* Lets each thread reuse what the others freed. That suits threads that seldom allocate. */
 void alloc_share_heap(void);
 
@@ -26,6 +18,12 @@ void *alloc_check(void *pointer) __attribute__((returns_nonnull));
 void *xmalloc(size_t size) __attribute__((returns_nonnull));
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
 void *xreallocarray(void *pointer, size_t count, size_t size) __attribute__((returns_nonnull));
+
+/* For an array that has outgrown its last size, and may outgrow this one. */
+void *xcalloc_growing(size_t count, size_t size) __attribute__((returns_nonnull));
+void *xreallocarray_growing(void *pointer, size_t count, size_t size)
+	__attribute__((returns_nonnull));
+
 char *xstrdup(const char *string) __attribute__((returns_nonnull));
 char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
 char *xvasprintf(const char *format, va_list arguments) PRINTF_LIKE(1, 0)

@@ -187,9 +187,7 @@ static int run_threads(struct reader *reader)
 	for (size_t i = 0; i < slot_count; i++)
 		reader->slots[i].buffer = sink_to(SINK_MEMORY);
 
-	alloc_expect(ALLOC_GROWING);
 	status = pipeline_run(&stages, reader, threads, reader->error);
-	alloc_expect(ALLOC_SHORT_LIVED);
 
 	for (size_t i = 0; i < slot_count; i++) {
 		sink_free(&reader->slots[i].buffer);
