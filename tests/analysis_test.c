@@ -1,6 +1,7 @@
 /* Why engines were idle, and where the slowest requests' time went. */
 #include "bench/gpu.h"
 #include "reports/json.h"
+#include "store/stats.h"
 #include "tests/kernel_support.h"
 
 static const char *string_in(const json_t *row, const char *key)
@@ -125,8 +126,35 @@ START_TEST(a_late_request_names_who_held_the_engine)
 }
 END_TEST
 
+START_TEST(members_without_a_sample_count_as_zeros)
+{
+	sample_vec all = { 0 }, nonzero = { 0 };
+	struct stats *expected, *stats;
+
+	for (uint32_t i = 0; i < 200; i++) {
+		struct sample sample = { i * 37 % 200 < (uint32_t)_i ? i + 1 : 0, 0, i };
+
+		*vec_push(&all) = sample;
+		if (sample.duration_ns)
+			*vec_push(&nonzero) = sample;
+	}
+	expected = stats_by_group(&all, 1, NULL);
+	stats = stats_among(&nonzero, expected, 1);
+	ck_assert(stats->count == 200 && stats->total_ns == expected->total_ns &&
+		  stats->slowest == expected->slowest);
+	ck_assert_int_eq(stats->p50_ns, expected->p50_ns);
+	ck_assert_int_eq(stats->p99_ns, expected->p99_ns);
+	free(stats);
+	free(expected);
+	vec_free(&all);
+	vec_free(&nonzero);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+	tcase_add_loop_test(tests, members_without_a_sample_count_as_zeros, 1, 5);
+	tcase_add_loop_test(tests, members_without_a_sample_count_as_zeros, 99, 103);
 	tcase_add_loop_test(tests, planted_causes_are_found, 0, 2 * GPU_GUC);
 	tcase_add_test(tests, a_gap_is_cut_where_its_cause_changes);
 	tcase_add_test(tests, a_late_request_names_who_held_the_engine);

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/prefault.h"
 #include "base/search.h"
 #include "base/sort.h"
 #include "base/units.h"
@@ -46,13 +47,17 @@ START_TEST(sorting_is_stable_and_selection_agrees)
 	size_t count = (size_t)random_between(&seed, 1, _i % 2 ? 40 : 1500);
 	size_t rank = (size_t)random_between(&seed, 0, (int64_t)count - 1);
 	int64_t *values = xcalloc(count, sizeof(*values));
-	keyed_vec items = { 0 };
+	keyed_vec items = { 0 }, arranged = { 0 };
 
 	for (size_t i = 0; i < count; i++) {
 		values[i] = made_up_key(&seed, i, _i);
 		keyed_add(&items, values[i], i);
+		keyed_add(&arranged, values[i], i);
 	}
 	keyed_sort(&items);
+	vec_sort_by(&arranged, key);
+	ck_assert_mem_eq(arranged.at, items.at, count * sizeof(*items.at));
+	vec_free(&arranged);
 	for (size_t i = 1; i < count; i++)
 		ck_assert(items.at[i - 1].key < items.at[i].key ||
 			  (items.at[i - 1].key == items.at[i].key &&
@@ -62,6 +67,30 @@ START_TEST(sorting_is_stable_and_selection_agrees)
 			 items.at[rank].key);
 	vec_free(&items);
 	free(values);
+}
+END_TEST
+
+#define FILLED_WORDS 1000000
+
+static void fill_words(void *data)
+{
+	uint32_t *words = data;
+
+	for (uint32_t i = 0; i < FILLED_WORDS; i++)
+		words[i] += i;
+}
+
+START_TEST(prefaulting_changes_no_byte)
+{
+	uint32_t *words = xcalloc(FILLED_WORDS, sizeof(*words));
+	struct room rooms[] = { { words + 1, (FILLED_WORDS - 1) * sizeof(*words) }, { words, 0 } };
+
+	prefault_during(fill_words, words, rooms, ARRAY_SIZE(rooms), 2);
+	prefault_during(fill_words, words, rooms, ARRAY_SIZE(rooms), 2);
+	for (uint32_t i = 0; i < FILLED_WORDS; i++)
+		if (words[i] != 2 * i)
+			ck_abort_msg("word %u is %u", i, words[i]);
+	free(words);
 }
 END_TEST
 
@@ -115,6 +144,7 @@ void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, numbers_print_as_printf_does);
 	tcase_add_loop_test(tests, sorting_is_stable_and_selection_agrees, 0, 34);
+	tcase_add_test(tests, prefaulting_changes_no_byte);
 	tcase_add_test(tests, a_search_finds_its_answer_from_any_guess);
 	tcase_add_test(tests, names_are_kept_once_and_printable);
 	tcase_add_test(tests, quantities_read_well);

@@ -232,6 +232,26 @@ START_TEST(a_fence_names_the_owner)
 }
 END_TEST
 
+#define PADDED(event, fields)                                                            \
+	"demo 1 [0] 100.000000:                                i915:i915_request_" event \
+	": dev=0, engine=0:0, hw_id=12345, " fields "\n"
+
+/* Both the names and the fields agree in all the bytes by which the parser looks them up. */
+START_TEST(lines_that_start_alike_keep_what_differs)
+{
+	static const char lines[] = PADDED("add", "ctx=5, seqno=1") PADDED("add", "ctx=5, seqno=2")
+		PADDED("add", "ctx=51, seqno=1") PADDED("added", "ctx=5, seqno=3")
+			PADDED("add", "ctx=5, seqno=4") PADDED("add", "ctx=5, seqnos=5");
+	struct store store = store_from(text_of(lines), NULL);
+
+	assert_spans(
+		&store, PHASE_PENDING,
+		"5/1 0-0 incomplete; 5/2 0-0 incomplete; 51/1 0-0 incomplete; 5/4 0-0 incomplete");
+	ck_assert_int_eq(finding_total(&store, "unreadable-records"), 1);
+	store_free(&store);
+}
+END_TEST
+
 #define ADD(time, seqno) \
 	"demo 1 [0] " time ": i915:i915_request_add: dev=0, engine=0:0, ctx=5, seqno=" seqno
 
@@ -272,6 +292,7 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, engines_are_named, 0, ARRAY_SIZE(engine_names));
 	tcase_add_loop_test(tests, a_prefix_gives_its_task_and_time, 0, ARRAY_SIZE(prefixes));
 	tcase_add_test(tests, a_fence_names_the_owner);
+	tcase_add_test(tests, lines_that_start_alike_keep_what_differs);
 	tcase_add_test(tests, losses_are_counted);
 	tcase_add_test(tests, cut_lines_do_not_become_requests);
 }

@@ -2,12 +2,15 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { formats } from "../bench/inputs.mjs";
+import { formats, shapes } from "../bench/inputs.mjs";
 import { output, scratchDir, spawn } from "./support.mjs";
 
 const cwd = scratchDir();
 
-for (const [name, script] of Object.entries(formats))
+// Threads are replayed beside the passes over requests only where there are scheduler events.
+const inputs = { ...formats, frames: shapes["10,000 frames"] };
+
+for (const [name, script] of Object.entries(inputs))
   test(`${name} is the same on 1, 2 and 7 threads`, () => {
     assert.equal(spawn("bash", ["-c", `${script(4)} | gzip -1 >in`], { cwd }).status, 0);
     for (const format of ["json", "csv"]) {

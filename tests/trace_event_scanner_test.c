@@ -86,6 +86,44 @@ START_TEST(agrees_with_jansson)
 }
 END_TEST
 
+#define LONG_CATEGORY "a category so long that the records differ only past their first 64 bytes"
+
+/* Each record leaves the common start at another member, and some in the middle of a value. */
+START_TEST(records_that_start_alike_keep_what_differs)
+{
+	static const char *const names[] = { "gemm", "gemm", "gemm", "gemm2", "gem\\u006d" };
+	struct sink out = sink_to(SINK_MEMORY), expected = out, found = out;
+	uint64_t random = _i;
+	struct store store;
+
+	for (int i = 0; i < 300; i++) {
+		const char *name = names[random_next(&random) % (i < 100 ? 3 : ARRAY_SIZE(names))];
+		int tid = i < 20 || random_next(&random) % 8 ? 7 : 71;
+		int duration = i < 10 || random_next(&random) % 4 ? 1 : 10;
+
+		sink_printf(&out,
+			    "%c{\"ph\": \"X\", \"cat\": \"" LONG_CATEGORY
+			    "\", \"name\": \"%s\", \"pid\": 1, "
+			    "\"tid\": %d, \"dur\": %d, \"ts\": %d}\n",
+			    i ? ',' : '[', name, tid, duration, 20 * i);
+		sink_printf(&expected, "%s %d %d\n", strchr(name, '2') ? "gemm2" : "gemm", tid,
+			    duration);
+	}
+	sink_char(&out, ']');
+	store = store_from(sink_contents(&out), NULL);
+	vec_for_each(span, &store.spans)
+		sink_printf(&found, "%s %s %d\n",
+			    store_string(&store, store.works.at[span->work].name),
+			    store_string(&store, span_track(&store, span)->name),
+			    (int)(span_duration_ns(span) / 1000));
+	ck_assert(text_equal(sink_contents(&found), sink_contents(&expected)));
+	store_free(&store);
+	sink_free(&out);
+	sink_free(&expected);
+	sink_free(&found);
+}
+END_TEST
+
 START_TEST(reads_times_exactly)
 {
 	static const struct {
@@ -232,6 +270,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
 	tcase_add_loop_test(tests, agrees_with_jansson, 0, 12);
+	tcase_add_loop_test(tests, records_that_start_alike_keep_what_differs, 0, 4);
 	tcase_add_test(tests, reads_times_exactly);
 	tcase_add_test(tests, a_mixed_stream_reads_the_same_wherever_chunks_end);
 	tcase_add_test(tests, a_cut_at_any_byte_keeps_every_whole_record);
