@@ -95,6 +95,11 @@ void keyed_sort_array(struct keyed *items, size_t count)
 	free(scratch);
 }
 
+void keyed_sort(keyed_vec *items)
+{
+	keyed_sort_array(items->at, items->count);
+}
+
 /* A cycle of the permutation at a time, which needs no second array. */
 void keyed_arrange(keyed_vec *order, void *elements, size_t element_bytes)
 {

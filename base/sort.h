@@ -17,12 +17,8 @@ static inline void keyed_add(keyed_vec *items, int64_t key, uint32_t index)
 }
 
 /* Sorts by rising key, and keeps the order of equal keys. Sorted input costs one pass. */
+void keyed_sort(keyed_vec *items);
 void keyed_sort_array(struct keyed *items, size_t count);
-
-static inline void keyed_sort(keyed_vec *items)
-{
-	keyed_sort_array(items->at, items->count);
-}
 
 /* Sorts @order, which has every one of @elements, moves those into its order, and frees it. */
 void keyed_arrange(keyed_vec *order, void *elements, size_t element_bytes);

@@ -72,7 +72,7 @@ static inline struct start_lookup start_look_up(const struct scan *scan, const c
 static inline void start_learn(struct start_lookup start, const char *comma,
 			       const struct draft *draft)
 {
-	if (comma < text_end(start.shared))
+	if (start.slot && comma < text_end(start.shared))
 		*start.slot = (struct known_start){ start.slot->hash,
 						    text_between(start.shared.at, comma + 1),
 						    *draft, *draft->record };
