@@ -26,58 +26,57 @@ static struct waking *waking_on(struct cpu_log *log, uint16_t cpu)
 	return &log->wakings.at[cpu];
 }
 
-static enum cpu_step_kind switch_kind(uint64_t state)
+static enum cpu_entry_kind switch_kind(uint64_t state)
 {
 	if (state & TASK_HAS_EXITED)
-		return STEP_EXIT;
+		return SWITCH_EXIT;
 	if (state == TASK_IS_UNINTERRUPTIBLE)
-		return STEP_STALL;
+		return SWITCH_STALL;
 	/* A preempted task has one bit above these, whose place varies by kernel. */
-	return state & UINT8_MAX ? STEP_SLEEP : STEP_PREEMPT;
+	return state & UINT8_MAX ? SWITCH_SLEEP : SWITCH_PREEMPT;
 }
 
 static void name_waker(struct cpu_log *log, struct capture *capture,
-		       const struct kernel_event *event, struct cpu_step *step)
+		       const struct kernel_event *event, struct cpu_entry *entry)
 {
 	struct waking *waking = waking_on(log, event->cpu);
 
 	if (waking->kind && event->time_ns - waking->time_ns <= MOST_WAKING_NS) {
-		step->kind = waking->kind;
-		step->other = waking->subject;
+		entry->kind = waking->kind;
+		entry->other = waking->subject;
 		waking->time_ns = event->time_ns;
 	} else if (event->context != CONTEXT_INTERRUPT) {
 		/* The name before the time may be cut, or longer than the scheduler's. */
-		step->other = map_get(&log->tasks, event->task.tid);
-		if (step->other == NONE)
-			step->other = task_of(log, capture, event->task.name, event->task.tid);
-		if (step->other != NONE)
-			step->kind = event->context == CONTEXT_TASK
-					     ? STEP_WAKE_BY_TASK
-					     : STEP_WAKE_BY_TASK_OR_INTERRUPT;
+		entry->other = map_get(&log->tasks, event->task.tid);
+		if (entry->other == NONE)
+			entry->other = task_of(log, capture, event->task.name, event->task.tid);
+		if (entry->other != NONE)
+			entry->kind = event->context == CONTEXT_TASK ? WAKE_BY_TASK
+								     : WAKE_BY_TASK_OR_INTERRUPT;
 	}
 }
 
 void cpu_handle(struct cpu_log *log, struct capture *capture, const struct kernel_event *event)
 {
 	const struct cpu_fields *fields = &event->fields.cpu;
-	struct cpu_step step = { event->time_ns, NONE, NONE, event->cpu, STEP_WAKE };
+	struct cpu_entry entry = { event->time_ns, NONE, NONE, event->cpu, WAKE_BY_INTERRUPT };
 
 	if (fields->tid == ABSENT || (event->kind == CPU_SWITCH && fields->previous_tid == ABSENT))
 		return;
-	step.task = task_of(log, capture, fields->name, fields->tid);
+	entry.task = task_of(log, capture, fields->name, fields->tid);
 	if (event->kind == CPU_SWITCH) {
-		step.kind = switch_kind(fields->previous_state);
-		step.other = task_of(log, capture, fields->previous_name, fields->previous_tid);
-		if (step.other != NONE && event->task.pid != NONE)
-			capture->tasks.at[step.other].pid = event->task.pid;
-		waking_on(log, event->cpu)->kind = STEP_PREEMPT;
-	} else if (step.task == NONE) {
+		entry.kind = switch_kind(fields->previous_state);
+		entry.other = task_of(log, capture, fields->previous_name, fields->previous_tid);
+		if (entry.other != NONE && event->task.pid != NONE)
+			capture->tasks.at[entry.other].pid = event->task.pid;
+		waking_on(log, event->cpu)->kind = SWITCH_PREEMPT;
+	} else if (entry.task == NONE) {
 		return;
 	} else {
-		name_waker(log, capture, event, &step);
+		name_waker(log, capture, event, &entry);
 	}
-	log->is_unordered |= log->steps.count && step.time_ns < vec_last(&log->steps)->time_ns;
-	*vec_push(&log->steps) = step;
+	log->is_unordered |= log->entries.count && entry.time_ns < vec_last(&log->entries)->time_ns;
+	*vec_push(&log->entries) = entry;
 }
 
 /* i915 also signals a request that nobody listens to, when a thread that passes by retires it. */
@@ -112,22 +111,22 @@ void cpu_watch(struct cpu_log *log, const struct capture *capture, const struct 
 		(event->subsystem == SUBSYSTEM_I915 && event->kind == I915_NOTIFY);
 
 	if (delivered != NONE)
-		*waking = (struct waking){ event->time_ns, delivered, STEP_WAKE_BY_DISPLAY };
+		*waking = (struct waking){ event->time_ns, delivered, WAKE_BY_DISPLAY };
 	else if (signalled != NONE && may_wake(capture, signalled))
-		*waking = (struct waking){ event->time_ns, signalled, STEP_WAKE_BY_REQUEST };
+		*waking = (struct waking){ event->time_ns, signalled, WAKE_BY_REQUEST };
 	else if (!may_follow_signal)
-		waking->kind = STEP_PREEMPT;
+		waking->kind = SWITCH_PREEMPT;
 }
 
 void cpu_settle(struct cpu_log *log)
 {
 	if (log->is_unordered)
-		vec_sort_by(&log->steps, time_ns);
+		vec_sort_by(&log->entries, time_ns);
 }
 
 void cpu_free(struct cpu_log *log)
 {
-	vec_free(&log->steps);
+	vec_free(&log->entries);
 	vec_free(&log->wakings);
 	map_free(&log->tasks);
 }

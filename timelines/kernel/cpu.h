@@ -6,43 +6,43 @@
 
 #include "timelines/kernel/capture.h"
 
-enum cpu_step_kind {
+enum cpu_entry_kind {
 	/* Switches, by what becomes of the task that leaves */
-	STEP_PREEMPT,
-	STEP_SLEEP,
-	STEP_STALL, /* an uninterruptible sleep */
-	STEP_EXIT,
+	SWITCH_PREEMPT,
+	SWITCH_SLEEP,
+	SWITCH_STALL, /* an uninterruptible sleep */
+	SWITCH_EXIT,
 	/* Wake-ups, by what did the waking */
-	STEP_WAKE, /* an interrupt of which nothing more is known */
-	STEP_WAKE_BY_TASK,
-	STEP_WAKE_BY_TASK_OR_INTERRUPT, /* the layout has no flags */
-	STEP_WAKE_BY_REQUEST,
-	STEP_WAKE_BY_DISPLAY,
+	WAKE_BY_INTERRUPT, /* an interrupt of which nothing more is known */
+	WAKE_BY_TASK,
+	WAKE_BY_TASK_OR_INTERRUPT, /* the layout has no flags */
+	WAKE_BY_REQUEST,
+	WAKE_BY_DISPLAY,
 };
 
 /* Tasks are those of the capture, or NONE for the idle task. */
-struct cpu_step {
+struct cpu_entry {
 	int64_t time_ns;
 	uint32_t task;	/* that is switched to, or woken */
 	uint32_t other; /* the task that leaves; or the task, request or display event that woke */
 	uint16_t cpu;
-	uint8_t kind; /* enum cpu_step_kind */
+	uint8_t kind; /* enum cpu_entry_kind */
 } __attribute__((packed, aligned(4)));
 
-static inline bool step_is_switch(const struct cpu_step *step)
+static inline bool entry_is_switch(const struct cpu_entry *entry)
 {
-	return step->kind < STEP_WAKE;
+	return entry->kind < WAKE_BY_INTERRUPT;
 }
 
 /* A signal or a delivery on a CPU, to which the wake-ups right after it are due. */
 struct waking {
 	int64_t time_ns;
 	uint32_t subject;
-	enum cpu_step_kind kind; /* STEP_PREEMPT if there is none */
+	enum cpu_entry_kind kind; /* SWITCH_PREEMPT if there is none */
 };
 
 struct cpu_log {
-	VEC(struct cpu_step) steps;
+	VEC(struct cpu_entry) entries;
 	VEC(struct waking) wakings; /* by CPU */
 	struct map tasks;	    /* by tid: under its latest name */
 	bool is_unordered;
@@ -54,6 +54,6 @@ void cpu_handle(struct cpu_log *log, struct capture *capture, const struct kerne
 void cpu_watch(struct cpu_log *log, const struct capture *capture, const struct kernel_event *event,
 	       uint32_t delivered);
 
-/* Puts the steps in time order. */
+/* Puts the entries in time order. */
 void cpu_settle(struct cpu_log *log);
 void cpu_free(struct cpu_log *log);

@@ -52,7 +52,7 @@ static void handle(struct stream *stream, const struct kernel_event *event)
 	case SUBSYSTEM_COUNT:
 		break;
 	}
-	if (stream->cpu.steps.count)
+	if (stream->cpu.entries.count)
 		cpu_watch(&stream->cpu, capture, event, NONE);
 }
 
@@ -215,7 +215,7 @@ static void emit(struct stream *stream, uint32_t source, uint32_t first_work, bo
 
 	threads_init(&threads, capture, &stream->cpu);
 	parallel_tasks(TASKS(infer_requests, replay_threads),
-		       stream->cpu.steps.count ? capture->store->threads : 1, &threads);
+		       stream->cpu.entries.count ? capture->store->threads : 1, &threads);
 	passes_emit(capture, source, raw,
 		    threads_least_kept(&threads) + stream->displays.events.count);
 	displays_emit(&stream->displays, capture, source);

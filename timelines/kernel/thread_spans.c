@@ -54,30 +54,30 @@ static name_t process_name(const struct emitter *emitter, uint32_t task)
 }
 
 /* The first of @cpu's switches that comes after @time_ns; their count if none does. */
-static size_t switch_after(const struct cpu_step *steps, struct cpu *cpu, int64_t time_ns)
+static size_t switch_after(const struct cpu_entry *entries, struct cpu *cpu, int64_t time_ns)
 {
 	cpu->cursor = search_near(i, cpu->switches.count, cpu->cursor,
-				  steps[cpu->switches.at[i]].time_ns <= time_ns);
+				  entries[cpu->switches.at[i]].time_ns <= time_ns);
 	return cpu->cursor;
 }
 
 /* The process that had @cpu for most of @stretch; 0 if it was mostly idle. */
 static name_t holder_of(const struct emitter *emitter, struct cpu *cpu, struct extent stretch)
 {
-	const struct cpu_step *steps = emitter->threads->log->steps.at;
+	const struct cpu_entry *entries = emitter->threads->log->entries.at;
 	int64_t stride_ns = extent_length_ns(stretch) / HOLDER_SAMPLES + 1;
 	struct keyed held[HOLDER_SAMPLES + 1] = { 0 }, *most = held;
 	size_t count = 0;
 
 	for (int64_t now_ns = stretch.start_ns, next_ns; now_ns < stretch.end_ns;
 	     now_ns = next_ns) {
-		size_t after = switch_after(steps, cpu, now_ns), i = 0;
+		size_t after = switch_after(entries, cpu, now_ns), i = 0;
 		bool is_last = after == cpu->switches.count;
-		const struct cpu_step *step = &steps[cpu->switches.at[after - is_last]];
+		const struct cpu_entry *entry = &entries[cpu->switches.at[after - is_last]];
 		/* A task is named as it leaves, which is after any exec. */
-		name_t name = process_name(emitter, is_last ? step->task : step->other);
+		name_t name = process_name(emitter, is_last ? entry->task : entry->other);
 
-		next_ns = min_i64(max_i64(is_last ? NEVER : step->time_ns, now_ns + stride_ns),
+		next_ns = min_i64(max_i64(is_last ? NEVER : entry->time_ns, now_ns + stride_ns),
 				  stretch.end_ns);
 		while (i < count && held[i].index != name)
 			i++;
@@ -118,10 +118,10 @@ static name_t sole_holder(const struct emitter *emitter, struct extent stretch)
  * that CPU was free for long, the thread was queued on another until the load was balanced; or the
  * CPUs are virtual, and share a core.
  */
-static void name_holder(struct emitter *emitter, const struct cpu_step *step,
-			const struct cpu_step *ending, struct span *span)
+static void name_holder(struct emitter *emitter, const struct cpu_entry *entry,
+			const struct cpu_entry *ending, struct span *span)
 {
-	const struct cpu_step *at = step_is_switch(step) ? step : ending;
+	const struct cpu_entry *at = entry_is_switch(entry) ? entry : ending;
 	struct store *store = emitter->threads->capture->store;
 	struct cpu *cpu;
 	name_t holder;
@@ -129,9 +129,9 @@ static void name_holder(struct emitter *emitter, const struct cpu_step *step,
 	if (!at || at->cpu == NO_CPU)
 		return;
 	cpu = &emitter->threads->cpus.at[at->cpu];
-	/* A search by number reads no steps, and ends where the one by time will. */
+	/* A search by number reads no entries, and ends where the one by time will. */
 	cpu->cursor = search_near(i, cpu->switches.count, cpu->cursor,
-				  cpu->switches.at[i] <= step - emitter->threads->log->steps.at);
+				  cpu->switches.at[i] <= entry - emitter->threads->log->entries.at);
 	holder = holder_of(emitter, cpu, span_extent(span));
 	if (span_duration_ns(span) >= LONGEST_WAKE_NS && is_busy(emitter, holder)) {
 		keyed_add(&cpu->long_waits, span->start_ns, span - store->spans.at);
@@ -147,11 +147,13 @@ static void emit_state(struct emitter *emitter, struct thread *thread, struct ch
 	static const enum phase phases[] = { PHASE_RUNNING, PHASE_RUNNABLE, PHASE_BLOCKED };
 	struct threads *threads = emitter->threads;
 	struct capture *capture = threads->capture;
-	const struct cpu_step *step = change_step(threads, change);
-	const struct cpu_step *ending = change_ending(threads, thread, change);
+	const struct cpu_entry *entry = change_entry(threads, change);
+	const struct cpu_entry *ending = change_ending(threads, thread, change);
 	enum thread_state state = thread_state(threads, thread, change);
-	struct extent extent = { step->time_ns, ending ? ending->time_ns : capture->last_event_ns };
-	uint32_t task = state == STATE_RUNNING || !step_is_switch(step) ? step->task : step->other;
+	struct extent extent = { entry->time_ns,
+				 ending ? ending->time_ns : capture->last_event_ns };
+	uint32_t task =
+		state == STATE_RUNNING || !entry_is_switch(entry) ? entry->task : entry->other;
 	uint32_t track;
 	struct span *span;
 
@@ -165,12 +167,12 @@ static void emit_state(struct emitter *emitter, struct thread *thread, struct ch
 	store_add_work(capture->store, WORK_OTHER, capture->tasks.at[task].name, track, NONE);
 	span = store_add_span(capture->store, phases[state], extent.start_ns, extent.end_ns);
 	span->quality = ending ? QUALITY_MEASURED : QUALITY_INCOMPLETE;
-	if (state == STATE_RUNNING && step->cpu != NO_CPU)
-		span->engine = emitter->threads->cpus.at[step->cpu].track;
+	if (state == STATE_RUNNING && entry->cpu != NO_CPU)
+		span->engine = emitter->threads->cpus.at[entry->cpu].track;
 	if (state == STATE_RUNNABLE)
-		name_holder(emitter, step, ending, span);
+		name_holder(emitter, entry, ending, span);
 	span->flags = thread->hops ? SPAN_EXCERPT : 0;
-	if (state == STATE_BLOCKED && step->kind == STEP_STALL)
+	if (state == STATE_BLOCKED && entry->kind == SWITCH_STALL)
 		span->flags |= SPAN_UNINTERRUPTIBLE;
 	change->work = span->work;
 }
@@ -180,24 +182,25 @@ static void emit_turn(const struct emitter *emitter, const struct cpu *cpu, uint
 		      uint32_t out)
 {
 	const struct threads *threads = emitter->threads;
-	const struct cpu_step *steps = threads->log->steps.at;
+	const struct cpu_entry *entries = threads->log->entries.at;
 	struct store *store = threads->capture->store;
 
-	if (steps[out].time_ns - steps[in].time_ns < LONGEST_WAKE_NS || steps[in].task == NONE ||
-	    steps[out].other == NONE ||
-	    thread_of_task(threads, steps[in].task) != thread_of_task(threads, steps[out].other) ||
-	    thread_change_at(thread_of_task(threads, steps[in].task), in)->work != NONE)
+	if (entries[out].time_ns - entries[in].time_ns < LONGEST_WAKE_NS ||
+	    entries[in].task == NONE || entries[out].other == NONE ||
+	    thread_of_task(threads, entries[in].task) !=
+		    thread_of_task(threads, entries[out].other) ||
+	    thread_change_at(thread_of_task(threads, entries[in].task), in)->work != NONE)
 		return;
-	store_add_work(store, WORK_OTHER, threads->capture->tasks.at[steps[out].other].name,
+	store_add_work(store, WORK_OTHER, threads->capture->tasks.at[entries[out].other].name,
 		       cpu->track, NONE);
-	store_add_span(store, PHASE_RUNNING, steps[in].time_ns, steps[out].time_ns)->flags =
+	store_add_span(store, PHASE_RUNNING, entries[in].time_ns, entries[out].time_ns)->flags =
 		SPAN_EXCERPT;
 }
 
 /* Other threads are shown only on a CPU, where they kept one that matters waiting. */
 static void emit_holders(const struct emitter *emitter, struct cpu *cpu)
 {
-	const struct cpu_step *steps = emitter->threads->log->steps.at;
+	const struct cpu_entry *entries = emitter->threads->log->entries.at;
 	const uint32_t *switches = cpu->switches.at;
 	size_t next = 1;
 
@@ -205,8 +208,8 @@ static void emit_holders(const struct emitter *emitter, struct cpu *cpu)
 	vec_for_each(wait, &cpu->long_waits) {
 		int64_t end_ns = emitter->threads->capture->store->spans.at[wait->index].end_ns;
 
-		for (next = max_size(next, switch_after(steps, cpu, wait->key));
-		     next < cpu->switches.count && steps[switches[next - 1]].time_ns < end_ns;
+		for (next = max_size(next, switch_after(entries, cpu, wait->key));
+		     next < cpu->switches.count && entries[switches[next - 1]].time_ns < end_ns;
 		     next++)
 			emit_turn(emitter, cpu, switches[next - 1], switches[next]);
 	}
@@ -216,19 +219,19 @@ static void emit_wakeup(const struct threads *threads, const struct thread *thre
 			const struct change *change, const struct displays *displays,
 			uint32_t first_work)
 {
-	const struct cpu_step *wake = change_ending(threads, thread, change);
+	const struct cpu_entry *wake = change_ending(threads, thread, change);
 	const struct change *waker = thread_waker(threads, thread, change);
 	uint32_t from = waker ? waker->work : NONE;
 
 	if (!wake)
 		return;
-	if (wake->kind == STEP_WAKE_BY_REQUEST)
+	if (wake->kind == WAKE_BY_REQUEST)
 		from = first_work + wake->other;
-	if (wake->kind == STEP_WAKE_BY_DISPLAY && displays->events.at[wake->other].flip != NONE)
+	if (wake->kind == WAKE_BY_DISPLAY && displays->events.at[wake->other].flip != NONE)
 		from = displays->flips.at[displays->events.at[wake->other].flip].work;
 	store_add_edge(threads->capture->store, EDGE_WAKEUP, from, change->work,
-		       wake->kind == STEP_WAKE_BY_TASK_OR_INTERRUPT ? QUALITY_ESTIMATED
-								    : QUALITY_MEASURED);
+		       wake->kind == WAKE_BY_TASK_OR_INTERRUPT ? QUALITY_ESTIMATED
+							       : QUALITY_MEASURED);
 }
 
 static void emit_edges(const struct threads *threads, struct displays *displays,

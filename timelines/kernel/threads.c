@@ -7,7 +7,7 @@
 #include "base/search.h"
 
 #define FAR_HOPS UINT8_MAX
-#define SIMULTANEOUS_STEPS 64
+#define SIMULTANEOUS_ENTRIES 64
 #define WAKES_PER_GPU_WAKE 8
 #define LEAST_GPU_WAKES 4
 /* How many threads, and how long, the cause of a wake-up is followed back through. */
@@ -20,37 +20,37 @@
 #define EARLY_WAKE_NS (20 * NS_PER_US)
 
 static enum thread_state state_after(const struct threads *threads, const struct thread *thread,
-				     const struct cpu_step *step)
+				     const struct cpu_entry *entry)
 {
-	if (step->task != NONE && thread_of_task(threads, step->task) == thread)
-		return step_is_switch(step) ? STATE_RUNNING : STATE_RUNNABLE;
-	if (step->kind == STEP_PREEMPT)
+	if (entry->task != NONE && thread_of_task(threads, entry->task) == thread)
+		return entry_is_switch(entry) ? STATE_RUNNING : STATE_RUNNABLE;
+	if (entry->kind == SWITCH_PREEMPT)
 		return STATE_RUNNABLE;
-	return step->kind == STEP_EXIT ? STATE_UNKNOWN : STATE_BLOCKED;
+	return entry->kind == SWITCH_EXIT ? STATE_UNKNOWN : STATE_BLOCKED;
 }
 
 enum thread_state thread_state(const struct threads *threads, const struct thread *thread,
 			       const struct change *change)
 {
-	enum thread_state state = state_after(threads, thread, change_step(threads, change));
-	const struct cpu_step *ending = change_ending(threads, thread, change);
-	bool leaves_cpu = ending && step_is_switch(ending) &&
+	enum thread_state state = state_after(threads, thread, change_entry(threads, change));
+	const struct cpu_entry *ending = change_ending(threads, thread, change);
+	bool leaves_cpu = ending && entry_is_switch(ending) &&
 			  state_after(threads, thread, ending) != STATE_RUNNING;
 
 	return !ending || leaves_cpu == (state == STATE_RUNNING) ? state : STATE_UNKNOWN;
 }
 
-struct change *thread_change_at(struct thread *thread, uint32_t step)
+struct change *thread_change_at(struct thread *thread, uint32_t entry)
 {
 	thread->cursor = search_near(i, thread->changes.count, thread->cursor,
-				     thread->changes.at[i].step <= step);
+				     thread->changes.at[i].entry <= entry);
 	return thread->cursor ? &thread->changes.at[thread->cursor - 1] : NULL;
 }
 
-static struct change *running_at(const struct threads *threads, uint32_t task, uint32_t step)
+static struct change *running_at(const struct threads *threads, uint32_t task, uint32_t entry)
 {
 	struct thread *thread = thread_of_task(threads, task);
-	struct change *change = thread_change_at(thread, step);
+	struct change *change = thread_change_at(thread, entry);
 
 	return change && thread_state(threads, thread, change) == STATE_RUNNING ? change : NULL;
 }
@@ -62,7 +62,7 @@ static bool hands_over(const struct threads *threads, const struct thread *threa
 	int64_t running_ns = 0;
 
 	for (int i = 0; i < HANDOVER_STATES && running_ns < HANDOVER_NS; i++, change++) {
-		const struct cpu_step *ending = change_ending(threads, thread, change);
+		const struct cpu_entry *ending = change_ending(threads, thread, change);
 		enum thread_state state = thread_state(threads, thread, change);
 
 		if (state == STATE_BLOCKED || state == STATE_UNKNOWN)
@@ -83,20 +83,19 @@ static bool hands_over(const struct threads *threads, const struct thread *threa
 struct change *thread_waker(const struct threads *threads, const struct thread *thread,
 			    const struct change *change)
 {
-	const struct cpu_step *wake = change_ending(threads, thread, change);
+	const struct cpu_entry *wake = change_ending(threads, thread, change);
 	const struct thread *waker;
 	struct change *running;
 
-	if (!wake ||
-	    (wake->kind != STEP_WAKE_BY_TASK && wake->kind != STEP_WAKE_BY_TASK_OR_INTERRUPT))
+	if (!wake || (wake->kind != WAKE_BY_TASK && wake->kind != WAKE_BY_TASK_OR_INTERRUPT))
 		return NULL;
 	waker = thread_of_task(threads, wake->other);
-	running = running_at(threads, wake->other, change[1].step);
-	if (!running || wake->kind == STEP_WAKE_BY_TASK)
+	running = running_at(threads, wake->other, change[1].entry);
+	if (!running || wake->kind == WAKE_BY_TASK)
 		return running;
 	if (waker->hops > 2)
 		return NULL;
-	return thread->is_worker || wake->cpu != change_step(threads, change)->cpu ||
+	return thread->is_worker || wake->cpu != change_entry(threads, change)->cpu ||
 			       hands_over(threads, waker, running, wake->time_ns)
 		       ? running
 		       : NULL;
@@ -104,18 +103,18 @@ struct change *thread_waker(const struct threads *threads, const struct thread *
 
 struct change *thread_committer(const struct threads *threads, const struct flip *flip)
 {
-	size_t step;
+	size_t entry;
 	struct change *running;
 
 	if (flip->task == NONE)
 		return NULL;
-	step = vec_lower_bound(&threads->log->steps, time_ns, flip->commit_ns);
-	running = step ? running_at(threads, flip->task, step - 1) : NULL;
+	entry = vec_lower_bound(&threads->log->entries, time_ns, flip->commit_ns);
+	running = entry ? running_at(threads, flip->task, entry - 1) : NULL;
 	/* With times in microseconds, it may have got the CPU at that very time. */
-	for (size_t end = min_size(step + SIMULTANEOUS_STEPS, threads->log->steps.count);
-	     !running && step < end && threads->log->steps.at[step].time_ns == flip->commit_ns;
-	     step++)
-		running = running_at(threads, flip->task, step);
+	for (size_t end = min_size(entry + SIMULTANEOUS_ENTRIES, threads->log->entries.count);
+	     !running && entry < end && threads->log->entries.at[entry].time_ns == flip->commit_ns;
+	     entry++)
+		running = running_at(threads, flip->task, entry);
 	return running;
 }
 
@@ -151,12 +150,12 @@ void threads_init(struct threads *threads, struct capture *capture, struct cpu_l
 /* Any thread's timer may now and then fire just after a signal, so it takes a habit. */
 static void find_waiters(struct threads *threads)
 {
-	vec_for_each(step, &threads->log->steps) {
-		if (!step_is_switch(step)) {
-			struct thread *thread = thread_of_task(threads, step->task);
+	vec_for_each(entry, &threads->log->entries) {
+		if (!entry_is_switch(entry)) {
+			struct thread *thread = thread_of_task(threads, entry->task);
 
 			thread->wakes++;
-			thread->gpu_wakes += step->kind >= STEP_WAKE_BY_REQUEST;
+			thread->gpu_wakes += entry->kind >= WAKE_BY_REQUEST;
 		}
 	}
 	vec_for_each(thread, &threads->all)
@@ -166,7 +165,7 @@ static void find_waiters(struct threads *threads)
 }
 
 /* The first thread that a flip wakes is the one that committed it, and then waited for that. */
-static void note_commit(struct displays *displays, const struct cpu_step *wake, int64_t asleep_ns)
+static void note_commit(struct displays *displays, const struct cpu_entry *wake, int64_t asleep_ns)
 {
 	uint32_t index = displays->events.at[wake->other].flip;
 	struct flip *flip = index == NONE ? NULL : &displays->flips.at[index];
@@ -180,16 +179,16 @@ static void note_commit(struct displays *displays, const struct cpu_step *wake, 
 
 static void replay_wake(struct threads *threads, uint32_t index)
 {
-	const struct cpu_step *step = &threads->log->steps.at[index];
-	struct thread *thread = thread_of_task(threads, step->task);
-	const struct cpu_step *last =
-		thread->changes.count ? change_step(threads, vec_last(&thread->changes)) : NULL;
+	const struct cpu_entry *entry = &threads->log->entries.at[index];
+	struct thread *thread = thread_of_task(threads, entry->task);
+	const struct cpu_entry *last =
+		thread->changes.count ? change_entry(threads, vec_last(&thread->changes)) : NULL;
 	enum thread_state state = last ? state_after(threads, thread, last) : STATE_UNKNOWN;
 
-	if (step->kind == STEP_WAKE_BY_TASK || step->kind == STEP_WAKE_BY_TASK_OR_INTERRUPT) {
-		const struct thread *waker = thread_of_task(threads, step->other);
-		bool may_be_timer = step->kind == STEP_WAKE_BY_TASK_OR_INTERRUPT && last &&
-				    last->cpu == step->cpu && !thread->is_worker;
+	if (entry->kind == WAKE_BY_TASK || entry->kind == WAKE_BY_TASK_OR_INTERRUPT) {
+		const struct thread *waker = thread_of_task(threads, entry->other);
+		bool may_be_timer = entry->kind == WAKE_BY_TASK_OR_INTERRUPT && last &&
+				    last->cpu == entry->cpu && !thread->is_worker;
 
 		if (!may_be_timer && !waker->is_worker && waker->hops < thread->hops)
 			thread->hops = waker->hops + 1;
@@ -198,34 +197,34 @@ static void replay_wake(struct threads *threads, uint32_t index)
 		thread->early_wake = index;
 	if (state == STATE_RUNNING || state == STATE_RUNNABLE)
 		return;
-	if (last && step->kind == STEP_WAKE_BY_DISPLAY)
+	if (last && entry->kind == WAKE_BY_DISPLAY)
 		keyed_add(&threads->display_wakes, last->time_ns, index);
 	*vec_push(&thread->changes) = (struct change){ index, NONE };
 }
 
 static void replay_switch(struct threads *threads, uint32_t index)
 {
-	struct cpu_step *steps = threads->log->steps.at, *step = &steps[index];
+	struct cpu_entry *entries = threads->log->entries.at, *entry = &entries[index];
 	struct thread *thread;
 
-	if (step->cpu != NO_CPU) {
-		while (threads->cpus.count <= step->cpu)
+	if (entry->cpu != NO_CPU) {
+		while (threads->cpus.count <= entry->cpu)
 			*vec_push(&threads->cpus) = (struct cpu){ 0 };
-		*vec_push(&threads->cpus.at[step->cpu].switches) = index;
+		*vec_push(&threads->cpus.at[entry->cpu].switches) = index;
 	}
-	if (step->other != NONE)
-		*vec_push(&thread_of_task(threads, step->other)->changes) =
+	if (entry->other != NONE)
+		*vec_push(&thread_of_task(threads, entry->other)->changes) =
 			(struct change){ index, NONE };
-	if (step->task == NONE)
+	if (entry->task == NONE)
 		return;
-	thread = thread_of_task(threads, step->task);
+	thread = thread_of_task(threads, entry->task);
 	if (thread->early_wake != NONE) {
-		struct cpu_step *last = &steps[vec_last(&thread->changes)->step];
+		struct cpu_entry *last = &entries[vec_last(&thread->changes)->entry];
 
 		/* Nothing has woken it since it left, so the early wake-up was for that sleep. */
 		if (state_after(threads, thread, last) == STATE_BLOCKED &&
-		    last->time_ns - steps[thread->early_wake].time_ns < EARLY_WAKE_NS)
-			last->kind = STEP_PREEMPT;
+		    last->time_ns - entries[thread->early_wake].time_ns < EARLY_WAKE_NS)
+			last->kind = SWITCH_PREEMPT;
 		thread->early_wake = NONE;
 	}
 	*vec_push(&thread->changes) = (struct change){ index, NONE };
@@ -245,23 +244,23 @@ static void keep_states_before(struct threads *threads, uint32_t task, struct ch
 	struct thread *thread = thread_of_task(threads, task);
 
 	for (; thread->hops && change->work == NONE; change--) {
-		const struct cpu_step *step = change_step(threads, change);
+		const struct cpu_entry *entry = change_entry(threads, change);
 
 		if (thread_state(threads, thread, change) == STATE_BLOCKED) {
-			const struct cpu_step *wake = change_ending(threads, thread, change);
+			const struct cpu_entry *wake = change_ending(threads, thread, change);
 			struct change *waker = thread_waker(threads, thread, change);
 
 			if (waker && depth < MOST_WAKERS)
 				keep_states_before(threads, wake->other, waker,
-						   max_i64(from_ns, step->time_ns), depth + 1);
-			else if (step->kind != STEP_STALL && wake->kind < STEP_WAKE_BY_REQUEST)
+						   max_i64(from_ns, entry->time_ns), depth + 1);
+			else if (entry->kind != SWITCH_STALL && wake->kind < WAKE_BY_REQUEST)
 				return;
 			/* What a worker did before it was given this task is another's business. */
-			if (thread->is_worker && step->kind != STEP_STALL)
+			if (thread->is_worker && entry->kind != SWITCH_STALL)
 				from_ns = NEVER;
 		}
 		keep(thread, change);
-		if (step->time_ns <= from_ns || change == thread->changes.at)
+		if (entry->time_ns <= from_ns || change == thread->changes.at)
 			return;
 	}
 }
@@ -269,14 +268,14 @@ static void keep_states_before(struct threads *threads, uint32_t task, struct ch
 static void keep_whole(struct threads *threads, struct thread *thread)
 {
 	vec_for_each(change, &thread->changes) {
-		const struct cpu_step *wake = change_ending(threads, thread, change);
+		const struct cpu_entry *wake = change_ending(threads, thread, change);
 		struct change *waker = thread_waker(threads, thread, change);
 
 		change_fetch_ahead(threads, thread, change);
 		keep(thread, change);
 		if (waker)
 			keep_states_before(threads, wake->other, waker,
-					   max_i64(change_step(threads, change)->time_ns,
+					   max_i64(change_entry(threads, change)->time_ns,
 						   wake->time_ns - LONGEST_LOOKBACK_NS),
 					   1);
 	}
@@ -288,8 +287,8 @@ void threads_replay(struct threads *threads)
 
 	cpu_settle(log);
 	find_waiters(threads);
-	for (uint32_t i = 0; i < log->steps.count; i++) {
-		if (step_is_switch(&log->steps.at[i]))
+	for (uint32_t i = 0; i < log->entries.count; i++) {
+		if (entry_is_switch(&log->entries.at[i]))
 			replay_switch(threads, i);
 		else
 			replay_wake(threads, i);
@@ -308,7 +307,7 @@ size_t threads_least_kept(const struct threads *threads)
 void threads_choose(struct threads *threads, struct displays *displays)
 {
 	vec_for_each(wake, &threads->display_wakes)
-		note_commit(displays, &threads->log->steps.at[wake->index], wake->key);
+		note_commit(displays, &threads->log->entries.at[wake->index], wake->key);
 	vec_for_each(flip, &displays->flips) {
 		struct change *commit = thread_committer(threads, flip);
 

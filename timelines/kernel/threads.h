@@ -1,4 +1,4 @@
-/* Each thread's states, from the scheduler's steps, and which of them bear on the GPU's work. */
+/* Each thread's states, from the scheduler's entries, and which of them bear on the GPU's work. */
 #pragma once
 
 #include "timelines/kernel/cpu.h"
@@ -6,7 +6,7 @@
 
 /* A thread is in one state from each of its changes until the next. */
 struct change {
-	uint32_t step;
+	uint32_t entry;
 	/* NONE if its state is left out; anything else until its work has been added. */
 	uint32_t work;
 };
@@ -15,7 +15,7 @@ struct thread {
 	VEC(struct change) changes;
 	size_t cursor;	     /* among those: where the last search ended */
 	uint32_t task;	     /* one with its tid that uses the GPU, if any does */
-	uint32_t early_wake; /* a step that woke it while it was still running, or NONE */
+	uint32_t early_wake; /* an entry that woke it while it was still running, or NONE */
 	uint32_t wakes;
 	uint32_t gpu_wakes; /* of those, by a request or a display */
 	/* How many wake-ups lie between it and a thread that submits or waits, which has 0. */
@@ -44,7 +44,7 @@ struct threads {
 	VEC(struct thread) all;
 	uint32_t *by_task;
 	VEC(struct cpu) cpus;
-	keyed_vec display_wakes; /* the steps, keyed by when the woken thread had gone to sleep */
+	keyed_vec display_wakes; /* the entries, keyed by when the woken thread had gone to sleep */
 };
 
 void threads_init(struct threads *threads, struct capture *capture, struct cpu_log *log);
@@ -64,34 +64,34 @@ static inline struct thread *thread_of_task(const struct threads *threads, uint3
 	return &threads->all.at[threads->by_task[task]];
 }
 
-static inline const struct cpu_step *change_step(const struct threads *threads,
-						 const struct change *change)
-{
-	return &threads->log->steps.at[change->step];
-}
-
-/* The step that ends the state of @change, or NULL. */
-static inline const struct cpu_step *change_ending(const struct threads *threads,
-						   const struct thread *thread,
+static inline const struct cpu_entry *change_entry(const struct threads *threads,
 						   const struct change *change)
 {
-	return change < vec_last(&thread->changes) ? change_step(threads, change + 1) : NULL;
+	return &threads->log->entries.at[change->entry];
 }
 
-/* For a loop over the changes of @thread, whose steps lie far apart. */
+/* The entry that ends the state of @change, or NULL. */
+static inline const struct cpu_entry *change_ending(const struct threads *threads,
+						    const struct thread *thread,
+						    const struct change *change)
+{
+	return change < vec_last(&thread->changes) ? change_entry(threads, change + 1) : NULL;
+}
+
+/* For a loop over the changes of @thread, whose entries lie far apart. */
 static ALWAYS_INLINE void change_fetch_ahead(const struct threads *threads,
 					     const struct thread *thread,
 					     const struct change *change)
 {
 	if (vec_last(&thread->changes) - change >= FETCH_AHEAD)
-		__builtin_prefetch(change_step(threads, change + FETCH_AHEAD));
+		__builtin_prefetch(change_entry(threads, change + FETCH_AHEAD));
 }
 
 enum thread_state thread_state(const struct threads *threads, const struct thread *thread,
 			       const struct change *change);
 
-/* The last change of @thread up to @step, or NULL. */
-struct change *thread_change_at(struct thread *thread, uint32_t step);
+/* The last change of @thread up to @entry, or NULL. */
+struct change *thread_change_at(struct thread *thread, uint32_t entry);
 
 /* The state in which another thread ended the blocked state @change, or NULL if none did. */
 struct change *thread_waker(const struct threads *threads, const struct thread *thread,
