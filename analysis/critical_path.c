@@ -33,20 +33,42 @@ struct critical_path {
 	size_t steps_left;	/* those that the walk has not passed */
 };
 
+/* By store_process_slot(): those that have a span in the window, or all if none has. */
+static bool *find_shown_processes(const struct view *view)
+{
+	const struct store *store = view->store;
+	bool *is_shown = xcalloc(store->processes.count + 1, sizeof(*is_shown));
+
+	if (!view->narrowed || !view->spans.count)
+		memset(is_shown, true, store->processes.count + 1);
+	else
+		vec_for_each(span, &view->spans)
+			is_shown[store_process_slot(store, work_process(store, span->work))] = true;
+	return is_shown;
+}
+
+/* The window chooses only processes, so that its path is a part of the whole run's. */
+static bool is_chosen(const struct view *view, const struct span *span, const bool *is_shown)
+{
+	return view_selects_work(view, span->work) &&
+	       is_shown[store_process_slot(view->store, work_process(view->store, span->work))];
+}
+
 /*
  * On a machine's own engines, programs run side by side and the last to finish is so by chance. The
  * path is then that of the program with the most time on them. NONE if any process will do.
  */
-static uint32_t main_process(const struct view *view)
+static uint32_t main_process(const struct view *view, const bool *is_shown)
 {
 	const struct store *store = view->store;
 	int64_t *busy_ns = xcalloc(store->processes.count, sizeof(*busy_ns));
 	uint32_t busiest = NONE;
 
-	vec_for_each(span, &view->spans) {
+	vec_for_each(span, &store->spans) {
 		uint32_t process;
 
-		if (span->phase != PHASE_EXECUTE)
+		if ((span->phase != PHASE_EXECUTE && span->phase != PHASE_PENDING) ||
+		    !is_chosen(view, span, is_shown))
 			continue;
 		if (!span_source(store, span)->capabilities.has_exclusive_engines) {
 			busiest = NONE;
@@ -55,7 +77,8 @@ static uint32_t main_process(const struct view *view)
 		process = span_track(store, span)->process;
 		if (process == NONE)
 			continue;
-		busy_ns[process] = add_saturating(busy_ns[process], view_visible_ns(view, span));
+		if (span->phase == PHASE_EXECUTE)
+			busy_ns[process] = add_saturating(busy_ns[process], span_duration_ns(span));
 		if (busiest == NONE || busy_ns[process] > busy_ns[busiest])
 			busiest = process;
 	}
@@ -77,15 +100,17 @@ static bool *find_working_threads(const struct store *store)
 	return is_working;
 }
 
-/* With a main @process, only its executions may end the path. */
-static bool may_end_path(const struct store *store, const struct span *span, uint32_t process,
+/* With a @busiest process, only its requests may end the path. */
+static bool may_end_path(const struct store *store, const struct span *span, uint32_t busiest,
 			 const bool *is_working)
 {
 	const struct work *work = &store->works.at[span->work];
 
-	if (span->phase == PHASE_EXECUTE)
-		return process == NONE || work_process(store, span->work) == process;
-	return span->phase == PHASE_CALL && process == NONE && is_working[work->track] &&
+	if (span->phase == PHASE_EXECUTE && busiest == NONE)
+		return true;
+	if (span->phase == PHASE_EXECUTE || span->phase == PHASE_PENDING)
+		return work_process(store, span->work) == busiest;
+	return span->phase == PHASE_CALL && busiest == NONE && is_working[work->track] &&
 	       !(span->flags & SPAN_INSTANT) && work->role != ROLE_FRAME;
 }
 
@@ -93,17 +118,20 @@ const struct span *critical_path_last_span(const struct view *view)
 {
 	const struct store *store = view->store;
 	bool *is_working = find_working_threads(store);
-	uint32_t process = main_process(view);
+	bool *is_shown = find_shown_processes(view);
+	uint32_t busiest = main_process(view, is_shown);
 	const struct span *last = NULL;
 
 	/* Backwards, few spans end late enough to need a closer look. */
-	for (size_t i = view->spans.count; i--;) {
-		const struct span *span = &view->spans.at[i];
+	for (size_t i = store->spans.count; i--;) {
+		const struct span *span = &store->spans.at[i];
 
 		if ((!last || span->end_ns >= last->end_ns) &&
-		    may_end_path(store, span, process, is_working))
+		    may_end_path(store, span, busiest, is_working) &&
+		    is_chosen(view, span, is_shown))
 			last = span;
 	}
+	free(is_shown);
 	free(is_working);
 	return last;
 }
@@ -127,7 +155,8 @@ static void note_segment(struct critical_path *path, const struct segment *segme
 {
 	route_add(&path->route, segment->extent, segment->work, row);
 	add_to_steps(path, segment, row);
-	turns_add(&path->turns, segment);
+	if (!walker_is_latency(path->walker, segment->cause, segment->subject))
+		turns_add(&path->turns, segment);
 }
 
 void critical_path_add(struct critical_path *path, const struct segment *segment)
@@ -140,14 +169,21 @@ void critical_path_add_sum(struct critical_path *path, const struct path_row *su
 	note_segment(path, &sum->longest, tally_add_sum(&path->tally, sum));
 }
 
-static void take_segment(const struct segment *segment, void *path)
+static void take_segment(const struct segment *segment, void *data)
 {
-	critical_path_add(path, segment);
+	struct critical_path *path = data;
+	struct segment part = *segment;
+
+	part.extent = extent_overlap(segment->extent, path->view->window);
+	if (extent_length_ns(part.extent))
+		critical_path_add(path, &part);
 }
 
 void critical_path_add_gap(struct critical_path *path, struct extent gap)
 {
-	walk_path(path->walker, (struct place){ NONE, NONE, NONE }, gap, take_segment, path);
+	struct segment segment = walker_gap(path->walker, gap);
+
+	take_segment(&segment, path);
 }
 
 void critical_path_end_in(struct critical_path *path, uint32_t process)
@@ -179,17 +215,21 @@ void critical_path_walk(struct critical_path *path)
 {
 	const struct view *view = path->view;
 	const struct span *last = critical_path_last_span(view);
-	struct place nowhere = { NONE, NONE, NONE };
-	struct place place = last ? place_of_work(view->store, last->work) : nowhere;
 	struct extent window = view->window;
-	int64_t end_ns =
-		last ? clamp_i64(last->end_ns, window.start_ns, window.end_ns) : window.end_ns;
+	struct place place;
 
-	path->track = last ? view->store->works.at[last->work].track : NONE;
+	if (!last) {
+		critical_path_add_gap(path, window);
+		return;
+	}
+	place = place_of_work(view->store, last->work);
+	path->track = view->store->works.at[last->work].track;
 	critical_path_end_in(path, place.process);
-	critical_path_add_gap(path, (struct extent){ end_ns, window.end_ns });
-	walk_path(path->walker, place, (struct extent){ window.start_ns, end_ns }, take_segment,
-		  path);
+	critical_path_add_gap(path, (struct extent){ last->end_ns, window.end_ns });
+	/* What held the run up inside the window depends on what came before and after it. */
+	walk_path(path->walker, place,
+		  (struct extent){ min_i64(window.start_ns, view->origin_ns), last->end_ns },
+		  take_segment, path);
 }
 
 static void add_table(struct view *view, struct critical_path *path)

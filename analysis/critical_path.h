@@ -11,7 +11,7 @@ struct critical_path *critical_path_new(const struct view *view);
 /* Only reads the view, and adds no names. */
 void critical_path_walk(struct critical_path *path);
 
-/* Where the path ends, or NULL. */
+/* Where the path ends, which may be outside the window; or NULL. */
 const struct span *critical_path_last_span(const struct view *view);
 
 /*

@@ -25,9 +25,14 @@ static void index_works(void *data)
 	edges_sort(store);
 }
 
+static size_t process_list(const struct store *store, uint32_t process)
+{
+	return store->tracks.count + store_process_slot(store, process);
+}
+
 static size_t states_list(const struct store *store, uint32_t thread)
 {
-	return store->tracks.count + store->processes.count + thread;
+	return process_list(store, NONE) + 1 + thread;
 }
 
 /* Sets the lists that @span is in, and returns how many they are. */
@@ -37,11 +42,9 @@ static ALWAYS_INLINE size_t lists_of(const struct store *store, const struct spa
 	const struct work *work = &store->works.at[span->work];
 
 	if (span->phase == PHASE_EXECUTE && span->engine != NONE) {
-		uint32_t process = store->tracks.at[work->track].process;
-
 		lists[0] = span->engine;
-		lists[1] = store->tracks.count + process;
-		return process == NONE ? 1 : 2;
+		lists[1] = process_list(store, store->tracks.at[work->track].process);
+		return 2;
 	}
 	if (span->phase >= PHASE_RUNNING && span->phase <= PHASE_BLOCKED) {
 		lists[0] = states_list(store, work->track);
@@ -178,7 +181,7 @@ struct span_order store_thread_states(const struct store *store, uint32_t thread
 
 struct span_order store_process_timeline(const struct store *store, uint32_t process)
 {
-	return list_at(store, store->tracks.count + process);
+	return list_at(store, process_list(store, process));
 }
 
 size_t timeline_count_before(const struct store *store, struct span_order timeline, int64_t time_ns,

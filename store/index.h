@@ -41,7 +41,7 @@ struct span_order store_track_timeline(const struct store *store, uint32_t track
 /* When @thread was running, runnable and blocked. */
 struct span_order store_thread_states(const struct store *store, uint32_t thread);
 
-/* The executions of a process, on any engine. */
+/* The executions of a process, on any engine. For NONE, those whose process is not known. */
 struct span_order store_process_timeline(const struct store *store, uint32_t process);
 
 /* How many of @timeline's spans start before @time_ns. Quick if that is near @guess. */

@@ -252,6 +252,12 @@ static inline uint32_t work_process(const struct store *store, uint32_t work)
 	return store->tracks.at[store->works.at[work].track].process;
 }
 
+/* For arrays by process: work whose process is not known counts as that of one more. */
+static inline size_t store_process_slot(const struct store *store, uint32_t process)
+{
+	return min_size(process, store->processes.count);
+}
+
 static inline const struct track *span_track(const struct store *store, const struct span *span)
 {
 	return &store->tracks.at[store->works.at[span->work].track];

@@ -5,6 +5,8 @@
 #define MOST_SIGNAL_NS (50 * NS_PER_US)
 /* How many engines on either side of its own are searched for that command. */
 #define MOST_NEIGHBOURS 32
+/* How many commands are searched that began after a longer one, and ended before it. */
+#define MOST_OVERLAPPING 8
 
 /* What a work had to wait for. */
 struct hindrance {
@@ -72,17 +74,37 @@ static const struct span *last_execution(const struct walker *walker, struct spa
 	return last;
 }
 
+static const struct span *last_on_engine(struct walker *walker, uint32_t engine)
+{
+	return walker_last_begun(walker, store_track_timeline(walker->store, engine), engine);
+}
+
+static bool shows_launch(const struct store *store, uint32_t index, struct span_list spans)
+{
+	return spans.at->phase != PHASE_EXECUTE || store->works.at[index].thread != NONE ||
+	       store_origin_of(store, index, EDGE_SUBMIT) != NONE;
+}
+
+/* A command that is only appended to a list is still the host's. A queued request is the kernel's.
+ */
+static int64_t launched_ns(const struct store *store, uint32_t index, struct span_list spans)
+{
+	return spans.at->phase == PHASE_QUEUED && store->works.at[index].kind == WORK_COMMAND &&
+			       store_origin_of(store, index, EDGE_SUBMIT) == NONE
+		       ? spans.at->end_ns
+		       : store_launch_ns(store, index);
+}
+
 /* Its launch, or the end of the last work that it needed. */
 static struct hindrance own_hindrance(const struct walker *walker, uint32_t index,
-				      struct span_list spans)
+				      struct span_list spans, bool is_launch_known)
 {
 	const struct store *store = walker->store;
 	struct edge_list edges = store_edges_into(store, index);
 	struct hindrance last = { INT64_MIN, NONE };
 
-	if (spans.at->phase != PHASE_EXECUTE || store->works.at[index].thread != NONE ||
-	    store_origin_of(store, index, EDGE_SUBMIT) != NONE)
-		last.until_ns = min_i64(store_launch_ns(store, index), walker->now_ns);
+	if (is_launch_known)
+		last.until_ns = min_i64(launched_ns(store, index, spans), walker->now_ns);
 	vec_for_each(edge, &edges) {
 		struct extent before;
 
@@ -100,19 +122,28 @@ static struct hindrance own_hindrance(const struct walker *walker, uint32_t inde
 	return last;
 }
 
-/* The time between the end of @hindrance and now, in which nothing is seen to hold the work up. */
-static void pass_latency(struct walker *walker, uint32_t index, struct hindrance hindrance,
-			 bool launch_is_known)
+/* The time from @ready_ns to now, in which nothing is seen to hold up the launched work. */
+static void pass_latency(struct walker *walker, uint32_t index, int64_t ready_ns)
 {
-	if (sub_saturating(walker->now_ns, hindrance.until_ns) < MOST_LATENCY_NS)
-		pass_own_work(walker, hindrance.until_ns, index);
-	else
-		walker_pass_unknown(walker, hindrance.until_ns,
-				    launch_is_known ? LACK_DEPENDENCY
-						    : lack_of_host(walker->store, index));
+	uint32_t engine = walker->store->works.at[index].engine;
+	enum lack lack = LACK_LATENCY;
+
+	if (sub_saturating(walker->now_ns, ready_ns) >= MOST_LATENCY_NS)
+		lack = engine == NONE || last_on_engine(walker, engine) ? LACK_DEPENDENCY
+									: LACK_BACKLOG;
+	walker_pass_lack(walker, ready_ns, lack, index);
 }
 
-static void go_to_launch(struct walker *walker, uint32_t index, struct hindrance launch)
+/* The same, if the work may not yet have been launched when the one before it ended. */
+static void pass_gap(struct walker *walker, uint32_t index, int64_t start_ns, bool is_launch_known)
+{
+	if (is_launch_known)
+		pass_latency(walker, index, start_ns);
+	else
+		walker_pass_unknown(walker, start_ns, lack_of_host(walker->store, index));
+}
+
+static void go_to_launch(struct walker *walker, uint32_t index, int64_t launch_ns)
 {
 	const struct store *store = walker->store;
 	uint32_t call = store_origin_of(store, index, EDGE_SUBMIT);
@@ -120,15 +151,14 @@ static void go_to_launch(struct walker *walker, uint32_t index, struct hindrance
 		call == NONE ? store->works.at[index].thread : store->works.at[call].track;
 
 	if (call == NONE || !store_spans_of(store, call).count) {
-		pass_latency(walker, index, launch, true);
+		pass_latency(walker, index, launch_ns);
 	} else {
-		/* The time to start is part of what a launch costs. */
-		launch.until_ns = store_work_extent(store, call).end_ns;
-		if (sub_saturating(walker->now_ns, launch.until_ns) >= MOST_LATENCY_NS)
-			walker_pass_unknown(walker, launch.until_ns, LACK_DEPENDENCY);
+		launch_ns = store_work_extent(store, call).end_ns;
+		if (sub_saturating(walker->now_ns, launch_ns) >= MOST_LATENCY_NS)
+			pass_latency(walker, index, launch_ns);
+		/* A short time to start is part of what a launch costs. */
 		walker_hold(walker, call);
-		walker_pass(walker, launch.until_ns, CAUSE_CPU_WORK,
-			    host_subject(store, thread, call), call);
+		pass_latency(walker, index, launch_ns);
 	}
 	walker->place.work = NONE;
 	walker->place.thread = thread;
@@ -142,46 +172,67 @@ static bool has_ended(const struct walker *walker, const struct span *span)
 	return sub_saturating(span->end_ns, walker->now_ns) <= NS_PER_US;
 }
 
-/* The execution that left the engine last before now, unless one is still running beside this. */
-static const struct span *work_ahead(struct walker *walker, uint32_t index)
+/*
+ * Of the last few executions to begin on @timeline, the last to have ended by now; or NULL. A
+ * barrier is passed over, since it only waits for the others.
+ */
+static const struct span *last_ended(struct walker *walker, struct span_order timeline,
+				     uint32_t cursor)
 {
-	uint32_t engine = walker->store->works.at[index].engine;
-	const struct span *ahead =
-		engine == NONE
-			? NULL
-			: walker_last_begun(walker, store_track_timeline(walker->store, engine),
-					    engine);
+	const struct store *store = walker->store;
+	const struct span *last = NULL;
+	size_t count = walker_count_begun(walker, timeline, cursor);
 
-	return ahead && has_ended(walker, ahead) ? ahead : NULL;
+	for (size_t i = count - min_size(count, MOST_OVERLAPPING); i < count; i++) {
+		const struct span *span = &store->spans.at[timeline.at[i]];
+
+		if (has_ended(walker, span) && (!last || span->end_ns >= last->end_ns) &&
+		    store->works.at[span->work].role != ROLE_BARRIER)
+			last = span;
+	}
+	return last;
 }
 
 /*
- * Runtimes do not record the events by which one queue waits for another, but the timing shows it:
- * the process's work on another engine of the device ended just before. A device's engines are
- * neighbours in the store.
+ * Runtimes do not record the events by which one command waits for another, but the timing shows
+ * it: the process's work on an engine of the device ended after @since_ns. A device's engines are
+ * neighbours in the store. Returns NULL if none did.
  */
-static struct hindrance unrecorded_hindrance(struct walker *walker, uint32_t index,
-					     struct hindrance known)
+static const struct span *find_awaited(struct walker *walker, uint32_t index, int64_t since_ns)
 {
 	const struct store *store = walker->store;
 	uint32_t own = store->works.at[index].engine;
 	size_t number = own == NONE ? 0 : store->tracks.at[own].number;
 	size_t end = own == NONE ? 0 : min_size(number + MOST_NEIGHBOURS, store->engines.count);
+	const struct span *awaited = NULL;
 
 	for (size_t i = number - min_size(number, MOST_NEIGHBOURS); i < end; i++) {
 		uint32_t engine = store->engines.at[i];
 		const struct span *last =
 			store->tracks.at[engine].device == store->tracks.at[own].device
-				? walker_last_begun(walker, store_track_timeline(store, engine),
-						    engine)
+				? last_ended(walker, store_track_timeline(store, engine), engine)
 				: NULL;
 
 		if (last && process_of(store, last) == walker->place.process &&
-		    last->end_ns > known.until_ns && has_ended(walker, last) &&
-		    sub_saturating(walker->now_ns, last->end_ns) < MOST_SIGNAL_NS)
-			known = (struct hindrance){ last->end_ns, last->work };
+		    last->end_ns > since_ns) {
+			awaited = last;
+			since_ns = last->end_ns;
+		}
 	}
-	return known;
+	return awaited;
+}
+
+/* The execution that began last on the work's engine, if that held the work up. */
+static const struct span *work_ahead(struct walker *walker, uint32_t index, int64_t ready_ns)
+{
+	uint32_t engine = walker->store->works.at[index].engine;
+	const struct span *ahead = engine == NONE ? NULL : last_on_engine(walker, engine);
+
+	if (!ahead || ready_ns >= walker->now_ns)
+		return NULL;
+	/* Commands that run side by side still start in turn. */
+	return (has_ended(walker, ahead) ? ahead->end_ns : ahead->start_ns) > ready_ns ? ahead
+										       : NULL;
 }
 
 /* Explains why the work was not running just before now. */
@@ -189,32 +240,51 @@ static void walk_delay(struct walker *walker, uint32_t index, struct span_list s
 		       const struct span *earlier_execution)
 {
 	const struct store *store = walker->store;
-	struct hindrance own = own_hindrance(walker, index, spans);
-	const struct span *ahead = work_ahead(walker, index);
-	bool is_ready_known = own.until_ns != INT64_MIN;
+	bool is_launch_known = earlier_execution || shows_launch(store, index, spans);
+	/* With an earlier execution, it was preempted. */
+	struct hindrance own = earlier_execution
+				       ? (struct hindrance){ earlier_execution->end_ns, index }
+				       : own_hindrance(walker, index, spans, is_launch_known);
+	const struct span *ahead = work_ahead(walker, index, own.until_ns), *awaited = NULL;
+	int64_t free_ns = ahead ? ahead->end_ns : own.until_ns;
+	int64_t signal_ns = sub_saturating(walker->now_ns, MOST_SIGNAL_NS);
 
-	/* It was preempted. */
-	if (earlier_execution)
-		own = (struct hindrance){ earlier_execution->end_ns, index };
-	else if (sub_saturating(walker->now_ns,
-				max_i64(own.until_ns, ahead ? ahead->end_ns : INT64_MIN)) >
-		 MOST_SIGNAL_NS)
-		own = unrecorded_hindrance(walker, index, own);
-	if (ahead && ahead->end_ns > own.until_ns) {
-		pass_latency(walker, index, (struct hindrance){ ahead->end_ns }, is_ready_known);
-		if (is_ready_known && !sharing_feeds(&walker->sharing, process_of(store, ahead),
-						     walker->place.process))
+	if (!earlier_execution && free_ns < signal_ns)
+		awaited = find_awaited(walker, index, is_launch_known ? signal_ns : free_ns);
+	if (awaited) {
+		pass_gap(walker, index, awaited->end_ns, is_launch_known);
+		walker->place = place_of_work(store, awaited->work);
+	} else if (ahead) {
+		pass_gap(walker, index, ahead->end_ns, is_launch_known);
+		if (own.until_ns != INT64_MIN &&
+		    !sharing_feeds(&walker->sharing, process_of(store, ahead),
+				   walker->place.process))
 			pass_execution(walker, max_i64(ahead->start_ns, own.until_ns), ahead);
 		else
 			walker->place = place_of_work(store, ahead->work);
 	} else if (own.work != NONE) {
-		pass_latency(walker, index, own, spans.at->phase != PHASE_EXECUTE);
+		pass_gap(walker, index, own.until_ns, is_launch_known);
 		walker->place = place_of_work(store, own.work);
-	} else if (is_ready_known) {
-		go_to_launch(walker, index, own);
+	} else if (is_launch_known) {
+		go_to_launch(walker, index, own.until_ns);
 	} else {
 		walker->place.work = NONE;
 	}
+}
+
+/* Level Zero times a barrier from when it begins to wait. If it waited for work, goes there. */
+static bool walk_barrier(struct walker *walker, const struct span *execution)
+{
+	const struct span *awaited =
+		walker->store->works.at[execution->work].role == ROLE_BARRIER
+			? find_awaited(walker, execution->work, execution->start_ns)
+			: NULL;
+
+	if (!awaited)
+		return false;
+	pass_execution(walker, awaited->end_ns, execution);
+	walker->place = place_of_work(walker->store, awaited->work);
+	return true;
 }
 
 void walk_work(struct walker *walker)
@@ -238,7 +308,7 @@ void walk_work(struct walker *walker)
 			walker_pass_unknown(walker, span->start_ns, LACK_COMPLETION);
 	if (!execution || execution->end_ns < walker->now_ns)
 		walk_delay(walker, index, spans, execution);
-	else if (!walk_collective(walker, index))
+	else if (!walk_collective(walker, index) && !walk_barrier(walker, execution))
 		pass_execution(walker, execution->start_ns, execution);
 }
 
@@ -247,12 +317,16 @@ void walk_process(struct walker *walker)
 {
 	const struct store *store = walker->store;
 	uint32_t process = walker->place.process;
-	const struct span *last =
-		process == NONE ? NULL
-				: walker_last_begun(walker, store_process_timeline(store, process),
-						    store->tracks.count + process);
+	struct span_order executions = store_process_timeline(store, process);
+	uint32_t cursor = 2 * store->tracks.count + store_process_slot(store, process);
+	const struct span *last = walker_last_begun(walker, executions, cursor);
+	const struct span *ended = last_ended(walker, executions, cursor);
 
+	if (ended && ended->end_ns > last->end_ns)
+		last = ended;
 	if (!last) {
+		walker_pass_unknown(walker, sharing_pending_since_ns(&walker->sharing, process),
+				    LACK_COMPLETION);
 		walker_pass_unknown(walker, INT64_MIN, LACK_TIME);
 		return;
 	}

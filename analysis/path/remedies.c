@@ -98,18 +98,55 @@ static struct verdict_line line_of(const struct path_row *row, int64_t cost_ns, 
 				      steps,	  evidence->work, evidence->extent };
 }
 
+/* Some tools name a thread by its number alone. */
+static const char *thread_prefix(const char *subject)
+{
+	return subject[strspn(subject, "0123456789")] ? "" : "thread ";
+}
+
 static void offer_launches(struct view *view, struct verdict_line line, const struct path_row *row)
 {
+	const char *subject = view_string(view, row->subject);
 	/* A segment lies between two launches. */
 	int64_t launches = row->segments + row->bursts;
 	bool is_per_step = line.steps && launches >= 2 * line.steps;
 	int64_t steps = is_per_step ? line.steps : 1;
 
-	verdict_add(
-		view, line, "%s launches %s commands%s. Each runs for %s, but takes %s to launch.",
-		view_string(view, row->subject), units_count((launches + steps / 2) / steps).text,
-		is_per_step ? " a step" : "", units_duration(row->launched_ns / row->segments).text,
-		units_duration(row->total_ns / row->segments).text);
+	verdict_add(view, line,
+		    "%s%s launches %s commands%s. Each runs for %s, but takes %s to launch.",
+		    thread_prefix(subject), subject,
+		    units_count((launches + steps / 2) / steps).text, is_per_step ? " a step" : "",
+		    units_duration(row->launched_ns / row->segments).text,
+		    units_duration(row->total_ns / row->segments).text);
+}
+
+/* The innermost Python function in which the thread called @title spent most of @stretch, or 0. */
+static name_t find_function(const struct store *store, name_t title, struct extent stretch)
+{
+	const struct span *innermost = NULL;
+
+	vec_for_each(span, &store->spans)
+		if (extent_length_ns(extent_overlap(span_extent(span), stretch)) >
+			    extent_length_ns(stretch) / 2 &&
+		    store->works.at[span->work].role == ROLE_FRAME &&
+		    track_title(span_track(store, span)) == title &&
+		    (!innermost || span_duration_ns(span) <= span_duration_ns(innermost)))
+			innermost = span;
+	return innermost ? store->works.at[innermost->work].name : 0;
+}
+
+static void offer_time_between_calls(struct view *view, struct verdict_line line)
+{
+	const char *subject = view_string(view, line.subject);
+	name_t function = find_function(view->store, line.subject, line.extent);
+
+	if (function)
+		verdict_add(view, line, "The device is idle while %s%s runs Python, longest in %s.",
+			    thread_prefix(subject), subject, view_string(view, function));
+	else
+		verdict_add(view, line,
+			    "The device is idle while %s%s is outside any recorded call.",
+			    thread_prefix(subject), subject);
 }
 
 static void offer_host_work(struct view *view, struct verdict_line line)
@@ -125,8 +162,7 @@ static void offer_host_work(struct view *view, struct verdict_line line)
 	else if (line.work != NONE && view->store->works.at[line.work].kind == WORK_OTHER)
 		verdict_add(view, line, "The device is idle while %s computes.", subject);
 	else if (view->store->engines.count)
-		verdict_add(view, line, "The device is idle while %s is outside any recorded call.",
-			    subject);
+		offer_time_between_calls(view, line);
 }
 
 /* Shortening the host's part or a transfer gains only the time in which nothing was computing. */

@@ -117,6 +117,10 @@ void sharing_study(struct sharing *sharing)
 			note_execution(sharing, span);
 	}
 	keyed_sort(&sharing->pending);
+	for (size_t i = sharing->pending.count; i--;)
+		*map_put(&sharing->first_pending,
+			 span_track(store, &store->spans.at[sharing->pending.at[i].index])
+				 ->process) = i;
 	count_handovers(sharing);
 }
 
@@ -124,6 +128,7 @@ void sharing_free(struct sharing *sharing)
 {
 	map_free(&sharing->handovers);
 	vec_free(&sharing->pending);
+	map_free(&sharing->first_pending);
 	free(sharing->habits);
 	free(sharing->clocks);
 	free(sharing->series);
@@ -136,6 +141,13 @@ bool sharing_feeds(const struct sharing *sharing, uint32_t process, uint32_t oth
 	return process == other ||
 	       (count != NONE && (size_t)count * REQUESTS_A_HANDOVER >=
 					 store_process_timeline(sharing->store, other).count);
+}
+
+int64_t sharing_pending_since_ns(const struct sharing *sharing, uint32_t process)
+{
+	uint32_t first = map_get(&sharing->first_pending, process);
+
+	return first == NONE ? INT64_MAX : sharing->pending.at[first].key;
 }
 
 /* Another process's pending work that @execution may include: a stranger's to @process, if any. */

@@ -6,8 +6,9 @@
 
 struct sharing {
 	const struct store *store;
-	struct map handovers; /* how often one process woke another, or gave it a result */
-	keyed_vec pending;    /* the spans of requests whose time on the engine is unknown */
+	struct map handovers;	  /* how often one process woke another, or gave it a result */
+	keyed_vec pending;	  /* the spans of requests whose time on the engine is unknown */
+	struct map first_pending; /* the place among those, by process */
 	struct context_habit *habits; /* by track; NULL if no source has exclusive engines */
 	struct engine_clock *clocks;  /* by source */
 	const struct series **series; /* from engine_clocks() */
@@ -20,6 +21,9 @@ void sharing_free(struct sharing *sharing);
 
 /* Whether the work of @process is part of that of @other, as a game's is of its compositor's. */
 bool sharing_feeds(const struct sharing *sharing, uint32_t process, uint32_t other);
+
+/* When @process first had work whose time on the engine is unknown; INT64_MAX if it never had. */
+int64_t sharing_pending_since_ns(const struct sharing *sharing, uint32_t process);
 
 /*
  * The span that most likely took the time of @execution, on a path of @process: itself, or pending

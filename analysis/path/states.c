@@ -13,7 +13,7 @@ static const struct span *last_state(struct walker *walker, uint32_t thread)
 	const struct store *store = walker->store;
 
 	return walker_last_begun(walker, store_thread_states(store, thread),
-				 store->tracks.count + store->processes.count + thread);
+				 store->tracks.count + thread);
 }
 
 static name_t thread_name(const struct store *store, const struct span *state)

@@ -14,13 +14,13 @@ void tally_init(struct path_tally *tally, const struct store *store)
 {
 	*tally = (struct path_tally){
 		store,
-		.computing = xcalloc(store->processes.count, sizeof(struct computing)),
+		.computing = xcalloc(store->processes.count + 1, sizeof(struct computing)),
 	};
 }
 
 void tally_free(struct path_tally *tally)
 {
-	for (size_t i = 0; i < tally->store->processes.count; i++)
+	for (size_t i = 0; i <= tally->store->processes.count; i++)
 		vec_free(&tally->computing[i].stretches);
 	free(tally->computing);
 	vec_free(&tally->rows);
@@ -49,9 +49,9 @@ static int64_t exposed_ns(struct path_tally *tally, const struct segment *segmen
 
 	if (segment->cause == CAUSE_GPU_WORK)
 		return 0;
-	if (segment->process == NONE || segment->cause == CAUSE_UNKNOWN)
+	if (segment->cause == CAUSE_UNKNOWN)
 		return ns;
-	computing = &tally->computing[segment->process];
+	computing = &tally->computing[store_process_slot(tally->store, segment->process)];
 	if (!computing->is_listed)
 		list_computing(tally->store, segment->process, computing);
 	computing->cursor =

@@ -30,7 +30,7 @@ struct path_tally {
 	struct map row_index;
 	VEC(struct path_share) shares; /* those of one cycle are neighbours */
 	VEC(uint32_t) latest_shares;   /* by row */
-	struct computing *computing;   /* by process */
+	struct computing *computing;   /* by store_process_slot() */
 };
 
 void tally_init(struct path_tally *tally, const struct store *store);

@@ -4,6 +4,8 @@
 /* Handing work to another thread and getting it back takes at least this long. */
 #define LEAST_HANDOVER_NS (100 * NS_PER_US)
 #define MOST_THREADS_ASKED 64
+/* After its last operator, a thread may make a few calls more, as to record an event. */
+#define MOST_TRAILING_CALLS 8
 
 static const struct span *span_of_call(const struct store *store, uint32_t call)
 {
@@ -98,10 +100,21 @@ bool walk_wait(struct walker *walker, uint32_t call, int64_t since_ns)
 	return true;
 }
 
-static bool is_in_operator(const struct store *store, uint32_t call)
+/* Whether @thread has been in an operator since @since_ns. One that only polls has not. */
+static bool ran_operator(struct walker *walker, uint32_t thread, int64_t since_ns)
 {
-	return call != NONE && (store->works.at[call].role == ROLE_OPERATOR ||
-				store->works.at[call].role == ROLE_COMMUNICATION);
+	const struct store *store = walker->store;
+	struct span_order calls = store_track_timeline(store, thread);
+	size_t count = walker_count_begun(walker, calls, thread);
+
+	for (size_t i = count; i-- && count - i <= MOST_TRAILING_CALLS;)
+		for (uint32_t call = store->spans.at[calls.at[i]].work; call != NONE;
+		     call = store->index.parents[call])
+			if ((store->works.at[call].role == ROLE_OPERATOR ||
+			     store->works.at[call].role == ROLE_COMMUNICATION) &&
+			    span_of_call(store, call)->end_ns > since_ns)
+				return true;
+	return false;
 }
 
 /*
@@ -128,7 +141,7 @@ static bool walk_handover(struct walker *walker, int64_t since_ns)
 		    span_of_call(store, other.call)->start_ns < walker->now_ns - pause_ns / 2)
 			other.since_ns = walker->now_ns;
 		if (thread != own && other.since_ns > latest_ns &&
-		    (is_in_operator(store, other.latest) || is_in_operator(store, other.call))) {
+		    ran_operator(walker, thread, since_ns)) {
 			latest_ns = other.since_ns;
 			best = thread;
 		}
@@ -165,6 +178,9 @@ static void pass_activity(struct walker *walker, struct activity activity, uint3
 	else if (call == NONE ? lack_of_host(store, activity.latest) == LACK_SCHEDULER
 			      : store->works.at[call].kind != WORK_CALL)
 		walker_pass_unknown(walker, activity.since_ns, LACK_SCHEDULER);
+	else if (call != NONE && store->works.at[call].role == ROLE_SYNC &&
+		 sub_saturating(walker->now_ns, activity.since_ns) >= MOST_LATENCY_NS)
+		walker_pass_lack(walker, activity.since_ns, LACK_AWAITED, call);
 	else
 		walker_pass(walker, activity.since_ns, CAUSE_CPU_WORK,
 			    host_subject(store, walker->place.thread, call), call);

@@ -19,6 +19,16 @@ static const struct {
 	[LACK_DEPENDENCY] = { "a dependency that was not recorded",
 			      "Record fences with gtline record, or in PyTorch set "
 			      "enable_cuda_sync_events." },
+	[LACK_LATENCY] = { "delays before ready work started",
+			   "The driver and the device take microseconds to start each command, so "
+			   "launch fewer. A longer delay may be a dependency that was not "
+			   "recorded." },
+	[LACK_BACKLOG] = { "a delay before the engine's first recorded work",
+			   "The engine may have been busy with work that was launched earlier. "
+			   "Wait "
+			   "for the device before starting to record." },
+	[LACK_AWAITED] = { "a wait for work that was not recorded",
+			   "Record the device too, from before that work is launched." },
 	[LACK_COMPLETION] = { "completions, which were not recorded",
 			      "Record with gtline record, without --passive." },
 	[LACK_WAKER] = { "sleep, until a timer or an event that was not recorded",
@@ -39,6 +49,11 @@ const char *walker_advice(const struct walker *walker, name_t subject)
 	return "";
 }
 
+bool walker_is_latency(const struct walker *walker, enum cause cause, name_t subject)
+{
+	return cause == CAUSE_UNKNOWN && subject == walker->lacks[LACK_LATENCY];
+}
+
 struct walker *walker_new(const struct view *view)
 {
 	const struct store *store = view->store;
@@ -48,8 +63,8 @@ struct walker *walker_new(const struct view *view)
 		.store = store,
 		.copy = view_name(view, "copy"),
 		.vblank = view_name(view, "vblank"),
-		.cursors =
-			xcalloc(2 * store->tracks.count + store->processes.count, sizeof(uint32_t)),
+		.cursors = xcalloc(2 * store->tracks.count + store->processes.count + 1,
+				   sizeof(uint32_t)),
 		.first_threads = xreallocarray(NULL, store->processes.count, sizeof(uint32_t)),
 		.next_threads = xreallocarray(NULL, store->tracks.count, sizeof(uint32_t)),
 	};
@@ -140,6 +155,7 @@ void walker_pass(struct walker *walker, int64_t start_ns, enum cause cause, name
 		is_pause(walker, cause, subject),
 	};
 	bool is_host = cause == CAUSE_CPU_WORK || cause == CAUSE_SYNC ||
+		       walker_is_latency(walker, cause, subject) ||
 		       (cause == CAUSE_COMMUNICATION && walker->place.work == NONE);
 
 	if (segment.extent.start_ns >= walker->now_ns)
@@ -154,13 +170,18 @@ void walker_pass(struct walker *walker, int64_t start_ns, enum cause cause, name
 	walker->take(&segment, walker->data);
 }
 
+size_t walker_count_begun(struct walker *walker, struct span_order timeline, uint32_t cursor)
+{
+	walker->cursors[cursor] = timeline_count_before(walker->store, timeline, walker->now_ns,
+							walker->cursors[cursor]);
+	return walker->cursors[cursor];
+}
+
 const struct span *walker_last_begun(struct walker *walker, struct span_order timeline,
 				     uint32_t cursor)
 {
-	size_t count = timeline_count_before(walker->store, timeline, walker->now_ns,
-					     walker->cursors[cursor]);
+	size_t count = walker_count_begun(walker, timeline, cursor);
 
-	walker->cursors[cursor] = count;
 	return count ? &walker->store->spans.at[timeline.at[count - 1]] : NULL;
 }
 
@@ -188,6 +209,12 @@ static void study_store(struct walker *walker)
 	vec_for_each(edge, &store->edges)
 		if (edge->kind == EDGE_SUBMIT)
 			walker->launched[edge->from] = edge->to + 1;
+}
+
+struct segment walker_gap(const struct walker *walker, struct extent gap)
+{
+	return (struct segment){ gap,  CAUSE_UNKNOWN, walker->lacks[LACK_TIME], NONE, NONE,
+				 NONE, true };
 }
 
 void walk_path(struct walker *walker, struct place place, struct extent stretch, segment_fn *take,

@@ -39,6 +39,12 @@ void walker_free(struct walker *walker);
 /* What to record or look at, if @subject is one of CAUSE_UNKNOWN's; else "". */
 const char *walker_advice(const struct walker *walker, name_t subject);
 
+/* Whether that is the time that ready work takes to start, which no program spends by choice. */
+bool walker_is_latency(const struct walker *walker, enum cause cause, name_t subject);
+
+/* @gap as time outside the recorded work. */
+struct segment walker_gap(const struct walker *walker, struct extent gap);
+
 /* The place of @work: itself if it ran on an engine, and otherwise its thread. */
 struct place place_of_work(const struct store *store, uint32_t work);
 

@@ -23,6 +23,9 @@ enum lack {
 	LACK_WAKER,
 	/* From here on, the work was under way. */
 	LACK_DEPENDENCY,
+	LACK_LATENCY,
+	LACK_BACKLOG,
+	LACK_AWAITED,
 	LACK_OWNER,
 	LACK_STALL,
 	LACK_IDLE_CPU,
@@ -36,7 +39,7 @@ struct walker {
 	name_t vblank; /* the subject of a wait for the display */
 	struct sharing sharing;
 	uint32_t *launched; /* by call: a work that it submitted plus one, or 0 */
-	uint32_t *cursors;  /* by list of the index: where it was last read */
+	uint32_t *cursors;  /* where each timeline was last read: tracks, states, processes */
 	/* Each process's threads, as a chain. */
 	uint32_t *first_threads;
 	uint32_t *next_threads;
@@ -80,7 +83,10 @@ void walker_hold(struct walker *walker, uint32_t call);
 /* Makes one segment of what is being held. */
 void walker_release_as(struct walker *walker, enum cause cause, name_t subject, uint32_t work);
 
-/* The last span to start before now on @timeline, whose cursor is @cursor. NULL if none does. */
+/* How many spans start before now on @timeline, whose cursor is @cursor. */
+size_t walker_count_begun(struct walker *walker, struct span_order timeline, uint32_t cursor);
+
+/* The last of those, or NULL. */
 const struct span *walker_last_begun(struct walker *walker, struct span_order timeline,
 				     uint32_t cursor);
 

@@ -102,7 +102,14 @@ static uint32_t last_ended_during(const struct dump *dump, const keyed_vec *by_e
 	return NONE;
 }
 
-/* A copy that ended inside its own call blocked it, unless the call is asynchronous and slow. */
+/* The device's clock is only nearly the host's: a command may seem to outlast its call by 1/this.
+ */
+#define CALL_PER_SKEW 64
+
+/*
+ * A copy that ended inside its own call blocked it, unless the call is asynchronous and slow. So
+ * did any command that ran for most of its call, as on a synchronous command list.
+ */
 static bool blocked_its_call(const struct store *store, const struct dump *dump,
 			     const struct device_command *command)
 {
@@ -110,9 +117,12 @@ static bool blocked_its_call(const struct store *store, const struct dump *dump,
 	const struct work *work = &store->works.at[command->work];
 	const union argument_value *direction;
 
-	if (work->role != ROLE_COPY || slice_end_ns(&command->slice) > slice_end_ns(call) ||
+	if (sub_saturating(slice_end_ns(&command->slice), slice_end_ns(call)) >
+		    call->duration_ns / CALL_PER_SKEW ||
 	    !work_is_api_call(&store->works.at[dump->first_work + command->submitter]))
 		return false;
+	if (work->role != ROLE_COPY)
+		return command->slice.duration_ns > call->duration_ns / 2;
 	direction = work_argument(store, work, KEY_DIRECTION);
 	return !strstr(store_string(store, call->name), "Async") ||
 	       (direction && !strcmp(store_string(store, direction->name), "D2H"));

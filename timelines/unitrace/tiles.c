@@ -14,6 +14,12 @@ static bool take_tile(struct text *name, uint64_t *tile)
 	return true;
 }
 
+/* unitrace puts records that partly overlap, as those of two tiles do, on tracks of one name. */
+static bool is_same_engine(const struct lane *a, const struct lane *b)
+{
+	return a->device == b->device && a->engine == b->engine && a->process == b->process;
+}
+
 static bool is_same_launch(const struct device_command *a, const struct device_command *b)
 {
 	return a->slice.name == b->slice.name && a->id_kind == b->id_kind && a->id == b->id &&
@@ -31,6 +37,7 @@ static struct lane lane_of_tile(struct store *store, struct lane lane, uint32_t 
 	return lane;
 }
 
+/* unitrace writes the records of a launch together, in the order of the tiles. */
 void tiles_separate(struct store *store, struct dump *dump)
 {
 	uint32_t previous_lane = NONE;
@@ -47,7 +54,9 @@ void tiles_separate(struct store *store, struct dump *dump)
 			continue;
 		}
 		slice->name = names_add(&store->names, name);
-		command->continues = slice->lane == previous_lane && tile > previous_tile &&
+		command->continues = previous_lane != NONE && tile > previous_tile &&
+				     is_same_engine(&dump->lanes.at[slice->lane],
+						    &dump->lanes.at[previous_lane]) &&
 				     is_same_launch(command, command - 1);
 		previous_lane = slice->lane;
 		previous_tile = tile;
