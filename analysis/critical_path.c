@@ -169,7 +169,12 @@ void critical_path_add_sum(struct critical_path *path, const struct path_row *su
 	note_segment(path, &sum->longest, tally_add_sum(&path->tally, sum));
 }
 
-static void take_segment(const struct segment *segment, void *data)
+static void take_segment(const struct segment *segment, void *path)
+{
+	critical_path_add(path, segment);
+}
+
+static void take_part_in_window(const struct segment *segment, void *data)
 {
 	struct critical_path *path = data;
 	struct segment part = *segment;
@@ -183,7 +188,7 @@ void critical_path_add_gap(struct critical_path *path, struct extent gap)
 {
 	struct segment segment = walker_gap(path->walker, gap);
 
-	take_segment(&segment, path);
+	take_part_in_window(&segment, path);
 }
 
 void critical_path_end_in(struct critical_path *path, uint32_t process)
@@ -215,7 +220,7 @@ void critical_path_walk(struct critical_path *path)
 {
 	const struct view *view = path->view;
 	const struct span *last = critical_path_last_span(view);
-	struct extent window = view->window;
+	struct extent window = view->window, stretch;
 	struct place place;
 
 	if (!last) {
@@ -226,10 +231,13 @@ void critical_path_walk(struct critical_path *path)
 	path->track = view->store->works.at[last->work].track;
 	critical_path_end_in(path, place.process);
 	critical_path_add_gap(path, (struct extent){ last->end_ns, window.end_ns });
-	/* What held the run up inside the window depends on what came before and after it. */
-	walk_path(path->walker, place,
-		  (struct extent){ min_i64(window.start_ns, view->origin_ns), last->end_ns },
-		  take_segment, path);
+	/* What held the run up inside a window depends on what came before and after it. */
+	stretch = (struct extent){ min_i64(window.start_ns, view->origin_ns), last->end_ns };
+	walk_path(path->walker, place, stretch,
+		  stretch.start_ns < window.start_ns || stretch.end_ns > window.end_ns
+			  ? take_part_in_window
+			  : take_segment,
+		  path);
 }
 
 static void add_table(struct view *view, struct critical_path *path)

@@ -130,8 +130,8 @@ test("without steps, stalls that lengthen the run fail, and a longer capture doe
   const before = dump(400);
   for (const every of [1, 40, 400]) {
     const stalls = (i) => ({ stallUs: i % every === every >> 1 ? 43 * every : 0 });
-    const { status, pace } = gate(before, dump(400, stalls));
-    assert.equal(status, 3);
+    const { status, pace, causes } = gate(before, dump(400, stalls));
+    assert.deepEqual([status, ...causes.map((row) => row.cause)], [3, "unknown"]);
     near(pace.at(-1).change_percent, 25, 0.05);
   }
   const uneven = (stallUs) => dump(24, (i) => ({ us: i % 5 ? 100 : 5000, stallUs }));

@@ -130,6 +130,17 @@ test("a launch on two tiles is one command, and each tile an engine", () => {
   );
 });
 
+test("tiles that partly overlap, which unitrace puts on two tracks, are one launch", () => {
+  const [, , track] = names(40);
+  const launch = (id) => [
+    kernel(id, id * 10, 6, "Tile #0: k[1]"),
+    { ...kernel(id, id * 10 + 1, 6, "Tile #1: k[1]"), tid: track.tid - 1 },
+  ];
+  const input = dumpOf(names(40), { ...track, tid: track.tid - 1 }, [1, 2, 3].map(launch));
+  const { commands, engines } = summaryOf([], { input });
+  assert.deepEqual([total(commands), ...engines.map((e) => e.busy_ns)], [3, 18000, 18000]);
+});
+
 test("unitrace's names give roles and arguments, and its flows edges", () => {
   const ranges = ["app::step", "MPI::MPI_Allreduce", "MPI::MPI_Comm_rank", "PyTorch::aten::mm"];
   const gemm = "gemm<a[2]>[SIMD16 {4; 2; 1} {8; 1; 1}]";

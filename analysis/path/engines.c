@@ -226,9 +226,11 @@ static const struct span *find_awaited(struct walker *walker, uint32_t index, in
 static const struct span *work_ahead(struct walker *walker, uint32_t index, int64_t ready_ns)
 {
 	uint32_t engine = walker->store->works.at[index].engine;
-	const struct span *ahead = engine == NONE ? NULL : last_on_engine(walker, engine);
+	const struct span *ahead = engine == NONE || ready_ns >= walker->now_ns
+					   ? NULL
+					   : last_on_engine(walker, engine);
 
-	if (!ahead || ready_ns >= walker->now_ns)
+	if (!ahead)
 		return NULL;
 	/* Commands that run side by side still start in turn. */
 	return (has_ended(walker, ahead) ? ahead->end_ns : ahead->start_ns) > ready_ns ? ahead
