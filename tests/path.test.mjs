@@ -147,6 +147,12 @@ test("a request that is submitted just before another's ends does not end the pa
   assert.equal(pathNs(summaryOf([], { input }), "gpu-work", /^app10/), 4000 * US);
 });
 
+test("a lost buffer is not blamed on the host", () => {
+  const summary = summaryOf([sample("oa/tgl.record")]);
+  const [{ busy_min_ns: leastNs, busy_max_ns: mostNs }] = summary.engines;
+  assert.equal(pathNs(summary, "unknown", /events were lost/), mostNs - leastNs);
+});
+
 /** Launches, copies and waits at random on three streams. Some launches are not recorded. */
 function randomProfile(seed) {
   const below = (limit) => (seed = (seed * 48271) % 2147483647) % limit;

@@ -296,6 +296,7 @@ void walk_work(struct walker *walker)
 	struct span_list spans = store_spans_of(store, index);
 	const struct span *execution = last_execution(walker, spans);
 
+	walker->source = store->works.at[index].source;
 	if (!spans.count) {
 		walker->place.work = NONE;
 		return;

@@ -1,5 +1,7 @@
 #include "analysis/path/walker.h"
 
+#include "base/search.h"
+
 /* Edges that are inferred, or damaged, can go round in a circle in which no time passes. */
 #define MOST_STILL_MOVES 256
 
@@ -33,6 +35,8 @@ static const struct {
 			      "Record with gtline record, without --passive." },
 	[LACK_WAKER] = { "sleep, until a timer or an event that was not recorded",
 			 "The program may be pacing itself, or waiting for input." },
+	[LACK_EVENTS] = { "a stretch in which events were lost",
+			  "Record with a larger buffer, or record less." },
 	[LACK_OWNER] = { "several processes' work, which gtline record would tell apart",
 			 "Record without --passive." },
 	[LACK_STALL] = { "an uninterruptible sleep, as for a disk",
@@ -170,6 +174,33 @@ void walker_pass(struct walker *walker, int64_t start_ns, enum cause cause, name
 	walker->take(&segment, walker->data);
 }
 
+/* The last of the source's blind spots to begin before now, or NULL. */
+static const struct blind_spot *last_blind_spot(const struct walker *walker)
+{
+	const struct blind_spot *spots = walker->store->blind_spots.at;
+	size_t count = search_near(
+		i, walker->store->blind_spots.count, 0,
+		spots[i].source < walker->source ||
+			(spots[i].source == walker->source && spots[i].start_ns < walker->now_ns));
+
+	return count && spots[count - 1].source == walker->source ? &spots[count - 1] : NULL;
+}
+
+void walker_pass_lack(struct walker *walker, int64_t start_ns, enum lack lack, uint32_t work)
+{
+	const struct blind_spot *spot;
+
+	start_ns = max_i64(start_ns, walker->start_ns);
+	/* A source is also blind before its first event, where nothing was lost. */
+	while (lack != LACK_TIME && start_ns < walker->now_ns && (spot = last_blind_spot(walker)) &&
+	       spot->end_ns > start_ns) {
+		walker_pass(walker, spot->end_ns, CAUSE_UNKNOWN, walker->lacks[lack], work);
+		walker_pass(walker, max_i64(start_ns, spot->start_ns), CAUSE_UNKNOWN,
+			    walker->lacks[LACK_EVENTS], NONE);
+	}
+	walker_pass(walker, start_ns, CAUSE_UNKNOWN, walker->lacks[lack], work);
+}
+
 size_t walker_count_begun(struct walker *walker, struct span_order timeline, uint32_t cursor)
 {
 	walker->cursors[cursor] = timeline_count_before(walker->store, timeline, walker->now_ns,
@@ -225,6 +256,7 @@ void walk_path(struct walker *walker, struct place place, struct extent stretch,
 	if (!walker->launched)
 		study_store(walker);
 	walker->place = place;
+	walker->source = NONE;
 	walker->now_ns = stretch.end_ns;
 	walker->start_ns = stretch.start_ns;
 	walker->take = take;

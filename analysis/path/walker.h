@@ -21,6 +21,7 @@ enum lack {
 	LACK_SCHEDULER,
 	LACK_COMPLETION,
 	LACK_WAKER,
+	LACK_EVENTS,
 	/* From here on, the work was under way. */
 	LACK_DEPENDENCY,
 	LACK_LATENCY,
@@ -45,7 +46,8 @@ struct walker {
 	uint32_t *next_threads;
 
 	struct place place;
-	int64_t now_ns; /* all after it is accounted for */
+	uint32_t source; /* of the work that the walk last stood in, or NONE */
+	int64_t now_ns;	 /* all after it is accounted for */
 	int64_t start_ns;
 	segment_fn *take;
 	void *data;
@@ -66,11 +68,8 @@ struct walker {
 void walker_pass(struct walker *walker, int64_t start_ns, enum cause cause, name_t subject,
 		 uint32_t work);
 
-static inline void walker_pass_lack(struct walker *walker, int64_t start_ns, enum lack lack,
-				    uint32_t work)
-{
-	walker_pass(walker, start_ns, CAUSE_UNKNOWN, walker->lacks[lack], work);
-}
+/* The same for time that is unknown for @lack, or because events were lost. */
+void walker_pass_lack(struct walker *walker, int64_t start_ns, enum lack lack, uint32_t work);
 
 static inline void walker_pass_unknown(struct walker *walker, int64_t start_ns, enum lack lack)
 {
