@@ -87,7 +87,8 @@ void infer_order(struct store *store, const struct dump *dump)
 static uint32_t last_ended_during(const struct dump *dump, const keyed_vec *by_end,
 				  const struct slice *call)
 {
-	size_t after = keyed_search(by_end, add_saturating(slice_end_ns(call), 1));
+	size_t after =
+		by_end->count ? keyed_search(by_end, add_saturating(slice_end_ns(call), 1)) : 0;
 
 	for (size_t tried = 0; tried < MOST_CANDIDATES && tried < after; tried++) {
 		const struct keyed *item = &by_end->at[after - tried - 1];
