@@ -252,6 +252,24 @@ START_TEST(lines_that_start_alike_keep_what_differs)
 }
 END_TEST
 
+START_TEST(a_key_of_any_bytes_is_only_unknown)
+{
+	for (int byte = 1; byte <= UINT8_MAX; byte++) {
+		char key[9] = { 0 };
+		const char *filled = memset(key, byte, _i);
+		char *line = xasprintf(
+			"demo 1 [0] 100.0: xe:xe_hw_fence_create: ctx=0x5, seqno=1, %s=1\n"
+			"demo 1 [0] 100.0: i915:i915_request_add: ctx=5, seqno=1, %s=1\n",
+			filled, filled);
+		struct store store = store_from(text_of(line), NULL);
+
+		ck_assert_int_eq(store.works.at[0].id, 1);
+		store_free(&store);
+		free(line);
+	}
+}
+END_TEST
+
 #define ADD(time, seqno) \
 	"demo 1 [0] " time ": i915:i915_request_add: dev=0, engine=0:0, ctx=5, seqno=" seqno
 
@@ -293,6 +311,7 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, a_prefix_gives_its_task_and_time, 0, ARRAY_SIZE(prefixes));
 	tcase_add_test(tests, a_fence_names_the_owner);
 	tcase_add_test(tests, lines_that_start_alike_keep_what_differs);
+	tcase_add_loop_test(tests, a_key_of_any_bytes_is_only_unknown, 7, 9);
 	tcase_add_test(tests, losses_are_counted);
 	tcase_add_test(tests, cut_lines_do_not_become_requests);
 }

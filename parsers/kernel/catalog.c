@@ -192,12 +192,16 @@ static const struct tracepoint tracepoints[] = {
 /* By the name's hash alone: another tracepoint will not share all 64 bits. */
 static struct map tracepoints_by_hash;
 
+/* Of an empty slot. A key ends before any control character, so no input can spell this one. */
+#define NO_KEY 1
+
 /* Returns false if two keys need the same slot. */
 static bool fill_slots(struct subsystem *subsystem, int bits)
 {
 	subsystem->slot_shift = 64 - bits;
 	subsystem->slots = xreallocarray(subsystem->slots, 1U << bits, sizeof(*subsystem->slots));
-	memset(subsystem->slots, 0xff, sizeof(*subsystem->slots) << bits);
+	for (size_t i = 0; i < 1U << bits; i++)
+		subsystem->slots[i] = (struct field_slot){ NO_KEY };
 	for (size_t i = 0; i < subsystem->field_count; i++) {
 		const struct tracepoint_field *field = &subsystem->fields[i];
 		char name[sizeof(uint64_t)] = { 0 };
@@ -207,7 +211,7 @@ static bool fill_slots(struct subsystem *subsystem, int bits)
 			continue;
 		memcpy(name, field->name, min_size(strlen(field->name), sizeof(name)));
 		slot = catalog_slot(subsystem, load_le64(name));
-		if (slot->key != UINT64_MAX && slot->key != load_le64(name))
+		if (slot->key != NO_KEY && slot->key != load_le64(name))
 			return false;
 		*slot = (struct field_slot){ load_le64(name), field->offset, field->type };
 	}
