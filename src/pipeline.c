@@ -1,13 +1,13 @@
 #include "src/pipeline.h"
 
 #include <pthread.h>
-#include <sched.h>
+#include <time.h>
 
 #include "base/alloc.h"
 #include "base/parallel.h"
+#include "base/units.h"
 
-/* Together about as long as a stage takes. */
-#define YIELDS_BEFORE_SLEEP 500
+#define LONGEST_SPIN_NS (100 * NS_PER_US)
 
 enum slot_state {
 	SLOT_FREE,
@@ -29,7 +29,7 @@ struct pipeline {
 	size_t merged;
 	bool is_filling;
 	bool is_merging;
-	bool is_polling;
+	bool may_spin; /* the last wait was short, and no thread has begun to spin since */
 	bool all_filled;
 	bool failed;
 	struct error *error;
@@ -91,23 +91,31 @@ static uint32_t due_slot(const struct pipeline *pipeline)
 	return pipeline->states[oldest] == SLOT_PARSED ? oldest : NONE;
 }
 
-/* Waking a thread can take as long as the stage that it waits for, so one stays awake at first. */
+static int64_t now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * NS_PER_S + now.tv_nsec;
+}
+
+/* Waking a thread can take as long as the stage that it waited for, so short waits are spun. */
 static void wait_for_change(struct pipeline *pipeline)
 {
+	int64_t until_ns = now_ns() + LONGEST_SPIN_NS;
 	size_t seen = pipeline->changes;
 
-	if (!pipeline->is_polling) {
-		pipeline->is_polling = true;
+	if (pipeline->may_spin) {
+		pipeline->may_spin = false;
 		pthread_mutex_unlock(&pipeline->lock);
-		for (int i = 0; i < YIELDS_BEFORE_SLEEP &&
-				__atomic_load_n(&pipeline->changes, __ATOMIC_RELAXED) == seen;
-		     i++)
-			sched_yield();
+		while (__atomic_load_n(&pipeline->changes, __ATOMIC_RELAXED) == seen &&
+		       now_ns() < until_ns)
+			continue;
 		pthread_mutex_lock(&pipeline->lock);
-		pipeline->is_polling = false;
 	}
 	if (pipeline->changes == seen)
 		pthread_cond_wait(&pipeline->changed, &pipeline->lock);
+	pipeline->may_spin = now_ns() < until_ns;
 }
 
 /*
