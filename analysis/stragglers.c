@@ -24,11 +24,16 @@ static void note_arrival(const struct view *view, struct rounds *rounds,
 	const struct store *store = view->store;
 	const struct step *step =
 		store_step_at(store, arrival->process, store_launch_ns(store, arrival->work));
+	/* The window may lack the collective that a step was late for, so a cut one counts if late.
+	 */
+	bool is_cut = view->narrowed && step &&
+		      (step->extent.start_ns < view->window.start_ns ||
+		       step->extent.end_ns > view->window.end_ns);
 
 	if (!step && store_steps_of(store, arrival->process).count)
 		return;
 	if (!step || step != rounds->step) {
-		rounds->count++;
+		rounds->count += !is_cut;
 		rounds->step = step;
 		rounds->late_ns = 0;
 		rounds->latest_is_late = false;
@@ -39,6 +44,7 @@ static void note_arrival(const struct view *view, struct rounds *rounds,
 	rounds->latest_is_late = !step || rounds->late_ns >= extent_length_ns(step->extent) / 100 *
 								     LEAST_COST_PERCENT;
 	rounds->late_count += rounds->latest_is_late;
+	rounds->count += is_cut && rounds->latest_is_late;
 }
 
 static struct rounds *count_late_rounds(const struct view *view,
@@ -95,11 +101,25 @@ static name_t own_subject(const struct store *store, uint32_t call)
 	return host_subject(store, store->works.at[call].track, call);
 }
 
+/* An edge of the window meets each rank at another point of its step, so whole steps count. */
+static int64_t counted_ns(const struct view *view, struct step_list steps, const struct span *span)
+{
+	int64_t launch_ns;
+
+	if (!view->narrowed || !steps.count)
+		return view_visible_ns(view, span);
+	launch_ns = store_launch_ns(view->store, span->work);
+	return launch_ns >= steps.at->extent.start_ns && launch_ns < vec_last(&steps)->extent.end_ns
+		       ? span_duration_ns(span)
+		       : 0;
+}
+
 own_time_vec stragglers_own_times(const struct view *view, uint32_t process)
 {
 	const struct store *store = view->store;
 	struct own_times times = { 0 };
 	struct span_order executions = store_process_timeline(store, process);
+	struct step_list steps = view_steps_of(view, process);
 
 	vec_for_each(index, &executions) {
 		const struct span *span = &store->spans.at[*index];
@@ -107,7 +127,7 @@ own_time_vec stragglers_own_times(const struct view *view, uint32_t process)
 
 		if (work->role != ROLE_COMMUNICATION)
 			add_time(&times, work_kernel_name(store, work), true,
-				 view_visible_ns(view, span));
+				 counted_ns(view, steps, span));
 	}
 	vec_for_each(track, &store->tracks) {
 		struct span_order calls;
@@ -117,7 +137,7 @@ own_time_vec stragglers_own_times(const struct view *view, uint32_t process)
 		calls = store_track_timeline(store, track - store->tracks.at);
 		vec_for_each(index, &calls) {
 			const struct span *span = &store->spans.at[*index];
-			int64_t ns = view_visible_ns(view, span);
+			int64_t ns = counted_ns(view, steps, span);
 
 			add_time(&times, own_subject(store, span->work), false, ns);
 			add_time(&times, own_subject(store, store->index.parents[span->work]),

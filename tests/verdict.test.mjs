@@ -35,6 +35,16 @@ for (const [cause, subject, rank, ailing, mended] of [
     near(line.cost_ns, train(ailing).durationNs - train(mended).durationNs, 0.05);
   });
 
+test("a straggler and its excess are the same in any window of over two steps", () => {
+  const job = { gemmUs: onRank(1, 5200, 4000) };
+  const stepNs = jobSummary(job).steps[0].duration_ns;
+  for (let tenths = 0; tenths < 10; tenths++) {
+    const [from, to] = [0, 2.4].map((steps) => `${Math.round((steps + tenths / 10) * stepNs)}ns`);
+    const line = lineOf(jobSummary(job, ["--from", from, "--to", to]), "straggler");
+    assert.match(line?.message ?? "", /gemm takes 30% longer/, from);
+  }
+});
+
 test("a run that only computes has no verdict, and its path is that work", () => {
   const summary = jobSummary({ loadUs: () => 20, copyUs: 10, transferUs: 10, updates: 1 });
   const [first] = summary.critical_path;
