@@ -20,6 +20,15 @@ import {
   version,
 } from "./support_loader.mjs";
 
+test("each of many leak tables in a row is another process's", () => {
+  const table = "zeEventCreate = 2 \\---> zeEventDestroy = 0 ---> LEAK = 2";
+  const { leaks } = summarise([version(0), ...Array(40).fill(table)]);
+  assert.equal(
+    leaks.reduce((sum, row) => sum + row.count, 0),
+    80,
+  );
+});
+
 test("results pair with entries by thread, and only they give durations", () => {
   const found = spans(
     entry(0, "zeEventHostSynchronize", 1),

@@ -255,8 +255,11 @@ static enum object_kind kind_of_call(struct text name)
 	return api_table[api_find(name, text_hash(name))].kind;
 }
 
-/* A group is its creators, then its destroyers. Its LEAK figure is on its last line. */
-static void add_balance(struct log *log, struct run *run, const struct loader_event *event)
+/*
+ * A group is its creators, then its destroyers. Its LEAK figure is on its last line. Returns the
+ * run that the line belongs to; if that is a new one, @run may have moved.
+ */
+static struct run *add_balance(struct log *log, struct run *run, const struct loader_event *event)
 {
 	struct balance *balance = &run->balances[kind_of_call(event->detail)];
 
@@ -268,7 +271,7 @@ static void add_balance(struct log *log, struct run *run, const struct loader_ev
 	}
 	log->group_closed = event->detail.length;
 	if (!log->group_closed)
-		return;
+		return run;
 	if (event->name.length && balance->in_table && balance != run->balances) {
 		/* A process prints one table, so this is another's. */
 		log->current = NONE;
@@ -278,6 +281,7 @@ static void add_balance(struct log *log, struct run *run, const struct loader_ev
 	run->has_table = balance->in_table = true;
 	balance->table_leaks = add_saturating(balance->table_leaks, event->number);
 	balance->table_creator = log->group_creators == 1 ? log->group_creator : 0;
+	return run;
 }
 
 /* The loader tries every driver that it knows of. dlopen() names the file that is missing. */
@@ -352,7 +356,7 @@ void log_collect(struct log *log, const struct loader_event *event, uint32_t lin
 		log->latest_library = 0;
 		break;
 	case LOADER_BALANCE:
-		add_balance(log, run, event);
+		run = add_balance(log, run, event);
 		break;
 	case LOADER_LOAD_FAILED:
 		add_load_failure(log, event);
