@@ -173,7 +173,8 @@ struct request {
 	uint32_t first_wait; /* or NONE */
 	uint32_t submitter;  /* the task that added it, or NONE */
 	struct request_events seen;
-	uint8_t end_basis;    /* the enum slice_basis of done_ns */
+	uint8_t end_basis; /* the enum slice_basis of done_ns */
+	bool has_dependencies;
 	bool is_in_hole;      /* it was outstanding while events were lost */
 	bool handed_again;    /* which follows a preemption */
 	bool is_long_running; /* nothing marks its end */

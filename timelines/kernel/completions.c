@@ -194,6 +194,7 @@ static void estimate_ends(struct capture *capture, const struct timeline *timeli
 		int64_t from_ns = max_i64(request->earliest_end_ns, request->runnable_by_ns);
 		int64_t to_ns = min_i64(request->bound_ns, later_ns);
 
+		capture_prefetch(capture, timeline->first + i - FETCH_AHEAD);
 		if (request->done_ns == NEVER && request_is_bounded(capture, request) &&
 		    from_ns <= to_ns && request->bound_ns - request->earliest_end_ns <= widest_ns) {
 			request->done_ns = from_ns + (to_ns - from_ns) / 2;

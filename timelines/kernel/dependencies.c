@@ -18,6 +18,7 @@ uint32_t dependencies_add(struct capture *capture, uint32_t request, struct depe
 {
 	uint32_t *newest = map_put(&capture->dependency_index, request);
 
+	capture->requests.at[request].has_dependencies = true;
 	dependency.next = *newest;
 	dependency.signal_ns = NEVER;
 	*newest = capture->dependencies.count;

@@ -18,12 +18,19 @@ uint32_t dependencies_add(struct capture *capture, uint32_t request, struct depe
 keyed_vec recorded_completions(const struct capture *capture);
 
 /* Declares @item, and points it at each dependency of request number @request, the newest first. */
-#define for_each_dependency(item, capture, request)                                          \
-	for (const struct dependency *(item) =                                               \
-		     dependency_at(capture, map_get(&(capture)->dependency_index, request)); \
-	     (item); (item) = dependency_at(capture, (item)->next))
+#define for_each_dependency(item, capture, request)                                         \
+	for (const struct dependency *(item) = newest_dependency(capture, request); (item); \
+	     (item) = dependency_at(capture, (item)->next))
 
 static inline const struct dependency *dependency_at(const struct capture *capture, uint32_t index)
 {
 	return index == NONE ? NULL : &capture->dependencies.at[index];
+}
+
+static inline const struct dependency *newest_dependency(const struct capture *capture,
+							 uint32_t request)
+{
+	return capture->requests.at[request].has_dependencies
+		       ? dependency_at(capture, map_get(&capture->dependency_index, request))
+		       : NULL;
 }

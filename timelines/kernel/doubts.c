@@ -80,6 +80,8 @@ static void add_up(struct wait_search *search, struct engine_doubt *doubts)
 		struct engine_doubt *doubt = &doubts[request->engine];
 		int64_t ns = unseen_wait_ns(search, request, false);
 
+		if (vec_last(&search->capture->requests) - request >= FETCH_AHEAD)
+			prefetch_object(request + FETCH_AHEAD, sizeof(*request));
 		if (!ns)
 			continue;
 		if (!doubt->requests++)
@@ -106,12 +108,11 @@ static void widen_bounds(struct wait_search *search, const struct engine_doubt *
 	struct capture *capture = search->capture;
 
 	vec_for_each(request, &capture->requests) {
-		int64_t start_ns =
-			request->first_slice == NONE ? NEVER : start_of(capture, request);
-		int64_t wait_ns;
+		int64_t start_ns, wait_ns;
 
 		if (doubts[request->engine].likely_ns <= negligible_ns)
 			continue;
+		start_ns = request->first_slice == NONE ? NEVER : start_of(capture, request);
 		/* An engine with all its ends had no need of bounds until now. */
 		if (!request_is_bounded(capture, request))
 			request->earliest_start_ns = request->context_holds_ns = start_ns;

@@ -100,8 +100,7 @@ static void note_dependency(struct scheduler *scheduler, struct jobs *jobs, stru
 	const struct scheduler_fields *job = &event->fields.scheduler;
 	uint32_t index = map_get(&scheduler->requests_by_job, job_key(job));
 	uint32_t other = map_get(&jobs->requests_by_finished_fence, dependency_key(job));
-	const struct dependency *known =
-		dependency_at(capture, map_get(&capture->dependency_index, index));
+	const struct dependency *known = newest_dependency(capture, index);
 
 	if (index == NONE)
 		return;
