@@ -229,6 +229,7 @@ void pass_emit_spans(struct capture *capture, bool raw, size_t later_works)
 
 	for (size_t i = 0; i < ALL_BASES; i++)
 		emitter.reasons[i] = store_name(store, bases[i].reason);
+	/* Room for the most that may come, and pages for what usually does. */
 	vec_reserve(&store->works, works + later_works / 4);
 	vec_reserve(&store->spans, works + later_works / 4 + 3 * capture->slices.count);
 	rooms[0] = vec_room(&store->works, works);
