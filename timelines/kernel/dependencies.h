@@ -27,10 +27,11 @@ static inline const struct dependency *dependency_at(const struct capture *captu
 	return index == NONE ? NULL : &capture->dependencies.at[index];
 }
 
+/* NULL if @request has none, or is NONE. */
 static inline const struct dependency *newest_dependency(const struct capture *capture,
 							 uint32_t request)
 {
-	return capture->requests.at[request].has_dependencies
+	return request != NONE && capture->requests.at[request].has_dependencies
 		       ? dependency_at(capture, map_get(&capture->dependency_index, request))
 		       : NULL;
 }
