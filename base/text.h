@@ -119,8 +119,8 @@ static inline const char *scan_decimal(const char *at, uint64_t *value)
 {
 	uint64_t number = 0;
 
-	for (; is_digit(*at); at++)
-		number = number * 10 + (uint64_t)(*at - '0');
+	for (uint64_t digit; (digit = (unsigned char)*at - (uint64_t)'0') < 10; at++)
+		number = number * 10 + digit;
 	*value = number;
 	return at;
 }

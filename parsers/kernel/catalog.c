@@ -198,10 +198,12 @@ static struct map tracepoints_by_hash;
 /* Returns false if two keys need the same slot. */
 static bool fill_slots(struct subsystem *subsystem, int bits)
 {
-	subsystem->slot_shift = 64 - bits;
-	subsystem->slots = xreallocarray(subsystem->slots, 1U << bits, sizeof(*subsystem->slots));
+	struct field_slots *slots = &subsystem->slots;
+
+	slots->shift = 64 - bits;
+	slots->at = xreallocarray(slots->at, 1U << bits, sizeof(*slots->at));
 	for (size_t i = 0; i < 1U << bits; i++)
-		subsystem->slots[i] = (struct field_slot){ NO_KEY };
+		slots->at[i] = (struct field_slot){ NO_KEY };
 	for (size_t i = 0; i < subsystem->field_count; i++) {
 		const struct tracepoint_field *field = &subsystem->fields[i];
 		char name[sizeof(uint64_t)] = { 0 };
@@ -210,7 +212,7 @@ static bool fill_slots(struct subsystem *subsystem, int bits)
 		if (field->type == FIELD_TEXT)
 			continue;
 		memcpy(name, field->name, min_size(strlen(field->name), sizeof(name)));
-		slot = catalog_slot(subsystem, load_le64(name));
+		slot = catalog_slot(*slots, load_le64(name));
 		if (slot->key != NO_KEY && slot->key != load_le64(name))
 			return false;
 		*slot = (struct field_slot){ load_le64(name), field->offset, field->type };

@@ -43,14 +43,19 @@ struct field_slot {
 	enum field_type type;
 };
 
+/* So many that each key has one to itself. */
+struct field_slots {
+	struct field_slot *at;
+	int shift;
+};
+
 struct subsystem {
 	const struct tracepoint_field *fields;
 	size_t field_count;
 	enum field_syntax syntax;
 	/* Worked out from the fields when the program starts: */
 	uint8_t text_count;
-	uint8_t slot_shift;
-	struct field_slot *slots;  /* so many that each key has one to itself */
+	struct field_slots slots;
 	union kernel_fields blank; /* with every number ABSENT and every text empty */
 };
 
@@ -69,9 +74,9 @@ extern struct subsystem subsystems[SUBSYSTEM_COUNT];
 const struct tracepoint *catalog_find(struct text name);
 
 /* The only slot that can have @key. Keys are looked up several times a line. */
-static inline struct field_slot *catalog_slot(const struct subsystem *subsystem, uint64_t key)
+static inline struct field_slot *catalog_slot(struct field_slots slots, uint64_t key)
 {
-	return &subsystem->slots[key * 0x9e3779b97f4a7c15 >> subsystem->slot_shift];
+	return &slots.at[key * 0x9e3779b97f4a7c15 >> slots.shift];
 }
 
 static inline uint64_t *catalog_number(struct kernel_event *event, size_t offset)

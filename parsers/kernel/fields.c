@@ -10,7 +10,7 @@
 
 static bool ends_word(char c)
 {
-	return c == ',' || (unsigned char)c <= ' ';
+	return __builtin_expect(c == ',', 1) || (unsigned char)c <= ' ';
 }
 
 static inline void set_number(struct kernel_event *event, uint64_t *field, uint64_t value)
@@ -75,43 +75,66 @@ static ALWAYS_INLINE const char *scan_value(struct kernel_event *event, uint64_t
 	return end;
 }
 
-/* Takes what the payload shares with the @known one, and returns where to go on. */
-static ALWAYS_INLINE const char *recall(struct kernel_event *event, struct text payload,
-					const struct known_payload *known)
+/* Reads the "key=value" at @at, and returns where the next begins: after a comma or a blank. */
+static ALWAYS_INLINE const char *read_pair(struct kernel_event *event, struct field_slots slots,
+					   const char *at)
 {
-	if (known->subsystem != event->subsystem || !starts_as_earlier(payload, known->read))
-		return payload.at;
-	event->fields = known->fields;
-	event->field_count = known->field_count;
-	return payload.at + known->read.length;
+	const char *start = at;
+	const struct field_slot *slot;
+	uint64_t key;
+
+	at = scan_key(at, &key);
+	slot = catalog_slot(slots, key);
+	if (slot->key == key && (key ? *at == '=' : is_digit(*start) && start[1] == ':'))
+		at = scan_value(event, catalog_number(event, slot->offset), slot->type,
+				key ? at + 1 : start);
+	while (!ends_word(*at))
+		at++;
+	return memcmp(at, ", ", 2) ? at + 1 : at + 2;
 }
 
-/* "key=value" pairs, separated by commas or blanks. @known may be NULL. */
-static ALWAYS_INLINE void read_pairs(struct kernel_event *event, struct text payload,
-				     struct known_payload *known)
+static ALWAYS_INLINE void read_pairs(struct kernel_event *event, struct text pairs)
 {
-	const struct subsystem *subsystem = &subsystems[event->subsystem];
-	const char *first = known ? recall(event, payload, known) : payload.at;
+	struct field_slots slots = subsystems[event->subsystem].slots;
 
-	for (const char *at = first, *end = text_end(payload); at < end;) {
-		const char *start = at;
-		const struct field_slot *slot;
-		uint64_t key;
+	for (const char *at = pairs.at; at < text_end(pairs);)
+		at = read_pair(event, slots, at);
+}
 
-		at = scan_key(at, &key);
-		if (known && start > first && key == load_le64("seqno\0\0"))
-			*known = (struct known_payload){ text_between(payload.at, start),
+/* Reads the pairs before the seqno into @event and into @known. Returns where they end. */
+static __attribute__((noinline)) const char *
+learn_payload(struct kernel_event *event, struct text payload, struct known_payload *known)
+{
+	const char *at = payload.at;
+
+	while (at < text_end(payload)) {
+		at = read_pair(event, subsystems[event->subsystem].slots, at);
+		if (!memcmp(at, "seqno=", strlen("seqno="))) {
+			*known = (struct known_payload){ text_between(payload.at, at),
 							 event->subsystem, event->field_count,
 							 event->fields };
-		slot = catalog_slot(subsystem, key);
-		if (slot->key == key && (key ? *at == '=' : is_digit(*start) && start[1] == ':'))
-			at = scan_value(event, catalog_number(event, slot->offset), slot->type,
-					key ? at + 1 : start);
-		while (!ends_word(*at))
-			at++;
-		if (!memcmp(at++, ", ", 2))
-			at++;
+			break;
+		}
 	}
+	return at;
+}
+
+static __attribute__((noinline)) void read_recalling(struct kernel_event *event,
+						     struct text payload, struct payload_memo *memo)
+{
+	struct known_payload *known =
+		&memo->by_hash[quick_hash(payload.at, HASHED_BYTES) >> (64 - KNOWN_PAYLOAD_BITS)];
+	const char *rest;
+
+	if (known->subsystem == event->subsystem && starts_as_earlier(payload, known->read)) {
+		event->fields = known->fields;
+		event->field_count = known->field_count;
+		rest = payload.at + known->read.length;
+	} else {
+		rest = learn_payload(event, payload, known);
+	}
+	if (rest < text_end(payload))
+		read_pairs(event, text_between(rest, text_end(payload)));
 }
 
 /* "driver=... timeline=... context=N seqno=N", where the first two may hold anything. */
@@ -128,7 +151,7 @@ static __attribute__((noinline)) void read_fence(struct kernel_event *event, str
 		names = text_between(names.at, equals);
 	} while (!text_ends_with(names, TEXT("context")));
 	names.length -= strlen("context");
-	read_pairs(event, text_between(text_end(names), text_end(payload)), NULL);
+	read_pairs(event, text_between(text_end(names), text_end(payload)));
 
 	text_skip(&names, TEXT("driver="));
 	equals = memchr(names.at, '=', names.length);
@@ -185,7 +208,7 @@ static __attribute__((noinline)) void read_scheduler(struct kernel_event *event,
 
 static __attribute__((noinline)) void read_display(struct kernel_event *event, struct text payload)
 {
-	read_pairs(event, payload, NULL);
+	read_pairs(event, payload);
 	if (event->kind == DISPLAY_PIPE_UPDATE && fields_after(&payload, TEXT("pipe ")))
 		set_number(event, &event->fields.display.pipe_name, (unsigned char)*payload.at);
 }
@@ -203,9 +226,7 @@ void fields_read(struct kernel_event *event, struct text payload, struct payload
 {
 	switch (subsystems[event->subsystem].syntax) {
 	case SYNTAX_PAIRS:
-		read_pairs(event, payload,
-			   &memo->by_hash[quick_hash(payload.at, HASHED_BYTES) >>
-					  (64 - KNOWN_PAYLOAD_BITS)]);
+		read_recalling(event, payload, memo);
 		break;
 	case SYNTAX_FENCE:
 		read_fence(event, payload);

@@ -4,58 +4,7 @@
  */
 #include "parsers/kernel/prefix.h"
 
-#include "base/units.h"
-#include "base/words.h"
-
 #define LONGEST_TASK_NAME 15
-
-/* Reads the digits that end at @end, and returns where they start. */
-static ALWAYS_INLINE const char *scan_back(const char *line, const char *end, uint64_t *value)
-{
-	unsigned int count = 8;
-
-	*value = 0;
-	for (uint64_t weight = 1; count == 8 && end > line; weight *= 100000000) {
-		uint64_t word = end - line >= 8 ? load_le64(end - 8)
-						: load_le64(line) << (64 - 8 * (end - line));
-
-		count = trailing_digits(word);
-		if (count)
-			*value += weight * digits_value(word >> (64 - 8 * count), count);
-		end -= count;
-	}
-	return end;
-}
-
-bool prefix_read_time(const char *line, const char *colon, struct timestamp *time)
-{
-	const char *end = colon;
-	uint64_t whole, unit_ns = 1;
-	int64_t fraction_ns = 0;
-
-	/* latency-format has "1234us+:", where the mark says how long the next gap is. */
-	if (!is_digit(end[-1])) {
-		if (colon - line < 4 || colon[-3] != 'u' || colon[-2] != 's')
-			return false;
-		end = colon - 3;
-		unit_ns = NS_PER_US;
-	}
-	time->start = scan_back(line, end, &whole);
-	if (time->start > line && time->start[-1] == '.' && time->start < end) {
-		if (end - time->start > 9)
-			return false;
-		fraction_ns = units_fraction_ns(whole, (size_t)(end - time->start));
-		unit_ns = NS_PER_S;
-		end = time->start - 1;
-		time->start = scan_back(line, end, &whole);
-	}
-	time->is_counter = unit_ns == 1;
-	if (time->start == end || end - time->start > 19 ||
-	    __builtin_mul_overflow(whole, unit_ns, &time->ns) || time->ns > LATEST_EVENT_NS)
-		return false;
-	time->ns += fraction_ns;
-	return true;
-}
 
 /* Takes the last word off @text, with the blanks before it. */
 static struct text take_last_word(struct text *text)
@@ -89,6 +38,19 @@ static bool take_last_char(struct text *text, char c)
 
 	text->length -= found;
 	return found;
+}
+
+bool prefix_take_seconds(struct text *lead, int64_t *ns)
+{
+	const char *point;
+	uint64_t seconds;
+
+	*ns = 0;
+	if (!take_last_char(lead, '.'))
+		return true;
+	point = text_end(*lead);
+	*lead = text_between(lead->at, scan_back(lead->at, point, &seconds));
+	return digits_are_time(text_between(text_end(*lead), point), seconds, NS_PER_S, ns);
 }
 
 static bool is_number(struct text word)

@@ -11,6 +11,7 @@
 /* A colon this near the start may be part of the task's name. */
 #define TASK_COLUMN 17
 
+#define KNOWN_LEAD_BITS 7
 #define KNOWN_NAME_BITS 7
 /* Enough for the longest names, which perf aligns to the right. */
 #define HASHED_NAME_BYTES 40
@@ -22,13 +23,22 @@ struct event_name {
 	bool has_subsystem;		     /* which only perf prints */
 };
 
+/* All of a line before the last number of its time. */
+struct lead {
+	uint64_t hash;
+	int64_t seconds_ns;
+	struct prefix prefix;
+	uint16_t prefix_length;
+	enum __attribute__((packed)) {
+		PREFIX_UNREAD, /* only an event with a handler needs it */
+		PREFIX_OF_PERF,
+		PREFIX_OF_OTHERS,
+	} state;
+};
+
 /* What one line leaves for the next lines of its chunk. */
 struct line_memo {
-	/* A chunk has few tasks, so most of its prefixes were read before. */
-	struct known_prefix {
-		uint64_t hash;
-		struct prefix prefix;
-	} prefixes[128];
+	struct lead leads[1 << KNOWN_LEAD_BITS]; /* a chunk has few tasks and few seconds */
 	struct event_name names[1 << KNOWN_NAME_BITS];
 	struct payload_memo payload;
 };
@@ -147,40 +157,59 @@ static ALWAYS_INLINE struct kernel_event *emit_timed(struct chunk *chunk, struct
 	/* The caller fills in the fields, which are too large to clear first. */
 	memset(event, 0, offsetof(struct kernel_event, fields));
 	event->time_ns = time->ns;
-	event->has_counter_time = time->is_counter;
-	event->has_prefix = time->start > line.at;
-	event->opens_input = chunk->first && time->start == chunk->bytes;
-	event->ends_input = text_end(line) == chunk->bytes + chunk->length;
+	if (time->start > line.at)
+		event->has_prefix = true;
+	else
+		event->opens_input = chunk->first && line.at == chunk->bytes;
+	if (time->is_counter)
+		event->has_counter_time = true;
+	if (text_end(line) == chunk->bytes + chunk->length)
+		event->ends_input = true;
 	return event;
 }
 
-static ALWAYS_INLINE void read_prefix(struct kernel_event *event, struct text prefix,
-				      bool from_perf, struct line_memo *memo)
+/* Completes @time, whose last number has been read. Returns NULL if it is no time after all. */
+static ALWAYS_INLINE struct lead *read_lead(const char *line, struct timestamp *time,
+					    struct line_memo *memo)
 {
-	uint64_t hash = (text_hash(prefix) | 2) ^ from_perf;
-	struct known_prefix *known = &memo->prefixes[(hash >> 32) % ARRAY_SIZE(memo->prefixes)];
+	struct text text = text_between(line, time->start);
+	uint64_t hash = text_hash(text) | 1;
+	struct lead *lead = &memo->leads[hash >> (64 - KNOWN_LEAD_BITS)];
 
-	if (known->hash != hash)
-		*known = (struct known_prefix){ hash, prefix_read(prefix, from_perf) };
-	event->task = known->prefix.task;
-	event->cpu = known->prefix.cpu;
-	event->context = known->prefix.context;
+	if (lead->hash != hash) {
+		struct text prefix = text;
+		int64_t seconds_ns;
+
+		if (!prefix_take_seconds(&prefix, &seconds_ns))
+			return NULL;
+		*lead = (struct lead){ hash, seconds_ns, .prefix_length = prefix.length };
+	}
+	time->start = line + lead->prefix_length;
+	time->ns += lead->seconds_ns;
+	return lead;
 }
 
-static void emit_known(struct chunk *chunk, struct text line, const struct timestamp *time,
-		       const struct event_name *name, const char *after_name,
-		       struct line_memo *memo)
+static ALWAYS_INLINE void read_prefix(struct kernel_event *event, const char *line,
+				      struct lead *lead, bool from_perf)
 {
-	const struct tracepoint *tracepoint = name->tracepoint;
-	struct kernel_event *event = emit_timed(chunk, line, time);
+	if (lead->state != (from_perf ? PREFIX_OF_PERF : PREFIX_OF_OTHERS)) {
+		lead->state = from_perf ? PREFIX_OF_PERF : PREFIX_OF_OTHERS;
+		lead->prefix = prefix_read((struct text){ line, lead->prefix_length }, from_perf);
+	}
+	event->task = lead->prefix.task;
+	event->cpu = lead->prefix.cpu;
+	event->context = lead->prefix.context;
+}
+
+/* Reads the event's own fields, which follow @after_name. */
+static ALWAYS_INLINE void read_payload(struct kernel_event *event, const char *after_name,
+				       const char *end, const struct tracepoint *tracepoint,
+				       struct line_memo *memo)
+{
 	const char *payload = skip_blanks(after_name);
 
 	catalog_begin(event, tracepoint);
-	read_prefix(event, text_between(line.at, time->start), name->has_subsystem, memo);
-	fields_read(
-		event,
-		text_between(payload < text_end(line) ? payload : text_end(line), text_end(line)),
-		&memo->payload);
+	fields_read(event, text_between(payload < end ? payload : end, end), &memo->payload);
 	catalog_check(event, tracepoint);
 }
 
@@ -196,10 +225,14 @@ bool tracepoint_parse_line(struct chunk *chunk, struct text line)
 		const struct event_name *name;
 		struct line_memo *memo;
 		struct timestamp time;
+		struct lead *lead;
 
-		if (!is_blank(colon[1]) || !prefix_read_time(line.at, colon, &time))
+		if (!is_blank(colon[1]) || !prefix_read_last_number(line.at, colon, &time))
 			continue;
 		memo = memo_of(chunk);
+		lead = read_lead(line.at, &time, memo);
+		if (!lead)
+			continue;
 		name = find_event_name(colon + 1, end, memo);
 		if (!name) {
 			struct text rest = text_trim(text_between(colon + 1, end));
@@ -210,7 +243,11 @@ bool tracepoint_parse_line(struct chunk *chunk, struct text line)
 			return true;
 		}
 		if (name->tracepoint) {
-			emit_known(chunk, line, &time, name, colon + name->written.length, memo);
+			struct kernel_event *event = emit_timed(chunk, line, &time);
+
+			read_prefix(event, line.at, lead, name->has_subsystem);
+			read_payload(event, colon + name->written.length, end, name->tracepoint,
+				     memo);
 			return true;
 		}
 		/* A log may have "0000:00:02.0: vgaarb:", but a tracer prints microseconds. */
