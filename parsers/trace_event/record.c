@@ -78,17 +78,31 @@ static inline const char *scan_name(struct scan *scan, const char *at, const str
 			  : scan_past_value(scan, at);
 }
 
+/* Like json_scan_time(), but quicker for a flow, which repeats the time of the record before. */
+static inline const char *read_time(struct scan *scan, const char *at, struct known_time *known)
+{
+	const char *after;
+
+	if (starts_as_earlier(text_between(at, scan->end), known->written))
+		return at + known->written.length - 1;
+	after = json_scan_time(at, &known->ns, &known->is_unsigned);
+	if (after)
+		known->written = text_between(at, after + 1);
+	return after;
+}
+
 /* Some tools put their times in quotes. */
 static inline const char *scan_time(struct scan *scan, const char *at, struct trace_record *record,
 				    bool is_duration)
 {
-	bool is_unsigned, quoted = *at == '"';
-	const char *after = json_scan_time(
-		at + quoted, is_duration ? &record->duration_ns : &record->time_ns, &is_unsigned);
+	struct known_time *time = &scan->last_times[is_duration];
+	bool quoted = *at == '"';
+	const char *after = read_time(scan, at + quoted, time);
 
 	if (after) {
+		*(is_duration ? &record->duration_ns : &record->time_ns) = time->ns;
 		record->flags |= is_duration ? RECORD_HAS_DURATION : RECORD_HAS_TIME;
-		if (is_unsigned)
+		if (time->is_unsigned)
 			record->time_flags |= is_duration ? DURATION_UNSIGNED : START_UNSIGNED;
 	}
 	return after && !quoted ? after : scan_past_value(scan, at);

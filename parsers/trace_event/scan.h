@@ -8,6 +8,12 @@
 /* How deep the values in a record may nest. */
 #define MAX_JSON_DEPTH 256
 
+struct known_time {
+	struct text written; /* with the byte after it */
+	int64_t ns;
+	bool is_unsigned;
+};
+
 /*
  * The state of one chunk's scans. A step returns where it got to, or NULL with the place in
  * @failure, which is at or past @end if the bytes only ran out. CHUNK_PADDING newlines follow @end.
@@ -19,6 +25,7 @@ struct scan {
 	struct arena *arena;
 	VEC(struct record_argument) arguments; /* of the record being scanned */
 	struct known_starts *starts;	       /* of records among these bytes; or NULL */
+	struct known_time last_times[2];       /* a start, and a duration */
 };
 
 extern const struct record_arguments no_arguments;

@@ -66,14 +66,14 @@ static inline bool json_is_bare(char c)
 	return c != ',' && (is_digit(c) || is_letter(c) || c == '.' || c == '-' || c == '+');
 }
 
-/* Only branches decide, so that what follows need not wait for a count to be worked out. */
 static inline const char *json_digits_end(const char *at)
 {
-	while (!non_digits(load_le64(at)))
-		at += sizeof(uint64_t);
-	while (is_digit(*at))
-		at++;
-	return at;
+	for (;; at += sizeof(byte_vector)) {
+		unsigned int found = first_match((byte_vector)(load_vector(at) - '0' > 9));
+
+		if (found < sizeof(byte_vector))
+			return at + found;
+	}
 }
 
 static inline const char *json_bare_end(const char *at)
