@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#define LEAST_MAPPED_BYTES (2 << 20)
 /* glibc allows no more. */
 #define MOST_HEAP_BYTES (32 << 20)
 
@@ -45,29 +44,6 @@ void *xcalloc(size_t count, size_t size)
 void *xreallocarray(void *pointer, size_t count, size_t size)
 {
 	return alloc_check(reallocarray(pointer, max_size(count, 1), max_size(size, 1)));
-}
-
-/* With a mapping of its own, a block grows without being copied, and leaves no hole behind. */
-static void *map_if_large(void *pointer, size_t count, size_t size, bool is_zeroed)
-{
-	bool is_large = count >= LEAST_MAPPED_BYTES / size;
-
-	if (is_large)
-		mallopt(M_MMAP_THRESHOLD, LEAST_MAPPED_BYTES);
-	pointer = is_zeroed ? xcalloc(count, size) : xreallocarray(pointer, count, size);
-	if (is_large)
-		mallopt(M_MMAP_THRESHOLD, MOST_HEAP_BYTES);
-	return pointer;
-}
-
-void *xcalloc_growing(size_t count, size_t size)
-{
-	return map_if_large(NULL, count, size, true);
-}
-
-void *xreallocarray_growing(void *pointer, size_t count, size_t size)
-{
-	return map_if_large(pointer, count, size, false);
 }
 
 char *xstrdup(const char *string)

@@ -19,11 +19,6 @@ void *xmalloc(size_t size) __attribute__((returns_nonnull));
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
 void *xreallocarray(void *pointer, size_t count, size_t size) __attribute__((returns_nonnull));
 
-/* For an array that has outgrown its last size, and may outgrow this one. */
-void *xcalloc_growing(size_t count, size_t size) __attribute__((returns_nonnull));
-void *xreallocarray_growing(void *pointer, size_t count, size_t size)
-	__attribute__((returns_nonnull));
-
 char *xstrdup(const char *string) __attribute__((returns_nonnull));
 char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
 char *xvasprintf(const char *format, va_list arguments) PRINTF_LIKE(1, 0)

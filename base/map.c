@@ -8,7 +8,7 @@ void map_grow(struct map *map)
 
 	map->capacity = max_size(old.capacity * 2, 16);
 	map->shift = __builtin_clzll(map->capacity) + 1;
-	map->slots = xcalloc_growing(map->capacity, sizeof(*map->slots));
+	map->slots = xcalloc(map->capacity, sizeof(*map->slots));
 	for (size_t i = 0; i < old.capacity; i++)
 		if (old.slots[i].used)
 			*map_probe(map, old.slots[i].key) = old.slots[i];

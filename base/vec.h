@@ -46,6 +46,5 @@
 static inline void *vec_grow(void *elements, size_t *capacity, size_t needed, size_t element_size)
 {
 	*capacity = max_size(needed, max_size(*capacity * 2, 8));
-	return (elements ? xreallocarray_growing : xreallocarray)(elements, *capacity,
-								  element_size);
+	return xreallocarray(elements, *capacity, element_size);
 }
