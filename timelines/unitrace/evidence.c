@@ -6,6 +6,11 @@
 /* How far apart two submissions may place the same ticks. */
 #define SAME_TICKS_SLACK_NS (20 * NS_PER_US)
 
+struct name_stats {
+	struct map index;
+	struct stats *at; /* NULL until they are first needed */
+};
+
 struct evidence evidence_gather(struct store *store, const struct dump *dump, size_t first_span)
 {
 	struct evidence evidence = { store, dump, store->spans.at + first_span,
@@ -96,6 +101,8 @@ bool evidence_rules_out(const struct evidence *evidence, size_t index, int64_t t
 
 	if (latest_ns == UNKNOWN || time_ns == INT64_MAX)
 		return time_ns == INT64_MAX;
+	if (time_ns <= latest_ns)
+		return false;
 	if (waiter)
 		return sub_saturating(time_ns, latest_ns) > wait_slack_ns(evidence, index, waiter);
 	/* Another thread's call may have collected the command, into a buffer written earlier. */
@@ -212,45 +219,64 @@ static bool has_sound_duration(const struct evidence *evidence, size_t index)
 void evidence_study(struct evidence *evidence)
 {
 	VEC(int64_t) grid = { 0 };
-	sample_vec samples = { 0 };
 	bool whole_us = true;
 
 	find_successors(evidence);
+	evidence->has_sound_duration = xcalloc(evidence->commands.count, sizeof(bool));
+	for (size_t i = 0; i < evidence->commands.count; i++) {
+		const struct span *span = evidence->commands.at[i];
+
+		whole_us = whole_us && (evidence_overflows(evidence, span) ||
+					evidence_recorded_ns(evidence, span) % NS_PER_US == 0);
+		evidence->has_sound_duration[i] = has_sound_duration(evidence, i);
+		if (evidence->has_sound_duration[i] && grid.count < MOST_GRID_SAMPLES)
+			*vec_push(&grid) = evidence_recorded_ns(evidence, span);
+	}
+	evidence->timer = timer_infer(grid.at, grid.count);
+	evidence->timer.whole_us = whole_us;
+	evidence->by_name = xcalloc(1, sizeof(*evidence->by_name));
+	vec_free(&grid);
+}
+
+static void measure_names(const struct evidence *evidence, struct name_stats *by_name)
+{
+	sample_vec samples = { 0 };
+
 	for (size_t i = 0; i < evidence->commands.count; i++) {
 		const struct span *span = evidence->commands.at[i];
 		uint32_t *group;
 
-		whole_us &= evidence_overflows(evidence, span) ||
-			    evidence_recorded_ns(evidence, span) % NS_PER_US == 0;
-		if (!has_sound_duration(evidence, i))
+		if (!evidence->has_sound_duration[i])
 			continue;
-		if (grid.count < MOST_GRID_SAMPLES)
-			*vec_push(&grid) = evidence_recorded_ns(evidence, span);
-		group = map_put(&evidence->name_index, name_of(evidence, span));
+		group = map_put(&by_name->index, name_of(evidence, span));
 		if (*group == NONE)
-			*group = evidence->name_index.count - 1;
+			*group = by_name->index.count - 1;
 		*vec_push(&samples) =
 			(struct sample){ evidence_recorded_ns(evidence, span), *group, span->work };
 	}
-	evidence->timer = timer_infer(grid.at, grid.count);
-	evidence->timer.whole_us = whole_us;
-	evidence->by_name = stats_by_group(&samples, evidence->name_index.count, NULL);
+	by_name->at = stats_by_group(&samples, by_name->index.count, NULL);
 	vec_free(&samples);
-	vec_free(&grid);
 }
 
 const struct stats *evidence_same_name(const struct evidence *evidence, size_t index)
 {
-	uint32_t group =
-		map_get(&evidence->name_index, name_of(evidence, evidence->commands.at[index]));
+	struct name_stats *by_name = evidence->by_name;
+	uint32_t group;
 
-	return group == NONE ? NULL : &evidence->by_name[group];
+	if (!by_name->at)
+		measure_names(evidence, by_name);
+	group = map_get(&by_name->index, name_of(evidence, evidence->commands.at[index]));
+	return group == NONE ? NULL : &by_name->at[group];
 }
 
 void evidence_free(struct evidence *evidence)
 {
+	if (evidence->by_name) {
+		map_free(&evidence->by_name->index);
+		free(evidence->by_name->at);
+	}
 	vec_free(&evidence->commands);
-	map_free(&evidence->name_index);
 	free(evidence->by_name);
+	free(evidence->has_sound_duration);
 	free(evidence->successors);
 }

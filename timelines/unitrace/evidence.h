@@ -28,8 +28,8 @@ struct evidence {
 
 	/* evidence_study() works out the rest, which a healthy dump seldom needs. */
 	struct timer timer;
-	struct stats *by_name; /* of the durations that are in no doubt */
-	struct map name_index; /* into by_name */
+	bool *has_sound_duration;   /* by command: as recorded, it is in no doubt */
+	struct name_stats *by_name; /* of those durations; most repairs do without */
 	struct successors {
 		uint32_t next;	  /* the next command that is listed on the same lane, or NONE */
 		uint32_t bounded; /* the next there that unitrace had collected by a known time */

@@ -91,10 +91,13 @@ static void set_start(struct repair *repair, size_t index, enum finding_kind kin
 static bool is_impossibly_short(const struct evidence *evidence, size_t index)
 {
 	const struct span *span = evidence->commands.at[index];
-	const struct stats *same_name = evidence_same_name(evidence, index);
+	const struct stats *same_name;
 
-	return !evidence_recorded_ns(evidence, span) && !evidence->timer.whole_us && same_name &&
-	       same_name->p50_ns >= NS_PER_US && evidence_name_has(evidence, span, "]");
+	if (evidence_recorded_ns(evidence, span) || evidence->timer.whole_us ||
+	    !evidence_name_has(evidence, span, "]"))
+		return false;
+	same_name = evidence_same_name(evidence, index);
+	return same_name && same_name->p50_ns >= NS_PER_US;
 }
 
 /* Starts */
@@ -295,12 +298,13 @@ static void examine_end(struct repair *repair, size_t index)
 static bool end_is_doubtful(const struct evidence *evidence, size_t index)
 {
 	const struct span *span = evidence->commands.at[index];
-	const struct stats *same_name = evidence_same_name(evidence, index);
 	int64_t duration_ns = span_duration_ns(span);
+	const struct stats *same_name;
 
 	if (duration_ns < RUN_SLACK_NS || evidence_name_has(evidence, span, "Barrier") ||
 	    (duration_ns < UNDER_A_WRAP_NS && !evidence_outlasts_host(evidence, span->end_ns)))
 		return false;
+	same_name = evidence_same_name(evidence, index);
 	return timer_is_off_grid(&evidence->timer, duration_ns) ||
 	       (same_name ? same_name->max_ns < duration_ns / DOUBTFUL_RATIO
 			  : duration_ns > UNDER_A_WRAP_NS);
