@@ -3,14 +3,9 @@
 #include "base/sort.h"
 #include "store/store.h"
 
-struct indexing {
-	struct store *store;
-	struct keyed *by_start; /* each member of index.lists, with its span's start */
-};
-
 static void index_works(void *data)
 {
-	struct store *store = ((struct indexing *)data)->store;
+	struct store *store = data;
 	uint32_t *first = xreallocarray(NULL, store->works.count + 1, sizeof(*first));
 	size_t span = 0;
 
@@ -68,11 +63,10 @@ static size_t list_count(const struct store *store)
 
 static void fill_lists(void *data)
 {
-	struct indexing *indexing = data;
-	struct store *store = indexing->store;
+	struct store *store = data;
 	uint32_t *starts = xcalloc(list_count(store) + 1, sizeof(*starts)), own[2];
 	uint32_t *counts = xcalloc(list_count(store), sizeof(*counts));
-	struct keyed *members;
+	uint32_t *members;
 
 	vec_for_each(span, &store->spans)
 		for (size_t i = lists_of(store, span, own); i--;)
@@ -82,10 +76,8 @@ static void fill_lists(void *data)
 	members = xreallocarray(NULL, starts[list_count(store)], sizeof(*members));
 	vec_for_each(span, &store->spans)
 		for (size_t i = lists_of(store, span, own); i--;)
-			members[starts[own[i]] + counts[own[i]]++] =
-				(struct keyed){ span->start_ns, span - store->spans.at };
-	indexing->by_start = members;
-	store->index.lists = xreallocarray(NULL, starts[list_count(store)], sizeof(uint32_t));
+			members[starts[own[i]] + counts[own[i]]++] = span - store->spans.at;
+	store->index.lists = members;
 	store->index.list_starts = starts;
 	store->index.list_counts = counts;
 }
@@ -130,16 +122,24 @@ static size_t nest_calls(struct store *store, uint32_t *list, size_t count)
 
 static void order_list(size_t number, void *data)
 {
-	const struct indexing *indexing = data;
-	struct store *store = indexing->store;
-	struct keyed *members = indexing->by_start + store->index.list_starts[number];
+	struct store *store = data;
 	uint32_t *list = store->index.lists + store->index.list_starts[number];
 	uint32_t *count = &store->index.list_counts[number];
+	struct keyed *members;
 
+	if (!*count)
+		return;
+	members = xreallocarray(NULL, *count, sizeof(*members));
+	for (size_t i = 0; i < *count; i++)
+		members[i] = (struct keyed){
+			timeline_span(store, (struct span_order){ list, *count }, i)->start_ns,
+			list[i]
+		};
 	keyed_sort_array(members, *count);
 	break_ties(store, members, *count);
 	for (size_t i = 0; i < *count; i++)
 		list[i] = members[i].index;
+	free(members);
 	if (number < store->tracks.count && store->tracks.at[number].kind == TRACK_THREAD)
 		*count = nest_calls(store, list, *count);
 }
@@ -152,11 +152,8 @@ static struct span_order list_at(const struct store *store, size_t list)
 
 void store_build_index(struct store *store)
 {
-	struct indexing indexing = { store };
-
-	parallel_tasks(TASKS(fill_lists, index_works), store->threads, &indexing);
-	parallel_for(list_count(store), store->threads, order_list, &indexing);
-	free(indexing.by_start);
+	parallel_tasks(TASKS(fill_lists, index_works), store->threads, store);
+	parallel_for(list_count(store), store->threads, order_list, store);
 }
 
 void store_free_index(struct store *store)
