@@ -29,18 +29,6 @@ static bool has_many_owners(const struct trace *trace)
 	return unitrace_of(trace)->host_count > 1;
 }
 
-static keyed_vec sort_calls(const struct trace *trace)
-{
-	const struct slice *calls = trace->dump.calls.at;
-	keyed_vec order = { 0 };
-
-	vec_reserve(&order, trace->dump.calls.count);
-	for (size_t i = 0; i < trace->dump.calls.count; i++)
-		keyed_add(&order, calls[i].start_ns, i);
-	keyed_sort(&order);
-	return order;
-}
-
 /* Rounding gives nested and neighbouring calls one start. The driver's longest is the safe one. */
 static bool is_better(const struct store *store, const struct slice *call,
 		      const struct slice *other)
@@ -137,18 +125,38 @@ static void link_one_end(size_t end, void *data)
 	vec_free(&unitrace_of(linking->trace)->flows[end]);
 }
 
-void unitrace_link_flows(const struct build *build, struct trace *trace)
+static void sort_calls(void *data)
 {
-	struct linking linking = { build->store, trace, has_many_owners(trace), sort_calls(trace) };
+	struct linking *linking = data;
+	const struct dump *dump = &linking->trace->dump;
 
-	vec_reserve(&linking.commands_by_id, trace->dump.commands.count);
+	vec_reserve(&linking->calls_by_start, dump->calls.count);
+	vec_for_each(call, &dump->calls)
+		keyed_add(&linking->calls_by_start, call->start_ns, call - dump->calls.at);
+	keyed_sort(&linking->calls_by_start);
+}
+
+static void sort_commands(void *data)
+{
+	struct linking *linking = data;
+	const struct trace *trace = linking->trace;
+
+	linking->is_merged = has_many_owners(trace);
+	vec_reserve(&linking->commands_by_id, trace->dump.commands.count);
 	vec_for_each(command, &trace->dump.commands)
 		if (command->id_kind == ID_NUMBER)
-			keyed_add(&linking.commands_by_id,
-				  id_key(linking.is_merged,
+			keyed_add(&linking->commands_by_id,
+				  id_key(linking->is_merged,
 					 trace->tracks.at[command->slice.lane].owner, command->id),
 				  command - trace->dump.commands.at);
-	keyed_sort(&linking.commands_by_id);
+	keyed_sort(&linking->commands_by_id);
+}
+
+void unitrace_link_flows(const struct build *build, struct trace *trace)
+{
+	struct linking linking = { build->store, trace };
+
+	parallel_tasks(TASKS(sort_commands, sort_calls), build->threads, &linking);
 	parallel_for(LINK_ENDS, build->threads, link_one_end, &linking);
 	vec_free(&linking.calls_by_start);
 	vec_free(&linking.commands_by_id);
