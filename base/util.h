@@ -10,7 +10,7 @@
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
 /* How many turns early a loop asks for memory that the processor could not foresee. */
-#define FETCH_AHEAD 12
+#define FETCH_AHEAD 24
 #define CACHE_LINE_BYTES 64
 
 /* An index that refers to nothing. */
@@ -20,6 +20,8 @@ static ALWAYS_INLINE void prefetch_object(const void *object, size_t size)
 {
 	for (size_t at = 0; at < size; at += CACHE_LINE_BYTES)
 		__builtin_prefetch((const char *)object + at);
+	/* It seldom begins where a line does. */
+	__builtin_prefetch((const char *)object + size - 1);
 }
 
 static inline int64_t min_i64(int64_t a, int64_t b)

@@ -33,8 +33,8 @@ static void list_computing(const struct store *store, uint32_t process, struct c
 {
 	struct span_order executions = store_process_timeline(store, process);
 
-	vec_for_each(index, &executions) {
-		const struct span *span = &store->spans.at[*index];
+	for (size_t i = 0; i < executions.count; i++) {
+		const struct span *span = timeline_span(store, executions, i);
 
 		if (work_computes(&store->works.at[span->work]))
 			extents_merge(&computing->stretches, span_extent(span));

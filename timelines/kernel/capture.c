@@ -119,6 +119,7 @@ uint32_t capture_request(struct capture *capture, uint32_t timeline_index, uint3
 		.engine = NONE,
 		.first_slice = NONE,
 		.first_wait = NONE,
+		.newest_dependency = NONE,
 		.submitter = NONE,
 	};
 	return members->at[place].index;
@@ -207,7 +208,6 @@ void capture_free(struct capture *capture)
 	map_free(&capture->timeline_index);
 	map_free(&capture->fence_owners);
 	vec_free(&capture->dependencies);
-	map_free(&capture->dependency_index);
 	map_free(&capture->foreign_dependencies);
 	vec_free(&capture->listeners);
 	map_free(&capture->first_listeners);

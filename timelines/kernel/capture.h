@@ -170,15 +170,15 @@ struct request {
 	uint32_t global;
 	uint32_t first_slice; /* or NONE */
 	uint32_t last_slice;
-	uint32_t first_wait; /* or NONE */
-	uint32_t submitter;  /* the task that added it, or NONE */
+	uint32_t first_wait;	    /* or NONE */
+	uint32_t newest_dependency; /* or NONE */
+	uint32_t submitter;	    /* the task that added it, or NONE */
 	struct request_events seen;
-	uint8_t end_basis; /* the enum slice_basis of done_ns */
-	bool has_dependencies;
-	bool is_in_hole;      /* it was outstanding while events were lost */
-	bool handed_again;    /* which follows a preemption */
-	bool is_long_running; /* nothing marks its end */
-	bool finished;	      /* its last slice is its end */
+	uint8_t end_basis;	  /* the enum slice_basis of done_ns */
+	bool is_in_hole : 1;	  /* it was outstanding while events were lost */
+	bool handed_again : 1;	  /* which follows a preemption */
+	bool is_long_running : 1; /* nothing marks its end */
+	bool finished : 1;	  /* its last slice is its end */
 };
 
 /* A time during which one request ran. */
@@ -252,7 +252,6 @@ struct capture {
 	struct map fence_owners;
 	size_t unattributed_fences; /* among the early ones, those whose driver is unknown */
 	VEC(struct dependency) dependencies;
-	struct map dependency_index;	 /* the newest of each request that has any */
 	struct map foreign_dependencies; /* by a fence that is no request */
 	VEC(struct listener) listeners;
 	struct map first_listeners; /* by context: the first since its unadded request's init */

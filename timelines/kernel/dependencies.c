@@ -16,9 +16,8 @@
 
 uint32_t dependencies_add(struct capture *capture, uint32_t request, struct dependency dependency)
 {
-	uint32_t *newest = map_put(&capture->dependency_index, request);
+	uint32_t *newest = &capture->requests.at[request].newest_dependency;
 
-	capture->requests.at[request].has_dependencies = true;
 	dependency.next = *newest;
 	dependency.signal_ns = NEVER;
 	*newest = capture->dependencies.count;

@@ -31,7 +31,7 @@ static inline const struct dependency *dependency_at(const struct capture *captu
 static inline const struct dependency *newest_dependency(const struct capture *capture,
 							 uint32_t request)
 {
-	return request != NONE && capture->requests.at[request].has_dependencies
-		       ? dependency_at(capture, map_get(&capture->dependency_index, request))
-		       : NULL;
+	return request == NONE
+		       ? NULL
+		       : dependency_at(capture, capture->requests.at[request].newest_dependency);
 }

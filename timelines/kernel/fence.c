@@ -109,13 +109,14 @@ void fence_settle(struct capture *capture)
 {
 	/* The kernel's own requests are known only as fences until they are retired. */
 	struct map unknown = { 0 };
+	struct kernel_event event = { 0 };
 	int64_t stray_probes = 0;
 
 	vec_for_each(fence, &capture->early_fences) {
 		uint64_t key = map_key(fence->context, fence->seqno);
 
-		if (note_if_known(capture, &(struct kernel_event){ .time_ns = fence->time_ns },
-				  fence->kind, fence->context, fence->seqno))
+		event.time_ns = fence->time_ns;
+		if (note_if_known(capture, &event, fence->kind, fence->context, fence->seqno))
 			continue;
 		if (fence->kind == REQUEST_FENCE_INIT)
 			*map_put(&unknown, key) = 0;
