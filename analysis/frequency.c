@@ -39,7 +39,7 @@ const struct series **engine_clocks(const struct store *store)
 }
 
 /* The point that holds at @time_ns, or else the first. */
-static size_t point_at(const struct series *series, int64_t time_ns, size_t guess)
+static inline size_t point_at(const struct series *series, int64_t time_ns, size_t guess)
 {
 	size_t after = search_near(i, series->points.count, guess,
 				   series->points.at[i].time_ns <= time_ns);
@@ -56,7 +56,8 @@ static struct extent held_in(const struct series *series, size_t index, struct e
 	return extent_overlap(stretch, (struct extent){ point->time_ns, end_ns });
 }
 
-static void weigh(struct weighted *weighted, const struct series *series, struct extent stretch)
+static ALWAYS_INLINE void weigh(struct weighted *weighted, const struct series *series,
+				struct extent stretch)
 {
 	weighted->cursor = point_at(series, stretch.start_ns, weighted->cursor);
 	for (size_t i = weighted->cursor;

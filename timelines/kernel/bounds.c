@@ -37,15 +37,13 @@ static bool has_recorded_end(const struct capture *capture, const struct request
 		capture->slices.at[request->last_slice].end_ns == request->bound_ns);
 }
 
-void pass_emit_bounds(struct capture *capture, uint32_t first_work)
+void bounds_emit(const struct capture *capture, const struct request *request, uint32_t work)
 {
-	vec_for_each(request, &capture->requests) {
-		struct bounds *bounds;
+	struct bounds *bounds;
 
-		if (!request_is_bounded(capture, request) && has_recorded_end(capture, request))
-			continue;
-		bounds = vec_push(&capture->store->bounds);
-		*bounds = bounds_of(capture, request);
-		bounds->work = first_work + (request - capture->requests.at);
-	}
+	if (!request_is_bounded(capture, request) && has_recorded_end(capture, request))
+		return;
+	bounds = vec_push(&capture->store->bounds);
+	*bounds = bounds_of(capture, request);
+	bounds->work = work;
 }

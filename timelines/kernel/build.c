@@ -18,31 +18,56 @@ static const char *describe_kernel(const struct capture *capture)
 	return capture_is_polled(capture) ? "stock kernel, polled" : "stock kernel";
 }
 
+static int64_t count_ended_on_virtual(const struct capture *capture)
+{
+	bool has_virtual = false;
+	int64_t count = 0;
+
+	vec_for_each(engine, &capture->engines)
+		has_virtual |= engine->id.instance == VIRTUAL_INSTANCE;
+	if (!has_virtual || has_kind(capture->seen, REQUEST_OUT))
+		return 0;
+	vec_for_each(request, &capture->requests)
+		count += capture->engines.at[request->engine].id.instance == VIRTUAL_INSTANCE &&
+			 request->bound_ns != NEVER;
+	return count;
+}
+
+static bool has_an_end(const struct capture *capture)
+{
+	vec_for_each(request, &capture->requests)
+		if (request->bound_ns != NEVER)
+			return true;
+	return false;
+}
+
+static bool has_slices_without_outs(const struct capture *capture)
+{
+	vec_for_each(slice, &capture->slices)
+		if (!capture->engines.at[slice->engine].has_outs)
+			return true;
+	return false;
+}
+
 static void report_requests(const struct capture *capture, uint32_t source)
 {
-	int64_t on_virtual = 0, wraps = 0, inferred = 0, ended = 0;
+	int64_t wraps = 0;
 
-	vec_for_each(request, &capture->requests) {
-		const struct kernel_engine *engine = &capture->engines.at[request->engine];
-
-		on_virtual += engine->id.instance == VIRTUAL_INSTANCE &&
-			      request->bound_ns != NEVER && !has_kind(capture->seen, REQUEST_OUT);
-		ended += request->bound_ns != NEVER;
-		inferred += !engine->has_outs && request->first_slice != NONE;
-	}
 	/* Every xe queue is made to wrap, which is no news. */
 	vec_for_each(timeline, &capture->timelines)
 		wraps += timeline->count && !timeline->is_xe &&
 			 capture_request_at(capture, timeline->first)->seqno >
 				 capture_request_at(capture, timeline->first + timeline->count - 1)
 					 ->seqno;
-	finding_count(capture->store, FINDING_VIRTUAL_ENGINE, on_virtual);
+	finding_count(capture->store, FINDING_VIRTUAL_ENGINE, count_ended_on_virtual(capture));
 	finding_count(capture->store, FINDING_SEQNO_WRAPPED, wraps);
 	finding_state(capture->store, FINDING_MISSING_EVENTS,
-		      capture->has_i915 && capture->requests.count > 1 && !ended, NONE,
+		      capture->has_i915 && capture->requests.count > 1 && !has_an_end(capture),
+		      NONE,
 		      "The capture has no event that marks the end of a request, such as "
 		      "dma_fence:dma_fence_signaled or i915:i915_request_retire.");
-	capture->store->sources.at[source].capabilities.estimates_busy_time = inferred > 0;
+	capture->store->sources.at[source].capabilities.estimates_busy_time =
+		has_slices_without_outs(capture);
 }
 
 void passes_infer(struct capture *capture)
@@ -67,7 +92,6 @@ void passes_emit(struct capture *capture, uint32_t source, bool raw, size_t late
 	pass_emit_lanes(capture, source);
 	pass_doubt_dependencies(capture, first_work);
 	pass_emit_spans(capture, raw, later_works);
-	pass_emit_bounds(capture, first_work);
 	pass_emit_edges(capture, first_work);
 	pass_emit_waits(capture, first_work);
 

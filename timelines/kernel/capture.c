@@ -130,11 +130,15 @@ void capture_order_requests(struct capture *capture)
 	uint32_t position = 0;
 
 	capture->sequence = xcalloc(capture->requests.count, sizeof(*capture->sequence));
+	capture->slices_end_ns = xcalloc(capture->requests.count, sizeof(int64_t));
 	vec_for_each(timeline, &capture->timelines) {
 		timeline->first = position;
 		timeline->count = timeline->members.count;
 		vec_for_each(member, &timeline->members) {
-			capture->requests.at[member->index].position = position;
+			struct request *request = &capture->requests.at[member->index];
+
+			capture->engines.at[request->engine].is_used = true;
+			request->position = position;
 			capture->sequence[position++] = member->index;
 		}
 		vec_free(&timeline->members);
@@ -155,19 +159,9 @@ int64_t *capture_predecessor_ends(const struct capture *capture)
 {
 	int64_t *ends_ns = xcalloc(capture->requests.count, sizeof(*ends_ns));
 
-	if (!capture->slices.count)
-		return ends_ns;
-	vec_for_each(request, &capture->requests) {
-		const struct timeline *timeline = &capture->timelines.at[request->timeline];
-
-		if (request->first_slice != NONE &&
-		    request->position + 1 < timeline->first + timeline->count)
-			ends_ns[request->position + 1] =
-				capture->slices.at[request->last_slice].end_ns;
-	}
 	vec_for_each(timeline, &capture->timelines)
 		for (uint32_t i = timeline->first + 1; i < timeline->first + timeline->count; i++)
-			ends_ns[i] = max_i64(ends_ns[i], ends_ns[i - 1]);
+			ends_ns[i] = max_i64(ends_ns[i - 1], capture->slices_end_ns[i - 1]);
 	return ends_ns;
 }
 
@@ -182,6 +176,7 @@ void capture_add_slice(struct capture *capture, struct request *request, struct 
 	else
 		capture->slices.at[request->last_slice].next = index;
 	request->last_slice = index;
+	capture->slices_end_ns[request->position] = slice.end_ns;
 }
 
 void capture_free(struct capture *capture)
@@ -213,4 +208,5 @@ void capture_free(struct capture *capture)
 	map_free(&capture->first_listeners);
 	vec_free(&capture->poller.sleeps);
 	free(capture->sequence);
+	free(capture->slices_end_ns);
 }

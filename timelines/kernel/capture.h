@@ -87,7 +87,7 @@ struct engine_id {
 
 struct kernel_engine {
 	struct engine_id id;
-	bool is_used;
+	bool is_used; /* by a request */
 	bool has_outs;
 	bool lacks_ends; /* it has no outs, and some request's end or likely wait is unmarked */
 	moment_vec ports;
@@ -272,6 +272,7 @@ struct capture {
 
 	uint32_t *sequence; /* the requests, by timeline and order */
 	VEC(struct slice) slices;
+	int64_t *slices_end_ns; /* by position: when the last slice ends, or 0 */
 	VEC(struct wait) waits;
 };
 

@@ -6,6 +6,7 @@
  */
 #include "timelines/kernel/dependencies.h"
 
+#include "base/search.h"
 #include "timelines/kernel/collect.h"
 #include "timelines/kernel/passes.h"
 
@@ -109,6 +110,7 @@ void pass_infer_dependencies(struct capture *capture)
 {
 	keyed_vec completions = { 0 };
 	bool has_completions = false;
+	size_t earlier = 0;
 
 	vec_for_each(request, &capture->requests) {
 		uint32_t index = request - capture->requests.at;
@@ -123,7 +125,9 @@ void pass_infer_dependencies(struct capture *capture)
 		has_completions = true;
 		if (!completions.count || completions.at[0].key > submitted_ns)
 			continue;
-		latest = &completions.at[keyed_search(&completions, submitted_ns + 1) - 1];
+		earlier = search_near(i, completions.count, earlier,
+				      completions.at[i].key <= submitted_ns);
+		latest = &completions.at[earlier - 1];
 		/* A completion on its own engine frees a port, which is no dependency. */
 		if (latest->key >= submitted_ns - RELEASE_NS &&
 		    capture->requests.at[latest->index].engine != request->engine)

@@ -91,8 +91,6 @@ void engines_emit(struct capture *capture, uint32_t source, bool is_private)
 {
 	keyed_vec order = { 0 };
 
-	vec_for_each(request, &capture->requests)
-		capture->engines.at[request->engine].is_used = true;
 	vec_for_each(engine, &capture->engines) {
 		struct ring ring = identify(capture, engine);
 

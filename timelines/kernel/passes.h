@@ -49,10 +49,10 @@ void pass_doubt_dependencies(struct capture *capture, uint32_t first_work);
 /* Adds a work and its spans for each request. With @raw, spans that splitting emptied are kept. */
 void pass_emit_spans(struct capture *capture, bool raw, size_t later_works);
 
-/* Adds the bounds of the requests, which have become works from @first_work on. */
-void pass_emit_bounds(struct capture *capture, uint32_t first_work);
+/* A part of that pass: adds the bounds of @request, which has become @work, if it needs any. */
+void bounds_emit(const struct capture *capture, const struct request *request, uint32_t work);
 
-/* Adds the order of each context's requests, and their dependencies. */
+/* Adds the order and the dependencies of the requests, which are the works from @first_work on. */
 void pass_emit_edges(struct capture *capture, uint32_t first_work);
 
 /* Adds a work on its thread's track for each wait, with an edge from the request. */

@@ -205,14 +205,21 @@ static void emit_request(struct emitter *emitter, const struct request *request)
 	emit_slices(emitter, request);
 	if (!request->finished && request->runnable_ns != NEVER)
 		emit_outstanding(emitter, request);
+	bounds_emit(capture, request, emitter->store->works.count - 1);
 }
 
 static void emit_requests(void *data)
 {
 	struct emitter *emitter = data;
+	const struct capture *capture = emitter->capture;
 
-	vec_for_each(request, &emitter->capture->requests)
+	vec_for_each(request, &capture->requests) {
+		if (vec_last(&capture->requests) - request >= FETCH_AHEAD &&
+		    request[FETCH_AHEAD].first_slice != NONE)
+			prefetch_object(&capture->slices.at[request[FETCH_AHEAD].first_slice],
+					sizeof(struct slice));
 		emit_request(emitter, request);
+	}
 }
 
 void pass_emit_spans(struct capture *capture, bool raw, size_t later_works)
@@ -225,7 +232,7 @@ void pass_emit_spans(struct capture *capture, bool raw, size_t later_works)
 		.predecessor_ends_ns = capture_predecessor_ends(capture),
 	};
 	size_t works = capture->requests.count + capture->waits.count + later_works;
-	struct room rooms[2];
+	struct room rooms[3];
 
 	for (size_t i = 0; i < ALL_BASES; i++)
 		emitter.reasons[i] = store_name(store, bases[i].reason);
@@ -234,6 +241,7 @@ void pass_emit_spans(struct capture *capture, bool raw, size_t later_works)
 	vec_reserve(&store->spans, works + later_works / 4 + 3 * capture->slices.count);
 	rooms[0] = vec_room(&store->works, works);
 	rooms[1] = vec_room(&store->spans, works + capture->slices.count / 2);
+	rooms[2] = vec_room(&store->bounds, capture->lacks_ends ? capture->requests.count : 0);
 	prefault_during(emit_requests, &emitter, rooms, ARRAY_SIZE(rooms), store->threads);
 
 	if (raw)
