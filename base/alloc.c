@@ -5,9 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-/* glibc allows no more. */
-#define MOST_HEAP_BYTES (32 << 20)
-
 static void (*failure_handler)(void) = abort;
 
 void alloc_init(void (*handler)(void))

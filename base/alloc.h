@@ -6,6 +6,9 @@
 
 #include "base/util.h"
 
+/* A block this large has a mapping of its own. glibc allows no later change-over. */
+#define MOST_HEAP_BYTES ((size_t)32 << 20)
+
 /* Tunes malloc(), and sets the function to call when memory runs out. That must not return. */
 void alloc_init(void (*handler)(void));
 

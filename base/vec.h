@@ -3,6 +3,8 @@
 
 #include "base/alloc.h"
 
+#define BULK_BYTES ((size_t)512 << 10)
+
 #define VEC(type)                     \
 	struct {                      \
 		__typeof__(type) *at; \
@@ -19,6 +21,16 @@
 
 /* Appends an element and returns its address. The caller fills it in. */
 #define vec_push(vec) (vec_reserve(vec, 1), &(vec)->at[(vec)->count++])
+
+/*
+ * Likewise, for the array that takes most of an input. Other threads would wait while it is copied,
+ * so once it is large it leaps to the most that the heap holds. Pages cost nothing until used.
+ */
+#define vec_push_bulk(vec)                                                                   \
+	((vec)->count == BULK_BYTES / sizeof(*(vec)->at)                                     \
+		 ? vec_reserve(vec, (MOST_HEAP_BYTES - 2 * BULK_BYTES) / sizeof(*(vec)->at)) \
+		 : (void)0,                                                                  \
+	 vec_push(vec))
 
 #define vec_last(vec) (&(vec)->at[(vec)->count - 1])
 

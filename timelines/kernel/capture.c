@@ -105,7 +105,7 @@ uint32_t capture_request(struct capture *capture, uint32_t timeline_index, uint3
 	memmove(members->at + place + 1, members->at + place,
 		(members->count++ - place) * sizeof(*members->at));
 	members->at[place] = (struct keyed){ order, capture->requests.count };
-	*vec_push(&capture->requests) = (struct request){
+	*vec_push_bulk(&capture->requests) = (struct request){
 		.seqno = seqno,
 		.add_ns = NEVER,
 		.submit_ns = NEVER,

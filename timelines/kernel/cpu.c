@@ -76,7 +76,7 @@ void cpu_handle(struct cpu_log *log, struct capture *capture, const struct kerne
 		name_waker(log, capture, event, &entry);
 	}
 	log->is_unordered |= log->entries.count && entry.time_ns < vec_last(&log->entries)->time_ns;
-	*vec_push(&log->entries) = entry;
+	*vec_push_bulk(&log->entries) = entry;
 }
 
 /* i915 also signals a request that nobody listens to, when a thread that passes by retires it. */
