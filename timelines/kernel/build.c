@@ -1,4 +1,5 @@
 /* Runs the passes over what the handlers made of the events of a kernel trace. */
+#include "base/parallel.h"
 #include "timelines/kernel/lanes.h"
 #include "timelines/kernel/passes.h"
 #include "timelines/kernel/polls.h"
@@ -70,10 +71,19 @@ static void report_requests(const struct capture *capture, uint32_t source)
 		has_slices_without_outs(capture);
 }
 
-void passes_infer(struct capture *capture)
+static void order_requests(void *capture)
 {
 	capture_order_requests(capture);
+}
+
+static void pair_waits(void *capture)
+{
 	pass_pair_waits(capture);
+}
+
+void passes_infer(struct capture *capture)
+{
+	parallel_tasks(TASKS(pair_waits, order_requests), capture->store->threads, capture);
 	pass_find_completions(capture);
 	pass_infer_dependencies(capture);
 	pass_find_runnable(capture);

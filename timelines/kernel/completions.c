@@ -2,6 +2,7 @@
  * When did each request finish? Much that looks like an answer is only a bound: a fence that nobody
  * listens to is signalled when someone polls it, and a request may be retired a second late.
  */
+#include "base/parallel.h"
 #include "base/units.h"
 #include "timelines/kernel/passes.h"
 #include "timelines/kernel/polls.h"
@@ -157,8 +158,10 @@ static void read_own_events(const struct capture *capture, struct request *reque
 	}
 }
 
-static void find_completions(struct capture *capture, const struct timeline *timeline)
+static void find_completions(size_t index, void *data)
 {
+	struct capture *capture = data;
+	const struct timeline *timeline = &capture->timelines.at[index];
 	/* A request finishes no later than those after it. */
 	int64_t later_ns = NEVER;
 
@@ -180,8 +183,7 @@ void pass_find_completions(struct capture *capture)
 {
 	if (capture->has_global_numbers)
 		apply_notifies(capture);
-	vec_for_each(timeline, &capture->timelines)
-		find_completions(capture, timeline);
+	parallel_for(capture->timelines.count, capture->store->threads, find_completions, capture);
 }
 
 static void estimate_ends(struct capture *capture, const struct timeline *timeline)
@@ -219,12 +221,18 @@ static void raise_earliest_ends(struct capture *capture, const struct timeline *
 	}
 }
 
+static void settle_ends(size_t index, void *data)
+{
+	struct capture *capture = data;
+	const struct timeline *timeline = &capture->timelines.at[index];
+
+	raise_earliest_ends(capture, timeline);
+	/* A job of xe that has only a bound may have been cancelled. */
+	if (capture->lacks_ends && !timeline->is_xe)
+		estimate_ends(capture, timeline);
+}
+
 void pass_estimate_ends(struct capture *capture)
 {
-	vec_for_each(timeline, &capture->timelines) {
-		raise_earliest_ends(capture, timeline);
-		/* A job of xe that has only a bound may have been cancelled. */
-		if (capture->lacks_ends && !timeline->is_xe)
-			estimate_ends(capture, timeline);
-	}
+	parallel_for(capture->timelines.count, capture->store->threads, settle_ends, capture);
 }
