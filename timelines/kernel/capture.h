@@ -92,6 +92,7 @@ struct kernel_engine {
 	bool lacks_ends; /* it has no outs, and some request's end or likely wait is unmarked */
 	moment_vec ports;
 	moment_vec notifies;
+	int64_t unpaired_events;	   /* among those of its ports */
 	VEC(struct residency) residencies; /* in time order, never overlapping */
 	uint32_t store_index;
 };
@@ -265,6 +266,7 @@ struct capture {
 	bool has_i915;
 	bool has_global_numbers; /* i915's events are from before Linux 5.2 */
 	bool has_hw_ids;	 /* or from before 5.5 */
+	bool has_migrations;	 /* some request has events on more than one engine */
 	bool old_names;
 	bool lacks_ends;       /* some engine does */
 	bool lossy;	       /* events are known to be missing */

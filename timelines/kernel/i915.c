@@ -67,6 +67,7 @@ static void handle_request(struct capture *capture, const struct kernel_event *e
 	uint32_t index = collect_request(capture, &sighting), engine = engine_of(capture, fields);
 	struct request *request = &capture->requests.at[index];
 
+	capture->has_migrations |= request->engine != NONE && request->engine != engine;
 	if (request->engine == NONE || capture->engines.at[engine].id.instance != VIRTUAL_INSTANCE)
 		request->engine = engine;
 	/* Preemption takes the global number back, so it is the last one that counts. */

@@ -5,6 +5,7 @@
  * Before Linux 5.4 every request has an in, and only the last in a port has an out. Since then only
  * the last in a port has an in, again at every rewrite of the ports, and each in has one out.
  */
+#include "base/parallel.h"
 #include "base/units.h"
 #include "timelines/kernel/passes.h"
 
@@ -264,10 +265,14 @@ static bool logs_port_1_first(const struct kernel_engine *engine)
 	return votes > 0;
 }
 
-static void replay_engine(struct capture *capture, struct kernel_engine *engine)
+static void replay_engine(size_t index, void *data)
 {
+	struct capture *capture = data;
+	struct kernel_engine *engine = &capture->engines.at[index];
 	struct replay replay = { .capture = capture, .engine = engine };
 
+	if (!engine->has_outs)
+		return;
 	moments_sort(&engine->ports);
 	replay.port_1_first = capture->in_for_last_only && logs_port_1_first(engine);
 	vec_for_each(moment, &engine->ports) {
@@ -283,7 +288,7 @@ static void replay_engine(struct capture *capture, struct kernel_engine *engine)
 	}
 	finish_engine(&replay);
 	vec_free(&engine->ports);
-	finding_count(capture->store, FINDING_UNPAIRED_PORT_EVENTS, replay.unpaired_events);
+	engine->unpaired_events = replay.unpaired_events;
 }
 
 /*
@@ -312,7 +317,9 @@ static bool has_in_for_last_only(const struct capture *capture)
 void pass_replay_ports(struct capture *capture)
 {
 	capture->in_for_last_only = has_in_for_last_only(capture);
+	parallel_for(capture->engines.count, capture->has_migrations ? 1 : capture->store->threads,
+		     replay_engine, capture);
 	vec_for_each(engine, &capture->engines)
-		if (engine->has_outs)
-			replay_engine(capture, engine);
+		finding_count(capture->store, FINDING_UNPAIRED_PORT_EVENTS,
+			      engine->unpaired_events);
 }
