@@ -7,7 +7,7 @@ import { buildDir } from "../tests/support.mjs";
 const gen = (/** @type {string} */ name) => `'${join(buildDir, "bench", `gen_${name}`)}'`;
 
 /** @param {number} mb @param {number} bytesEach @param {string} options */
-const kernel = (mb, bytesEach, options) =>
+export const kernel = (mb, bytesEach, options) =>
   `${gen("kernel")} -n ${Math.ceil((mb * 1e6) / bytesEach)} ${options}`;
 
 /** @param {string} name @param {number} mb */

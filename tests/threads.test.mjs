@@ -2,13 +2,19 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { formats, shapes } from "../bench/inputs.mjs";
+import { formats, kernel, shapes } from "../bench/inputs.mjs";
 import { output, scratchDir, spawn } from "./support.mjs";
 
 const cwd = scratchDir();
 
-// Threads are replayed beside the passes over requests only where there are scheduler events.
-const inputs = { ...formats, frames: shapes["10,000 frames"] };
+const inputs = {
+  ...formats,
+  // Threads are replayed beside the passes over requests only where there are scheduler events.
+  frames: shapes["10,000 frames"],
+  "stock i915": shapes["stock i915"],
+  // Their ports must not be replayed side by side.
+  "virtual engines": (mb) => kernel(mb, 1060, "-V -P -x 0.01 execlists"),
+};
 
 for (const [name, script] of Object.entries(inputs))
   test(`${name} is the same on 1, 2 and 7 threads`, () => {
