@@ -18,6 +18,9 @@ const BUDGET_MS = 350;
 const LONG_RUN_MS = 4000;
 /** A virtual machine hands its free memory back to the host within this time. */
 const PAUSE_S = 3;
+/** How often a peer and gtline take turns, and how often an input and ten times as much do. */
+const PEER_ROUNDS = 7;
+const GROWTH_ROUNDS = 3;
 const dir = scratchDir();
 
 /** @typedef {{ ms: number, mib: number }} Cost */
@@ -58,10 +61,24 @@ function measure(script) {
   return { ms: median(runs), mib: peakMib };
 }
 
+/**
+ * Measures the scripts in turn, so that a slow spell of the machine falls on all of them.
+ * @param {string[]} scripts @param {number} rounds
+ * @returns {(Cost & {ratios: number[]})[]} medians, with each round's time of the first over this one's
+ */
+function alternate(scripts, rounds) {
+  const all = Array.from({ length: rounds }, () => scripts.map(measure));
+  return scripts.map((_, i) => ({
+    ms: median(all.map((round) => round[i].ms)),
+    mib: median(all.map((round) => round[i].mib)),
+    ratios: all.map((round) => round[0].ms / round[i].ms),
+  }));
+}
+
 /** Removing the last input spares the disk from ever writing it. @param {string} script @returns {number} its size in MB */
-function generate(script) {
-  shell(`rm -f in; { ${script}; } >in`);
-  return statSync(join(dir, "in")).size / 1e6;
+function generate(script, name = "in") {
+  shell(`rm -f ${name}; { ${script}; } >${name}`);
+  return statSync(join(dir, name)).size / 1e6;
 }
 
 const ms = (/** @type {Cost} */ cost) => `${cost.ms.toFixed(cost.ms < 10 ? 1 : 0)} ms`;
@@ -88,7 +105,17 @@ function peers() {
     loader: [["grep, sort and uniq", grep]],
     OA: [I915_PERF_READER && ["i915-perf-reader -c all", `'${I915_PERF_READER}' -c all in`]],
   };
-  header("Input", "Peer", "Its time", "Its memory", "gtline", "Memory", "Faster by", "With HTML");
+  header(
+    "Input",
+    "Peer",
+    "Its time",
+    "Its memory",
+    "gtline",
+    "Memory",
+    "Faster by",
+    "Range",
+    "With HTML",
+  );
   for (const [name, others] of Object.entries(contests)) {
     const size = generate(formats[name](MB));
     for (const [peer, script] of others.filter(Boolean))
@@ -107,8 +134,10 @@ function peers() {
 
 /** @param {string} input @param {string} peer @param {string} script @param {string} file */
 function contest(input, peer, script, file) {
-  const [theirs, ours, html] = [script, `$G -q ${file}`, `$G -q -o out.html ${file}`].map(measure);
-  const ratios = [ours, html].map((cost) => times(theirs.ms / cost.ms));
+  const scripts = [script, `$G -q ${file}`, `$G -q -o out.html ${file}`];
+  const [theirs, ours, html] = alternate(scripts, PEER_ROUNDS);
+  const range = `${times(Math.min(...ours.ratios))} to ${times(Math.max(...ours.ratios))}`;
+  const ratios = [times(median(ours.ratios)), range, times(median(html.ratios))];
   row(input, peer, ms(theirs), mib(theirs), ms(ours), mib(ours), ...ratios);
 }
 
@@ -186,12 +215,12 @@ function growth() {
   header("Input", "Summary", "Memory", "Ten times the input: time", "memory");
   for (const [name, script] of Object.entries({ ...formats, ...shapes })) {
     const size = generate(script(MB));
-    const usual = measure("$G -q in");
-    const excess = generate(script(10 * MB)) / size / 10;
-    const large = measure("$G -q in");
-    const ratios = [large.ms / usual.ms, large.mib / usual.mib];
+    const excess = generate(script(10 * MB), "large") / size / 10;
+    const [large, usual] = alternate(["$G -q large", "$G -q in"], GROWTH_ROUNDS);
+    const ratios = [median(usual.ratios), large.mib / usual.mib];
     row(name, ms(usual), mib(usual), ...ratios.map((ratio) => times(ratio / excess)));
   }
+  shell("rm large");
 }
 
 function small() {
