@@ -147,8 +147,8 @@ void threads_init(struct threads *threads, struct capture *capture, struct cpu_l
 	map_free(&by_tid);
 }
 
-/* Any thread's timer may now and then fire just after a signal, so it takes a habit. */
-static void find_waiters(struct threads *threads)
+/* Counts each thread's entries and each CPU's, and makes room for them. */
+static void count_entries(struct threads *threads)
 {
 	vec_for_each(entry, &threads->log->entries) {
 		if (!entry_is_switch(entry)) {
@@ -156,8 +156,27 @@ static void find_waiters(struct threads *threads)
 
 			thread->wakes++;
 			thread->gpu_wakes += entry->kind >= WAKE_BY_REQUEST;
+			continue;
 		}
+		if (entry->task != NONE)
+			thread_of_task(threads, entry->task)->switches++;
+		if (entry->other != NONE)
+			thread_of_task(threads, entry->other)->switches++;
+		if (entry->cpu == NO_CPU)
+			continue;
+		while (threads->cpus.count <= entry->cpu)
+			*vec_push(&threads->cpus) = (struct cpu){ 0 };
+		threads->cpus.at[entry->cpu].switch_count++;
 	}
+	vec_for_each(thread, &threads->all)
+		vec_reserve(&thread->changes, (size_t)thread->wakes + thread->switches);
+	vec_for_each(cpu, &threads->cpus)
+		vec_reserve(&cpu->switches, cpu->switch_count);
+}
+
+/* Any thread's timer may now and then fire just after a signal, so it takes a habit. */
+static void find_waiters(struct threads *threads)
+{
 	vec_for_each(thread, &threads->all)
 		if (!thread->is_worker && thread->gpu_wakes > thread->wakes / WAKES_PER_GPU_WAKE &&
 		    thread->gpu_wakes >= min_size(thread->wakes, LEAST_GPU_WAKES))
@@ -207,11 +226,8 @@ static void replay_switch(struct threads *threads, uint32_t index)
 	struct cpu_entry *entries = threads->log->entries.at, *entry = &entries[index];
 	struct thread *thread;
 
-	if (entry->cpu != NO_CPU) {
-		while (threads->cpus.count <= entry->cpu)
-			*vec_push(&threads->cpus) = (struct cpu){ 0 };
+	if (entry->cpu != NO_CPU)
 		*vec_push(&threads->cpus.at[entry->cpu].switches) = index;
-	}
 	if (entry->other != NONE)
 		*vec_push(&thread_of_task(threads, entry->other)->changes) =
 			(struct change){ index, NONE };
@@ -286,6 +302,7 @@ void threads_replay(struct threads *threads)
 	struct cpu_log *log = threads->log;
 
 	cpu_settle(log);
+	count_entries(threads);
 	find_waiters(threads);
 	for (uint32_t i = 0; i < log->entries.count; i++) {
 		if (entry_is_switch(&log->entries.at[i]))

@@ -16,6 +16,7 @@ struct thread {
 	size_t cursor;	     /* among those: where the last search ended */
 	uint32_t task;	     /* one with its tid that uses the GPU, if any does */
 	uint32_t early_wake; /* an entry that woke it while it was still running, or NONE */
+	uint32_t switches;   /* to it and from it */
 	uint32_t wakes;
 	uint32_t gpu_wakes; /* of those, by a request or a display */
 	/* How many wake-ups lie between it and a thread that submits or waits, which has 0. */
@@ -33,7 +34,8 @@ enum thread_state {
 
 struct cpu {
 	VEC(uint32_t) switches;
-	size_t cursor; /* among those: where the last search ended */
+	size_t cursor;	       /* among those: where the last search ended */
+	uint32_t switch_count; /* known before they are listed */
 	uint32_t track;
 	keyed_vec long_waits; /* the spans in which a thread was runnable here for long, by start */
 };
