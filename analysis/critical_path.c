@@ -255,6 +255,11 @@ static void add_table(struct view *view, struct critical_path *path)
 	vec_for_each(item, &order) {
 		const struct path_row *row = &path->tally.rows.at[item->index];
 
+		if (vec_last(&order) - item >= FETCH_AHEAD) {
+			prefetch_object(&path->tally.rows.at[item[FETCH_AHEAD].index],
+					sizeof(*row));
+			__builtin_prefetch(&in_steps_ns[item[FETCH_AHEAD].index]);
+		}
 		table_add(
 			table, { .name = view_name(view, cause_name(row->cause)) },
 			{ .name = row->subject }, { .integer = row->total_ns },

@@ -1,5 +1,6 @@
 #include "analysis/named.h"
 
+#include "base/sort.h"
 #include "store/stats.h"
 
 static const struct column columns[] = {
@@ -41,7 +42,8 @@ typedef name_t naming_fn(const struct view *view, uint32_t work);
 struct group {
 	name_t name;
 	uint32_t first_work;
-	int64_t count; /* with those whose duration is unknown */
+	enum role role; /* of that one */
+	int64_t count;	/* with those whose duration is unknown */
 	struct total given;
 };
 
@@ -101,7 +103,8 @@ static void group_samples(const struct view *view, struct grouping *grouping, sa
 		if (name == NONE)
 			continue;
 		group = group_of(grouping, name, sample->work);
-		group->count++;
+		if (!group->count++)
+			group->role = view->store->works.at[sample->work].role;
 		if (sample->duration_ns != UNKNOWN)
 			sample->group = group - grouping->groups.at;
 		grouping->has_durations |= sample->duration_ns != UNKNOWN;
@@ -146,26 +149,55 @@ static void group_totals(const struct view *view, struct grouping *grouping, enu
 			add_total(&group_of(grouping, total->name, NONE)->given, total);
 }
 
-static void add_row(struct view *view, struct table *table, const struct group *group,
-		    struct stats stats)
+/* The figures of a group whose spans have the statistics @measured. */
+static struct stats figures_of(const struct group *group, struct stats measured)
 {
-	enum role role = group->first_work == NONE ? ROLE_NONE
-						   : view->store->works.at[group->first_work].role;
-
 	if (!group->count)
-		stats = (struct stats){ group->given.count,
-					group->given.total_ns,
-					UNKNOWN,
-					UNKNOWN,
-					group->given.max_ns,
-					NONE };
-	else if (!stats.count)
-		stats = (struct stats){ 0, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, group->first_work };
-	table_add(table, { .name = group->name }, { .integer = max_i64(group->count, stats.count) },
-		  { .integer = stats.total_ns }, { .integer = stats.p50_ns },
-		  { .integer = stats.p99_ns }, { .integer = stats.max_ns },
-		  cell_of_index(stats.slowest), SPREAD_CELLS(stats.spread),
-		  { .name = view_name(view, role_names[role]) });
+		return (struct stats){ group->given.count,
+				       group->given.total_ns,
+				       UNKNOWN,
+				       UNKNOWN,
+				       group->given.max_ns,
+				       NONE };
+	if (!measured.count)
+		measured =
+			(struct stats){ 0, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, group->first_work };
+	measured.count = group->count;
+	return measured;
+}
+
+static void add_row(struct view *view, struct table *table, const struct group *group,
+		    const struct stats *stats)
+{
+	table_add(table, { .name = group->name }, { .integer = stats->count },
+		  { .integer = stats->total_ns }, { .integer = stats->p50_ns },
+		  { .integer = stats->p99_ns }, { .integer = stats->max_ns },
+		  cell_of_index(stats->slowest), SPREAD_CELLS(stats->spread),
+		  { .name = view_name(view, role_names[group->role]) });
+}
+
+/* By total, and then by count. There may be millions, so they are sorted before they are added. */
+static void add_rows(struct view *view, struct table *table, const struct grouping *grouping,
+		     struct stats *stats)
+{
+	keyed_vec order = { 0 };
+
+	for (size_t i = 0; i < grouping->groups.count; i++) {
+		stats[i] = figures_of(&grouping->groups.at[i], stats[i]);
+		keyed_add(&order, greatest_first(stats[i].count), i);
+	}
+	keyed_sort(&order);
+	vec_for_each(item, &order)
+		item->key = greatest_first(stats[item->index].total_ns);
+	keyed_sort(&order);
+	vec_for_each(item, &order) {
+		if (vec_last(&order) - item >= FETCH_AHEAD) {
+			prefetch_object(&stats[item[FETCH_AHEAD].index], sizeof(*stats));
+			__builtin_prefetch(&grouping->groups.at[item[FETCH_AHEAD].index]);
+		}
+		add_row(view, table, &grouping->groups.at[item->index], &stats[item->index]);
+	}
+	vec_free(&order);
 }
 
 /* Steps are one row, whatever their numbers. */
@@ -210,10 +242,7 @@ static void summarise_kind(struct view *view, const struct table_kind *table_kin
 		return;
 	table = tables_get(&view->tables, table_kind);
 	stats = stats_by_group(samples, grouping.groups.count, view->names);
-	for (size_t i = 0; i < grouping.groups.count; i++)
-		add_row(view, table, &grouping.groups.at[i], stats[i]);
-	table_sort_descending(table, "count");
-	table_sort_descending(table, "total_ns");
+	add_rows(view, table, &grouping, stats);
 	free(stats);
 	vec_free(&grouping.by_name);
 	vec_free(&grouping.groups);

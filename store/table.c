@@ -98,11 +98,6 @@ void table_sort(struct table *table, const char *key, int64_t (*order_of)(int64_
 	keyed_arrange(&order, table->cells.at, table->kind->column_count * sizeof(union cell));
 }
 
-static int64_t greatest_first(int64_t value)
-{
-	return ~max_i64(value, -1);
-}
-
 void table_sort_descending(struct table *table, const char *key)
 {
 	table_sort(table, key, greatest_first);

@@ -170,6 +170,12 @@ void table_add_cells(struct table *table, const union cell *cells, size_t count)
 /* Puts the rows in the rising order of what @order_of makes of the integer column @key. */
 void table_sort(struct table *table, const char *key, int64_t (*order_of)(int64_t));
 
+/* An order for table_sort(), in which UNKNOWN comes last. */
+static inline int64_t greatest_first(int64_t value)
+{
+	return ~max_i64(value, -1);
+}
+
 /* Puts the rows with the greatest value in the integer column @key first. Ties keep their order. */
 void table_sort_descending(struct table *table, const char *key);
 

@@ -24,7 +24,8 @@ void tally_free(struct path_tally *tally)
 		vec_free(&tally->computing[i].stretches);
 	free(tally->computing);
 	vec_free(&tally->rows);
-	map_free(&tally->row_index);
+	vec_free(&tally->row_index);
+	vec_free(&tally->same_subject);
 	vec_free(&tally->shares);
 	vec_free(&tally->latest_shares);
 }
@@ -73,14 +74,17 @@ static void keep_longer(struct segment *longest, const struct segment *segment)
 
 static inline uint32_t row_of(struct path_tally *tally, enum cause cause, name_t subject)
 {
-	uint32_t *index = map_put(&tally->row_index, map_key(cause, subject));
+	uint32_t *newest = name_map_put(&tally->row_index, subject), index = *newest;
 
-	if (*index == NONE) {
-		*index = tally->rows.count;
-		*vec_push(&tally->rows) = (struct path_row){ cause, subject };
-		*vec_push(&tally->latest_shares) = NONE;
-	}
-	return *index;
+	while (index != NONE && tally->rows.at[index].cause != cause)
+		index = tally->same_subject.at[index];
+	if (index != NONE)
+		return index;
+	*vec_push(&tally->same_subject) = *newest;
+	*vec_push(&tally->rows) = (struct path_row){ cause, subject };
+	*vec_push(&tally->latest_shares) = NONE;
+	*newest = tally->rows.count - 1;
+	return *newest;
 }
 
 static ALWAYS_INLINE void add_to_row(struct path_row *row, const struct path_row *sum,
@@ -122,8 +126,10 @@ uint32_t tally_add_sum(struct path_tally *tally, const struct path_row *sum)
 
 void tally_clear(struct path_tally *tally)
 {
-	tally->rows.count = tally->shares.count = tally->latest_shares.count = 0;
-	map_free(&tally->row_index);
+	vec_for_each(row, &tally->rows)
+		tally->row_index.at[row->subject] = NONE;
+	tally->rows.count = tally->same_subject.count = 0;
+	tally->shares.count = tally->latest_shares.count = 0;
 }
 
 void tally_add_to_cycle(struct path_tally *tally, const struct segment *segment, uint32_t row,

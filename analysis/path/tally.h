@@ -27,7 +27,8 @@ struct path_share {
 struct path_tally {
 	const struct store *store;
 	VEC(struct path_row) rows;
-	struct map row_index;
+	name_map row_index;	       /* by subject: its newest row */
+	VEC(uint32_t) same_subject;    /* by row: the one before it with its subject, or NONE */
 	VEC(struct path_share) shares; /* those of one cycle are neighbours */
 	VEC(uint32_t) latest_shares;   /* by row */
 	struct computing *computing;   /* by store_process_slot() */

@@ -97,9 +97,12 @@ static struct delimiter find_delimiter(const struct store *store, const keyed_ve
 		uint64_t pair = (kind * HASH_FACTOR + before) * HASH_FACTOR;
 		uint32_t *place = map_put(&places, kind);
 
-		if (i + FETCH_AHEAD < submissions->count)
+		if (i + FETCH_AHEAD < submissions->count) {
 			__builtin_prefetch(
 				&store->works.at[submissions->at[i + FETCH_AHEAD].index].name);
+			map_prefetch(&places,
+				     kind_of(store, submissions->at[i + FETCH_AHEAD / 2].index));
+		}
 		if (*place >= delimiters.count) {
 			*place = delimiters.count;
 			*vec_push(&delimiters) = (struct delimiter){ kind };
