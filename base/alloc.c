@@ -33,9 +33,13 @@ void *xmalloc(size_t size)
 	return xreallocarray(NULL, size, 1);
 }
 
+/* With calloc(), a fresh page that is read before it is written faults twice, and stops all cores.
+ */
 void *xcalloc(size_t count, size_t size)
 {
-	return alloc_check(calloc(max_size(count, 1), max_size(size, 1)));
+	void *block = xreallocarray(NULL, count, size);
+
+	return memset(block, 0, max_size(count, 1) * size);
 }
 
 void *xreallocarray(void *pointer, size_t count, size_t size)
