@@ -33,8 +33,7 @@ void *xmalloc(size_t size)
 	return xreallocarray(NULL, size, 1);
 }
 
-/* With calloc(), a fresh page that is read before it is written faults twice, and stops all cores.
- */
+/* Not calloc(): a fresh page that is read before it is written faults twice. */
 void *xcalloc(size_t count, size_t size)
 {
 	void *block = xreallocarray(NULL, count, size);
