@@ -190,8 +190,10 @@ static void add_rows(struct view *view, struct table *table, const struct groupi
 	vec_for_each(item, &order)
 		item->key = greatest_first(stats[item->index].total_ns);
 	keyed_sort(&order);
-	vec_for_each(item, &order) {
-		if (vec_last(&order) - item >= FETCH_AHEAD) {
+	for (size_t i = 0; i < grouping->groups.count; i++) {
+		const struct keyed *item = &order.at[i];
+
+		if (i + FETCH_AHEAD < order.count) {
 			prefetch_object(&stats[item[FETCH_AHEAD].index], sizeof(*stats));
 			__builtin_prefetch(&grouping->groups.at[item[FETCH_AHEAD].index]);
 		}
